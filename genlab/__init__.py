@@ -1,0 +1,1 @@
+"""Train a tiny GPT on your own book."""

@@ -1,0 +1,63 @@
+"""Writing a file so that a crash cannot leave half of it, and opening a stranger's zip."""
+
+import io
+import json
+import lzma
+import os
+import secrets
+import time
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from genlab import limits
+from genlab.errors import GenlabError
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Write beside `path`, then rename: a reader finds the old contents or the new, whole."""
+    aside = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    try:
+        with aside.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        for patience in reversed(range(50)):
+            try:
+                aside.replace(path)
+                return
+            except PermissionError:  # Windows refuses while a page is reading the old file
+                if not patience:
+                    raise
+                time.sleep(0.02)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_file(path, json.dumps(value, ensure_ascii=False).encode())
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+@contextmanager
+def open_zip(name: str, data: bytes) -> Iterator[zipfile.ZipFile]:
+    """Open an archive within the limits. Damage found while reading it is named as such."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = archive.infolist()
+            if len(members) > limits.ARCHIVE_MEMBERS:
+                raise GenlabError(f"{name} holds more than {limits.ARCHIVE_MEMBERS:,} files.")
+            if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+                limit = limits.UNPACKED_BYTES // limits.MB
+                raise GenlabError(f"{name} unpacks to more than the limit of {limit} MB.")
+            if any(member.flag_bits & 1 for member in members):
+                raise GenlabError(f"{name} is locked with a password. Use an unlocked copy.")
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError) as error:
+        raise GenlabError(f"{name} is truncated or damaged. Try a fresh copy.") from error
