@@ -1,0 +1,39 @@
+"""What each format's reader hands back, and the checks that they share."""
+
+from dataclasses import dataclass, field
+
+from genlab import limits
+from genlab.errors import GenlabError
+
+SUFFIXES = (".txt", ".md", ".markdown", ".epub", ".html", ".htm", ".xhtml", ".docx", ".pdf")
+WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx or PDF file."
+
+
+@dataclass(frozen=True)
+class Extract:
+    """The words of one file, not yet tidied."""
+
+    text: str
+    form: str  # ends the sentence "Read alice.epub as ..."
+    notes: list[str] = field(default_factory=list)  # whole sentences for the report
+
+
+def check_size(name: str, size: int) -> None:
+    """Refuse `size` bytes of text, if that is too many. Readers ask before they do the work."""
+    if size > limits.TEXT_BYTES:
+        limit = limits.TEXT_BYTES // limits.MB
+        raise GenlabError(f"{name} is over the limit of {limit} MB of text. Use a part of it.")
+
+
+def damaged(name: str) -> GenlabError:
+    return GenlabError(f"{name} is truncated or damaged. Try a fresh copy.")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def left_out(amounts: dict[str, int]) -> list[str]:
+    """{"picture": 2, "footnote": 0} -> ["Left out 2 pictures."]"""
+    found = [count(number, noun) for noun, number in amounts.items() if number]
+    return [f"Left out {', '.join(found)}."] if found else []
