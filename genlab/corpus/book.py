@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from genlab.corpus.aozora import strip_aozora
-from genlab.corpus.extract import WAY_OUT, Extract, check_size, count
+from genlab.corpus.extract import WAY_OUT, Extract, check_size
 from genlab.corpus.formats import read_file
 from genlab.corpus.gutenberg import strip_gutenberg
 from genlab.corpus.tidy import tidy_characters, tidy_paragraphs
 from genlab.errors import GenlabError
+from genlab.wording import count
 
 
 @dataclass(frozen=True)

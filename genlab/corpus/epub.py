@@ -8,9 +8,10 @@ from zipfile import ZipFile
 from lxml import etree
 
 from genlab.corpus.decoding import decode_text
-from genlab.corpus.extract import Extract, check_size, count, damaged, left_out
+from genlab.corpus.extract import Extract, check_size, damaged, left_out
 from genlab.corpus.html import html_to_text
 from genlab.errors import GenlabError
+from genlab.wording import count
 
 ENCRYPTION = "META-INF/encryption.xml"
 

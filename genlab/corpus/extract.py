@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from genlab import limits
 from genlab.errors import GenlabError
+from genlab.wording import count
 
 SUFFIXES = (".txt", ".md", ".markdown", ".epub", ".html", ".htm", ".xhtml", ".docx", ".pdf")
 WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx or PDF file."
@@ -27,10 +28,6 @@ def check_size(name: str, size: int) -> None:
 
 def damaged(name: str) -> GenlabError:
     return GenlabError(f"{name} is truncated or damaged. Try a fresh copy.")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def left_out(amounts: dict[str, int]) -> list[str]:

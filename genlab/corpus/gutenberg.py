@@ -7,7 +7,7 @@ only for as long as it keeps naming Gutenberg.
 
 import re
 
-from genlab.corpus.extract import count
+from genlab.wording import count
 
 # The rest of a marker: a title that may wrap once before its closing stars.
 _TITLE = r"(?:[^*\n]{0,300}+(?:\n[^*\n]{1,200}+)?\*++|.{0,300})"

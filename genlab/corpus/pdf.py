@@ -5,9 +5,10 @@ from contextlib import closing
 
 import pypdfium2 as pdfium
 
-from genlab.corpus.extract import Extract, check_size, count, damaged, left_out
+from genlab.corpus.extract import Extract, check_size, damaged, left_out
 from genlab.corpus.pages import join_lines, strip_margins
 from genlab.errors import GenlabError
+from genlab.wording import count
 
 PDFIUM = threading.Lock()  # pdfium is not thread-safe, and each visitor has a thread
 LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)

@@ -9,7 +9,8 @@ from genlab import limits
 from genlab.errors import GenlabError
 from genlab.files import open_zip
 from genlab.music.events import OFF, decode, encode
-from genlab.music.playback import DEFAULT_TEMPO, count_of, play
+from genlab.music.playback import DEFAULT_TEMPO, play
+from genlab.wording import count
 
 SUFFIXES = (".mid", ".midi")
 
@@ -45,7 +46,7 @@ def read_piece(name: str, data: bytes) -> Piece:
     ids = encode(notes)
     kept = sum(index < OFF for index in ids)
     if merged := len(notes) - kept:
-        report.append(f"Merged {count_of(merged, 'note')} doubling another's pitch and onset.")
+        report.append(f"Merged {count(merged, 'note')} doubling another's pitch and onset.")
     return Piece(name, tuple(ids), kept, tuple(report))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from genlab.errors import GenlabError
 from genlab.music.events import Note
+from genlab.wording import count
 
 DRUM_CHANNEL = 9  # channel 10, as musicians count
 PEDAL = 64  # controller numbers
@@ -65,11 +66,7 @@ def play(name: str, data: bytes) -> tuple[list[Note], list[str]]:
         (sustained, "The sustain pedal lengthened {}.", "note"),
         (unended, "Ended {} that the file never releases.", "note"),
     ]
-    return notes, [text.format(count_of(n, noun)) for n, text, noun in counts if n]
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return notes, [text.format(count(n, noun)) for n, text, noun in counts if n]
 
 
 def _next(times: list[float], after: float, default: float) -> float:
