@@ -11,10 +11,11 @@ def decode(name: str, data: bytes) -> tuple[str, str]:
     if not data:
         raise GenlabError(f"{name} is empty. Choose a file with text in it.")
     check_size(name, len(data))
+    seen = data.replace(b"\r", b"\n")  # CR line ends would sway chardet toward Mac Roman
     # Without the superset, Windows-1252 whose first curly quote comes late is read as Latin-1.
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    encoding = chardet.detect(seen, max_bytes=len(seen), prefer_superset=True)["encoding"]
     if encoding is None:
-        raise GenlabError(f"{name} is a binary file, not text. Save it as UTF-8 text.")
+        raise GenlabError(f"{name} is not text, or any supported type. Save it as UTF-8 text.")
     return data.decode(encoding, errors="replace"), encoding
 
 

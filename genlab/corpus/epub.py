@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from lxml import etree
 
 from genlab.corpus.decoding import decode_text
-from genlab.corpus.extract import Extract, check_size, damaged, left_out
+from genlab.corpus.extract import Extract, damaged, left_out, read_markup
 from genlab.corpus.html import html_to_text
 from genlab.errors import GenlabError
 from genlab.wording import count
@@ -19,21 +19,18 @@ ENCRYPTION = "META-INF/encryption.xml"
 def read_epub(name: str, archive: ZipFile) -> Extract:
     try:
         chapters = _reading_order(name, archive)
-        sizes = [archive.getinfo(chapter).file_size for chapter in chapters]
         # Unlocked books also encrypt their fonts, so only an encrypted chapter means DRM.
-        locked = _encrypted(name, archive).intersection(chapters)
+        if _encrypted(name, archive).intersection(chapters):
+            raise GenlabError(f"{name} is locked with DRM. Use a DRM-free copy of the book.")
+        markups = read_markup(name, archive, *chapters)
     except (KeyError, IndexError, etree.XMLSyntaxError) as error:
         raise damaged(name) from error
-    if locked:
-        raise GenlabError(f"{name} is locked with DRM. Use a DRM-free copy of the book.")
-    check_size(name, sum(sizes))
     texts = []
     removed: Counter[str] = Counter()
-    for chapter in chapters:
-        if markup := archive.read(chapter):
-            text, others = html_to_text(name, decode_text(f"A chapter of {name}", markup))
-            texts.append(text)
-            removed += others
+    for markup in filter(None, markups):
+        text, others = html_to_text(name, decode_text(f"A chapter of {name}", markup))
+        texts.append(text)
+        removed += others
     form = f"an EPUB of {count(len(chapters), 'section')}"
     return Extract("\n\n".join(texts), form, left_out(removed))
 
@@ -60,5 +57,5 @@ def _encrypted(name: str, archive: ZipFile) -> set[str]:
 
 
 def _parse(name: str, archive: ZipFile, path: str) -> etree._Element:
-    check_size(name, archive.getinfo(path).file_size)
-    return etree.fromstring(archive.read(path), etree.XMLParser(resolve_entities=False))
+    [markup] = read_markup(name, archive, path)
+    return etree.fromstring(markup, etree.XMLParser(resolve_entities=False))

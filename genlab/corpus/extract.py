@@ -1,6 +1,7 @@
 """What each format's reader hands back, and the checks that they share."""
 
 from dataclasses import dataclass, field
+from zipfile import ZipFile
 
 from genlab import limits
 from genlab.errors import GenlabError
@@ -8,6 +9,7 @@ from genlab.wording import count
 
 SUFFIXES = (".txt", ".md", ".markdown", ".epub", ".html", ".htm", ".xhtml", ".docx", ".pdf")
 WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx or PDF file."
+TAGS = 1_000_000  # in one file's markup; each takes some 400 bytes once it is parsed
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,25 @@ def check_size(name: str, size: int) -> None:
     if size > limits.TEXT_BYTES:
         limit = limits.TEXT_BYTES // limits.MB
         raise GenlabError(f"{name} is over the limit of {limit} MB of text. Use a part of it.")
+
+
+def check_tags(name: str, *markups: bytes) -> None:
+    """Refuse markup that would not fit in memory as a tree."""
+    if sum(markup.count(b"<") - markup.count(b"</") for markup in markups) > TAGS:
+        raise GenlabError(f"{name} is over the limit of {TAGS:,} tags. Save it as plain text.")
+
+
+def read_markup(name: str, archive: ZipFile, *paths: str) -> list[bytes]:
+    """Unpack these members of an EPUB or a Word document, if together they are within limits."""
+    members = [archive.getinfo(path) for path in paths]
+    check_size(name, sum(member.file_size for member in members))
+    markups = []
+    for member in members:
+        with archive.open(member) as file:
+            # Given no size, zipfile unpacks all there is, even past the size that the zip states.
+            markups.append(file.read(member.file_size))
+    check_tags(name, *markups)
+    return markups
 
 
 def damaged(name: str) -> GenlabError:

@@ -18,7 +18,14 @@ UNSUPPORTED = {
     rb".{0,200}<FictionBook": "a FictionBook",
     rb"AT&TFORM": "a DjVu scan",
     rb"%!PS": "a PostScript file",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*": "a picture",
 }
+UNSUPPORTED_ZIPS = {
+    "content.xml": "an OpenDocument file",
+    "xl/workbook.xml": "an Excel workbook",
+    "ppt/presentation.xml": "a PowerPoint presentation",
+}
+WORD_BODY = re.compile(r"word/document\d*\.xml")  # Word on the web writes document2.xml
 HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 HTML_LAST_TAG = re.compile(r"</(?:html|body|p|div|section|article|pre|h\d)>$", re.IGNORECASE)
 
@@ -51,11 +58,12 @@ def _read_zip(name: str, data: bytes) -> Extract:
             from genlab.corpus.epub import read_epub
 
             return read_epub(name, archive)
-        if any(member.startswith("word/") for member in members):
+        if body := next(filter(WORD_BODY.fullmatch, members), None):
             from genlab.corpus.word import read_docx
 
-            return read_docx(name, archive, data)
-    raise _unsupported(name, "an OpenDocument" if "content.xml" in members else "a zip archive")
+            return read_docx(name, archive, body)
+    kinds = (kind for member, kind in UNSUPPORTED_ZIPS.items() if member in members)
+    raise _unsupported(name, next(kinds, "a zip archive"))
 
 
 def _is_html(text: str) -> bool:

@@ -1,5 +1,6 @@
 """HTML -> the text that a browser would show."""
 
+import re
 from collections import Counter
 
 from inscriptis.css_profiles import STRICT_CSS_PROFILE
@@ -7,7 +8,7 @@ from inscriptis.html_engine import Inscriptis
 from inscriptis.model.config import ParserConfig
 from lxml import etree
 
-from genlab.corpus.extract import Extract, left_out
+from genlab.corpus.extract import Extract, check_tags, left_out
 from genlab.errors import GenlabError
 
 # These become plain paragraphs. Left alone, lists gain bullets and cells interleave their lines.
@@ -23,9 +24,14 @@ NOT_PROSE = {
     "publisher's notice": "//section[@*[name() = 'epub:type']"
     "[. = 'imprint' or . = 'colophon' or . = 'copyright-page']]",
 }
+# A browser reads on after these; lxml drops the rest of the file.
+PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+# A margin of zero would join paragraphs, and a huge one would fill memory with blank lines.
+SPACING = re.compile(r"margin|padding", re.IGNORECASE)
 
 
 def read_html(name: str, markup: str, encoding: str) -> Extract:
+    check_tags(name, markup.encode(errors="ignore"))
     text, removed = html_to_text(name, markup)
     return Extract(text, f"HTML ({encoding})", left_out(removed))
 
@@ -33,7 +39,7 @@ def read_html(name: str, markup: str, encoding: str) -> Extract:
 def html_to_text(name: str, markup: str) -> tuple[str, Counter[str]]:
     """The text of a page, and how many of each other thing were on it."""
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_pis=True)
-    page = etree.fromstring(markup.encode(errors="ignore"), parser)
+    page = etree.fromstring(PAGE_END.sub("", markup).encode(errors="ignore"), parser)
     removed: Counter[str] = Counter()
     if page is None:
         return "", removed
@@ -42,6 +48,9 @@ def html_to_text(name: str, markup: str) -> tuple[str, Counter[str]]:
             element.tag = "template"
             removed[kind] += 1
     etree.strip_elements(page, "template", "noscript", "rp", with_tail=False)
+    for element in page.xpath("//*[@style]"):
+        rules = element.get("style").split(";")
+        element.set("style", ";".join(rule for rule in rules if not SPACING.search(rule)))
     for element in page.iter(*BLOCKS):
         if element.tag == "pre":
             element.set("style", "margin-top: 1em; margin-bottom: 1em")

@@ -9,7 +9,8 @@ import regex
 # A soft hyphen takes its line break with it, and so mends the word. The two joiners, U+200C
 # and U+200D, stay: they are part of the spelling in Persian and Hindi.
 INVISIBLE = re.compile(
-    r"\xad\n?|[\x00-\x08\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
+    r"\x1b\[[0-9;]{0,20}m"  # a terminal's colour code
+    r"|\xad\n?|[\x00-\x08\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     r"\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 LINE_END = re.compile(r"[\r\v\f\x85\u2028]")

@@ -1,13 +1,12 @@
 """A Word document -> the text of its body, with tracked changes accepted."""
 
-import io
 from zipfile import ZipFile
 
-import docx
+from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 from lxml import etree
 
-from genlab.corpus.extract import Extract, check_size, damaged, left_out
+from genlab.corpus.extract import Extract, damaged, left_out, read_markup
 
 NOT_PROSE = {
     "drawing": ("drawing", "pict"),  # pictures and text boxes
@@ -19,12 +18,12 @@ NOT_PROSE = {
 }
 
 
-def read_docx(name: str, archive: ZipFile, data: bytes) -> Extract:
-    markup = [member for member in archive.infolist() if member.filename.endswith(".xml")]
-    check_size(name, sum(member.file_size for member in markup))
+def read_docx(name: str, archive: ZipFile, path: str) -> Extract:
+    """Read the member at `path` alone: `docx.Document` would unpack every picture too."""
+    [markup] = read_markup(name, archive, path)
     try:
-        body = docx.Document(io.BytesIO(data)).element.body
-    except (KeyError, ValueError, AttributeError, etree.XMLSyntaxError) as error:
+        body = parse_xml(markup).find(qn("w:body"))
+    except etree.XMLSyntaxError as error:
         raise damaged(name) from error
     if body is None:
         raise damaged(name)

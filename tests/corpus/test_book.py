@@ -1,0 +1,160 @@
+"""Plain text: encodings, tidying, names and several files."""
+
+import subprocess
+import sys
+import unicodedata
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from genlab.corpus import book_from_text, decode_text, read_book
+from genlab.errors import GenlabError
+from tests.corpus.builders import read
+
+ROOT = Path(__file__).parents[2]
+FRENCH = (
+    "L’été dernier, ma sœur a acheté un vieux bateau à côté du marché.\n"
+    "« Où irons-nous ? » demanda-t-elle, déjà prête à partir.\n\n"
+    "Personne ne répondit — la rivière était trop basse ce jour-là."
+)
+RUSSIAN = (
+    "Каждое утро девочка спускалась к реке и ждала, когда придёт паром.\n\n"
+    "Старый лодочник ещё спал, а вода стояла очень низко."
+)
+JAPANESE = "毎朝、少女は川へ下りて渡し舟を待っていた。\n\n年をとった船頭は、まだ眠っていた。"
+HEBREW = "בכל בוקר ירדה הילדה אל הנהר וחיכתה למעבורת."
+HINDI = "हर सुबह लड़की नदी के किनारे नाव की प्रतीक्\u200dषा करती थी।"
+CHINESE = "每天早上，女孩都到河边读《水经注》，等渡船来。"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    "text",
+    [FRENCH, RUSSIAN, JAPANESE, HEBREW, HINDI, CHINESE],
+    ids=["fr", "ru", "ja", "he", "hi", "zh"],
+)
+def test_unicode(text, encoding):
+    bom = "\ufeff" if "16" in encoding else ""
+    assert read((bom + text).encode(encoding)).text == unicodedata.normalize("NFC", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "called"),
+    [
+        (FRENCH, "cp1252", "Windows-1252"),
+        (FRENCH, "utf-16-le", "utf-16-le"),
+        (RUSSIAN, "cp1251", "Windows-1251"),
+        (JAPANESE, "shift_jis", "SHIFT_JIS"),
+    ],
+    ids=["cp1252", "utf-16", "cp1251", "shift_jis"],
+)
+def test_an_encoding_with_no_bom_is_found_and_reported(text, encoding, called):
+    book = read(text.encode(encoding), "a.txt")
+    assert book.text == text
+    assert book.report == (f"Read a.txt as plain text ({called}): {len(text)} characters.",)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding):
+    text = "The ferry was late again that morning.\n" * 8_000 + "“To the café,” she said."
+    assert read(text.encode(encoding)).text == text
+
+
+def test_a_character_cut_in_half_is_reported():
+    book = read(RUSSIAN.encode()[:-2])
+    assert book.text == RUSSIAN[:-2] + "\ufffd"
+    assert book.report[1] == "Found 1 unreadable character, shown as \ufffd."
+
+
+def test_decode_text_drops_only_the_bom():
+    assert decode_text("a.csv", "é\t b\r\n".encode("utf-8-sig")) == "é\t b\r\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        pytest.param(FRENCH.replace("\n", "\r\n"), id="CRLF"),
+        pytest.param(FRENCH.replace("\n", "\r"), id="CR"),
+        pytest.param(FRENCH.replace("\n\n", "\u2029").replace("\n", "\u2028"), id="separators"),
+        pytest.param(unicodedata.normalize("NFD", FRENCH), id="NFD"),
+        pytest.param(FRENCH.replace(" ", "\xa0"), id="NBSP"),
+        pytest.param(FRENCH.replace(" ?", "\u202f?"), id="narrow NBSP"),
+        pytest.param(FRENCH.replace("bateau", "ba\xadteau"), id="soft hyphen"),
+        pytest.param(FRENCH.replace("bateau", "ba\xad\r\nteau"), id="soft hyphen at a line end"),
+        pytest.param(FRENCH.replace("bateau", "ba\u200bteau\ufeff\x00"), id="invisible"),
+        pytest.param(FRENCH.replace("bateau", "\x1b[1;32mbateau\x1b[0m"), id="colour codes"),
+        pytest.param("\n\t" + FRENCH.replace("\n\n", " \n \n\n   ") + "\n\n", id="stray spaces"),
+    ],
+)
+def test_the_same_text_however_it_was_saved(saved):
+    assert read(saved).text == book_from_text(saved).text == FRENCH
+
+
+@pytest.mark.parametrize(
+    ("file_name", "name"),
+    [
+        ("Dr. Jekyll.TXT", "Dr. Jekyll"),
+        ("Dr. Jekyll", "Dr. Jekyll"),
+        ("really text.pdf", "really text"),
+        ("../../été.html", "été"),
+        ("two\nlines.md", "two lines"),
+        ("", "Untitled"),
+    ],
+)
+def test_the_file_name_names_the_book_and_changes_nothing_else(file_name, name):
+    book = read(FRENCH, file_name)
+    assert (book.name, book.text) == (name, FRENCH)
+
+
+def test_markdown_stays_as_typed():
+    text = (
+        '<div align="center">The ferry</div>\n\n# Chapter one\n\n'
+        "It cost *$5* :boat: and [ran late](../times.html).\n\n> All aboard!\n\n- rope\n- oars"
+    )
+    assert read(text, "a.md").text == text
+
+
+def test_pasted_html_stays_as_typed():
+    assert book_from_text("<p>a &amp; b</p>").text == "<p>a &amp; b</p>"
+
+
+def test_paragraphs_marked_by_a_new_line_or_an_indent():
+    long = "word " * 50 + "end."
+    assert read(f"{long}\nNext.").text == f"{long}\n\nNext."
+    assert read("  First line\nand second.\n" * 11).text.split("\n\n") == (
+        ["First line\nand second."] * 11
+    )
+
+
+def test_files_are_joined_in_order_and_each_is_reported():
+    book = read_book([("b.txt", RUSSIAN.encode("cp1251")), ("a.txt", FRENCH.encode())])
+    assert (book.name, book.text) == ("b and 1 more", f"{RUSSIAN}\n\n{FRENCH}")
+    assert [sentence.split()[1] for sentence in book.report] == ["b.txt", "a.txt"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ([], "No file was given"),
+        ([("a.txt", b"")], "a.txt is empty"),
+        ([("a.txt", b"Words."), ("b.txt", b" \r\n\t")], "b.txt is blank"),
+    ],
+)
+def test_nothing_to_read(files, message):
+    with pytest.raises(GenlabError, match=message):
+        read_book(files)
+
+
+@given(st.text(st.characters() | st.sampled_from(" \n\r\xad\xa0\u0301e")))
+def test_any_text_comes_out_tidy(text):
+    tidy = book_from_text(f"a{text}z").text
+    assert unicodedata.is_normalized("NFC", tidy)
+    assert not any(untidy in tidy for untidy in ("\r", "\xa0", "\xad", "  ", " \n", "\n\n\n"))
+
+
+def test_importing_the_readers_loads_none_of_their_libraries():
+    code = "import sys, genlab.corpus, genlab.translation.pairs; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert not {"chardet", "docx", "inscriptis", "lxml", "pypdfium2"} & set(modules)

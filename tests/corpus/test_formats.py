@@ -1,0 +1,198 @@
+"""HTML, EPUB, Word and PDF, and the types that are refused."""
+
+import pytest
+
+from genlab.errors import GenlabError
+from tests.corpus.builders import (
+    docx_of,
+    epub_members,
+    epub_of,
+    page_of,
+    pdf_of,
+    read,
+    word_xml,
+    zip_of,
+)
+
+ONE, TWO = "The café by the river opened at six every day.", "Nell’s ferry was late."
+LINES = [
+    "The ferry left the north bank at six in the morning and",
+    "came back across the river when the church clock struck",
+    "nine, with a load of sheep and two baskets of red apples",
+    "that the miller had ordered from the orchard on the hill",
+]
+
+
+@pytest.mark.parametrize(
+    ("data", "form"),
+    [
+        pytest.param(page_of(f"<p>{ONE}</p><p>{TWO}</p>"), "HTML", id="HTML"),
+        pytest.param(f"<p>{ONE}</p><p>{TWO}</p>".encode("cp1252"), "HTML", id="part of a page"),
+        pytest.param(epub_of(ONE, TWO, version=2), "an EPUB of 2 sections", id="EPUB 2"),
+        pytest.param(epub_of(ONE, TWO, version=3), "an EPUB of 2 sections", id="EPUB 3"),
+        pytest.param(docx_of(ONE, "", TWO), "a Word document", id="Word"),
+    ],
+)
+def test_contents_decide_the_format(data, form):
+    book = read(data, "a.txt")
+    assert book.text == f"{ONE}\n\n{TWO}"
+    assert book.report[0].startswith(f"Read a.txt as {form}")
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("<p><span class='drop'>O</span>nce\n  <i>up</i>on</p>", "Once upon"),
+        ("<p>fish&nbsp;&amp; won&shy;der &#233;<br/>next</p>", "fish & wonder é\nnext"),
+        ("<script>a</script><style>b</style><!-- c --><p style='display:none'>d</p>e", "e"),
+        ("<ol><li>a</li><li>b</li></ol>", "a\n\nb"),
+        ("<table><tr><td>a<br/>b</td><td>c</td></tr></table>", "a\nb\n\nc"),
+        ("<pre>a\nb</pre>c", "a\nb\n\nc"),
+        ("<p style='margin-top:0pt;margin-bottom:0pt'>a</p>" * 2, "a\n\na"),
+        ("<p>a</p></body></HTML><html><body><p>b</p>", "a\n\nb"),
+    ],
+)
+def test_html_gives_what_a_browser_shows(body, text):
+    assert read(page_of(body)).text == text
+
+
+def test_what_is_not_prose_is_left_out_and_counted():
+    body = (
+        "<nav>Next</nav><section epub:type='colophon'>Set in Caslon</section>"
+        "<p><img alt='A boat'/>The <ruby>fer<rp>(</rp><rt>x</rt><rp>)</rp></ruby>ry "
+        "<span class='pagenum'>[12]</span>left.</p>"
+    )
+    for data in (page_of(body), epub_of(body)):
+        book = read(data)
+        assert book.text == "The ferry left."
+        assert book.report[1] == (
+            "Left out 1 picture, 1 ruby reading, 1 page number, 1 navigation list, "
+            "1 publisher's notice."
+        )
+
+
+def encrypting(path):
+    notice = (
+        '<encryption><CipherReference xmlns="http://www.w3.org/2001/04/xmlenc#" '
+        f'URI="{path}"/></encryption>'
+    )
+    return zip_of(epub_members(ONE) | {"META-INF/encryption.xml": notice})
+
+
+def test_an_encrypted_font_is_not_drm():
+    assert read(encrypting("fonts/serif.otf")).text == ONE
+
+
+def test_word_tables_are_read_and_page_headers_are_not():
+    def edit(document):
+        document.add_table(1, 1).cell(0, 0).text = TWO
+        document.sections[0].header.paragraphs[0].text = "Draft"
+
+    book = read(docx_of(ONE, edit=edit))
+    assert (book.text, book.report[1]) == (f"{ONE}\n\n{TWO}", "Left out 1 page header.")
+
+
+@pytest.mark.parametrize("path", ["word/document.xml", "word/document2.xml"])
+def test_word_changes_are_accepted(path):
+    body = (
+        "<w:p><w:r><w:t>The</w:t><w:tab/></w:r><w:del><w:r><w:delText>raft</w:delText></w:r></w:del>"
+        "<w:ins><w:r><w:t>fer</w:t></w:r></w:ins><w:hyperlink><w:r><w:t>ry</w:t>"
+        "<w:footnoteReference/></w:r></w:hyperlink></w:p>"
+    )
+    book = read(zip_of({path: word_xml(body)}))
+    assert (book.text, book.report[1]) == ("The ferry", "Left out 1 tracked deletion, 1 note.")
+
+
+@pytest.mark.parametrize(
+    "margins",
+    [
+        lambda n: (["THE FERRY"], [str(n)]),
+        lambda n: ([f"{n} THE FERRY" if n % 2 else f"LOW WATER {n}"], []),
+        lambda n: ([], ["THE FERRY", f"Page {n} of 20"]),
+        lambda n: ([f"- {n} -"], []),
+    ],
+    ids=["head and number", "facing pages", "two-line foot", "dashed number"],
+)
+def test_pdf_page_numbers_and_running_heads_are_left_out(margins):
+    pages = [[*margins(n)[0], line, *margins(n)[1]] for n, line in enumerate(LINES, 11)]
+    book = read(pdf_of(*pages))
+    assert book.text == "\n".join(LINES)
+    dropped = sum(map(len, pages)) - len(LINES)
+    assert book.report[1] == f"Left out {dropped} lines of page numbers and running heads."
+
+
+def test_pdf_words_broken_at_line_ends_are_rejoined():
+    first = [
+        "The tea-party on the ferry was, she said, a most won-",
+        "derful thing, and there would be yet another tea-",
+        "party as soon as they had been across to the Anglo-",
+        "Saxon church, and then safely back to the old har-",
+        "1",
+    ]
+    book = read(pdf_of(first, ["bour café.", "Nobody believed her.", "2"]))
+    assert book.text.split("\n") == [
+        "The tea-party on the ferry was, she said, a most wonderful thing, and there would be yet "
+        "another tea-party as soon as they had been across to the Anglo-Saxon church, and then "
+        "safely back to the old harbour café.",
+        "",
+        "Nobody believed her.",
+    ]
+    assert book.report[-1] == "Rejoined 4 words broken at line ends."
+
+
+def test_a_pdf_with_some_scanned_pages_says_so():
+    book = read(pdf_of(LINES[:2], [], LINES[2:]))
+    assert book.text == "\n".join(LINES)
+    assert book.report[0].startswith("Read book as a PDF of 3 pages")
+    assert book.report[1] == "Left out 1 blank or scanned page."
+
+
+PASSWORD = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>"
+NO_CHAPTER = {path: data for path, data in epub_members(ONE).items() if "part" not in path}
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (pdf_of([], [], []), "is a scanned PDF"),
+        (pdf_of(["1"], ["2"], ["3"]), "is a scanned PDF"),
+        (pdf_of(["Digitised by the town library"], *[[]] * 12), "is a scanned PDF"),
+        (pdf_of(LINES, trailer=PASSWORD), "is locked with a password"),
+        (encrypting("text/part%209.xhtml"), "is locked with DRM"),
+        (pdf_of(LINES)[:60], "is truncated or damaged"),
+        (epub_of(ONE)[:-40], "is truncated or damaged"),
+        (zip_of(NO_CHAPTER), "is truncated or damaged"),
+        (zip_of(epub_members(ONE) | {"OPS/book.opf": "<package"}), "is truncated or damaged"),
+        (zip_of({"word/document.xml": word_xml("<w:p>")}), "is truncated or damaged"),
+        (zip_of({"word/document.xml": "<other/>"}), "is truncated or damaged"),
+        (epub_of("<img src='page.png'/>"), "is blank"),
+        ("<html>" + "<font>word " * 3000, "nests its tags too deeply"),
+        (bytes(range(256)), "is not text, or any supported type"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
+)
+def test_refusals_name_the_file_and_the_cause(data, cause):
+    with pytest.raises(GenlabError, match=f"^my book {cause}.*$"):
+        read(data, "my book")
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (rb"{\rtf1\ansi Words.}", "an RTF document"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an old or password-locked Office document"),
+        (bytes(60) + b"BOOKMOBI", "a Kindle book"),
+        (b'<?xml version="1.0"?>\n<FictionBook>', "a FictionBook"),
+        (b"AT&TFORM", "a DjVu scan"),
+        (b"%!PS-Adobe-3.0", "a PostScript file"),
+        (b"\x89PNG\r\n\x1a\n", "a picture"),
+        (b"GIF87a2\x002\x00\x81\x00\x00", "a picture"),
+        (zip_of({"content.xml": ""}), "an OpenDocument file"),
+        (zip_of({"xl/workbook.xml": ""}), "an Excel workbook"),
+        (zip_of({"word/list.txt": "Words."}), "a zip archive"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unsupported_type_is_named(data, kind):
+    with pytest.raises(GenlabError, match=f"^a.txt is {kind}, which is not a supported type. Use"):
+        read(data, "a.txt")

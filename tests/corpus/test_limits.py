@@ -1,0 +1,96 @@
+"""Oversized and lopsided files, each read in a process with capped memory and CPU time."""
+
+import io
+import struct
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from genlab import limits
+from genlab.corpus import book_from_text, read_book
+from genlab.corpus.extract import TAGS
+from genlab.errors import GenlabError
+from genlab.limits import MB
+from tests.corpus.builders import epub_of, pdf_of, read, word_xml, zip_of
+
+CAPPED = """
+import resource, sys
+if sys.platform == "linux":  # macOS does not cap memory
+    resource.setrlimit(resource.RLIMIT_AS, (300_000_000, 300_000_000))
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+from genlab.corpus import read_book
+from genlab.errors import GenlabError
+try:
+    print(read_book([("big", sys.stdin.buffer.read())]).report[0])
+except GenlabError as error:
+    print(error)
+"""
+
+
+def read_capped(data):
+    pytest.importorskip("resource")
+    command = [sys.executable, "-c", CAPPED]
+    return subprocess.check_output(command, input=data, cwd=Path(__file__).parents[2]).decode()
+
+
+def docx_stating(size, megabytes=1):
+    """A document of so many megabytes, in a zip whose directory gives its size as `size`."""
+    stream = io.BytesIO()
+    with (
+        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("word/document.xml", "w") as member,
+    ):
+        member.writelines([bytes(MB)] * megabytes)
+    data = bytearray(stream.getvalue())
+    struct.pack_into("<I", data, data.rindex(b"PK\x01\x02") + 24, size)
+    return bytes(data)
+
+
+TOO_MUCH_TEXT = "is over the limit of 50 MB of text"
+TOO_MANY_TAGS = "is over the limit of 1,000,000 tags"
+REFUSED = {
+    "text": (lambda: b"a" * (limits.TEXT_BYTES + 1), TOO_MUCH_TEXT),
+    "file": (lambda: bytes(limits.FILE_BYTES + 1), "is over the limit of 200 MB for a file"),
+    "repeated chapter": (lambda: epub_of("a" * MB, repeat=1000), TOO_MUCH_TEXT),
+    "Word text": (lambda: docx_stating(60 * MB), TOO_MUCH_TEXT),
+    "unpacked": (lambda: docx_stating(600 * MB), "unpacks to more than the limit of 500 MB"),
+    "understated size": (lambda: docx_stating(100, megabytes=300), "is truncated or damaged"),
+    "members": (lambda: zip_of({str(n): "" for n in range(10_001)}), "holds more than 10,000"),
+    "HTML tags": (lambda: b"<html>" + b"<p>a" * TAGS, TOO_MANY_TAGS),
+    "EPUB tags": (lambda: epub_of("<p>a" * (TAGS // 10), repeat=10), TOO_MANY_TAGS),
+    "Word tags": (lambda: zip_of({"word/document.xml": word_xml("<w:p/>" * TAGS)}), TOO_MANY_TAGS),
+}
+READ = {
+    "no spaces": (lambda: b"a" * (10 * MB), 10 * MB),
+    "only spaces": (lambda: b"a" + b" " * MB + b"b", 3),
+    "distinct words": (lambda: b" ".join(b"%06d" % n for n in range(MB)), 7 * MB - 1),
+    "pile of accents": (lambda: ("q" + "\u0301\u0323" * 200_000).encode(), 31),
+    "stars": (lambda: b"*" * MB, MB),
+    "huge margins": (lambda: b"<html>" + b"<p style='margin-top:99999em'>a" * 5000, 14_998),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_past_a_limit_a_file_is_refused(case):
+    build, cause = REFUSED[case]
+    assert read_capped(build()).startswith(f"big {cause}")
+
+
+@pytest.mark.parametrize("case", READ)
+def test_below_the_limits_a_lopsided_file_is_read(case):
+    build, characters = READ[case]
+    assert f": {characters:,} characters." in read_capped(build())
+
+
+def test_the_text_limit_holds_for_pastes_pdfs_and_files_together(monkeypatch):
+    monkeypatch.setattr(limits, "TEXT_BYTES", 20)
+    assert book_from_text("é" * 10).text == "é" * 10
+    with pytest.raises(GenlabError, match="Pasted text is over the limit"):
+        book_from_text("é" * 11)
+    with pytest.raises(GenlabError, match="book is over the limit"):
+        read(pdf_of(["The water was low."], ["The ferry was late."]))
+    with pytest.raises(GenlabError, match=r"With b\.txt, the book is over the limit"):
+        read_book([("a.txt", b"The water was low."), ("b.txt", b"The ferry was late.")])
