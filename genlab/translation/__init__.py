@@ -1,0 +1,1 @@
+"""Translation: sentence pairs, with one subword vocabulary for each language."""
