@@ -2,7 +2,6 @@
 
 import io
 import json
-import lzma
 import os
 import secrets
 import time
@@ -37,10 +36,6 @@ def write_file(path: Path, data: bytes) -> None:
         aside.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: Any) -> None:
-    write_file(path, json.dumps(value, ensure_ascii=False).encode())
-
-
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
@@ -58,6 +53,13 @@ def open_zip(name: str, data: bytes) -> Iterator[zipfile.ZipFile]:
                 raise GenlabError(f"{name} unpacks to more than the limit of {limit} MB.")
             if any(member.flag_bits & 1 for member in members):
                 raise GenlabError(f"{name} is locked with a password. Use an unlocked copy.")
+            # zipfile unpacks the rarer methods without any bound.
+            if any(
+                m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members
+            ):
+                raise GenlabError(
+                    f"{name} uses an unusual compression. Zip it in the standard way."
+                )
             yield archive
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise GenlabError(f"{name} is truncated or damaged. Try a fresh copy.") from error
