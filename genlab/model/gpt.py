@@ -1,0 +1,170 @@
+"""The model: a small causal transformer.
+
+Indexes become embeddings. Each block lets every position attend to those before it, and then
+think about what it found. The result is compared with the same embeddings to score every entry as
+the next token. Last, a pointer mixes in the chance of repeating a token from the context, which is
+how so small a model keeps hold of a name.
+
+Shapes: B sequences, T tokens, S tokens so far (T and the cached ones), W width, H heads, V entries.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from genlab.model.shape import POINTER_WIDTH, Shape
+
+IGNORE = -100  # a target that is not scored, such as padding
+Dropout = Callable[[Tensor], Tensor]
+
+
+class Cache(dict[tuple[object, str], Tensor]):
+    """What earlier tokens left behind. After the first call, feed one token at a time."""
+
+    length = 0
+
+    def extend(self, key: tuple[object, str], new: Tensor) -> Tensor:
+        self[key] = torch.cat([self[key], new], dim=-2) if key in self else new
+        return self[key]
+
+
+class Candidates(NamedTuple):
+    """The entries that a training step scores, in place of all V. They include its targets."""
+
+    ids: Tensor  # ascending
+    boost: Tensor  # minus the log of each one's chance of being drawn: it stands for the others
+
+
+def no_dropout(x: Tensor) -> Tensor:
+    return x
+
+
+def normalise(x: Tensor) -> Tensor:
+    return F.layer_norm(x, x.shape[-1:])
+
+
+def rotate(x: Tensor, turns: Tensor) -> Tensor:
+    """Rotary positions: turn each pair of numbers by an angle that grows along the text."""
+    pairs = torch.view_as_complex(x.float().unflatten(-1, (-1, 2)))
+    return torch.view_as_real(pairs * turns).flatten(-2).type_as(x)
+
+
+class Block(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        width, self.heads = shape.width, shape.heads
+        self.query_key_value = nn.Linear(width, 3 * width, bias=False)
+        self.attention_out = nn.Linear(width, width, bias=False)
+        self.look_back = nn.Parameter(torch.full((width,), 0.3))
+        self.expand = nn.Linear(width, shape.expansion * width, bias=False)
+        self.contract = nn.Linear(shape.expansion * width, width, bias=False)
+        nn.init.zeros_(self.attention_out.weight)  # so that a new block changes nothing
+        nn.init.zeros_(self.contract.weight)
+
+    def forward(self, x: Tensor, turns: Tensor, cache: Cache, dropout: Dropout) -> Tensor:
+        x = x + dropout(self.attend(normalise(x), turns, cache))
+        return x + dropout(self.feed_forward(normalise(x), cache))  # B T W
+
+    def attend(self, x: Tensor, turns: Tensor, cache: Cache) -> Tensor:
+        batch, length, _ = x.shape
+        parts = self.query_key_value(x).view(batch, length, 3 * self.heads, -1).transpose(1, 2)
+        query_key, value = parts.split_with_sizes([2 * self.heads, self.heads], dim=1)
+        query, key = rotate(query_key, turns).chunk(2, dim=1)  # B H T W/H
+        cache[self, "query"] = query
+        keys, values = cache.extend((self, "key"), key), cache.extend((self, "value"), value)
+        found = F.scaled_dot_product_attention(query, keys, values, is_causal=length > 1)
+        return self.attention_out(found.transpose(1, 2).flatten(2))
+
+    def feed_forward(self, x: Tensor, cache: Cache) -> Tensor:
+        # The token just before matters most, so it is handed over without needing attention.
+        previous = cache[self, "x"][:, -1:] if cache.length else F.pad(x, (0, 0, 1, -1))
+        cache[self, "x"] = x
+        return self.contract(self.expand(x.addcmul(self.look_back, previous)).relu())
+
+
+class GPT(nn.Module):
+    turns: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        rows = shape.vocab_size + shape.input_only
+        self.embeddings = nn.Parameter(0.03 * torch.randn(rows, shape.width))
+        self.blocks = nn.ModuleList(Block(shape) for _ in range(shape.layers))
+        self.gain = nn.Parameter(torch.ones(shape.width))
+        self.bias = nn.Parameter(torch.zeros(shape.vocab_size))
+        if shape.copies:
+            self.pointer = nn.Linear(shape.width, 2 * POINTER_WIDTH + 1)
+            nn.init.constant_(self.pointer.bias[-1:], 4.0)  # begin by mostly not copying
+        speeds = 1000 ** -torch.linspace(0, 1, shape.width // shape.heads // 2 + 1)[:-1]
+        angles = torch.outer(torch.arange(shape.context), speeds)
+        self.register_buffer("turns", torch.exp(1j * angles), persistent=False)
+
+    def forward(self, ids: Tensor, cache: Cache | None = None) -> Tensor:
+        """The probability of each entry coming after `ids`: B T -> B V."""
+        cache = Cache() if cache is None else cache
+        x = self.transform(F.embedding(ids, self.embeddings), cache)
+        outputs = self.embeddings[: self.shape.vocab_size]
+        chances = F.linear(x[:, -1] * self.gain, outputs, self.bias).softmax(-1)
+        if not self.shape.copies:
+            return chances
+        seen = cache.extend((self, "ids"), ids.unsqueeze(-1)).squeeze(-1)  # B S
+        copy, fresh = self.point(x, cache)[:, -1].split_with_sizes([cache.length, 1], dim=-1)
+        return (chances * fresh).scatter_add_(1, seen, copy)
+
+    def surprise(
+        self,
+        ids: Tensor,
+        targets: Tensor,
+        candidates: Candidates | None = None,
+        dropout: Dropout = no_dropout,
+    ) -> Tensor:
+        """Minus the log of what `forward` gives each target, all at once: B T -> B T."""
+        bias: Tensor
+        if candidates is None:
+            inputs = F.embedding(ids, self.embeddings)
+            outputs, bias, columns = self.embeddings[: self.shape.vocab_size], self.bias, targets
+        else:  # one look-up for both uses, since each costs a gradient as large as the table
+            rows = F.embedding(torch.cat([ids.flatten(), candidates.ids]), self.embeddings)
+            inputs, outputs = rows.split_with_sizes([ids.numel(), len(candidates.ids)])
+            bias = self.bias[candidates.ids] + candidates.boost
+            columns = torch.searchsorted(candidates.ids, targets).where(targets != IGNORE, IGNORE)
+        cache = Cache()
+        x = self.transform(inputs.view(*ids.shape, -1), cache, dropout)
+        logits = F.linear(x * self.gain, outputs, bias).flatten(0, 1)
+        surprise = F.cross_entropy(logits, columns.flatten(), reduction="none").view_as(targets)
+        if not self.shape.copies:
+            return surprise
+        copy, fresh = self.point(x, cache).split_with_sizes([cache.length, 1], dim=-1)
+        copied = (copy * (targets.unsqueeze(2) == ids.unsqueeze(1))).sum(-1)
+        chance = copied + fresh.squeeze(-1) * (-surprise).exp()
+        return -(chance + 1e-30).log() * (targets != IGNORE)
+
+    def transform(self, inputs: Tensor, cache: Cache, dropout: Dropout = no_dropout) -> Tensor:
+        stop = cache.length + inputs.shape[1]
+        turns = self.turns[cache.length : stop]
+        x = dropout(normalise(inputs))
+        for block in self.blocks:
+            x = block(x, turns, cache, dropout)
+        cache.length = stop
+        return normalise(x)  # B T W
+
+    def point(self, x: Tensor, cache: Cache) -> Tensor:
+        """The chance of repeating each token so far and, last, of repeating none: B T S+1."""
+        query, key, fresh = self.pointer(x).split_with_sizes([POINTER_WIDTH, POINTER_WIDTH, 1], -1)
+        scores = query @ cache.extend((self, "key"), key).mT / math.sqrt(POINTER_WIDTH)
+        if x.shape[1] > 1:
+            scores = scores + scores.new_full(scores.shape[1:], -math.inf).triu(1)  # the future
+        return torch.cat([scores, fresh], dim=-1).softmax(-1)
+
+    def attention(self, ids: Tensor) -> Tensor:
+        """How much the last token attends to each token: B T -> layers B H T."""
+        cache = Cache()
+        self(ids, cache)
+        scores = [cache[b, "query"][:, :, -1:] @ cache[b, "key"].mT for b in self.blocks]
+        head_width = self.shape.width / self.shape.heads
+        return (torch.stack(scores).squeeze(-2) / math.sqrt(head_width)).softmax(-1)

@@ -1,0 +1,1 @@
+"""Judging a model: its perplexity, the counting baselines, the price of UNK, copied passages."""

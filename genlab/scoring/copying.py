@@ -1,0 +1,64 @@
+"""Finding the passages of a text that stand word for word in the training part of a book."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from genlab.scoring.counting import ngram_keys
+from genlab.vocab import SplitText
+
+PASSAGE = 8  # the fewest tokens that count as copied
+PLACES_TRIED = 100  # a refrain may stand in thousands of places; any of them will do
+
+
+class Passage(NamedTuple):
+    start: int  # among the words that were checked
+    stop: int
+    place: int  # where it starts among the book's tokens
+
+
+class CopyFinder:
+    def __init__(self, book: SplitText) -> None:
+        self.book = book
+        self.numbers = {word: number for number, word in enumerate(book.words)}
+        keys = _passage_keys(book.stream[: book.cut])
+        self.places = keys.argsort()
+        self.keys = keys[self.places]
+        held_out = book.stream[book.cut :]
+        self.held_out_share = copied_share(self._matches(held_out)[0], len(held_out))
+
+    def find(self, words: Sequence[str]) -> tuple[list[Passage], float]:
+        """The copied passages, each as long as it goes, and the share of `words` in them."""
+        # UNK is no word of the book, so it matches nothing.
+        stream = np.array([self.numbers.get(word, len(self.numbers)) for word in words], np.int32)
+        training = self.book.stream[: self.book.cut]
+        starts, first, last = self._matches(stream)
+        passages: list[Passage] = []
+        for start in starts.tolist():
+            if passages and start + PASSAGE <= passages[-1].stop:
+                continue
+            places, length = self.places[first[start] : last[start]][:PLACES_TRIED], PASSAGE
+            while start + length < len(stream):
+                longer = places[places + length < len(training)]
+                longer = longer[training[longer + length] == stream[start + length]]
+                if not len(longer):
+                    break
+                places, length = longer, length + 1
+            passages.append(Passage(start, start + length, int(places.min())))
+        return passages, copied_share(starts, len(words))
+
+    def _matches(self, stream: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Where a copied passage starts, and each position's range of rows in the index."""
+        keys = _passage_keys(stream)
+        first, last = self.keys.searchsorted(keys), self.keys.searchsorted(keys, side="right")
+        return np.flatnonzero(last > first), first, last
+
+
+def copied_share(starts: np.ndarray, length: int) -> float:
+    covered = np.diff(starts, append=length).clip(max=PASSAGE)
+    return int(covered.sum()) / max(length, 1)
+
+
+def _passage_keys(stream: np.ndarray) -> np.ndarray:
+    return ngram_keys(stream, np.arange(PASSAGE - 1, len(stream)), PASSAGE)

@@ -1,0 +1,41 @@
+"""Where training runs: the CPU, an NVIDIA GPU (CUDA) or an Apple one (MPS)."""
+
+import torch
+
+from genlab.errors import GenlabError
+
+MOST_THREADS = 8  # so small a model gains nothing from more
+
+
+def available_devices() -> list[str]:
+    """Fastest first."""
+    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    return [*(name for name, present in found.items() if present), "cpu"]
+
+
+def choose_device(name: str) -> str:
+    present = available_devices()
+    if name == "auto":
+        return present[0]
+    if name not in present:
+        raise GenlabError(
+            f"There is no {name.upper()} device here that PyTorch can use. "
+            f"Choose auto or {' or '.join(present)}."
+        )
+    return name
+
+
+def share_cores(spare: int = 0) -> None:
+    torch.set_num_threads(max(min(torch.get_num_threads() - spare, MOST_THREADS), 1))
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 on a CUDA device that has it in hardware; float32 everywhere else."""
+    native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda" if native else "cpu", torch.bfloat16, enabled=native)
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """CUDA has an error class for it. MPS and the CPU say so only in words."""
+    words = ("out of memory", "can't allocate memory", "not enough memory")
+    return isinstance(error, MemoryError) or any(word in str(error).lower() for word in words)

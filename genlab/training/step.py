@@ -1,0 +1,89 @@
+"""One step of training: a batch goes in, and the weights get a little better."""
+
+import random
+
+import torch
+from torch import Tensor
+
+from genlab.model.gpt import GPT, IGNORE, Candidates
+from genlab.training.device import mixed_precision
+from genlab.training.optimiser import Optimiser
+from genlab.training.recipe import Recipe
+from genlab.training.task import Task
+
+# On the first pass every example is new, and there is nothing to guard against. The guards
+# against memorising grow with each further pass, to these amounts.
+DROPOUT, WORD_SWAPS, WEIGHT_DECAY = 0.24, 0.1, 0.4
+FIRST_WEIGHT_DECAY, FIRST_DROPOUT = 0.1, 0.0
+PASSES_TO_FULL = 10
+
+COMMON, DRAWN = 256, 128  # how many entries a step scores besides its own targets
+
+
+def new_model(recipe: Recipe, task: Task) -> GPT:
+    """A model that already predicts each entry's frequency, so no step is spent on that."""
+    torch.manual_seed(recipe.seed)
+    model = GPT(recipe.shape)
+    model.bias.data = torch.from_numpy((task.counts + 0.1) / task.counts.sum()).log().float()
+    return model
+
+
+class Stepper:
+    def __init__(self, model: GPT, task: Task, seed: int) -> None:
+        torch.manual_seed(seed)
+        self.model, self.luck, device = model, random.Random(seed), model.bias.device
+        self.batches = task.batches(device, self.luck)
+        self.optimiser = Optimiser(model)
+        self.dropout = Dropout(self.luck)
+        self.counts = torch.from_numpy(task.counts)
+        self.common = self.counts >= self.counts.sort(descending=True).values[:COMMON][-1].clip(5)
+        # A GPU scores every entry at little cost, and would have to stop to count candidates.
+        self.draws_candidates = device.type == "cpu" and len(self.counts) > 2 * (COMMON + DRAWN)
+
+    def step(self, learning_rate: float, passes: float) -> tuple[Tensor, int]:
+        """The loss, which stays on the device, and how many tokens were read."""
+        guard = min(round(passes) / PASSES_TO_FULL, 1)
+        self.dropout.set_rate(FIRST_DROPOUT + guard * (DROPOUT - FIRST_DROPOUT))
+        inputs, targets = next(self.batches)
+        if guard and self.model.shape.copies:
+            swapped = torch.rand_like(inputs, dtype=torch.float32) < guard * WORD_SWAPS
+            inputs = torch.where(swapped, inputs.flip(0, 1), inputs)
+        candidates = self.candidates(targets) if self.draws_candidates else None
+        with mixed_precision(inputs.device):
+            surprise = self.model.surprise(inputs, targets, candidates, self.dropout)
+        loss = surprise.sum() / (targets != IGNORE).sum()
+        self.model.zero_grad()
+        loss.backward()
+        decay = FIRST_WEIGHT_DECAY + guard * (WEIGHT_DECAY - FIRST_WEIGHT_DECAY)
+        self.optimiser.step(learning_rate, decay)
+        return loss.detach(), inputs.numel()
+
+    def candidates(self, targets: Tensor) -> Candidates:
+        """Sampled softmax: the commonest entries, the targets, and a random few of the others.
+
+        Scoring every entry at every position would take most of a step's time.
+        """
+        certain = self.common.index_fill(0, targets[targets != IGNORE], True)
+        weights = (self.counts + 0.5).sqrt() * ~certain
+        chances = (weights * DRAWN / weights.sum()).clip(max=1).masked_fill(certain, 1)
+        ids = (torch.rand_like(chances) < chances).nonzero().squeeze(1)
+        return Candidates(ids, -chances[ids].log())
+
+
+class Dropout:
+    """Dropout that slices its masks from one long mask: on a CPU, random numbers are slow."""
+
+    def __init__(self, luck: random.Random) -> None:
+        self.luck, self.rate, self.mask = luck, 0.0, torch.empty(0)
+
+    def set_rate(self, rate: float) -> None:
+        if rate != self.rate:
+            self.rate, self.mask = rate, torch.empty(0)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        if not self.rate:
+            return x
+        if len(self.mask) < 2 * x.numel():
+            self.mask = (torch.rand(4 * x.numel(), device=x.device) >= self.rate) / (1 - self.rate)
+        start = self.luck.randrange(len(self.mask) - x.numel())
+        return x * self.mask[start : start + x.numel()].view_as(x)
