@@ -77,6 +77,13 @@ def read_pieces(files: Sequence[tuple[str, bytes]]) -> tuple[list[Piece], list[s
     return pieces, skipped
 
 
+def report_on(pieces: Sequence[Piece]) -> list[str]:
+    """A sentence on all the pieces, and one on each that had something left out or changed."""
+    notes, events = sum(piece.notes for piece in pieces), sum(len(piece.ids) for piece in pieces)
+    total = f"Read {count(len(pieces), 'piece')}: {count(notes, 'note')}, {count(events, 'event')}."
+    return [total, *(f"{piece.name}: {' '.join(piece.report)}" for piece in pieces if piece.report)]
+
+
 def write_midi(ids: Sequence[int]) -> bytes:
     """Any sequence of indexes as a type 0 file for piano, in which a tick is a millisecond."""
     import mido

@@ -1,0 +1,37 @@
+"""The `genlab` command. Each module imports torch only inside the commands that need it."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+from genlab.cli import app, music, novel, runs, translate
+from genlab.cli.parsing import Parser
+from genlab.errors import GenlabError, explain
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="genlab", description="Train a tiny GPT on your own book.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (app, novel, runs, translate, music):
+        module.add_commands(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a narrow console shows what it can
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        args = build_parser().parse_args(argv)
+        figures, text = args.command(args)
+        print(json.dumps(figures) if args.json else text, flush=True)
+    except BrokenPipeError:  # as with `| head`; Python would complain again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (GenlabError, OSError) as error:
+        print(f"genlab: {explain(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,27 @@
+"""The command that starts the app."""
+
+import os
+import sys
+from argparse import Namespace
+
+from genlab.cli.parsing import Commands, Result, add_command
+from genlab.folders import APP
+
+
+def add_commands(commands: Commands) -> None:
+    add = add_command(commands, "app", app).add_argument
+    add("--port", type=int, help="default: 8501, or the next free one")
+    add("--address", help="default: this machine only; any wider address turns on --shared")
+    add("--shared", action="store_true", help="give each visitor a private workspace")
+    add("--no-browser", action="store_true", help="do not open a browser tab")
+
+
+def app(args: Namespace) -> Result:
+    """Start the app."""
+    from streamlit.web.cli import main as streamlit
+
+    if args.shared:
+        os.environ["GENLAB_SHARED"] = "1"
+    settings = {"port": args.port, "address": args.address, "headless": args.no_browser or None}
+    flags = [f"--server.{name}={value}" for name, value in settings.items() if value is not None]
+    sys.exit(streamlit(["run", str(APP), *flags], prog_name="streamlit"))

@@ -1,0 +1,111 @@
+"""The options that several commands share, and what they turn into."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NoReturn
+
+from genlab import limits
+from genlab.errors import GenlabError
+from genlab.music.midi import SUFFIXES
+from genlab.training.recipe import DEVICES, PRESETS, Budget, Design
+from genlab.vocab import Options
+
+Result = tuple[dict[str, Any], str]  # what --json prints, and what is printed without it
+Commands = Any  # argparse keeps this type private
+SHAPE_OPTIONS = ("layers", "heads", "width", "context")
+
+
+class Parser(ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # An abbreviation that works today would break when a similar option is added.
+        super().__init__(allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+def add_command(commands: Commands, name: str, run: Callable[[Namespace], Result]) -> Parser:
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    parser.set_defaults(command=run)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser
+
+
+def add_book(parser: Parser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="joined in order")
+    parser.add_argument("--no-clean", action="store_true", help="keep publishers' boilerplate")
+    add = parser.add_argument_group("vocabulary options").add_argument
+    add("--kind", choices=["word", "subword", "char"], default="word", help="what an entry is")
+    add("--size", type=int, metavar="N", help="at most N entries, UNK included")
+    add("--min-count", type=int, default=1, metavar="N", help="rarer words become UNK")
+    add("--order", choices=["frequency", "alphabetical"], default="frequency")
+    add("--keep-case", action="store_true", help="do not lowercase")
+    add("--hyphens", choices=["split", "drop", "keep"], default="split")
+    add("--keep-paragraphs", action="store_true", help="make a paragraph break a token")
+    add("--no-unk", action="store_true", help="make an unknown word an error")
+    add("--vocab-from", choices=["all", "train"], default="all", help="which part to count")
+
+
+def add_budget(parser: Parser, seconds: float) -> None:
+    length = parser.add_mutually_exclusive_group().add_argument
+    length("--seconds", type=float, default=seconds, metavar="S", help=f"default: {seconds:g}")
+    length("--steps", type=int, metavar="N", help="exactly N steps, however long they take")
+    parser.add_argument("--device", choices=DEVICES, default="auto")
+    parser.add_argument(
+        "--keep-going", action="store_true", help="use all the time, even if the model overfits"
+    )
+
+
+def add_training(parser: Parser, seconds: float = Budget.seconds) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    add_budget(parser, seconds)
+    add = parser.add_argument_group("model options").add_argument
+    add("--preset", choices=PRESETS, default="auto")
+    for name in SHAPE_OPTIONS:
+        add(f"--{name}", type=int, metavar="N", help="in place of the preset's")
+    add("--learning-rate", type=float, metavar="R")
+    add("--seed", type=int, default=0, metavar="N")
+
+
+def options_from(args: Namespace) -> Options:
+    return Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+
+
+def design_from(args: Namespace) -> Design:
+    changes = {name: value for name in SHAPE_OPTIONS if (value := getattr(args, name)) is not None}
+    return Design(
+        preset=args.preset, changes=changes, learning_rate=args.learning_rate, seed=args.seed
+    )
+
+
+def budget_from(args: Namespace) -> Budget:
+    from genlab.training.device import choose_device
+
+    device = choose_device(args.device)
+    return Budget(
+        seconds=args.seconds, steps=args.steps, device=device, end_early=not args.keep_going
+    )
+
+
+def read_files(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
+    return [(path.name, read_bytes(path)) for path in paths]
+
+
+def with_midi_folders(paths: Iterable[Path]) -> Iterator[Path]:
+    """The paths, with each folder replaced by the MIDI files anywhere inside it."""
+    for path in paths:
+        inside = sorted(file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES)
+        if path.is_dir() and not inside:
+            raise GenlabError(f"{path} holds no .mid or .midi file.")
+        yield from inside or [path]
+
+
+def read_bytes(path: Path) -> bytes:
+    if path.is_dir():
+        raise GenlabError(f"{path} is a folder. Name the files in it.")
+    if path.stat().st_size > limits.FILE_BYTES:
+        limit = limits.FILE_BYTES // limits.MB
+        raise GenlabError(f"{path} is over the limit of {limit} MB for a file. Use a smaller one.")
+    return path.read_bytes()

@@ -1,0 +1,21 @@
+"""Where genlab's own files are, and where a person's runs go."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+PACKAGE = Path(__file__).resolve().parent
+INSTALLED = (PACKAGE / "bundled").is_dir()  # a wheel carries the checkout's other folders here
+ROOT = PACKAGE / "bundled" if INSTALLED else PACKAGE.parent
+
+APP = ROOT / "app.py"
+DATA = ROOT / "data"
+DEMOS = ROOT / "models" / "demo"
+
+
+def home() -> Path:
+    """`models/` in a checkout. An installed copy uses the person's own data folder."""
+    if chosen := os.environ.get("GENLAB_HOME"):
+        return Path(chosen).expanduser().resolve()
+    return platformdirs.user_data_path("genlab", appauthor=False) if INSTALLED else ROOT / "models"

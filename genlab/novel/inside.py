@@ -1,0 +1,70 @@
+"""Looking inside a model: why it chose a token, and which words it has come to treat alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from genlab.model.gpt import GPT
+from genlab.model.sampling import Sampling, predict, visible
+
+CANDIDATES = 10
+
+
+class Candidate(NamedTuple):
+    id: int
+    before: float  # the model's probability
+    after: float  # its chance in the draw, once the sampling settings have had their say
+
+
+@dataclass(frozen=True)
+class Prediction:
+    candidates: list[Candidate]  # the likeliest, and the one that was chosen
+    attention: list[list[float]]  # for each layer, its heads' mean over the last tokens of `ids`
+
+
+def look_inside(gpt: GPT, ids: Sequence[int], chosen: int, sampling: Sampling) -> Prediction:
+    """The step at which `chosen` followed `ids`."""
+    window = visible(ids, gpt.shape.context)
+    before = predict(gpt, window)
+    weights = sampling.weigh(before)
+    after = weights / weights.sum()
+    shown = dict.fromkeys([*np.argsort(-before)[:CANDIDATES].tolist(), chosen])
+    with torch.inference_mode():
+        attention = gpt.attention(torch.tensor([window]))[:, 0].mean(1)
+    candidates = [Candidate(i, float(before[i]), float(after[i])) for i in shown]
+    return Prediction(candidates, attention.tolist())
+
+
+def neighbours(gpt: GPT, index: int, count: int = 10) -> list[tuple[int, float]]:
+    """The entries whose embeddings point most nearly the same way, with the cosine."""
+    directions = _directions(gpt)
+    cosines = directions @ directions[index]
+    nearest = [i for i in np.argsort(-cosines)[: count + 1].tolist() if i != index]
+    return [(i, float(cosines[i])) for i in nearest[:count]]
+
+
+def flat_map(gpt: GPT, ids: Sequence[int]) -> np.ndarray:
+    """Places on a plane for `ids`, such that near neighbours stay near: t-SNE, from a PCA start."""
+    points = torch.from_numpy(_directions(gpt)[list(ids)])
+    apart = 1 - torch.eye(len(points))
+    affinity = (points @ points.T / 0.07).exp() * apart
+    affinity /= affinity.sum(1, keepdim=True)
+    affinity = (affinity + affinity.T) / (2 * len(points))
+    centred = points - points.mean(0)
+    places = 0.01 * centred @ torch.linalg.svd(centred, full_matrices=False).Vh[:2].T
+    speed = torch.zeros_like(places)
+    for _ in range(250):
+        nearness = apart / (1 + torch.cdist(places, places) ** 2)
+        pull = (affinity - nearness / nearness.sum()) * nearness
+        speed = 0.8 * speed + len(points) * (pull @ places - pull.sum(1, keepdim=True) * places)
+        places = places + speed
+    return places.numpy()
+
+
+def _directions(gpt: GPT) -> np.ndarray:
+    embeddings = gpt.embeddings.detach().numpy()
+    centred = embeddings - embeddings.mean(0)
+    return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-12)

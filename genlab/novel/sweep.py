@@ -1,0 +1,73 @@
+"""Planning a sweep: one run for each vocabulary size, with all else the same."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from genlab.errors import GenlabError
+from genlab.novel.task import draft_run
+from genlab.runs.run import Draft
+from genlab.training.recipe import Budget, Design
+from genlab.vocab import Options, SplitText, build_vocabulary
+
+MOST_RUNS = 100
+
+
+def default_sizes(book: SplitText, options: Options) -> list[int | None]:
+    """Up to five sizes, each a few times the last. None stands for every word."""
+    if options.kind == "char":
+        return [10, 20, None]
+    distinct = len(set(book.stream[: book.cut].tolist()))
+    if options.kind == "subword":
+        return [300, *[size for size in (500, 1_000, 2_000, 8_000) if size < distinct]]
+    return [
+        *[size for size in (10, 30, 100, 500, 2_000, 8_000) if size < 0.7 * distinct][-4:],
+        None,
+    ]
+
+
+def parse_sizes(typed: str) -> list[int | None]:
+    """ "100, 500, all" -> [100, 500, None]"""
+    parts = typed.lower().replace(",", " ").replace(";", " ").split()
+    if not parts or not all(
+        p == "all" or (p.isdecimal() and len(p) < 10 and int(p)) for p in parts
+    ):
+        raise GenlabError(
+            "Give the sizes as whole numbers above 0, or all, with no separator inside a number: "
+            "100,500,2000,all."
+        )
+    if any(part.startswith("0") for part in parts):  # the tail of "2,050"
+        raise GenlabError("Write each size without a separator: 2050, not 2,050.")
+    return [None if part == "all" else int(part) for part in parts]
+
+
+def new_label(name: str) -> str:
+    return f"{name[:90]}, {time.strftime('%Y-%m-%d %H:%M:%S')}"
+
+
+def draft_sweep(
+    name: str,
+    text: str,
+    book: SplitText,
+    options: Sequence[Options],
+    design: Design,
+    budget: Budget,
+    *,
+    repeats: int = 1,
+    label: str,
+) -> list[list[Draft]]:
+    """For each of `options`, a draft for each seed. Vocabularies count the training part only."""
+    if not 1 <= repeats * len(options) <= MOST_RUNS:
+        raise GenlabError(f"A sweep holds from 1 to {MOST_RUNS} runs: its sizes times its repeats.")
+    drafts = []
+    for choice in options:
+        vocabulary = build_vocabulary(book, replace(choice, vocab_from="train"))
+        first = replace(draft_run(name, text, book, vocabulary, design, budget), sweep=label)
+        others = (
+            replace(
+                first, name=f"{first.name}, seed {seed}", recipe=replace(first.recipe, seed=seed)
+            )
+            for seed in range(design.seed + 1, design.seed + repeats)
+        )
+        drafts.append([first, *others])
+    return drafts

@@ -1,0 +1,118 @@
+"""A trained model with its vocabulary: text goes in, and text comes out."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from genlab import limits
+from genlab.errors import GenlabError
+from genlab.model.gpt import GPT
+from genlab.model.sampling import Sampling, Step, predict, sample, visible
+from genlab.runs.run import VOCABULARY, Run
+from genlab.runs.weights import load_weights, read_vocabulary
+from genlab.vocab import Vocabulary, vocabulary_from_json
+from genlab.vocab.vocabulary import check_indexes
+
+SENTENCE_ENDS = ("\n", ".", "。", "।", "!")  # an empty prompt stands for the first that is known
+
+
+@dataclass(frozen=True)
+class Generation:
+    prompt_ids: list[int]
+    ids: list[int]  # the predicted ones
+    tokens: list[str]
+    text: str  # the predicted part
+    full_text: str  # the prompt as the model saw it, then the predicted part
+    tokens_per_second: float
+
+    def __str__(self) -> str:
+        return self.full_text
+
+
+class Writer:
+    def __init__(self, gpt: GPT, vocabulary: Vocabulary) -> None:
+        self._gpt, self.vocabulary = gpt, vocabulary
+
+    def generate(
+        self,
+        prompt: str = "",
+        tokens: int = 100,
+        *,
+        temperature: float = Sampling.temperature,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        seed: int | None = None,
+        allow_unk: bool = False,
+    ) -> Generation:
+        """Continue `prompt`. The same seed gives the same text."""
+        if len(prompt) > limits.PROMPT_CHARACTERS:
+            raise GenlabError(f"The prompt is longer than {limits.PROMPT_CHARACTERS:,} characters.")
+        sampling = Sampling(
+            temperature=temperature,
+            top_k=top_k or 0,
+            top_p=1.0 if top_p is None else top_p,
+            seed=seed,
+            banned=banned(self.vocabulary, allow_unk),
+        )
+        prompt_ids, start = self.vocabulary.encode(prompt), time.perf_counter()
+        ids = [step.id for step in steps(self, prompt_ids, tokens, sampling)]
+        seconds = time.perf_counter() - start
+        shares = self.vocabulary.render(prompt_ids + ids)
+        return Generation(
+            prompt_ids=prompt_ids,
+            ids=ids,
+            tokens=[self.vocabulary.entries[index] for index in ids],
+            text="".join(shares[len(prompt_ids) :]).lstrip(" "),
+            full_text="".join(shares),
+            tokens_per_second=tokens / seconds,
+        )
+
+    def next_token_probabilities(self, ids: Iterable[int]) -> np.ndarray:
+        """The model's own distribution after `ids`, before any sampling setting."""
+        context = check_indexes(ids, len(self.vocabulary)) or opening(self.vocabulary)
+        chances = predict(self._gpt, visible(context, self._gpt.shape.context)).astype(np.float64)
+        return chances / chances.sum()
+
+
+# What follows is for genlab's own use. Writer's methods are public, so they are kept few.
+
+
+def open_writer(run: Run) -> Writer:
+    vocabulary = load_vocabulary(run)
+    return Writer(load_weights(run), vocabulary)
+
+
+def load_vocabulary(run: Run) -> Vocabulary:
+    saved, size = read_vocabulary(run), run.settings.recipe.shape.vocab_size
+    with run.reading(VOCABULARY):
+        vocabulary = vocabulary_from_json(saved)
+    if len(vocabulary) != size:
+        raise GenlabError("The run's weights do not match its vocabulary. Use a fresh copy of it.")
+    return vocabulary
+
+
+def gpt_of(writer: Writer) -> GPT:
+    return writer._gpt
+
+
+def steps(
+    writer: Writer, ids: Sequence[int], tokens: int, sampling: Sampling, written: Sequence[int] = ()
+) -> Iterator[Step]:
+    """The tokens that follow the prompt `ids` and those already `written`, one at a time."""
+    context = [*(ids or opening(writer.vocabulary)), *written]
+    return sample(writer._gpt, context, tokens, sampling, skip=len(written))
+
+
+def banned(vocabulary: Vocabulary, allow_unk: bool) -> tuple[int, ...]:
+    return () if allow_unk or vocabulary.unk is None else (vocabulary.unk,)
+
+
+def opening(vocabulary: Vocabulary) -> list[int]:
+    """What the model is shown in place of an empty prompt, so that it begins a sentence."""
+    for mark in SENTENCE_ENDS:
+        ids = [vocabulary.token_to_index.get(token, -1) for token in vocabulary.spell(mark)]
+        if min(ids) >= 0 and vocabulary.counts[ids[-1]]:
+            return ids
+    return [0]

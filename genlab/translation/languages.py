@@ -1,0 +1,92 @@
+"""Two subword vocabularies, one for each language, and sentence pairs as their indexes."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from genlab.errors import GenlabError
+from genlab.vocab import UNK, Options, Vocabulary, build_vocabulary, split_text
+from genlab.vocab.building import vocabulary_from_json
+from genlab.vocab.pieces import SubwordVocabulary
+from genlab.vocab.scripts import PARAGRAPH
+
+MARKERS = ["<PAD>", UNK, "<BOS>", "<EOS>"]
+PAD, BOS, EOS = 0, 2, 3
+ENTRIES = 2_000  # at most, in each language
+HELD_OUT = 1_000  # source sentences at most, and never more than a tenth of them
+FEWEST_SENTENCES = 20
+CONTEXT = 256  # pieces in a sentence and its translation together
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Languages:
+    source: Vocabulary
+    target: Vocabulary
+
+    def for_model(self, source_ids: Sequence[int]) -> list[int]:
+        """The model has one table of embeddings: the target's entries, then the source's."""
+        return [len(self.target) + index for index in source_ids]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"source": self.source.to_json(), "target": self.target.to_json()}
+
+    @staticmethod
+    def from_json(saved: Any) -> "Languages":
+        return Languages(*(vocabulary_from_json(saved[side]) for side in ("source", "target")))
+
+
+def hold_out(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
+    """Training pairs, and one pair for each held-out source sentence.
+
+    Every translation of a held-out sentence stays out of training, and so does the same sentence
+    with other capitals or punctuation.
+    """
+    keys = ["".join(filter(str.isalnum, source.casefold())) for source, _ in pairs]
+    shuffled = sorted(set(keys), key=lambda key: hashlib.sha256(key.encode()).digest())
+    if len(shuffled) < FEWEST_SENTENCES:
+        raise GenlabError(
+            f"A translator needs at least {FEWEST_SENTENCES} different sentences, and there are "
+            f"{len(shuffled)}. Add more pairs."
+        )
+    chosen = set(shuffled[: min(len(shuffled) // 10, HELD_OUT)])
+    training: list[Pair] = []
+    held_out: dict[str, Pair] = {}
+    for key, pair in zip(keys, pairs, strict=True):
+        if key in chosen:
+            held_out.setdefault(key, pair)
+        else:
+            training.append(pair)
+    return training, list(held_out.values())
+
+
+def learn_languages(training: Sequence[Pair]) -> Languages:
+    return Languages(*(_learn(sentences) for sentences in zip(*training, strict=True)))
+
+
+def _learn(sentences: Sequence[str]) -> Vocabulary:
+    options = Options(kind="subword", size=ENTRIES - len(MARKERS), min_count=2)
+    text = split_text("\n\n".join(sentences), Options(keep_paragraphs=True))
+    # The breaks show the rules of prose where a sentence begins, but they need no entry.
+    words = replace(text, stream=text.stream[text.stream != text.words.index(PARAGRAPH)])
+    pieces = build_vocabulary(words, options)
+    assert isinstance(pieces, SubwordVocabulary)
+    counts = [0, 0, len(sentences), len(sentences), *pieces.counts]
+    return SubwordVocabulary(
+        [*MARKERS, *pieces.entries], counts, options, text.prose, pieces.merges
+    )
+
+
+def encode_sentences(vocabulary: Vocabulary, sentences: Sequence[str]) -> list[list[int]]:
+    """Each sentence's indexes, between BOS and EOS."""
+    text = split_text("\n\n".join(sentences), Options(keep_paragraphs=True))
+    spelled = {word: [*map(vocabulary.index, vocabulary.spell(word))] for word in text.words}
+    rows: list[list[int]] = [[]]
+    for word in text.tokens():
+        if word == PARAGRAPH:
+            rows.append([])
+        else:
+            rows[-1] += spelled[word]
+    return [[BOS, *row, EOS] for row in rows]

@@ -1,0 +1,91 @@
+"""A trained translator: the GPT reads a sentence, then continues with its translation."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+
+from genlab.errors import GenlabError
+from genlab.model.gpt import GPT, Cache
+from genlab.runs.run import VOCABULARY, Run
+from genlab.runs.weights import load_weights, read_vocabulary
+from genlab.translation.languages import BOS, CONTEXT, EOS, Languages
+
+LONGEST_SOURCE = CONTEXT // 2
+
+
+@dataclass(frozen=True)
+class Translation:
+    source_tokens: list[str]
+    source_ids: list[int]  # from BOS to EOS
+    ids: list[int]  # the predicted ones, ending at EOS
+    tokens: list[str]
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Translator:
+    def __init__(self, gpt: GPT, languages: Languages) -> None:
+        self._gpt, self._languages = gpt, languages
+        self.source_vocabulary, self.target_vocabulary = languages.source, languages.target
+
+    def translate(self, text: str) -> Translation:
+        source, target = self.source_vocabulary, self.target_vocabulary
+        if not text.strip():
+            raise GenlabError("There is nothing to translate. Type a sentence.")
+        source_ids = [BOS, *source.encode(text), EOS]
+        if len(source_ids) > LONGEST_SOURCE:
+            raise GenlabError(
+                f"The text is {len(source_ids):,} pieces long, and the limit is {LONGEST_SOURCE}. "
+                "Translate one sentence at a time."
+            )
+        [ids] = translate_all(self._gpt, self._languages, [source_ids])
+        return Translation(
+            source_tokens=[source.entries[index] for index in source_ids],
+            source_ids=source_ids,
+            ids=ids,
+            tokens=[target.entries[index] for index in ids],
+            text=target.decode(ids),
+        )
+
+
+def open_translator(run: Run) -> Translator:
+    languages = load_languages(run)
+    return Translator(load_weights(run), languages)
+
+
+def load_languages(run: Run) -> Languages:
+    saved, shape = read_vocabulary(run), run.settings.recipe.shape
+    with run.reading(VOCABULARY):
+        languages = Languages.from_json(saved)
+        if (len(languages.target), len(languages.source)) != (shape.vocab_size, shape.input_only):
+            raise ValueError("its sizes are not the model's")
+    return languages
+
+
+def translate_all(gpt: GPT, languages: Languages, sources: Sequence[list[int]]) -> list[list[int]]:
+    """Sentences of one length need no padding, so they are translated together."""
+    by_length = defaultdict(list)
+    for position, source in enumerate(sources):
+        by_length[len(source)].append(position)
+    found: dict[int, list[int]] = {}
+    for positions in by_length.values():
+        prompts = [[*languages.for_model(sources[i][:LONGEST_SOURCE]), BOS] for i in positions]
+        found.update(zip(positions, _greedy(gpt, prompts), strict=True))
+    return [found[position] for position in range(len(sources))]
+
+
+@torch.inference_mode()
+def _greedy(gpt: GPT, prompts: list[list[int]]) -> list[list[int]]:
+    """Take the likeliest piece each time. A sentence that runs on and on is ended with EOS."""
+    ids, cache, chosen = torch.tensor(prompts, device=gpt.bias.device), Cache(), []
+    for _ in range(min(2 * ids.shape[1] + 8, gpt.shape.context - ids.shape[1])):
+        ids = EOS + gpt(ids, cache)[:, EOS:].argmax(-1, keepdim=True)  # never PAD, UNK or BOS
+        chosen.append(ids)
+        if (torch.cat(chosen, dim=1) == EOS).any(1).all():
+            break
+    rows = ([*row, EOS] for row in torch.cat(chosen, dim=1).tolist())
+    return [row[: row.index(EOS) + 1] for row in rows]

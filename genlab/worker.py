@@ -1,0 +1,33 @@
+"""`python -m genlab.worker HOME [--polite]` trains the runs that wait in line, then exits."""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+from genlab.runs.jobs import Line
+from genlab.runs.run import Run
+
+POLITE = "--polite" in sys.argv
+
+
+def train(run: Run) -> None:
+    # torch is imported only now, so that a worker with nothing to do costs next to nothing.
+    from genlab.kinds import make_task
+    from genlab.runs.training import train_run
+
+    _settle_in()
+    train_run(run, make_task, run.progress.budget)
+
+
+@cache
+def _settle_in() -> None:
+    from genlab.training.device import share_cores
+
+    share_cores(spare=POLITE)
+    if POLITE and hasattr(os, "nice"):
+        os.nice(10)
+
+
+if __name__ == "__main__":
+    Line(Path(sys.argv[1])).serve(train)
