@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
 @dataclass(frozen=True)
 class Prediction:
     candidates: list[Candidate]  # the likeliest, and the one that was chosen
-    attention: list[list[float]]  # for each layer, its heads' mean over the last tokens of `ids`
+    attention: list[float]  # on each of the last tokens, as a mean over all layers and heads
 
 
 def look_inside(gpt: GPT, ids: Sequence[int], chosen: int, sampling: Sampling) -> Prediction:
@@ -33,7 +33,7 @@ def look_inside(gpt: GPT, ids: Sequence[int], chosen: int, sampling: Sampling) -
     after = weights / weights.sum()
     shown = dict.fromkeys([*np.argsort(-before)[:CANDIDATES].tolist(), chosen])
     with torch.inference_mode():
-        attention = gpt.attention(torch.tensor([window]))[:, 0].mean(1)
+        attention = gpt.attention(torch.tensor([window])).mean((0, 1, 2))
     candidates = [Candidate(i, float(before[i]), float(after[i])) for i in shown]
     return Prediction(candidates, attention.tolist())
 

@@ -16,6 +16,7 @@ from genlab.training.task import Task
 DROPOUT, WORD_SWAPS, WEIGHT_DECAY = 0.24, 0.1, 0.4
 FIRST_WEIGHT_DECAY, FIRST_DROPOUT = 0.1, 0.0
 PASSES_TO_FULL = 10
+ROOM, POWER, MOST_GUARD = 14.0, 0.7, 1.5
 
 COMMON, DRAWN = 256, 128  # how many entries a step scores besides its own targets
 
@@ -34,6 +35,7 @@ class Stepper:
         self.model, self.luck, device = model, random.Random(seed), model.bias.device
         self.batches = task.batches(device, self.luck)
         self.optimiser = Optimiser(model)
+        self.room = (model.shape.parameters / task.tokens / ROOM) ** POWER
         self.dropout = Dropout(self.luck)
         self.counts = torch.from_numpy(task.counts)
         self.common = self.counts >= self.counts.sort(descending=True).values[:COMMON][-1].clip(5)
@@ -42,7 +44,7 @@ class Stepper:
 
     def step(self, learning_rate: float, passes: float) -> tuple[Tensor, int]:
         """The loss, which stays on the device, and how many tokens were read."""
-        guard = min(round(passes) / PASSES_TO_FULL, 1)
+        guard = min(min(round(passes), PASSES_TO_FULL) / PASSES_TO_FULL * self.room, MOST_GUARD)
         self.dropout.set_rate(FIRST_DROPOUT + guard * (DROPOUT - FIRST_DROPOUT))
         inputs, targets = next(self.batches)
         if guard and self.model.shape.copies:

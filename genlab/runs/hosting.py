@@ -1,0 +1,47 @@
+"""The caps that a host puts on visitors. docs/hosting.md describes each."""
+
+import ipaddress
+import math
+import os
+from dataclasses import dataclass, fields
+
+from genlab.errors import GenlabError
+
+
+@dataclass(frozen=True)
+class Caps:
+    """Each is set by an environment variable: `max_seconds` by GENLAB_MAX_SECONDS, and so on."""
+
+    max_seconds: float = 120  # of training in one job or sweep
+    max_parameters: float = 8_000_000
+    max_upload_mb: float = 10
+    max_disk_mb: float = 200  # for one visitor
+    max_total_disk_mb: float = 10_000
+    idle_hours: float = 24
+
+    @staticmethod
+    def from_environment() -> "Caps":
+        chosen = {}
+        for field in fields(Caps):
+            variable = f"GENLAB_{field.name.upper()}"
+            if typed := os.environ.get(variable):
+                try:
+                    chosen[field.name] = float(typed)
+                except ValueError:
+                    chosen[field.name] = 0
+                if not 0 < chosen[field.name] < math.inf:
+                    raise GenlabError(f"The host's setting {variable} must be a number above 0.")
+        return Caps(**chosen)
+
+
+def is_shared(address: str | None) -> bool:
+    """Whether visitors get private workspaces, given the address that the server listens on."""
+    asked = os.environ.get("GENLAB_SHARED", "").strip().lower() not in ("", "0", "false", "no")
+    return asked or not is_loopback(address)
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,126 @@
+"""Books, vocabularies and models for the pages, each kept for a while once it is made.
+
+The caches serve all visitors. Their keys are a file in the visitor's own workspace, or the hash
+of a text that the visitor has been seen to hold.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import streamlit as st
+
+from genlab.corpus import Book, book_from_text, read_book
+from genlab.errors import GenlabError
+from genlab.folders import DEMOS
+from genlab.kinds import open_model
+from genlab.novel.writer import load_vocabulary
+from genlab.runs.records import Kind
+from genlab.runs.run import VOCABULARY, WEIGHTS, Run, digest, find_runs
+from genlab.runs.workspace import Slot, Upload
+from genlab.scoring.copying import CopyFinder
+from genlab.ui.visitor import workspace
+from genlab.vocab import Options, SplitText, Vocabulary, build_vocabulary, split_text
+
+BOOKS = 36  # a class, each with a book of their own
+Stamp = tuple[Path, int, int]
+
+
+def stamp(path: Path) -> Stamp:
+    """A key that changes when the file does."""
+    status = path.stat()
+    return path, status.st_mtime_ns, status.st_size
+
+
+def upload_stamp(slot: Slot) -> Stamp | None:
+    path = workspace().upload_path(slot)
+    return stamp(path) if path.exists() else None
+
+
+def read_upload(kept: Stamp) -> Upload:
+    return msgspec.msgpack.decode(kept[0].read_bytes(), type=Upload)
+
+
+@dataclass(frozen=True)
+class OpenBook:
+    book: Book
+    sha256: str
+
+    def split(self, options: Options) -> SplitText:
+        return _split(self.sha256, options.splitting, lambda: self.book.text)
+
+    def vocabulary(self, options: Options) -> Vocabulary:
+        return _vocabulary(self.sha256, options, self)
+
+
+def open_book(upload: Upload, clean: bool) -> OpenBook:
+    return _open_book(digest(msgspec.msgpack.encode(upload)), clean, upload)
+
+
+def current_book() -> OpenBook | None:
+    kept = upload_stamp("book")
+    return open_book(read_upload(kept), workspace().choices.clean) if kept else None
+
+
+@st.cache_resource(max_entries=BOOKS, show_spinner="Reading the book")
+def _open_book(sha256: str, clean: bool, _upload: Upload) -> OpenBook:
+    if _upload.pasted:
+        book = book_from_text(_upload.files[0][1].decode(), clean=clean)
+    else:
+        book = read_book(_upload.files, clean=clean)
+    return OpenBook(book, digest(book.text.encode()))
+
+
+@st.cache_resource(max_entries=BOOKS, show_spinner="Splitting the text into tokens")
+def _split(sha256: str, options: Options, _text: Callable[[], str]) -> SplitText:
+    return split_text(_text(), options)
+
+
+@st.cache_resource(max_entries=BOOKS, show_spinner="Building the vocabulary")
+def _vocabulary(sha256: str, options: Options, _book: OpenBook) -> Vocabulary:
+    return build_vocabulary(_book.split(options), options)
+
+
+def runs_of(kind: Kind, *, demos: bool = True) -> list[Run]:
+    """The visitor's runs, newest first, then the demos. Damaged ones are left to Models."""
+    found = []
+    for run in workspace().runs() + (find_runs(DEMOS) if demos else []):
+        with suppress(GenlabError):
+            if (settings := run.settings).kind == kind:
+                found.append((not is_demo(run), settings.created, run))
+    return [run for *_, run in sorted(found, key=lambda row: row[:2], reverse=True)]
+
+
+def is_demo(run: Run) -> bool:
+    return run.folder.parent == DEMOS
+
+
+def model_of(run: Run) -> Any:
+    return _model(stamp(run.folder / WEIGHTS))
+
+
+def vocabulary_of(run: Run) -> Vocabulary:
+    return _saved_vocabulary(stamp(run.folder / VOCABULARY))
+
+
+def split_of(run: Run) -> SplitText:
+    text = run.text()  # also proves that this visitor holds it
+    return _split(run.settings.source.sha256, vocabulary_of(run).options.splitting, lambda: text)
+
+
+@st.cache_resource(max_entries=16, show_spinner="Loading the model")
+def _model(weights: Stamp) -> Any:
+    return open_model(Run(weights[0].parent))
+
+
+@st.cache_resource(max_entries=BOOKS, show_spinner=False)
+def _saved_vocabulary(file: Stamp) -> Vocabulary:
+    return load_vocabulary(Run(file[0].parent))
+
+
+@st.cache_resource(max_entries=8, show_spinner="Indexing the book", hash_funcs={SplitText: id})
+def copy_finder(book: SplitText) -> CopyFinder:
+    return CopyFinder(book)

@@ -1,0 +1,153 @@
+"""How the book's tokens become numbered entries, and what a smaller vocabulary loses."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from genlab import limits
+from genlab.errors import GenlabError
+from genlab.novel.task import KIND_NAMES
+from genlab.ui import navigation
+from genlab.ui.loading import OpenBook
+from genlab.ui.visitor import workspace
+from genlab.ui.widgets import charts
+from genlab.ui.widgets.book import book_or_invitation
+from genlab.ui.widgets.entries import entries_table
+from genlab.ui.widgets.messages import heading, literal, reporting
+from genlab.ui.widgets.options import expert_options, kind_control, size_slider
+from genlab.ui.widgets.token_view import (
+    Panel,
+    Text,
+    View,
+    decoding,
+    encoding,
+    entries_of,
+    show_tokens,
+    unknowns,
+    visibly,
+)
+from genlab.vocab import Options, SplitText, UnknownTokenError, Vocabulary, size_notice
+
+PASSAGE_TOKENS = 75
+
+
+def show_passage(split: SplitText, vocabulary: Vocabulary, counts: Counter[str]) -> None:
+    start = int((0.382 * st.session_state.get("passage", 1)) % 1 * len(split))
+    ends = [i for i, token in enumerate(split.tokens(start, start + 200)) if token in ".。।"]
+    start = max(min(start + (ends[0] + 1 if ends else 0), len(split) - PASSAGE_TOKENS), 0)
+    words = split.tokens(start, start + PASSAGE_TOKENS)
+    ids = [vocabulary.index(token) for word in words for token in vocabulary.spell(word)]
+    written = split.written(start, start + PASSAGE_TOKENS)
+    written[0] = written[0].lstrip()
+    if vocabulary.options.kind == "word":
+        texts = [Text("The book", written), Text("What a model gets", vocabulary.render(ids))]
+        view = View(texts=texts, marks={"unk": unknowns(vocabulary, ids)})
+    else:
+        pieces = Panel("What a model gets", {"token": entries_of(vocabulary, ids), "index": ids})
+        texts = [Text("The book", vocabulary.render(ids))]
+        view = View(texts=texts, panels=[pieces], marks={"unk": unknowns(vocabulary, ids)})
+    show_tokens("passage_view", view)
+    lost = Counter({t: n for t, n in counts.items() if t not in vocabulary.token_to_index})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Another passage"):
+            st.session_state.passage = st.session_state.get("passage", 1) + 1
+            st.rerun()
+        if lost:
+            commonest = ", ".join(f"{visibly(token)} ({n:,})" for token, n in lost.most_common(8))
+            st.text(f"The commonest of the {len(lost):,} lost: {commonest}")
+        else:
+            st.caption("Nothing is lost at this size. Drag the slider to the left.")
+
+
+def encode_and_decode(vocabulary: Vocabulary) -> None:
+    left, right = st.columns(2)
+    with left, reporting():
+        text = typed_text("Text to encode", "Hello, do you like tea?")
+        try:
+            ids = vocabulary.encode(text)
+        except UnknownTokenError:
+            st.caption(
+                "A vocabulary is a fixed list, made from one book. A word that the book never uses "
+                "has no index. The UNK entry exists to stand for all such words."
+            )
+            raise
+        texts = [Text("Decoded again", vocabulary.render(ids))]
+        panels, marks = [encoding("Encoded", vocabulary, text)], {"unk": unknowns(vocabulary, ids)}
+        show_tokens("encoded", View(panels=panels, texts=texts, marks=marks))
+    with right, reporting():
+        numbers = re.findall(r"[^\s,;\[\]()]+", typed_text("Indexes to decode", "2 0 3 1"))
+        if wrong := [n for n in numbers if not re.fullmatch(r"-?\d{1,18}", n)]:
+            raise GenlabError(f"{wrong[0][:20]} is not an index. Type whole numbers, like 2 0 3.")
+        ids = [int(number) for number in numbers]
+        shares = vocabulary.render(ids)
+        texts, panels = [Text("Decoded", shares)], [decoding("Looked up", vocabulary, ids, shares)]
+        marks = {"unk": unknowns(vocabulary, ids)}
+        show_tokens("decoded", View(panels=panels, texts=texts, marks=marks))
+
+
+def typed_text(label: str, example: str) -> str:
+    return st.text_input(
+        label, example, limits.PROMPT_CHARACTERS, key=label, persist_state="session", live=True
+    )
+
+
+def three_ways(current: OpenBook, options: Options) -> None:
+    st.markdown("Smaller entries need no UNK for a new word, but a sentence takes more of them.")
+    text = typed_text("A sentence", "The French ambassador was unimpressed.")
+    panels, unknown, start = [], [], 0
+    for kind, name in KIND_NAMES.items():
+        own = options if kind == options.kind else replace(options.splitting, kind=kind)  # type: ignore[arg-type]
+        vocabulary = current.vocabulary(replace(own, no_unk=False))
+        ids = vocabulary.encode(text)
+        title = f"{len(vocabulary):,} {name}: {len(ids)} tokens"
+        panels.append(Panel(title, {"token": entries_of(vocabulary, ids), "index": ids}, start))
+        unknown += [start + position for position in unknowns(vocabulary, ids)]
+        start += len(ids)
+    show_tokens("three_ways", View(panels=panels, marks={"unk": unknown}))
+    st.caption("A dot marks the space with which a word begins.")
+
+
+heading(
+    "Vocabulary",
+    "A model reads numbers. So the book is lowercased and cut into tokens, the distinct ones are "
+    "sorted by frequency and numbered, and one last entry, UNK, stands for any other word.",
+)
+if current := book_or_invitation():
+    options = workspace().choices.options
+    split, vocabulary = current.split(options), current.vocabulary(options)
+    counts = vocabulary.count_tokens(split, 0, len(split))
+    covered = sum(n for token, n in counts.items() if token in vocabulary.token_to_index)
+    with st.container(horizontal=True):
+        st.metric("Tokens", f"{counts.total():,}")
+        st.metric("Unique tokens", f"{len(counts):,}")
+        st.metric("Entries (`vocab_size`)", f"{len(vocabulary):,}")
+        st.metric("Text covered", f"{covered / max(counts.total(), 1):.1%}")
+    for token, times in counts.most_common(1):
+        st.caption(
+            f"In {literal(current.book.name)}, “{literal(visibly(token))}” occurs {times:,} times: "
+            f"that is {times:,} tokens, but one unique token and one entry."
+        )
+    with st.container(horizontal=True, gap="large"):
+        kind_control()
+        size_slider(len(counts))
+    if notice := size_notice(vocabulary):
+        st.info(notice)
+    show_passage(split, vocabulary, counts)
+    expert_options()
+
+    titles = ["Encode and decode", "All entries", "Frequency and coverage", "Three ways to split"]
+    coder, table, plots, ways = st.tabs(titles, key="vocabulary_tab", on_change="rerun")
+    with coder:
+        encode_and_decode(vocabulary)
+    with table:
+        entries_table(vocabulary, current.book.name, "vocabulary")
+    if plots.open:
+        with plots:
+            charts.frequency_charts(np.array(sorted(counts.values())[::-1]), len(vocabulary))
+    if ways.open:
+        with ways:
+            three_ways(current, options)
+    navigation.link("train", "Next: train a model on this vocabulary")

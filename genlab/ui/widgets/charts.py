@@ -1,0 +1,176 @@
+"""The charts, as Vega-Lite specifications."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from genlab.music.events import Note
+from genlab.runs.records import Progress
+
+TEAL, ORANGE, GREY = "#2b8f9b", "#e08a2e", "#8a8f98"
+Spec = dict[str, Any]
+
+
+def show(rows: Any, spec: Spec, alt: str, height: int = 260) -> None:
+    st.vega_lite_chart(pd.DataFrame(rows), spec, height=height, alt=alt)
+
+
+def number(
+    field: str, title: str | None, *, log: bool = False, form: str = ",", **scale: Any
+) -> Spec:
+    return {
+        "field": field,
+        "type": "quantitative",
+        "title": title,
+        "scale": {"type": "log" if log else "linear", **scale},
+        "axis": {"format": form, "tickCount": 5},
+    }
+
+
+def colours(field: str, palette: dict[str, str]) -> Spec:
+    scale = {"domain": list(palette), "range": list(palette.values())}
+    return {"field": field, "scale": scale, "legend": {"title": None, "orient": "top"}}
+
+
+def frequency_charts(counts: np.ndarray, kept: int) -> None:
+    """`counts` are of all the distinct tokens, in falling order."""
+    ranks = np.unique(np.geomspace(1, len(counts), 200).round().astype(int))
+    coverage = counts.cumsum()[ranks - 1] / counts.sum()
+    rows = {"rank": ranks, "count": counts[ranks - 1], "coverage": coverage}
+    yours = {
+        "data": {"values": [{"rank": min(max(kept, 1), len(counts))}]},
+        "mark": {"type": "rule", "color": ORANGE, "strokeDash": [4, 3]},
+    }
+    charts = {
+        "A few tokens do most of the work": ("Rank", number("count", "Count", log=True)),
+        "So a small vocabulary covers a lot": (
+            "Vocabulary size",
+            number("coverage", "Share of the text covered", form=".0%"),
+        ),
+    }
+    for column, (title, (across, up)) in zip(st.columns(2), charts.items(), strict=True):
+        line = {"mark": {"type": "line", "color": TEAL, "tooltip": True}, "encoding": {"y": up}}
+        x = number("rank", across, log=True, nice=False)
+        with column:
+            st.markdown(f"**{title}**")
+            show(rows, {"encoding": {"x": x}, "layer": [line, yours]}, title)
+    st.caption("The dashed line is the size of your vocabulary.")
+
+
+def learning_curves(progress: Progress) -> None:
+    rows = [
+        {"seconds": round(point.seconds, 1), "part": part, "perplexity": round(value, 1)}
+        for point in progress.points
+        for part, value in (("Training part", point.training), ("Held-out part", point.held_out))
+        if value
+    ]
+    y = number("perplexity", "Perplexity (lower is better)", log=True, nice=False, padding=12)
+    curves = {
+        "mark": {"type": "line", "point": True, "tooltip": True},
+        "encoding": {
+            "x": number("seconds", "Seconds of training"),
+            "color": colours("part", {"Held-out part": TEAL, "Training part": ORANGE}),
+        },
+    }
+    lines = [{"name": f"{n}: {v:,.1f}", "perplexity": v} for n, v in progress.baselines.items()]
+    label = {"type": "text", "x": "width", "align": "right", "dy": -7, "color": GREY}
+    counting = {
+        "data": {"values": lines},
+        "layer": [
+            {"mark": {"type": "rule", "color": GREY, "strokeDash": [4, 3]}},
+            {"mark": label, "encoding": {"text": {"field": "name"}}},
+        ],
+    }
+    spec = {"encoding": {"y": y}, "layer": [counting, curves] if lines else [curves]}
+    show(rows, spec, "Perplexity on the training and held-out parts as training goes on", 330)
+
+
+def fair_score(rows: list[dict[str, Any]]) -> None:
+    """Stacked bars of `comparison.table`'s rows, with whiskers for the spread over seeds."""
+    parts = {"model_bits_per_char": "The model's bits", "unk_bits_per_char": "Bits to spell UNKs"}
+    stacked = [
+        {**row, "part": part, "bits": round(row[key], 3), "order": order}
+        for row in rows
+        for order, (key, part) in enumerate(parts.items())
+    ]
+    once = [{"filter": "datum.order == 0"}]
+    highest = max(row["highest_bits_per_char"] for row in rows)
+    x = number(
+        "bits", "Bits per character (lower is better)", domain=[0, 1.15 * highest], nice=False
+    )
+    palette = dict(zip(parts.values(), (TEAL, ORANGE), strict=True))
+    bars = {"x": x, "color": colours("part", palette), "order": {"field": "order"}}
+    end = {"field": "highest_bits_per_char", "type": "quantitative"}
+    total = {"field": "bits_per_char", "format": ".3f"}
+    layers = [
+        {"mark": {"type": "bar", "tooltip": True}, "encoding": bars},
+        {
+            "transform": once,
+            "mark": {"type": "rule", "strokeWidth": 4, "color": GREY},
+            "encoding": {"x": end, "x2": {"field": "lowest_bits_per_char"}},
+        },
+        {
+            "transform": once,
+            "mark": {"type": "text", "align": "left", "dx": 5, "color": GREY, "fontSize": 13},
+            "encoding": {"x": end, "text": total},
+        },
+    ]
+    spec = {"encoding": {"y": _models()}, "layer": layers}
+    show(stacked, spec, "Bits per character for each vocabulary", 110 + 34 * len(rows))
+
+
+def by_model(rows: list[dict[str, Any]], key: str, title: str, form: str, height: int) -> None:
+    spec = {
+        "mark": {"type": "bar", "color": GREY},
+        "encoding": {
+            "y": _models(),
+            "x": number(key, title, form=".0%" if "%" in form else "~s"),
+            "tooltip": [{"field": "model"}, {"field": key, "format": ",.3~f", "title": title}],
+        },
+    }
+    show(rows, spec, f"{title} for each vocabulary", height)
+
+
+def _models() -> Spec:
+    return {"field": "model", "type": "nominal", "sort": None, "title": None}
+
+
+def word_map(words: Sequence[str], places: np.ndarray, chosen: str) -> None:
+    axis = {"type": "quantitative", "axis": None, "scale": {"nice": False, "padding": 25}}
+    rows = {"word": words, "x": places[:, 0], "y": places[:, 1]}
+    spec = {
+        "params": [{"name": "zoom", "select": "interval", "bind": "scales"}],
+        "mark": {"type": "text", "fontSize": 13},
+        "encoding": {
+            "x": {"field": "x", **axis},
+            "y": {"field": "y", **axis},
+            "text": {"field": "word"},
+            "color": {"field": "colour", "scale": None},
+        },
+    }
+    colour = [ORANGE if word == chosen else TEAL for word in words]
+    show({**rows, "colour": colour}, spec, "Common words, with similar ones close together", 520)
+
+
+def piano_roll(notes: Sequence[Note], prompt_seconds: float | None = None) -> None:
+    """With `prompt_seconds`, the notes that begin before then are drawn as the prompt."""
+    rows = [
+        {
+            **{"start": note.start, "end": note.end, "low": note.pitch, "high": note.pitch + 0.9},
+            "part": "Prompt" if prompt_seconds and note.start <= prompt_seconds else "Generated",
+        }
+        for note in notes
+    ]
+    colour = colours("part", {"Prompt": ORANGE, "Generated": TEAL})
+    encoding = {
+        "x": number("start", "Seconds"),
+        "x2": {"field": "end"},
+        "y": number("low", "Pitch (60 is middle C)", zero=False),
+        "y2": {"field": "high"},
+        "color": colour if prompt_seconds else {"value": TEAL},
+    }
+    mark = {"type": "rect", "cornerRadius": 2, "opacity": 0.85}
+    show(rows, {"mark": mark, "encoding": encoding}, "The notes, by time and pitch", 300)

@@ -1,0 +1,36 @@
+"""Files for the person to save."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+import streamlit as st
+
+
+def download(label: str, name: str, suffix: str, contents: Callable[[], bytes | str]) -> None:
+    """A button whose file is made only when it is pressed."""
+    file, key = file_name(name) + suffix, f"download {label} {name}"
+    st.download_button(
+        label, contents, file, key=key, on_click="ignore", icon=":material/download:"
+    )
+
+
+def file_name(name: str) -> str:
+    return "-".join(re.findall(r"\w+", name))[:80] or "genlab"
+
+
+def as_csv(rows: Iterable[Mapping[str, object]]) -> bytes:
+    """With a BOM, so that Excel reads the accents, and with no cell that would run as a formula."""
+    stream = io.StringIO()
+    writer = csv.writer(stream)
+    for number, row in enumerate(rows):
+        if not number:
+            writer.writerow(row)
+        writer.writerow(map(_inert, row.values()))
+    return stream.getvalue().encode("utf-8-sig")
+
+
+def _inert(cell: object) -> object:
+    risky = isinstance(cell, str) and re.match(r"[\t\r\n]|\s*[-=+@＝＋－＠]", cell)
+    return f"'{cell}" if risky else cell

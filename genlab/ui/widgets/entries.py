@@ -1,0 +1,39 @@
+"""A vocabulary's entries, as a table to search and to download."""
+
+import json
+from itertools import islice
+
+import pandas as pd
+import streamlit as st
+
+from genlab.ui.widgets.downloads import as_csv, download
+from genlab.ui.widgets.token_view import visibly
+from genlab.vocab import Vocabulary
+
+ROWS = 20_000  # the most that are sent to the browser
+
+
+def entries_table(vocabulary: Vocabulary, name: str, key: str) -> None:
+    def rows() -> list[dict[str, object]]:
+        pairs = enumerate(zip(vocabulary.entries, vocabulary.counts, strict=True))
+        return [{"index": i, "token": token, "count": count} for i, (token, count) in pairs]
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        wanted = st.text_input("Search for a token or an index", key=f"{key}_search", live=True)
+        download("CSV", f"{name} {key}", ".csv", lambda: as_csv(rows()))
+        download("JSON", f"{name} {key}", ".json", lambda: json.dumps(rows(), ensure_ascii=False))
+    wanted = wanted.strip().casefold()
+    matches = (
+        index
+        for index, token in enumerate(vocabulary.entries)
+        if wanted in token.casefold() or wanted == str(index)
+    )
+    ids = list(islice(matches, ROWS))
+    table = {
+        "Index": ids,
+        "Token": [visibly(vocabulary.entries[index]) for index in ids],
+        "Count": [vocabulary.counts[index] for index in ids],
+    }
+    st.dataframe(pd.DataFrame(table), hide_index=True, height=320, alt="The vocabulary's entries")
+    if len(ids) == ROWS:
+        st.caption(f"These are the first {ROWS:,}. Search for the others, or download them all.")

@@ -1,0 +1,32 @@
+"""Showing errors and other people's words. Streamlit reads most strings as Markdown."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from genlab.errors import GenlabError, explain
+
+
+def literal(text: str) -> str:
+    """Markdown that shows `text` as it is."""
+    text = re.sub(r"[\\`*_\[\]<>$~|#&]", r"\\\g<0>", " ".join(text.split()))
+    # Emoji, links, lists and arrows ignore a backslash. An invisible word joiner breaks them.
+    return re.sub(
+        r"(?<=[:@])(?=\S)|(?<=www)|(?<=-)(?=\\>|- )|(?<=[<>])(?=[-=])|^(?=[-+\d])", "\u2060", text
+    )
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Show a mistake where it happened, and carry on with the rest of the page."""
+    try:
+        yield
+    except (GenlabError, OSError) as error:
+        st.error(literal(explain(error)), icon=":material/error:")
+
+
+def heading(title: str, explanation: str) -> None:
+    st.title(title, anchor=False)
+    st.markdown(explanation)

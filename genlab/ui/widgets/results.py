@@ -1,0 +1,85 @@
+"""A comparison on the page: the verdict, the charts, and what each model writes."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from genlab.novel.comparison import Entrant, caveats, table, verdict
+from genlab.novel.report import CHARTS, WHY_NOT_PERPLEXITY, html_report
+from genlab.runs.run import WEIGHTS, Run
+from genlab.ui.loading import Stamp, model_of, stamp
+from genlab.ui.widgets import charts
+from genlab.ui.widgets.downloads import as_csv, download
+from genlab.ui.widgets.messages import literal
+from genlab.ui.widgets.sampling import (
+    another_seed_button,
+    prompt_input,
+    seed_input,
+    temperature_input,
+)
+from genlab.ui.widgets.token_view import Text, View, show_tokens
+from genlab.vocab import UNK
+
+TOKENS = {"word": 50, "subword": 70, "char": 230}  # about as much text from each
+
+
+def show_comparison(entrants: Sequence[Entrant]) -> None:
+    rows = table(entrants)
+    st.success(literal(verdict(entrants)), icon=":material/trophy:")
+    for caveat in caveats(entrants):
+        st.warning(literal(caveat))
+    height = 110 + 34 * len(rows)
+    fair, misleading = st.columns([3, 2])
+    with fair:
+        charts.fair_score(rows)
+    with misleading:
+        charts.by_model(rows, *CHARTS[0], height)
+    seeds = " Grey whiskers span the seeds." * any(row["seeds"] > 1 for row in rows)
+    st.caption(WHY_NOT_PERPLEXITY + seeds)
+
+    st.subheader("The same prompt and seed for all", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        prompt = prompt_input("compare")
+        temperature, seed = temperature_input("compare", 0.8), seed_input("compare")
+        another_seed_button("compare")
+    weights = (stamp(entrant.runs[0].folder / WEIGHTS) for entrant in entrants)
+    outputs = [_write(file, prompt, temperature, seed) for file in weights]
+    _show_outputs(entrants, outputs)
+
+    st.subheader("What else changes with size", anchor=False)
+    for pair in (CHARTS[1:3], CHARTS[3:]):
+        for column, chart in zip(st.columns(2), pair, strict=True):
+            with column:
+                charts.by_model(rows, *chart, math.ceil(0.7 * height))
+    st.dataframe(pd.DataFrame(rows), hide_index=True, alt="Every figure of every model")
+    name, how = entrants[0].runs[0].settings.source.name, f"Seed {seed}, temperature {temperature}."
+    with st.container(horizontal=True):
+        download("Table as CSV", f"{name} comparison", ".csv", lambda: as_csv(rows))
+        download(
+            "Everything as one web page",
+            f"{name} comparison",
+            ".html",
+            lambda: html_report(entrants, outputs, how),
+        )
+
+
+def _show_outputs(entrants: Sequence[Entrant], outputs: Sequence[tuple[list[str], int]]) -> None:
+    texts, start = [], 0
+    prompts: list[int] = []
+    unknown: list[int] = []
+    for entrant, (shares, prompt_length) in zip(entrants, outputs, strict=True):
+        texts.append(Text(entrant.label, shares, start))
+        prompts += range(start, start + prompt_length)
+        unknown += [i for i, share in enumerate(shares, start) if UNK in share]
+        start += len(shares)
+    show_tokens("outputs", View(texts=texts, marks={"prompt": prompts, "unk": unknown}))
+
+
+@st.cache_data(max_entries=200, show_spinner=False)
+def _write(weights: Stamp, prompt: str, temperature: float, seed: int) -> tuple[list[str], int]:
+    writer = model_of(Run(weights[0].parent))
+    tokens = TOKENS[writer.vocabulary.options.kind]
+    written = writer.generate(prompt, tokens, temperature=temperature, seed=seed, allow_unk=True)
+    return writer.vocabulary.render(written.prompt_ids + written.ids), len(written.prompt_ids)

@@ -1,0 +1,76 @@
+"""Text, tokens and indexes side by side, so that the eye can follow one token through them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from genlab.vocab import Vocabulary
+
+JS, CSS = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".js", ".css"))
+
+
+@dataclass(frozen=True)
+class Text:
+    """Running text, in one share for each token. Tokens are numbered through the whole view."""
+
+    title: str
+    shares: Sequence[str]
+    start: int = 0
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A card for each token, with a line from each of the rows."""
+
+    title: str
+    rows: dict[str, Any]
+    start: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    texts: Sequence[Text] = ()
+    panels: Sequence[Panel] = ()
+    marks: dict[str, list[int]] = field(default_factory=dict)  # unk, prompt, copied, marker
+    shades: dict[int, float] = field(default_factory=dict)  # from 0 to 1
+    new_from: int | None = None  # tokens from this one on appear one by one
+    pick_from: int | None = None  # tokens from this one on can be inspected
+    inspection: dict[str, Any] | None = None
+
+
+def show_tokens(key: str, view: View, **callbacks: Callable[[], None]) -> None:
+    """The callbacks are `on_pick_change`, for a token, and `on_choose_change`, for a candidate."""
+    component = st.components.v2.component("genlab_tokens", js=JS, css=CSS)
+    component(data=asdict(view), key=key, **callbacks)  # type: ignore[arg-type]
+
+
+def visibly(token: str) -> str:
+    """A token with its spaces and paragraph breaks drawn."""
+    return token.replace(" ", "·").replace("\n", "¶")
+
+
+def entries_of(vocabulary: Vocabulary, ids: Sequence[int]) -> list[str]:
+    return [visibly(vocabulary.entries[index]) for index in ids]
+
+
+def unknowns(vocabulary: Vocabulary, ids: Sequence[int]) -> list[int]:
+    return [position for position, index in enumerate(ids) if index == vocabulary.unk]
+
+
+def encoding(title: str, vocabulary: Vocabulary, text: str) -> Panel:
+    ids, typed = vocabulary.encode(text), [*map(visibly, vocabulary.tokenize(text))]
+    return Panel(title, {"text": typed, "token": entries_of(vocabulary, ids), "index": ids})
+
+
+def decoding(
+    title: str, vocabulary: Vocabulary, ids: Sequence[int], shares: Sequence[str], start: int = 0
+) -> Panel:
+    written = [
+        visibly(share.strip(" "))[:1] if "\n" in share else share.strip() for share in shares
+    ]
+    return Panel(
+        title, {"index": ids, "token": entries_of(vocabulary, ids), "text": written}, start
+    )

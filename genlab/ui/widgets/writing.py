@@ -1,0 +1,113 @@
+"""A piece of generated text that a person can extend, inspect and send down another path."""
+
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from genlab.model.sampling import Sampling, Step
+from genlab.novel.inside import look_inside
+from genlab.novel.writer import Writer, gpt_of, opening, steps
+from genlab.ui.widgets.token_view import (
+    Text,
+    View,
+    decoding,
+    encoding,
+    entries_of,
+    show_tokens,
+    unknowns,
+)
+
+REDRAW_SECONDS = 0.15
+MOST_SURPRISE = 12  # bits; the darkest shade
+
+
+@dataclass
+class Writing:
+    """Positions count through the prompt and then the written tokens."""
+
+    made_from: object  # when this changes, the text is written afresh
+    prompt: str
+    prompt_ids: list[int]
+    sampling: Sampling
+    written: list[Step] = field(default_factory=list)
+    picked: int | None = None
+    new_from: int | None = None
+    candidates: list[Step] = field(default_factory=list)  # at the picked position
+    owed: int = 0  # tokens still to write
+
+    @property
+    def ids(self) -> list[int]:
+        return self.prompt_ids + [step.id for step in self.written]
+
+
+def write_on(writing: Writing, writer: Writer) -> None:
+    """Write the tokens that are owed. If that takes a while, show the text as it grows."""
+    if not writing.owed:
+        return
+    writing.new_from, shown, stage = len(writing.ids), time.monotonic(), st.empty()
+    before = [step.id for step in writing.written]
+    for step in steps(writer, writing.prompt_ids, writing.owed, writing.sampling, before):
+        writing.written.append(step)
+        writing.owed -= 1
+        if time.monotonic() - shown > REDRAW_SECONDS:
+            stage.text(writer.vocabulary.decode(writing.ids[-400:]))
+            writing.new_from, shown = None, time.monotonic()
+    stage.empty()
+
+
+def show_writing(writing: Writing, writer: Writer, copied: list[int], shade: bool) -> None:
+    vocabulary, ids, start = writer.vocabulary, writing.ids, len(writing.prompt_ids)
+    shares = vocabulary.render(ids)
+
+    def pick() -> None:
+        position = st.session_state.writing_view["pick"]
+        writing.picked = position if position in range(start, len(ids)) else None
+
+    def choose() -> None:
+        chosen = [c for c in writing.candidates if c.id == st.session_state.writing_view["choose"]]
+        if chosen and writing.picked is not None:
+            writing.owed = len(ids) - writing.picked - 1
+            writing.written[writing.picked - start :] = chosen
+
+    surprises = (-math.log2(step.probability + 1e-30) for step in writing.written)
+    going_in = encoding("Going in", vocabulary, writing.prompt)
+    coming_out = decoding("Coming out", vocabulary, ids[start:], shares[start:], start)
+    view = View(
+        texts=[Text("", shares)],
+        panels=[going_in, coming_out] if start else [coming_out],
+        marks={"prompt": list(range(start)), "unk": unknowns(vocabulary, ids), "copied": copied},
+        shades={i: min(s / MOST_SURPRISE, 1) for i, s in enumerate(surprises, start) if shade},
+        new_from=writing.new_from,
+        pick_from=start,
+        inspection=_inspection(writing, writer),
+    )
+    show_tokens("writing_view", view, on_pick_change=pick, on_choose_change=choose)
+    writing.new_from = None
+
+
+def _inspection(writing: Writing, writer: Writer) -> dict[str, Any] | None:
+    if (position := writing.picked) is None:
+        return None
+    vocabulary, ids = writer.vocabulary, writing.ids
+    context = ([] if writing.prompt_ids else opening(vocabulary)) + ids[:position]
+    prediction = look_inside(gpt_of(writer), context, ids[position], writing.sampling)
+    writing.candidates = [Step(c.id, c.before) for c in prediction.candidates]
+    shares = enumerate(prediction.attention, position - len(prediction.attention))
+    attention = {place: share for place, share in shares if place >= 0}
+    most = sorted(attention, key=attention.__getitem__, reverse=True)[:3]
+    tokens = entries_of(vocabulary, [ids[place] for place in most])
+    return {
+        "token": position,
+        "title": f"Step {position - len(writing.prompt_ids) + 1}",
+        "candidates": [
+            c._asdict()
+            | {"token": entries_of(vocabulary, [c.id])[0], "chosen": c.id == ids[position]}
+            for c in prediction.candidates
+        ],
+        "attention": attention,
+        "attended": ", ".join(f"{t} {attention[p]:.0%}" for t, p in zip(tokens, most, strict=True))
+        or "nothing yet",
+    }
