@@ -36,6 +36,12 @@ def write_file(path: Path, data: bytes) -> None:
         aside.unlink(missing_ok=True)
 
 
+def remove_leftovers(path: Path) -> None:
+    """Remove what `write_file` leaves beside `path` if its process is killed."""
+    for leftover in path.parent.glob(f".{path.name}.*.part"):
+        leftover.unlink()
+
+
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 

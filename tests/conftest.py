@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -8,9 +9,80 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI a test must not go missing unnoticed."""
+    report = yield
+    if (
+        report.skipped
+        and "GENLAB_SKIP_ONLY_GPU" in os.environ
+        and "no GPU" not in str(report.longrepr)
+    ):
+        report.outcome = "failed"
+    return report
+
+
 @pytest.fixture(scope="session")
 def corpora():
     """The folder of real books, sentence pairs and MIDI files."""
     if "GENLAB_CORPORA" not in os.environ:
         pytest.skip("set GENLAB_CORPORA to a folder of real books")
     return Path(os.environ["GENLAB_CORPORA"]).resolve()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test writes to the real models folder."""
+    monkeypatch.setenv("GENLAB_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("GENLAB_SHARED", raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs a genlab command with --json, and returns what it printed."""
+    from genlab.cli import main
+
+    def run(*arguments):
+        status = main([*map(str, arguments), "--json"])
+        printed = capsys.readouterr()
+        assert status == 0, printed.err
+        return json.loads(printed.out)
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Runs a genlab command that must fail, and returns its one line."""
+    from genlab.cli import main
+
+    def run(*arguments):
+        try:
+            status = main([*map(str, arguments)])
+        except SystemExit as stop:
+            status = stop.code
+        printed = capsys.readouterr()
+        assert status != 0
+        assert printed.out == ""
+        [line] = printed.err.splitlines()
+        return line
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A small model of the bundled story. Tests that change it use `run`."""
+    from tests.helpers import STORY, train
+
+    return train(STORY, tmp_path_factory.mktemp("trained") / "story", steps=120)
+
+
+@pytest.fixture
+def run(trained, home):
+    import shutil
+
+    from genlab.runs.run import Run
+
+    return Run(Path(shutil.copytree(trained.folder, home / "story")))

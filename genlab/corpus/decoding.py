@@ -15,7 +15,9 @@ def decode(name: str, data: bytes) -> tuple[str, str]:
     # Without the superset, Windows-1252 whose first curly quote comes late is read as Latin-1.
     encoding = chardet.detect(seen, max_bytes=len(seen), prefer_superset=True)["encoding"]
     if encoding is None:
-        raise GenlabError(f"{name} is not text, or any supported type. Save it as UTF-8 text.")
+        raise GenlabError(
+            f"{name} is a binary file, not text or any supported type. Save it as UTF-8 text."
+        )
     return data.decode(encoding, errors="replace"), encoding
 
 

@@ -83,7 +83,7 @@ class Block(nn.Module):
         # The token just before matters most, so it is handed over without needing attention.
         previous = cache[self, "x"][:, -1:] if cache.length else F.pad(x, (0, 0, 1, -1))
         cache[self, "x"] = x
-        return self.contract(self.expand(x.addcmul(self.look_back, previous)).relu())
+        return self.contract(self.expand(x.addcmul(self.look_back, previous)).relu() ** 2)
 
 
 class GPT(nn.Module):
@@ -95,7 +95,8 @@ class GPT(nn.Module):
         rows = shape.vocab_size + shape.input_only
         self.embeddings = nn.Parameter(0.03 * torch.randn(rows, shape.width))
         self.blocks = nn.ModuleList(Block(shape) for _ in range(shape.layers))
-        self.gain = nn.Parameter(torch.ones(shape.width))
+        # Signs alternate, or a new model would find each token most like itself and repeat it.
+        self.gain = nn.Parameter((-1.0) ** torch.arange(shape.width))
         self.bias = nn.Parameter(torch.zeros(shape.vocab_size))
         if shape.copies:
             self.pointer = nn.Linear(shape.width, 2 * POINTER_WIDTH + 1)
@@ -142,7 +143,9 @@ class GPT(nn.Module):
         copy, fresh = self.point(x, cache).split_with_sizes([cache.length, 1], dim=-1)
         copied = (copy * (targets.unsqueeze(2) == ids.unsqueeze(1))).sum(-1)
         chance = copied + fresh.squeeze(-1) * (-surprise).exp()
-        return -(chance + 1e-30).log() * (targets != IGNORE)
+        # Zero, but with a gradient: the softmax must keep learning where copying already works.
+        on_its_own = surprise - surprise.detach()
+        return -(chance + 1e-30).log() * (targets != IGNORE) + on_its_own
 
     def transform(self, inputs: Tensor, cache: Cache, dropout: Dropout = no_dropout) -> Tensor:
         stop = cache.length + inputs.shape[1]

@@ -8,9 +8,10 @@ from contextlib import suppress
 import torch
 
 from genlab.errors import GenlabError, explain
+from genlab.files import remove_leftovers
 from genlab.model.gpt import GPT
 from genlab.runs.records import Checkpoint, Point, Progress
-from genlab.runs.run import PROGRESS, VOCABULARY, Run, digest
+from genlab.runs.run import PROGRESS, VOCABULARY, WEIGHTS, Run, digest
 from genlab.runs.weights import load_weights, save_weights
 from genlab.training.device import choose_device, is_out_of_memory
 from genlab.training.loop import train
@@ -30,6 +31,8 @@ def train_run(
 
     Whatever goes wrong is noted in the run and raised, and the last good checkpoint stays.
     """
+    for name in (WEIGHTS, PROGRESS):
+        remove_leftovers(run.folder / name)
     progress = run.progress
     progress.state, progress.budget, progress.done = "training", budget, 0.0
     progress.message, progress.seconds_left = "", None
@@ -55,7 +58,6 @@ def _train(run: Run, task: Task, progress: Progress, publish: Callable[[], None]
     device = choose_device(budget.device)
     model = (load_weights(run) if saved else new_model(recipe, task)).to(device)
     before = saved or Checkpoint(vocabulary_sha256=digest((run.folder / VOCABULARY).read_bytes()))
-    torch.set_flush_denormal(True)  # numbers that small are slow on some processors
     session = Session(device=device, threads=torch.get_num_threads())
     progress.baselines = task.baselines
     progress.points = [point for point in progress.points if point.step < before.steps]

@@ -50,7 +50,9 @@ def train(
             left = session.seconds * (1 - done) / done if done else None
             yield Report(done, left, _mean_loss(losses, recipe))
             cost = time.perf_counter() - start - session.seconds
-            next_report = session.seconds + max(min(0.5 + session.seconds / 5, 3), 15 * cost)
+            # Often at first, when the curve is steep, and seldom if reports prove slow.
+            gap = max(min(0.5 + session.seconds / 5, 3), min(15 * cost, budget.seconds / 5))
+            next_report = session.seconds + gap
             losses = []
         rate = peak * min((done + 0.001) / WARM_UP, 1 - done)
         loss, tokens = stepper.step(rate, (tokens_before + session.tokens) / task.tokens)

@@ -84,7 +84,7 @@ def plan(design: Design, budget: Budget, tokens: int, **shape: int) -> Recipe:
         if not fewest or (tokens >= fewest and affordable / cost >= 0.6 * PASSES)
     )
     # A short text gets small batches, so that it still gives enough steps to learn in.
-    batch_tokens = min(max(_power_of_two(3 * tokens**0.5), 64), LARGEST_BATCH["cpu"])
+    batch_tokens = min(max(_power_of_two(3 * tokens**0.5), 128), LARGEST_BATCH["cpu"])
     if tokens >= 100_000:
         batch_tokens = LARGEST_BATCH[budget.device]
     shape = {"layers": layers, "width": width, "context": 64} | shape | PRESETS[design.preset]
@@ -95,7 +95,7 @@ def plan(design: Design, budget: Budget, tokens: int, **shape: int) -> Recipe:
     return Recipe(
         shape=Shape(**shape),
         batch_tokens=batch_tokens,
-        learning_rate=design.learning_rate or round(0.02 * min(batch_tokens / 1_024, 1) ** 0.5, 3),
+        learning_rate=design.learning_rate or round(0.03 * min(batch_tokens / 1_024, 1) ** 0.5, 3),
         passes=PASSES,
         seed=design.seed,
     )

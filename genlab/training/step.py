@@ -47,7 +47,9 @@ class Stepper:
         guard = min(min(round(passes), PASSES_TO_FULL) / PASSES_TO_FULL * self.room, MOST_GUARD)
         self.dropout.set_rate(FIRST_DROPOUT + guard * (DROPOUT - FIRST_DROPOUT))
         inputs, targets = next(self.batches)
-        if guard and self.model.shape.copies:
+        if (
+            guard and not self.model.shape.input_only
+        ):  # one language's piece must not enter the other
             swapped = torch.rand_like(inputs, dtype=torch.float32) < guard * WORD_SWAPS
             inputs = torch.where(swapped, inputs.flip(0, 1), inputs)
         candidates = self.candidates(targets) if self.draws_candidates else None

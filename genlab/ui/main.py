@@ -10,7 +10,9 @@ from genlab.ui.widgets.messages import reporting
 
 def show_app() -> None:
     torch.set_num_threads(1)  # pages predict one token at a time, and the worker needs the cores
-    st.set_page_config(page_icon=":material/auto_stories:", layout="wide")
+    st.set_page_config(
+        page_icon=":material/auto_stories:", layout="wide", initial_sidebar_state=210
+    )
     current = st.navigation({title: [*map(page, names)] for title, names in GROUPS.items()})
     st.set_page_config(page_title=f"{current.title} · genlab")
     with reporting():

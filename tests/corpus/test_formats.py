@@ -167,7 +167,7 @@ NO_CHAPTER = {path: data for path, data in epub_members(ONE).items() if "part" n
         (zip_of({"word/document.xml": "<other/>"}), "is truncated or damaged"),
         (epub_of("<img src='page.png'/>"), "is blank"),
         ("<html>" + "<font>word " * 3000, "nests its tags too deeply"),
-        (bytes(range(256)), "is not text, or any supported type"),
+        (bytes(range(256)), "is a binary file, not text"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
 )

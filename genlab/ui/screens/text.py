@@ -15,7 +15,7 @@ from genlab.ui.widgets.runs import longest_seconds
 from genlab.ui.widgets.token_view import Text, View, decoding, show_tokens
 from genlab.ui.widgets.uploads import take_files
 
-SHOWN_CHARACTERS = 700
+SHOWN_TOKENS = 60
 
 
 def show_demo() -> None:
@@ -67,7 +67,7 @@ def show_book() -> None:
     space, current = workspace(), current_book()
     if not current:
         return
-    book, options = current.book, space.choices.options
+    book, split = current.book, current.split(space.choices.options)
     st.subheader(literal(book.name), anchor=False)
     seconds = longest_seconds(Budget.seconds)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -77,17 +77,18 @@ def show_book() -> None:
         with reporting():
             start_training(current, Design(), Budget(seconds=seconds))
             st.switch_page(navigation.page("train"))
-    st.text("\n".join([*book.report[:40], f"That makes {len(current.split(options)):,} tokens."]))
-    texts = [Text("It begins", [book.text[:SHOWN_CHARACTERS]])]
-    if len(book.text) > 2 * SHOWN_CHARACTERS:
-        texts.append(Text("It ends", ["…" + book.text[-SHOWN_CHARACTERS:]], start=1))
+    st.text("\n".join([*book.report[:40], f"That makes {len(split):,} tokens."]))
+    last = len(split) - SHOWN_TOKENS
+    texts = [Text("It begins", ["".join(split.written(0, SHOWN_TOKENS))])]
+    if last > SHOWN_TOKENS:
+        texts.append(Text("It ends", ["…" + "".join(split.written(last))], start=1))
     show_tokens("ends", View(texts=texts))
 
 
 heading(
     "Train a tiny GPT on your own book",
-    "Give genlab a novel. It numbers the words, trains a model on the numbers in a minute, and "
-    "shows every step from text to indexes and back.",
+    "genlab numbers a novel's words, trains a model on the numbers in a minute, and shows you "
+    "every step.",
 )
 top = st.container()
 choose_book()

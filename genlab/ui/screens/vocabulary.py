@@ -34,7 +34,11 @@ from genlab.vocab import Options, SplitText, UnknownTokenError, Vocabulary, size
 PASSAGE_TOKENS = 75
 
 
-def show_passage(split: SplitText, vocabulary: Vocabulary, counts: Counter[str]) -> None:
+def next_passage() -> None:
+    st.session_state.passage = st.session_state.get("passage", 1) + 1
+
+
+def show_passage(split: SplitText, vocabulary: Vocabulary) -> None:
     start = int((0.382 * st.session_state.get("passage", 1)) % 1 * len(split))
     ends = [i for i, token in enumerate(split.tokens(start, start + 200)) if token in ".。।"]
     start = max(min(start + (ends[0] + 1 if ends else 0), len(split) - PASSAGE_TOKENS), 0)
@@ -50,16 +54,19 @@ def show_passage(split: SplitText, vocabulary: Vocabulary, counts: Counter[str])
         texts = [Text("The book", vocabulary.render(ids))]
         view = View(texts=texts, panels=[pieces], marks={"unk": unknowns(vocabulary, ids)})
     show_tokens("passage_view", view)
+
+
+def show_losses(vocabulary: Vocabulary, counts: Counter[str]) -> None:
     lost = Counter({t: n for t, n in counts.items() if t not in vocabulary.token_to_index})
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Another passage"):
-            st.session_state.passage = st.session_state.get("passage", 1) + 1
-            st.rerun()
-        if lost:
-            commonest = ", ".join(f"{visibly(token)} ({n:,})" for token, n in lost.most_common(8))
-            st.text(f"The commonest of the {len(lost):,} lost: {commonest}")
-        else:
-            st.caption("Nothing is lost at this size. Drag the slider to the left.")
+    if lost:
+        commonest = ", ".join(f"{visibly(token)} ({n:,})" for token, n in lost.most_common(8))
+        st.text(f"The commonest of the {len(lost):,} lost: {commonest}")
+    elif vocabulary.options.kind == "subword":
+        st.caption("Subwords lose nothing. With fewer entries, words fall into more pieces.")
+    else:
+        st.caption("Nothing is lost at this size. Drag the slider to the left.")
+    if notice := size_notice(vocabulary):
+        st.info(notice)
 
 
 def encode_and_decode(vocabulary: Vocabulary) -> None:
@@ -125,17 +132,17 @@ if current := book_or_invitation():
         st.metric("Unique tokens", f"{len(counts):,}")
         st.metric("Entries (`vocab_size`)", f"{len(vocabulary):,}")
         st.metric("Text covered", f"{covered / max(counts.total(), 1):.1%}")
-    for token, times in counts.most_common(1):
+    for token, times in sorted(counts.most_common(9), key=lambda row: not row[0].isalpha())[:1]:
         st.caption(
             f"In {literal(current.book.name)}, “{literal(visibly(token))}” occurs {times:,} times: "
             f"that is {times:,} tokens, but one unique token and one entry."
         )
-    with st.container(horizontal=True, gap="large"):
+    show_passage(split, vocabulary)
+    with st.container(horizontal=True, gap="large", vertical_alignment="bottom"):
         kind_control()
         size_slider(len(counts))
-    if notice := size_notice(vocabulary):
-        st.info(notice)
-    show_passage(split, vocabulary, counts)
+        st.button("Another passage", on_click=next_passage)
+    show_losses(vocabulary, counts)
     expert_options()
 
     titles = ["Encode and decode", "All entries", "Frequency and coverage", "Three ways to split"]

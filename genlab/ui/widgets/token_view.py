@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from genlab.vocab import Vocabulary
+from genlab.vocab import Vocabulary, split_text
 
 JS, CSS = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".js", ".css"))
 
@@ -61,7 +61,10 @@ def unknowns(vocabulary: Vocabulary, ids: Sequence[int]) -> list[int]:
 
 
 def encoding(title: str, vocabulary: Vocabulary, text: str) -> Panel:
-    ids, typed = vocabulary.encode(text), [*map(visibly, vocabulary.tokenize(text))]
+    ids, typed = vocabulary.encode(text), vocabulary.tokenize(text)
+    if vocabulary.options.kind == "word":  # with its capitals and its own quotation marks
+        typed = [form.lstrip(" ") for form in split_text(text, vocabulary.options).written()]
+    typed = [*map(visibly, typed)]
     return Panel(title, {"text": typed, "token": entries_of(vocabulary, ids), "index": ids})
 
 

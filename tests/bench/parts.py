@@ -1,0 +1,53 @@
+"""What each part of the recipe is worth: the perplexity when it alone is taken away.
+
+python -m tests.bench.parts BOOK SECONDS [PART...]
+"""
+
+import sys
+import tempfile
+from contextlib import nullcontext
+from pathlib import Path
+from unittest.mock import patch
+
+from torch.nn import functional as F
+
+from genlab.model.gpt import GPT, Block
+from genlab.model.shape import Shape
+from genlab.training import optimiser, step
+from genlab.training.recipe import Design
+from genlab.vocab import Options
+from tests.helpers import book_text, train
+
+
+class AdamForMatrices(optimiser.AdamW):
+    def step(self, rate, decay):
+        super().step(rate / 8, decay)
+
+
+WITHOUT = {
+    "nothing": nullcontext(),
+    "muon": patch.object(optimiser, "Muon", AdamForMatrices),
+    "sampled-softmax": patch.object(step, "COMMON", 10**9),
+    "look-back": patch.object(
+        Block,
+        "feed_forward",
+        lambda self, x, _: self.contract(self.expand(x + 0 * self.look_back).relu() ** 2),
+    ),
+    "pointer": patch.object(Shape, "copies", False),
+    "rotary": patch("genlab.model.gpt.rotate", lambda x, _: x),
+    "unigram-start": patch("genlab.runs.training.new_model", lambda recipe, _: GPT(recipe.shape)),
+    "sliced-dropout": patch.object(
+        step.Dropout, "__call__", lambda self, x: F.dropout(x, self.rate)
+    ),
+    "guards": patch.object(step, "MOST_GUARD", 0),
+    "word-swaps": patch.object(step, "WORD_SWAPS", 0),
+}
+
+if __name__ == "__main__":
+    text, options = book_text(Path(sys.argv[1])), Options(min_count=2, vocab_from="train")
+    for part in sys.argv[3:] or WITHOUT:
+        with WITHOUT[part], tempfile.TemporaryDirectory() as scratch:
+            run = train(
+                text, Path(scratch), options=options, design=Design(), seconds=float(sys.argv[2])
+            )
+            print(f"without {part}: {run.figures()['perplexity']:.1f}", flush=True)

@@ -1,0 +1,154 @@
+import re
+import time
+
+from playwright.sync_api import expect
+
+from genlab.folders import DATA
+from genlab.music.midi import read_piece
+from tests.helpers import STORY
+
+
+def settle(page):
+    time.sleep(0.5)
+    page.wait_for_selector("[data-test-script-state=notRunning]", state="attached")
+
+
+def press(page, name):
+    page.get_by_role("button", name=re.compile(f"(^| ){name}")).last.click()
+
+
+def fill(page, label, text):
+    page.get_by_label(label, exact=True).first.fill(text)
+    page.keyboard.press("Enter")
+    settle(page)
+
+
+def go_to(page, name):
+    page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
+    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+    settle(page)
+
+
+def upload(page, name, data):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    page.locator("input[type=file]").first.set_input_files(file)
+
+
+def saved(page, name):
+    with page.expect_download() as download:
+        press(page, name)
+    return download.value.path().read_bytes()
+
+
+def predicted(page):
+    return page.get_by_role("listbox", name="Coming out").get_by_role("option")
+
+
+def test_from_a_novel_to_its_own_text(page, corpora):
+    page.goto("/")
+    expect(page.locator(".card .line-index").first).to_be_visible()
+    upload(page, "austen.txt", (corpora / "en/pride-and-prejudice_1342-0.txt").read_bytes())
+    expect(page.get_by_text("Left out Project Gutenberg")).to_be_visible()
+    press(page, "Train a model on it")
+    expect(page.get_by_text(re.compile("A sample after [1-9]"))).to_be_visible()
+
+    go_to(page, "Vocabulary")
+    page.reload()
+    expect(page.get_by_text("147,087")).to_be_visible()
+    go_to(page, "Train")
+    expect(page.get_by_text(re.compile(r"about \d+ s left"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"5-gram: \d+"))).to_be_attached()
+    press(page, "Stop")
+    press(page, "Generate text")
+
+    fill(page, "Prompt", "Elizabeth said, \"I don't zorp")
+    going_in = page.get_by_role("listbox", name="Going in").locator(".line-token")
+    expect(going_in).to_have_text(
+        ["elizabeth", "said", ",", "“", "i", "don", re.compile("['’]"), "t", "<UNK>"]
+    )
+    expect(predicted(page)).to_have_count(100)
+    expect(page.get_by_text("In the author's own held-out text")).to_be_visible()
+
+
+def test_the_inspector_with_a_thousand_tokens_and_the_keyboard(page):
+    page.emulate_media(color_scheme="dark")
+    page.goto("/generate")
+    fill(page, "Length in tokens", "1000")
+    cards = predicted(page)
+    expect(cards).to_have_count(1000)
+    cards.nth(3).hover()
+    expect(page.locator(".word.lit")).to_have_text(cards.nth(3).locator(".line-text").inner_text())
+
+    before = cards.locator(".line-index").all_inner_texts()
+    cards.first.focus()
+    for key in ("ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".inspector h4")).to_contain_text("Step 12")
+    expect(cards.nth(11)).to_be_focused()
+    other = page.locator(".inspector button[data-candidate]:not(.chosen)").first
+    index = other.get_attribute("data-candidate")
+    other.focus()
+    page.keyboard.press("Enter")
+    expect(cards.nth(11).locator(".line-index")).to_have_text(index)
+    expect(cards).to_have_count(1000)
+    assert cards.locator(".line-index").all_inner_texts()[:11] == before[:11]
+    page.keyboard.press("Escape")
+    expect(page.locator(".inspector h4")).to_have_count(0)
+
+
+def test_a_sweep_survives_a_reload_and_exports(page):
+    page.goto("/")
+    press(page, "Use the bundled story")
+    expect(page.get_by_text("That makes")).to_be_visible()
+    go_to(page, "Compare")
+    fill(page, "Sizes, in words", "20, 300")
+    fill(page, "Seconds each", "2")
+    press(page, "Train them all")
+    expect(page.get_by_role("button", name="Stop the sweep")).to_be_visible()
+    page.reload()
+    expect(page.locator(".texts h4")).to_have_text(["20 words", "300 words"])
+    expect(page.locator(".word.unk").first).to_be_visible()
+    settle(page)
+    assert saved(page, "Table as CSV").decode().count("words") == 2
+    assert "300 words" in saved(page, "Everything as one web page").decode()
+
+
+def test_markup_stays_text_and_hebrew_runs_right_to_left(page):
+    name = "**b** :smile: $x$ <i>i ![p](p) :red[r] www.x.invalid a -> b"
+    page.goto("/")
+    upload(page, f"{name}.txt", ("<img src=x onerror=alert(1)> $a$ :smile: " + STORY).encode())
+    heading = page.get_by_role("heading", level=3)
+    expect(heading).to_be_visible()
+    assert heading.inner_text().replace("\u2060", "").strip() == name
+    assert not heading.locator("a, img, strong, i, .katex").count()
+    expect(page.locator(".prose").first).to_contain_text("<img src=x onerror=alert(1)> $a$ :smile:")
+
+    page.get_by_role("tab", name="Paste").click()
+    page.get_by_label("Your text").fill("שלום עולם, מה שלומך היום?")
+    press(page, "Use this text")
+    expect(page.locator(".prose").first).to_have_attribute("dir", "rtl")
+
+
+def test_training_a_translator(page):
+    page.goto("/translate")
+    expect(page.locator(".prose").last).to_contain_text("thé")
+    page.get_by_role("tab", name="Train your own").click()
+    upload(page, "mine.tsv", (DATA / "pairs.tsv").read_bytes())
+    expect(page.get_by_text("mine.tsv: Read 410 pairs")).to_be_visible()
+    fill(page, "Seconds, at most", "2")
+    press(page, "Train$")
+    press(page, "Translate with it")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("mine.tsv")
+    expect(predicted(page).last).to_contain_text("<EOS>")
+
+
+def test_training_a_composer(page):
+    page.goto("/music")
+    page.get_by_role("tab", name="Train your own").click()
+    fill(page, "Seconds, at most", "2")
+    press(page, "Train$")
+    press(page, "Compose")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("Model-written sample tunes")
+    expect(predicted(page)).to_have_count(400)
+    page.wait_for_function("document.querySelector('audio')?.duration > 1")
+    assert read_piece("new.mid", saved(page, "Save as MIDI")).notes > 10

@@ -1,0 +1,44 @@
+import time
+
+from genlab.corpus import read_book
+from genlab.folders import DATA
+from genlab.kinds import make_task
+from genlab.novel.task import draft_run
+from genlab.runs.training import train_run
+from genlab.training.recipe import Budget, Design
+from genlab.vocab import Options, build_vocabulary, split_text
+
+STORY_FILE = DATA / "story.txt"
+STORY = read_book([("story.txt", STORY_FILE.read_bytes())]).text
+QUICK = ["--steps", "8", "--preset", "tiny", "--device", "cpu"]
+
+
+def book_text(path):
+    return read_book([(path.name, path.read_bytes())]).text
+
+
+def vocabulary_of(text, **options):
+    options = Options(**options)
+    return build_vocabulary(split_text(text, options), options)
+
+
+def draft(text=STORY, *, options=None, design=None, name="Story", **budget):
+    options, design = options or Options(), design or Design(preset="tiny")
+    split = split_text(text, options)
+    budget = Budget(**{"device": "cpu"} | budget)
+    return draft_run(name, text, split, build_vocabulary(split, options), design, budget)
+
+
+def train(text, folder, **settings):
+    planned = draft(text, **settings)
+    run = planned.create(folder)
+    train_run(run, make_task, planned.budget)
+    return run
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result

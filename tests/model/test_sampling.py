@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from genlab import GenlabError
+from genlab.model.sampling import Sampling, predict, sample, visible
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, [0.1, 0.5, 0.2, 0.2]),
+        ({"temperature": 0}, [0, 1, 0, 0]),
+        ({"temperature": 1e-5}, [0, 1, 0, 0]),
+        ({"temperature": 0.5}, [1 / 34, 25 / 34, 4 / 34, 4 / 34]),
+        ({"top_k": 2}, [0, 5 / 7, 2 / 7, 0]),
+        ({"top_k": 99}, [0.1, 0.5, 0.2, 0.2]),
+        ({"top_p": 0.01}, [0, 1, 0, 0]),
+        ({"top_p": 0.8}, [0, 5 / 9, 2 / 9, 2 / 9]),
+        ({"banned": (1,)}, [0.2, 0, 0.4, 0.4]),
+        ({"banned": (1,), "temperature": 0}, [0, 0, 1, 0]),
+        ({"banned": (1,), "temperature": 1e300}, [1 / 3, 0, 1 / 3, 1 / 3]),
+    ],
+)
+def test_weights_by_hand(settings, expected):
+    chances = np.array([0.1, 0.5, 0.2, 0.2], np.float32)
+    weights = Sampling(**{"temperature": 1} | settings).weigh(chances)
+    assert weights / weights.sum() == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"temperature": -1}, {"temperature": float("nan")}, {"top_k": -1}, {"top_p": 0}, {"seed": -1}],
+)
+def test_impossible_settings(settings):
+    with pytest.raises(GenlabError):
+        Sampling(**settings)
+
+
+@pytest.mark.parametrize("context", [2, 3, 12, 64])
+def test_the_window_is_the_end_of_the_text_and_never_too_long(context):
+    for length in range(1, 200):
+        window = visible(range(length), context)
+        assert window[-1] == length - 1
+        assert min(length, 2 * context / 3) <= len(window) <= context
+
+
+def test_each_step_starts_from_the_uncached_prediction_even_past_the_context(gpt):
+    ids = [1, 2, 3]
+    for step in sample(gpt, ids, 40, Sampling(seed=0)):
+        expected = predict(gpt, visible(ids, 12))[step.id]
+        assert step.probability == pytest.approx(expected, rel=1e-4)
+        ids.append(step.id)
+
+
+def test_stepping_gives_the_same_text_as_one_go(gpt):
+    whole = [step.id for step in sample(gpt, [1], 30, Sampling(seed=5))]
+    stepped = []
+    for n in range(30):
+        stepped += [step.id for step in sample(gpt, [1, *stepped], 1, Sampling(seed=5), skip=n)]
+    assert stepped == whole
+    assert whole != [step.id for step in sample(gpt, [1], 30, Sampling(seed=6))]
+
+
+def test_draws_follow_the_probabilities(gpt):
+    draws = [next(sample(gpt, [1], 1, Sampling(temperature=1, seed=n))).id for n in range(1500)]
+    assert np.bincount(draws, minlength=20) / 1500 == pytest.approx(predict(gpt, [1]), abs=0.04)

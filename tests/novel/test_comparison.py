@@ -1,0 +1,103 @@
+import math
+from dataclasses import replace
+
+import pytest
+
+from genlab import GenlabError
+from genlab.novel.comparison import Entrant, caveats, gather, table, verdict
+from genlab.novel.report import html_report
+from genlab.novel.sweep import default_sizes, parse_sizes
+from genlab.novel.task import fair_scores
+from genlab.novel.writer import load_vocabulary
+from genlab.scoring.unknown import unknown_bits
+from genlab.vocab import Options, split_text
+from tests.helpers import STORY, STORY_FILE, train, vocabulary_of
+
+
+def entrants_of(*runs):
+    return gather([(run, load_vocabulary(run)) for run in runs])
+
+
+def entrant(label, *scores, unk=0.1):
+    figures = [{"bits_per_char": score, "unk_bits_per_char": unk} for score in scores]
+    return Entrant(label, None, [None] * len(scores), figures)
+
+
+def test_the_fair_score_by_hand():
+    # The held-out tenth is "the dog": 2 tokens, and 8 characters with their separators.
+    text = "the cat " * 8 + "the dog the dog"
+    book, vocabulary = split_text(text, Options()), vocabulary_of(text, size=3, vocab_from="train")
+    scores = fair_scores(book, vocabulary, perplexity=4)
+    [dog] = unknown_bits(["dog"], {"the": 9, "cat": 8, "dog": 1}, {"the", "cat"})
+    assert scores["unk_rate"] == 1 / 2
+    assert scores["model_bits_per_char"] == 2 * math.log2(4) / 8
+    assert scores["bits_per_char"] == pytest.approx(0.5 + dog / 8)
+
+
+def test_only_unk_has_a_perplexity_of_one_and_loses(command, tmp_path):
+    arguments = "--sizes", "300,1", "--steps", 100, "--preset", "tiny", "--out", tmp_path / "sweep"
+    result = command("sweep", STORY_FILE, *arguments)
+    real, empty = result["runs"]
+    assert (empty["perplexity"], empty["unk_rate"]) == (pytest.approx(1, abs=1e-4), 1)
+    assert empty["bits_per_char"] > real["bits_per_char"]
+    assert result["verdict"].startswith("300 words wins")
+    assert command("generate", empty["folder"], "--tokens", 2)["tokens"] == ["<UNK>", "<UNK>"]
+
+
+def test_on_anna_karenina_perplexity_rises_while_bits_fall(command, corpora, tmp_path):
+    arguments = "--sizes", "100,500,2000", "--steps", 300, "--out", tmp_path / "sweep"
+    small, middle, large = command("sweep", corpora / "en/anna-karenina.txt", *arguments)["runs"]
+    assert small["perplexity"] < middle["perplexity"] < large["perplexity"]
+    assert small["bits_per_char"] > middle["bits_per_char"] > large["bits_per_char"]
+
+
+@pytest.mark.parametrize(
+    ("entrants", "start"),
+    [
+        ([entrant("A", 1.5, unk=0.5), entrant("B", 1.4)], "B wins, at 1.400 bits per character"),
+        ([entrant("A", 1.401), entrant("B", 1.4)], "A tie between B and A"),
+        ([entrant("A", 1.41, 1.47), entrant("B", 1.40, 1.42)], "A tie between B and A"),
+        ([entrant("A", 1.43, 1.47), entrant("B", 1.40, 1.42)], "B wins"),
+        ([entrant("A", 1.5)], "A takes 1.500"),
+    ],
+)
+def test_the_verdict(entrants, start):
+    assert verdict(entrants).startswith(start)
+
+
+def test_seeds_are_repeats_and_their_spread_is_shown(command, tmp_path):
+    from genlab.runs.run import find_runs
+
+    arguments = "--sizes", "50", "--repeats", 2, "--steps", 5, "--out", tmp_path / "sweep"
+    [summary] = command("sweep", STORY_FILE, *arguments)["runs"]
+    [row] = table(entrants_of(*find_runs(tmp_path)))
+    assert (row["seeds"], row["bits_per_char"]) == (2, pytest.approx(summary["bits_per_char"]))
+    assert row["lowest_bits_per_char"] < row["bits_per_char"] < row["highest_bits_per_char"]
+
+
+def test_uneven_comparisons_are_marked_and_impossible_ones_refused(trained, tmp_path):
+    cut = train(STORY, tmp_path / "cut", options=Options(size=50), steps=2)
+    entrants = entrants_of(trained, cut)
+    assert [entrant.label.endswith("*") for entrant in entrants] == [True, False]
+    assert [note[:12] for note in caveats(entrants)] == ["* This vocab", "These models"]
+    cased = train(STORY, tmp_path / "cased", options=Options(keep_case=True), steps=2)
+    for other in (cased, train(STORY[:9000], tmp_path / "part", steps=2)):
+        with pytest.raises(GenlabError, match="different scales"):
+            entrants_of(trained, other)
+
+
+def test_the_report_is_self_contained_and_keeps_text_as_text(run):
+    attack = '<script src="x">{{ 7 * 7 }}'
+    run.write("run.json", replace(run.settings, source=replace(run.settings.source, name=attack)))
+    page = html_report(entrants_of(run), [([attack, " <UNK>"], 1)], "Seed 1.")
+    assert page.count("&lt;script src=&#34;x&#34;&gt;{{ 7 * 7 }}") == 3
+    assert "<mark> &lt;UNK&gt;</mark>" in page
+    assert not any(part in page for part in ("<script", "<link", "http"))
+
+
+def test_sizes():
+    assert default_sizes(split_text(STORY, Options()), Options()) == [10, 30, 100, 500, None]
+    assert parse_sizes(" 100, 500 ALL,") == [100, 500, None]
+    for typed in ("", "ten", "0", "-5", "2,000", "2,050", "1.5"):
+        with pytest.raises(GenlabError):
+            parse_sizes(typed)

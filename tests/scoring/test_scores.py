@@ -1,0 +1,57 @@
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+
+from genlab.model.gpt import IGNORE
+from genlab.scoring.counting import KneserNey, baseline_surprise
+from genlab.scoring.perplexity import windows
+from genlab.scoring.unknown import spelling_surprise, unknown_bits
+from genlab.vocab import Options, split_text
+from tests.helpers import book_text, vocabulary_of
+
+
+def test_windows_score_each_held_out_token_once():
+    inputs, targets = windows(np.arange(10), 5, 3)
+    assert inputs.tolist() == [[4, 5, 6], [7, 8, 0]]
+    assert targets.tolist() == [[5, 6, 7], [8, 9, IGNORE]]
+
+
+@pytest.mark.parametrize("order", [1, 2, 5])
+def test_kneser_ney_is_a_distribution_after_any_context(order):
+    ids = np.random.default_rng(0).zipf(1.5, 500) % 9
+    model = KneserNey(ids, np.arange(order - 1, 500), 10, order)
+    for context in (ids[100:104], [9, 9, 9, 9], [9, 9, 1, 1]):
+        surprises = [model.surprise(np.array([*context, i]), np.array([4]))[0] for i in range(10)]
+        assert np.exp(-np.array(surprises)).sum() == pytest.approx(1)
+
+
+def test_the_5_gram_has_its_published_perplexity_on_anna_karenina(corpora):
+    text = book_text(corpora / "en/anna-karenina.txt")
+    vocabulary = vocabulary_of(text, min_count=2, vocab_from="train")
+    ids, cut = vocabulary.encode_book(split_text(text, Options()))
+    assert len(vocabulary) == 7_740
+    perplexity = math.exp(baseline_surprise(ids, cut, len(vocabulary), 5).mean())
+    assert perplexity == pytest.approx(85, abs=0.5)
+
+
+@pytest.mark.parametrize("entries", [set(), {"a"}, {"a", "ab", "ba", "bb"}])
+def test_the_price_of_unk_is_a_distribution_over_words(entries):
+    words = ["".join(letters) for n in range(1, 9) for letters in product("abé", repeat=n)]
+    bits = unknown_bits(words, {"a": 9, "ab": 3, "ba": 1, "bb": 1}, entries)
+    assert 0.1 < (2.0**-bits).sum() <= 1
+
+
+def test_the_price_of_unk_by_hand():
+    # Cut: cat 3 times and dog once. One in four was seen once, so with one added to each,
+    # 2/5 goes to new words, and cat gets 3/4 of the other 3/5.
+    counts = {"the": 9, "cat": 3, "dog": 1}
+    cat, bird = np.exp(-spelling_surprise(["cat", "bird"], list(counts)))
+    expected = [-math.log2(3 / 5 * 3 / 4 + 2 / 5 * cat), -math.log2(2 / 5 * bird)]
+    assert unknown_bits(["cat", "bird"], counts, {"the"}) == pytest.approx(expected)
+
+
+def test_the_speller_can_spell_letters_that_it_never_saw():
+    likely, strange = spelling_surprise(["bat", "猫猫猫"], ["cat", "bag", "hat"])
+    assert likely < strange < math.inf

@@ -1,0 +1,44 @@
+"""A package imports only those before it in ORDER. docs/architecture.md gives the reasons."""
+
+import ast
+
+import pytest
+
+from genlab.folders import PACKAGE
+
+ORDER = [
+    {"errors", "limits", "wording", "folders"},
+    {"files"},
+    {"corpus"},
+    {"vocab"},
+    {"model"},
+    {"scoring"},
+    {"training"},
+    {"runs"},
+    {"novel", "translation", "music"},
+    {"kinds"},
+    {"ui"},
+    {"api", "worker"},
+    {"cli"},
+    {"demos"},
+]
+RANK = {name: rank for rank, names in enumerate(ORDER) for name in names}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, "imports are absolute"
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+@pytest.mark.parametrize("package", sorted({p.stem for p in PACKAGE.glob("[a-z]*")}))
+def test_imports_point_one_way(package):
+    for path in [*PACKAGE.glob(f"{package}.py"), *PACKAGE.glob(f"{package}/**/*.py")]:
+        for library, *inside in imports(path):
+            if library == "genlab" and inside[0] != package:
+                assert RANK[inside[0]] < RANK[package], f"{path} imports {inside[0]}"
+            if library == "streamlit":
+                assert package == "ui" or path.name == "app.py", f"{path} imports Streamlit"

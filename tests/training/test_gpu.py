@@ -1,0 +1,57 @@
+"""These run on every GPU that is present."""
+
+import pytest
+import torch
+
+import genlab
+from genlab.folders import DATA
+from genlab.kinds import make_task
+from genlab.runs.training import train_run
+from genlab.runs.weights import load_weights
+from genlab.training.device import available_devices
+from genlab.training.recipe import Budget
+from genlab.training.step import Stepper
+from tests.helpers import STORY, train
+
+
+@pytest.fixture(params=["cuda", "mps"])
+def device(request):
+    if request.param not in available_devices():
+        pytest.skip(f"no GPU: {request.param} is not available")
+    return request.param
+
+
+def test_it_learns_as_on_the_cpu_and_loads_there(device, trained, tmp_path):
+    run = train(STORY, tmp_path / "run", steps=120, device=device)
+    assert run.figures()["device"] == device
+    assert run.figures()["perplexity"] == pytest.approx(trained.figures()["perplexity"], rel=0.1)
+    assert len(genlab.load(run.folder).generate("Nell", 20).ids) == 20
+
+
+def test_a_cpu_run_continues_on_the_gpu(device, run):
+    before = run.figures()["perplexity"]
+    train_run(run, make_task, Budget(steps=100, device=device))
+    assert run.figures()["perplexity"] < before
+
+
+def test_both_devices_predict_alike(device, trained):
+    ids = torch.tensor([[3, 1, 4, 1, 5]])
+    there = load_weights(trained).to(device)(ids.to(device)).cpu()
+    torch.testing.assert_close(there, load_weights(trained)(ids), atol=1e-4, rtol=1e-2)
+
+
+def test_a_translator_trains(device, command, tmp_path):
+    arguments = "--out", tmp_path / "run", "--steps", 200, "--device", device
+    assert command("translate", "train", DATA / "pairs.tsv", *arguments)["chrf"] > 5
+
+
+@pytest.mark.parametrize("device", ["cuda"], indirect=True)
+def test_a_step_does_not_wait_for_the_gpu(device, trained):
+    stepper = Stepper(load_weights(trained).to(device), make_task(trained), 0)
+    stepper.step(0.01, 3)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        loss, _ = stepper.step(0.01, 3)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert loss.isfinite()

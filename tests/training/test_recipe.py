@@ -1,0 +1,48 @@
+import pytest
+
+from genlab import GenlabError
+from genlab.training.device import available_devices, choose_device
+from genlab.training.recipe import Budget, Design, plan
+
+
+def shape(tokens, seconds=60, **design):
+    return plan(
+        Design(**design), Budget(seconds=seconds, device="cpu"), tokens, vocab_size=99
+    ).shape
+
+
+def test_the_textbook_preset():
+    book = shape(400_000, preset="textbook")
+    assert (book.layers, book.heads, book.width, book.context) == (3, 4, 256, 128)
+
+
+def test_a_persons_changes_win_over_the_preset():
+    assert shape(400_000, preset="textbook", changes={"layers": 1}).layers == 1
+
+
+def test_a_short_story_gets_a_smaller_context():
+    assert shape(150).context < shape(4_000).context < shape(400_000).context
+
+
+def test_only_a_long_run_on_a_long_text_gets_a_larger_model():
+    assert shape(400_000, 300).parameters > shape(400_000, 60).parameters
+    assert shape(30_000, 3_000).parameters == shape(30_000, 60).parameters
+
+
+@pytest.mark.parametrize(("tokens", "changes"), [(99, {}), (200, {"context": 128})])
+def test_too_short_a_text(tokens, changes):
+    with pytest.raises(GenlabError, match="too short"):
+        shape(tokens, changes=changes)
+
+
+@pytest.mark.parametrize("budget", [{"seconds": 0}, {"seconds": float("nan")}, {"steps": 0}])
+def test_impossible_budgets(budget):
+    with pytest.raises(GenlabError):
+        Budget(**budget)
+
+
+def test_an_absent_device_is_refused_by_name():
+    absent = next(name for name in ("cuda", "mps") if name not in available_devices())
+    with pytest.raises(GenlabError, match=absent.upper()):
+        choose_device(absent)
+    assert choose_device("auto") in available_devices()

@@ -1,0 +1,193 @@
+import csv
+import io
+
+import pytest
+
+from genlab.folders import DATA
+from genlab.runs.archive import export_run
+from genlab.runs.run import find_runs
+from genlab.training.device import available_devices
+from genlab.ui.widgets.downloads import as_csv, file_name
+from tests.helpers import STORY, STORY_FILE, vocabulary_of
+
+PAGES = ["text", "vocabulary", "train", "generate", "compare", "models", "translate", "music"]
+GUTENBERG = b"""Header
+*** START OF THE PROJECT GUTENBERG EBOOK TALE ***
+Once upon a time.
+*** END OF THE PROJECT GUTENBERG EBOOK TALE ***
+"""
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_works_on_a_first_visit(app, page):
+    assert not app.open(page).errors
+    if page not in ("vocabulary", "train", "models"):
+        assert app.at.get("bidi_component"), "a demo has something to show"
+
+
+def test_boilerplate_is_reported_and_can_be_kept(app):
+    assert "Left out Project Gutenberg" in app.upload("tale.txt", GUTENBERG).at.text[0].value
+    assert app.view("ends")["texts"][0]["shares"] == ["Once upon a time."]
+    assert "Header" in app.set("toggle", "Leave out", False).view("ends")["texts"][0]["shares"][0]
+
+
+def test_a_bad_file_leaves_the_book_in_place(story):
+    assert "is empty" in story.upload("nothing.txt", b"").errors
+    assert story.at.subheader[0].value == "The Ferry at Low Water"
+
+
+def test_offline_the_catalogue_points_to_the_story(app, monkeypatch):
+    def offline(*_, **__):
+        raise OSError("no route")
+
+    monkeypatch.setattr("genlab.corpus.catalogue.urlopen", offline)
+    assert "bundled story" in app.press("Download and use").errors
+
+
+def test_a_text_too_short_to_train_on_still_gets_its_vocabulary(app):
+    app.widget("text_area", "Your text").set_value("The cat saw the dog.")
+    assert app.press("Use this text").open("vocabulary").metric("Entries") == "6"
+    assert "too short" in app.open("train").errors
+
+
+def test_the_slider_turns_words_into_unk_and_sizes_the_model(story):
+    size = len(vocabulary_of(STORY))
+    assert story.open("vocabulary").metric("Entries") == f"{size:,}"
+    assert story.view("passage_view")["marks"]["unk"] == []
+    story.set("select_slider", "Vocabulary size", 20)
+    assert len(story.view("passage_view")["marks"]["unk"]) > 20
+    assert story.open("train").metric("`vocab_size`") == "20"
+    assert story.open("vocabulary").widget("number_input", "Exact size").value == 20
+
+
+def test_encoding_and_decoding(story):
+    story.open("vocabulary").set("text_input", "Text to encode", "The Zorp")
+    rows = story.view("encoded")["panels"][0]["rows"]
+    assert (rows["text"], rows["token"]) == (["The", "Zorp"], ["the", "<UNK>"])
+    story.set("text_input", "Indexes to decode", str(rows["index"]))
+    assert story.view("decoded")["texts"][0]["shares"] == ["The", " <UNK>"]
+    assert "no index 99999" in story.set("text_input", "Indexes to decode", "99999").errors
+    assert "'zorp' is not in the vocabulary" in story.set("toggle", "No UNK", True).errors
+
+
+def test_the_published_figures_on_the_page(app, corpora):
+    app.upload("verdict.txt", (corpora / "en/the-verdict.txt").read_bytes()).open("vocabulary")
+    app.set("toggle", "Keep capitals", True).set("selectbox", "Hyphens", "keep")
+    app.set("selectbox", "Order", "alphabetical").set("toggle", "No UNK", True)
+    assert (app.metric("Tokens"), app.metric("Entries")) == ("4,690", "1,130")
+    assert "'Hello'" in app.errors
+    app.open("text").upload("anna.txt", (corpora / "en/anna-karenina.txt").read_bytes())
+    app.open("vocabulary").set("selectbox", "Hyphens", "drop")
+    assert [metric.value for metric in app.at.metric[:3]] == ["437,098", "12,778", "12,779"]
+
+
+def test_one_sentence_three_ways(story):
+    panels = (
+        story.open("vocabulary").tab("vocabulary_tab", "Three ways to split").view("three_ways")
+    )
+    words, subwords, characters = (len(panel["rows"]["index"]) for panel in panels["panels"])
+    assert words < subwords < characters
+
+
+def test_an_absent_device_is_refused(story):
+    absent = next(name for name in ("cuda", "mps") if name not in available_devices())
+    assert (
+        f"no {absent.upper()} device"
+        in story.open("train").set("selectbox", "Device", absent).errors
+    )
+
+
+def test_a_model_keeps_its_own_vocabulary_when_the_page_changes(story):
+    story.open("vocabulary").set("select_slider", "Vocabulary size", 50)
+    story.open("train").press("Train").train()
+    assert story.at.success
+    story.open("vocabulary").set("select_slider", "Vocabulary size", 500).open("generate")
+    assert story.widget("selectbox", "Model").value.endswith("50 words")
+    assert max(story.view("writing_view")["panels"][-1]["rows"]["index"]) < 50
+
+
+def test_generating_and_stepping(app, run):
+    def written():
+        return app.view("writing_view")["panels"][-1]["rows"]["index"]
+
+    app.open("generate").set("text_input", "Prompt", "Nell saw a zorp")
+    first = written()
+    assert app.view("writing_view")["marks"]["unk"] == [3]
+    app.press("Clear").press("One more token").press("One more token")
+    assert written() == first[:2]
+    assert len(app.view("writing_view")["inspection"]["candidates"]) >= 10
+    app.press("Another seed")
+    assert written() != first
+    app.set("number_input", "Seed", 1)
+    assert written() == first
+    assert app.metric("Copied in this text").endswith("%")
+    assert len(app.tab("generate_tab", "What it learned").at.dataframe[0].value) == 10
+
+
+def test_a_sweep_takes_another_size_later(story, home):
+    story.open("compare").set("text_input", "Sizes", "20, all").press("Train them all").train()
+    assert len(story.view("outputs")["texts"]) == 2
+    story.set("selectbox", "Entries", "char").press("Add to this sweep").train()
+    assert sorted(story.at.dataframe[0].value["kind"]) == ["char", "word", "word"]
+    assert len({run.settings.sweep for run in find_runs(home)}) == 1
+
+
+def test_a_sweep_can_be_stopped(story):
+    story.open("compare").press("Train them all")
+    assert len(story.line.waiting()) == 5
+    assert not story.press("Stop the sweep").line.waiting()
+
+
+def test_renaming_importing_and_deleting(app, run, home):
+    app.open("models").widget("text_input", "New name").set_value("**Mine**")
+    assert app.press("Save the name").widget("selectbox", "Run").value == "**Mine**"
+    data = export_run(run)
+    assert find_runs(home) == [run]
+    app.press("Delete it").upload("mine.genlab", data)
+    [copy] = find_runs(home)
+    assert (copy.settings.name, copy.has_text) == ("**Mine**", False)
+    app.open("generate").upload("story.txt", STORY_FILE.read_bytes())
+    assert copy.has_text
+
+
+@pytest.mark.parametrize("file", ["run.json", "progress.json", "model.safetensors"])
+def test_a_damaged_run_breaks_no_list_and_can_be_deleted(app, run, file):
+    (run.folder / file).write_text("{")
+    for page in ("generate", "compare"):
+        assert app.open(page).at.get("bidi_component")
+    assert "damaged" in app.open("models").errors
+    assert len(app.at.dataframe[0].value) > 1
+    app.press("Delete it")
+    assert not run.folder.exists()
+
+
+def test_a_demo_cannot_be_changed(app):
+    labels = {button.label for button in app.open("models").at.button}
+    assert labels == {"Open"}
+
+
+def test_translating_with_swapped_columns(app, home):
+    app.open("translate").tab("translation_tab", "Train your own")
+    app.widget("toggle", "Swap").set_value(True)
+    app.tab("translation_tab", "Train your own").widget("button", "Train").click()
+    app.tab("translation_tab", "Train your own").train()
+    [run] = find_runs(home)
+    assert run.text().startswith("Bonjour")
+    app.tab("translation_tab", "Two vocabularies")
+    assert app.view("pair_view")["panels"][1]["rows"]["token"][-4:] == ["<EOS>", *["<PAD>"] * 3]
+
+
+def test_a_midi_file_is_shown_as_events(app):
+    app.open("music").tab("music_tab", "Note events")
+    app.at.file_uploader[0].upload("mine.mid", (DATA / "tunes" / "lantern-waltz.mid").read_bytes())
+    app.tab("music_tab", "Note events")
+    assert app.at.text[0].value.startswith("mine.mid. Read 1 piece")
+    assert app.view("music_view")["panels"][0]["rows"]["token"][0].startswith("velocity")
+
+
+def test_no_cell_runs_as_a_formula_and_no_name_is_a_path():
+    rows = [{"token": token, "count": -1} for token in ("=1+1", " @x", "-", "é")]
+    cells = list(csv.reader(io.StringIO(as_csv(rows).decode("utf-8-sig"))))
+    assert [row[0] for row in cells] == ["token", "'=1+1", "' @x", "'-", "é"]
+    assert cells[1][1] == "-1"
+    assert file_name("../../étoile <b>") == "étoile-b"

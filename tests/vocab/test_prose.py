@@ -1,0 +1,65 @@
+import re
+
+import pytest
+
+from genlab.vocab import Options, split_text
+from genlab.vocab.prose import learn_prose
+from tests.helpers import STORY, book_text, vocabulary_of
+
+
+def comes_back(vocabulary, text):
+    return vocabulary.decode(vocabulary.encode(text))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "“Are you sure?” said Nell. “It was eight on Sunday.”",
+        'He said, "It\'s a well-known fact." Then Anna left.',
+        "Quoi ? L’homme dit : « Viens ici ! »",
+        "Der Hund sah die Katze. „Warum?“, fragte er.",
+        "¿Dónde está? ¡Aquí, dijo Sancho!",
+        "Он сказал: «Да». Потом Печорин ушёл.",
+        "私は猫だ。「そうか」と彼は言った。",
+        "वह घर गया। फिर, वह सो गया।",
+    ],
+)
+def test_each_languages_habits_are_learned_from_the_text(sentence):
+    assert comes_back(vocabulary_of("\n\n".join([sentence] * 20)), sentence) == sentence
+
+
+def test_straight_quotes_find_curly_entries_and_the_reverse():
+    curly, straight = "“I don’t know,” she said.", '"I don\'t know," she said.'
+    vocabulary = vocabulary_of(f"{curly} " * 20)
+    assert vocabulary.encode(straight) == vocabulary.encode(curly)
+    assert vocabulary.unk not in vocabulary.encode(straight)
+    assert '"' not in vocabulary.entries
+    vocabulary = vocabulary_of(f"{straight} " * 20)
+    assert comes_back(vocabulary, curly) == straight
+
+
+def test_unk_stands_as_a_word():
+    assert comes_back(vocabulary_of(STORY), "Zorp, said the blick.") == "<UNK>, said the <UNK>."
+
+
+def test_the_verdict_comes_back_character_for_character(corpora):
+    text = book_text(corpora / "en/the-verdict.txt")
+    vocabulary = vocabulary_of(text, keep_case=True, hyphens="keep", no_unk=True)
+    sentence = re.search(r'"[^"]+" [^"]+ said with pardonable pride\.', text)[0]
+    for phrase in (sentence, sentence[1:], re.search(r"\w+ \w+--\w+ \w+", text)[0]):
+        assert comes_back(vocabulary, phrase) == phrase
+
+
+def test_spaces_and_capitals_on_the_held_out_tenths(corpora):
+    spaces, capitals = [], []
+    for path in sorted((corpora / "en").glob("*.txt")):
+        book = split_text(book_text(path), Options())
+        prose = learn_prose(book.forms, book.form_stream[: book.cut])
+        known, tokens = set(book.tokens(0, book.cut)), book.tokens(book.cut)
+        rows = list(zip(tokens, book.written(book.cut), prose.write(tokens), strict=True))
+        own = [(real[0] == " ") == (ours[0] == " ") for _, real, ours in rows]
+        assert sum(own) / len(own) >= 0.99 or len(own) < 1_000, path.name
+        spaces += own
+        capitals += [r.strip() == o.strip() for t, r, o in rows if t in known and t.isalpha()]
+    assert sum(spaces) / len(spaces) >= 0.99
+    assert sum(capitals) / len(capitals) >= 0.985
