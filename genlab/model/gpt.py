@@ -43,13 +43,18 @@ def no_dropout(x: Tensor) -> Tensor:
     return x
 
 
+def matrix(outputs: int, inputs: int, scale: float = 1) -> nn.Parameter:
+    """A linear layer's weights. nn.Linear's own overhead would slow generation by a tenth."""
+    return nn.Parameter(torch.empty(outputs, inputs).uniform_(-scale, scale) / math.sqrt(inputs))
+
+
 def normalise(x: Tensor) -> Tensor:
-    return F.layer_norm(x, x.shape[-1:])
+    return torch.layer_norm(x, x.shape[-1:])
 
 
 def rotate(x: Tensor, turns: Tensor) -> Tensor:
     """Rotary positions: turn each pair of numbers by an angle that grows along the text."""
-    pairs = torch.view_as_complex(x.float().unflatten(-1, (-1, 2)))
+    pairs = torch.view_as_complex(x.float().view(*x.shape[:-1], -1, 2))
     return torch.view_as_real(pairs * turns).flatten(-2).type_as(x)
 
 
@@ -57,13 +62,12 @@ class Block(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         width, self.heads = shape.width, shape.heads
-        self.query_key_value = nn.Linear(width, 3 * width, bias=False)
-        self.attention_out = nn.Linear(width, width, bias=False)
+        hidden = shape.expansion * width
+        self.query_key_value = matrix(3 * width, width)
+        self.attention_out = matrix(width, width, scale=0)  # so that a new block changes nothing
         self.look_back = nn.Parameter(torch.full((width,), 0.3))
-        self.expand = nn.Linear(width, shape.expansion * width, bias=False)
-        self.contract = nn.Linear(shape.expansion * width, width, bias=False)
-        nn.init.zeros_(self.attention_out.weight)  # so that a new block changes nothing
-        nn.init.zeros_(self.contract.weight)
+        self.expand = matrix(hidden, width)
+        self.contract = matrix(width, hidden, scale=0)
 
     def forward(self, x: Tensor, turns: Tensor, cache: Cache, dropout: Dropout) -> Tensor:
         x = x + dropout(self.attend(normalise(x), turns, cache))
@@ -71,19 +75,20 @@ class Block(nn.Module):
 
     def attend(self, x: Tensor, turns: Tensor, cache: Cache) -> Tensor:
         batch, length, _ = x.shape
-        parts = self.query_key_value(x).view(batch, length, 3 * self.heads, -1).transpose(1, 2)
-        query_key, value = parts.split_with_sizes([2 * self.heads, self.heads], dim=1)
+        parts = F.linear(x, self.query_key_value).view(batch, length, 3 * self.heads, -1)
+        query_key, value = parts.transpose(1, 2).split_with_sizes([2 * self.heads, self.heads], 1)
         query, key = rotate(query_key, turns).chunk(2, dim=1)  # B H T W/H
         cache[self, "query"] = query
         keys, values = cache.extend((self, "key"), key), cache.extend((self, "value"), value)
         found = F.scaled_dot_product_attention(query, keys, values, is_causal=length > 1)
-        return self.attention_out(found.transpose(1, 2).flatten(2))
+        return F.linear(found.transpose(1, 2).flatten(2), self.attention_out)
 
     def feed_forward(self, x: Tensor, cache: Cache) -> Tensor:
         # The token just before matters most, so it is handed over without needing attention.
         previous = cache[self, "x"][:, -1:] if cache.length else F.pad(x, (0, 0, 1, -1))
         cache[self, "x"] = x
-        return self.contract(self.expand(x.addcmul(self.look_back, previous)).relu() ** 2)
+        hidden = F.linear(x.addcmul(self.look_back, previous), self.expand).relu()
+        return F.linear(hidden * hidden, self.contract)
 
 
 class GPT(nn.Module):
@@ -99,8 +104,9 @@ class GPT(nn.Module):
         self.gain = nn.Parameter((-1.0) ** torch.arange(shape.width))
         self.bias = nn.Parameter(torch.zeros(shape.vocab_size))
         if shape.copies:
-            self.pointer = nn.Linear(shape.width, 2 * POINTER_WIDTH + 1)
-            nn.init.constant_(self.pointer.bias[-1:], 4.0)  # begin by mostly not copying
+            self.pointer = matrix(2 * POINTER_WIDTH + 1, shape.width)
+            # A query, a key, and a vote for copying nothing, which begins well ahead.
+            self.pointer_bias = nn.Parameter(torch.tensor([0.0] * 2 * POINTER_WIDTH + [4.0]))
         speeds = 1000 ** -torch.linspace(0, 1, shape.width // shape.heads // 2 + 1)[:-1]
         angles = torch.outer(torch.arange(shape.context), speeds)
         self.register_buffer("turns", torch.exp(1j * angles), persistent=False)
@@ -158,7 +164,8 @@ class GPT(nn.Module):
 
     def point(self, x: Tensor, cache: Cache) -> Tensor:
         """The chance of repeating each token so far and, last, of repeating none: B T S+1."""
-        query, key, fresh = self.pointer(x).split_with_sizes([POINTER_WIDTH, POINTER_WIDTH, 1], -1)
+        parts = F.linear(x, self.pointer, self.pointer_bias)
+        query, key, fresh = parts.split_with_sizes([POINTER_WIDTH, POINTER_WIDTH, 1], -1)
         scores = query @ cache.extend((self, "key"), key).mT / math.sqrt(POINTER_WIDTH)
         if x.shape[1] > 1:
             scores = scores + scores.new_full(scores.shape[1:], -math.inf).triu(1)  # the future

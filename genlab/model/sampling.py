@@ -32,13 +32,13 @@ class Sampling:
             raise GenlabError("The seed must be 0 or more.")
 
     def weigh(self, probabilities: np.ndarray) -> np.ndarray:
-        """Each entry's weight in the draw. [.5, .3, .2] with top_k=2 gives [1, .6, 0]."""
-        weights = np.maximum(probabilities, 1e-30)
-        if len(self.banned) < len(weights):
-            weights[list(self.banned)] = 0
+        """Each entry's weight in the draw: [.5, .3, .2] -> [1, .6, 0] at temperature 1, top-k 2."""
+        logs = np.log(np.maximum(probabilities, 1e-30))
+        if len(self.banned) < len(logs):
+            logs[list(self.banned)] = -np.inf
         if self.temperature < 1e-6:
-            return (np.arange(len(weights)) == weights.argmax()).astype(np.float32)
-        weights = (weights / weights.max()) ** (1 / self.temperature) * (weights > 0)
+            return (np.arange(len(logs)) == logs.argmax()).astype(np.float32)
+        weights = np.exp((logs - logs.max()) / min(self.temperature, 1e6))
         if self.top_k or self.top_p < 1:
             ranked = np.sort(weights)[::-1][: self.top_k or None]
             running = ranked.cumsum(dtype=np.float64)

@@ -61,7 +61,7 @@ def train(
         session.tokens += tokens
         session.seconds = time.perf_counter() - start
     else:
-        timed = not (budget.steps or budget.schedule)
+        timed = budget.steps is None and budget.schedule is None
         session.ending = "text" if timed and session.seconds < 0.98 * budget.seconds else "budget"
     yield Report(1.0, 0.0, _mean_loss(losses, recipe))
 

@@ -6,7 +6,7 @@ from torch.optim.adamw import adamw  # the class would import torch's compiler, 
 
 from genlab.model.gpt import GPT
 
-MOMENTUM = 0.85  # low, since a whole run is only a few thousand steps
+MOMENTUM = 0.9  # low, since a whole run is only a few thousand steps
 ADAM_RATE, POINTER_RATE = 0.5, 0.15  # as shares of Muon's learning rate
 EMBEDDING_DECAY = 2.5  # as a multiple of the matrices' weight decay
 
@@ -15,7 +15,7 @@ class Optimiser:
     def __init__(self, model: GPT) -> None:
         weights = dict(model.named_parameters())
         embeddings = weights.pop("embeddings")
-        pointer = [weights.pop("pointer.weight")] if model.shape.copies else []
+        pointer = [weights.pop("pointer")] if model.shape.copies else []
         self.muon = Muon([weight for weight in weights.values() if weight.dim() == 2])
         self.embeddings, self.pointer = AdamW([embeddings]), AdamW(pointer)
         self.vectors = AdamW([weight for weight in weights.values() if weight.dim() == 1])

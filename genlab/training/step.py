@@ -12,11 +12,11 @@ from genlab.training.recipe import Recipe
 from genlab.training.task import Task
 
 # On the first pass every example is new, and there is nothing to guard against. The guards
-# against memorising grow with each further pass, to these amounts.
-DROPOUT, WORD_SWAPS, WEIGHT_DECAY = 0.24, 0.1, 0.4
-FIRST_WEIGHT_DECAY, FIRST_DROPOUT = 0.1, 0.0
-PASSES_TO_FULL = 10
-ROOM, POWER, MOST_GUARD = 14.0, 0.7, 1.5
+# against memorising grow with each further pass, and with the model's room to memorise in.
+DROPOUT, WORD_SWAPS, EXTRA_DECAY = 0.24, 0.1, 0.3  # at a strength of 1, which is reached...
+FULL_PASSES, FULL_ROOM = 10, 7.0  # ...after so many passes, with so many parameters to a token
+MOST_GUARD = 2.0
+WEIGHT_DECAY = 0.1
 
 COMMON, DRAWN = 256, 128  # how many entries a step scores besides its own targets
 
@@ -35,7 +35,7 @@ class Stepper:
         self.model, self.luck, device = model, random.Random(seed), model.bias.device
         self.batches = task.batches(device, self.luck)
         self.optimiser = Optimiser(model)
-        self.room = (model.shape.parameters / task.tokens / ROOM) ** POWER
+        self.room = (model.shape.parameters / task.tokens / FULL_ROOM) ** 0.7
         self.dropout = Dropout(self.luck)
         self.counts = torch.from_numpy(task.counts)
         self.common = self.counts >= self.counts.sort(descending=True).values[:COMMON][-1].clip(5)
@@ -44,12 +44,10 @@ class Stepper:
 
     def step(self, learning_rate: float, passes: float) -> tuple[Tensor, int]:
         """The loss, which stays on the device, and how many tokens were read."""
-        guard = min(min(round(passes), PASSES_TO_FULL) / PASSES_TO_FULL * self.room, MOST_GUARD)
-        self.dropout.set_rate(FIRST_DROPOUT + guard * (DROPOUT - FIRST_DROPOUT))
+        guard = min(min(round(passes) / FULL_PASSES, 1) * self.room, MOST_GUARD)
+        self.dropout.set_rate(guard * DROPOUT)
         inputs, targets = next(self.batches)
-        if (
-            guard and not self.model.shape.input_only
-        ):  # one language's piece must not enter the other
+        if guard and not self.model.shape.input_only:  # two languages' pieces must not mix
             swapped = torch.rand_like(inputs, dtype=torch.float32) < guard * WORD_SWAPS
             inputs = torch.where(swapped, inputs.flip(0, 1), inputs)
         candidates = self.candidates(targets) if self.draws_candidates else None
@@ -58,8 +56,7 @@ class Stepper:
         loss = surprise.sum() / (targets != IGNORE).sum()
         self.model.zero_grad()
         loss.backward()
-        decay = FIRST_WEIGHT_DECAY + guard * (WEIGHT_DECAY - FIRST_WEIGHT_DECAY)
-        self.optimiser.step(learning_rate, decay)
+        self.optimiser.step(learning_rate, WEIGHT_DECAY + guard * EXTRA_DECAY)
         return loss.detach(), inputs.numel()
 
     def candidates(self, targets: Tensor) -> Candidates:

@@ -79,6 +79,7 @@ def make_task(run: Run) -> Task:
             "perplexity": perplexity(gpt),
             "chrf": chrf.score,
             "held_out_sentences": len(held_out),
+            **({"pairs_too_long": skipped} if (skipped := len(training) - len(inputs)) else {}),
             "source_vocab_size": len(languages.source),
             "target_vocab_size": len(languages.target),
         }

@@ -13,6 +13,7 @@ from genlab.runs.weights import load_weights, read_vocabulary
 from genlab.translation.languages import BOS, CONTEXT, EOS, Languages
 
 LONGEST_SOURCE = CONTEXT // 2
+BEAM = 4
 
 
 @dataclass(frozen=True)
@@ -74,18 +75,29 @@ def translate_all(gpt: GPT, languages: Languages, sources: Sequence[list[int]]) 
     found: dict[int, list[int]] = {}
     for positions in by_length.values():
         prompts = [[*languages.for_model(sources[i][:LONGEST_SOURCE]), BOS] for i in positions]
-        found.update(zip(positions, _greedy(gpt, prompts), strict=True))
+        found.update(zip(positions, _beam_search(gpt, prompts), strict=True))
     return [found[position] for position in range(len(sources))]
 
 
 @torch.inference_mode()
-def _greedy(gpt: GPT, prompts: list[list[int]]) -> list[list[int]]:
-    """Take the likeliest piece each time. A sentence that runs on and on is ended with EOS."""
-    ids, cache, chosen = torch.tensor(prompts, device=gpt.bias.device), Cache(), []
+def _beam_search(gpt: GPT, prompts: list[list[int]]) -> list[list[int]]:
+    """Follow the few likeliest beginnings at once, and keep the one that is best per piece."""
+    ids, cache = torch.tensor(prompts, device=gpt.bias.device).repeat_interleave(BEAM, 0), Cache()
+    count, size = len(prompts), gpt.shape.vocab_size
+    firsts = BEAM * torch.arange(count, device=ids.device)[:, None]  # each sentence's first row
+    scores = torch.zeros(count, BEAM, device=ids.device)
+    scores[:, 1:] = -torch.inf  # the rows begin alike, so only one of them may go on
+    written, ended = ids[:, :0], torch.zeros_like(ids[:, 0], dtype=torch.bool)
     for _ in range(min(2 * ids.shape[1] + 8, gpt.shape.context - ids.shape[1])):
-        ids = EOS + gpt(ids, cache)[:, EOS:].argmax(-1, keepdim=True)  # never PAD, UNK or BOS
-        chosen.append(ids)
-        if (torch.cat(chosen, dim=1) == EOS).any(1).all():
+        logs = gpt(ids, cache).log()
+        logs[:, :EOS] = logs[ended] = -torch.inf  # never PAD, UNK or BOS; nothing after EOS
+        logs[ended, EOS] = 0
+        scores, best = (scores.view(-1, 1) + logs).view(count, -1).topk(BEAM)
+        rows, ids = (firsts + best // size).flatten(), (best % size).view(-1, 1)
+        cache.update({key: value[rows] for key, value in cache.items()})
+        written, ended = torch.cat([written[rows], ids], dim=1), ids[:, 0] == EOS
+        if ended.all():
             break
-    rows = ([*row, EOS] for row in torch.cat(chosen, dim=1).tolist())
-    return [row[: row.index(EOS) + 1] for row in rows]
+    lengths = 1 + (written != EOS).sum(1).view(count, BEAM)
+    winners = written[firsts[:, 0] + (scores / lengths).argmax(1)].tolist()
+    return [[*(index for index in row if index != EOS), EOS] for row in winners]

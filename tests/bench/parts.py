@@ -31,7 +31,9 @@ WITHOUT = {
     "look-back": patch.object(
         Block,
         "feed_forward",
-        lambda self, x, _: self.contract(self.expand(x + 0 * self.look_back).relu() ** 2),
+        lambda self, x, _: F.linear(
+            F.linear(x + 0 * self.look_back, self.expand).relu() ** 2, self.contract
+        ),
     ),
     "pointer": patch.object(Shape, "copies", False),
     "rotary": patch("genlab.model.gpt.rotate", lambda x, _: x),

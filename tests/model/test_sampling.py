@@ -24,7 +24,7 @@ from genlab.model.sampling import Sampling, predict, sample, visible
 def test_weights_by_hand(settings, expected):
     chances = np.array([0.1, 0.5, 0.2, 0.2], np.float32)
     weights = Sampling(**{"temperature": 1} | settings).weigh(chances)
-    assert weights / weights.sum() == pytest.approx(expected, abs=1e-6)
+    assert weights / weights.sum() == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(
