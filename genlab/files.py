@@ -7,13 +7,24 @@ import secrets
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from genlab import limits
 from genlab.errors import GenlabError
+
+T = TypeVar("T")
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace a file while it is read, and to read it while it is replaced."""
+    for _ in range(50):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.02)
+    return action()
 
 
 def write_file(path: Path, data: bytes) -> None:
@@ -24,14 +35,7 @@ def write_file(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        for patience in reversed(range(50)):
-            try:
-                aside.replace(path)
-                return
-            except PermissionError:  # Windows refuses while a page is reading the old file
-                if not patience:
-                    raise
-                time.sleep(0.02)
+        patiently(lambda: aside.replace(path))
     finally:
         aside.unlink(missing_ok=True)
 

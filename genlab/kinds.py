@@ -1,7 +1,9 @@
 """The three kinds of run, and what differs between them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import permutations, product
 
 from genlab.corpus import read_book
 from genlab.errors import GenlabError
@@ -26,16 +28,21 @@ Files = Sequence[tuple[str, bytes]]  # names and contents
 class Handlers:
     open: Callable[[Run], Model]
     make_task: Callable[[Run], Task]
-    readings: Callable[[Files], list[str]]  # the texts that a run may have made of these files
+    readings: Callable[[Files], Iterable[str]]  # the texts that a run may have made of these files
 
 
 def _book_readings(files: Files) -> list[str]:
     return [read_book(files, clean=clean).text for clean in (True, False)]
 
 
-def _pair_readings(files: Files) -> list[str]:
-    pairs = read_pairs(*files[0]).pairs
-    return [translation.pairs_as_text(p) for p in (pairs, [(b, a) for a, b in pairs])]
+def _pair_readings(files: Files) -> Iterator[str]:
+    guess = read_pairs(*files[0])
+    yield translation.pairs_as_text(guess.pairs)
+    for columns, header in product(permutations(range(len(guess.columns))[:4], 2), (True, False)):
+        with suppress(GenlabError):
+            yield translation.pairs_as_text(
+                read_pairs(*files[0], columns=columns, header=header).pairs
+            )
 
 
 def _music_readings(files: Files) -> list[str]:

@@ -82,7 +82,7 @@ class Visitor:
             match message.WhichOneof("type"):
                 case "new_session":
                     self.session = message.new_session.initialize.session_id
-                    if not message.new_session.fragment_ids_this_run:
+                    if not message.metadata.run.fragment_ids:
                         self.elements, self.fragment = {}, None
                 case "navigation":
                     shown = message.navigation.page_script_hash

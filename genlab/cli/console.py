@@ -24,6 +24,7 @@ LINES = {
     "unk_rate": "Held-out UNK rate: {:.1%}",
     "bits_per_char": "Bits per character: {:.3f}",
     "chrf": "chrF: {:.1f}",
+    "pairs_too_long": "Pairs too long to train on: {:,}",
 }
 
 

@@ -1,8 +1,8 @@
 """Finished runs side by side: which may be ranked together, and which vocabulary won."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mean
 from typing import Any
 
@@ -38,14 +38,11 @@ def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[Entrant]:
             "These runs have different texts or splitting options, so their scores are on "
             "different scales. Choose runs that share both."
         )
-    groups = defaultdict(list)
+    groups, seen = defaultdict(list), Counter[object]()
     for run, vocabulary in runs:
-        recipe, progress, checkpoint = run.settings.recipe, run.progress, run.checkpoint
-        assert checkpoint
-        budget = progress.budget.steps or progress.budget.seconds, len(checkpoint.sessions)
-        whole = progress.state == "finished" or run.folder  # a stopped run is nobody's repeat
-        alike = checkpoint.vocabulary_sha256, recipe.shape, recipe.learning_rate, budget, whole
-        groups[alike].append((run, vocabulary))
+        setup = _setup(run)
+        seen[setup, run.settings.recipe.seed] += 1  # the same seed again is not a repeat
+        groups[setup, seen[setup, run.settings.recipe.seed]].append((run, vocabulary))
     entrants: list[Entrant] = []
     for members in sorted(groups.values(), key=lambda m: (len(m[0][1]), m[0][1].options.kind)):
         vocabulary, own = members[0][1], [run for run, _ in members]
@@ -54,6 +51,15 @@ def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[Entrant]:
             label += f" ({twins + 1})"
         entrants.append(Entrant(label, vocabulary, own, [run.figures() for run in own]))
     return entrants
+
+
+def _setup(run: Run) -> object:
+    """All that went into a run but its seed. A run that was cut short is like no other."""
+    recipe, progress, checkpoint = run.settings.recipe, run.progress, run.checkpoint
+    if progress.state != "finished" or not checkpoint:
+        return run
+    training = progress.budget, len(checkpoint.sessions)
+    return checkpoint.vocabulary_sha256, replace(recipe, seed=0), training
 
 
 def saw_held_out(vocabulary: Vocabulary) -> bool:

@@ -21,7 +21,7 @@ from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.folders import PACKAGE
 from genlab.runs.records import Progress
-from genlab.runs.run import PROGRESS, Run
+from genlab.runs.run import PROGRESS, SETTINGS, Run
 from genlab.training.recipe import Budget
 
 BUSY = ("waiting", "training")
@@ -100,7 +100,7 @@ class Line:
     def _serve_one(self, ticket: Path, run: Run, train: Callable[[Run], None]) -> None:
         # A failure has been noted in its run, and must not hold up the others.
         with suppress(GenlabError, OSError):
-            if run.folder.exists():
+            if (run.folder / SETTINGS).exists():
                 with run.locked(patience=5):
                     ticket.unlink()  # raises if the run has just left the line
                     train(run)

@@ -3,10 +3,9 @@
 import hashlib
 import json
 import secrets
-import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,12 +15,12 @@ from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 
 from genlab.errors import GenlabError
-from genlab.files import write_file
+from genlab.files import patiently, remove_leftovers, write_file
 from genlab.runs.records import FORMAT, Checkpoint, Kind, Progress, Settings, Source
 from genlab.training.recipe import Budget, Recipe
 
 SETTINGS, VOCABULARY, WEIGHTS = "run.json", "vocabulary.json", "model.safetensors"
-PROGRESS, TEXT = "progress.json", "text.txt"
+PROGRESS, TEXT, LOCK = "progress.json", "text.txt", ".lock"
 NAME_CHARACTERS = 120
 
 
@@ -52,13 +51,13 @@ class Run:
     @property
     def progress(self) -> Progress:
         with self.reading(PROGRESS) as path:
-            return msgspec.json.decode(path.read_bytes(), type=Progress)
+            return msgspec.json.decode(patiently(path.read_bytes), type=Progress)
 
     @property
     def checkpoint(self) -> Checkpoint | None:
         if not (self.folder / WEIGHTS).exists():
             return None
-        with self.reading(WEIGHTS) as path, safe_open(path, "numpy") as file:
+        with self.reading(WEIGHTS) as path, patiently(lambda: safe_open(path, "numpy")) as file:
             checkpoint = msgspec.json.decode(file.metadata()["checkpoint"], type=Checkpoint)
             if not checkpoint.sessions:
                 raise ValueError("weights come from at least one session")
@@ -100,16 +99,21 @@ class Run:
         self.write(SETTINGS, replace(self.settings, name=_tidy(name)))
 
     def delete(self) -> None:
+        """Remove the run's own files, and its folder unless a person has put more in it."""
         with self.locked():
-            pass  # Windows cannot remove a lock that is held
-        aside = self.folder.with_name(f".deleted-{secrets.token_hex(4)}")
-        shutil.rmtree(self.folder.rename(aside))
+            for name in (SETTINGS, WEIGHTS, VOCABULARY, PROGRESS, TEXT):
+                (self.folder / name).unlink(missing_ok=True)
+                remove_leftovers(self.folder / name)
+        with suppress(OSError):
+            for hidden in (self.stop_signal, self.folder / LOCK):
+                hidden.unlink(missing_ok=True)
+            self.folder.rmdir()
 
     @contextmanager
     def locked(self, patience: float = 1.0) -> Iterator[None]:
         """Held while training. The system lets go of it if the process dies."""
         try:
-            with FileLock(self.folder / ".lock", timeout=patience):
+            with FileLock(self.folder / LOCK, timeout=patience):
                 yield
         except Timeout:
             raise GenlabError("This run is being trained. Stop it first, or wait.") from None

@@ -14,6 +14,7 @@ import msgspec
 from genlab import limits
 from genlab.errors import GenlabError
 from genlab.files import open_zip, write_file
+from genlab.folders import DEMOS
 from genlab.runs.archive import import_run
 from genlab.runs.hosting import Caps
 from genlab.runs.jobs import BUSY, Line
@@ -82,7 +83,7 @@ class Workspace:
     # Runs
 
     def runs(self) -> list[Run]:
-        return [run for run in find_runs(self.folder) if run.folder.parent.name != "demo"]
+        return [run for run in find_runs(self.folder) if run.folder.parent != DEMOS]
 
     def busy(self) -> list[Run]:
         runs = []

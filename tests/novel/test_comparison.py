@@ -75,6 +75,10 @@ def test_seeds_are_repeats_and_their_spread_is_shown(command, tmp_path):
     assert row["lowest_bits_per_char"] < row["bits_per_char"] < row["highest_bits_per_char"]
 
 
+def test_the_same_seed_twice_is_not_a_repeat(trained, run):
+    assert [len(entrant.runs) for entrant in entrants_of(trained, run)] == [1, 1]
+
+
 def test_uneven_comparisons_are_marked_and_impossible_ones_refused(trained, tmp_path):
     cut = train(STORY, tmp_path / "cut", options=Options(size=50), steps=2)
     entrants = entrants_of(trained, cut)

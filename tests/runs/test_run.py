@@ -75,6 +75,12 @@ def test_a_folder_is_never_overwritten(run, tmp_path):
         draft().create(tmp_path)
 
 
+def test_deleting_spares_what_a_person_put_in_the_folder(run):
+    (run.folder / "notes.md").write_text("mine")
+    run.delete()
+    assert [path.name for path in run.folder.iterdir()] == ["notes.md"]
+
+
 def test_a_name_is_never_a_path(run):
     run.rename("../../x\n<b>")
     assert run.settings.name == "../../x <b>"

@@ -52,16 +52,16 @@ def test_started_from_anywhere_it_is_private_and_quiet(home, tmp_path):
 def test_visitors_keep_their_own_work_and_see_nobody_elses(home):
     with serving(home, command=STREAMLIT_RUN, GENLAB_SHARED="1") as (url, _):
         with Visitor(url) as first, Visitor(url) as second:
-            start_training(first, "secret-diary.txt", 60)
+            start_training(first, "qzx-diary.txt", 60)
             start_training(second, "other.txt", 1)
             wait_for(lambda: second.update() or second.sees("number 1 in the line"))
             second.press("Leave the line")
             for page in ("", "vocabulary", "train", "generate", "compare", "models"):
                 second.open(page)
-                assert not second.sees("secret")
+                assert not second.sees("qzx")
         with Visitor(url, first.token) as returning:
             returning.open("train")
-            assert returning.sees("secret-diary")
+            assert returning.sees("qzx-diary")
             returning.press("Train")
             assert returning.sees("already have a job")
 

@@ -103,7 +103,8 @@ def choose_runs(runs: list[Run]) -> list[Run]:
 
 def is_scored(run: Run) -> bool:
     with suppress(GenlabError):
-        return bool((checkpoint := run.checkpoint) and "bits_per_char" in checkpoint.scores)
+        checkpoint, idle = run.checkpoint, run.progress.state not in BUSY
+        return idle and checkpoint is not None and "bits_per_char" in checkpoint.scores
     return False
 
 
@@ -121,8 +122,8 @@ busy = [run for run in reversed(runs) if run in working]
 with st.container():
     if busy:
         watch_sweep(busy, len(runs))
-scored = [run for run in reversed(runs) if run not in busy and is_scored(run)]
-if left_out := len(runs) - len(scored) - len(busy):
+scored = [run for run in reversed(runs) if is_scored(run)]
+if left_out := len({*runs} - {*scored, *busy}):
     st.info(f"{left_out} of these runs ended with no score. Continue them on the Models page.")
 if runs and st.session_state.sweep != OWN_CHOICE and runs[-1].has_text:
     with st.expander("Add another size, or subwords or characters"), reporting():

@@ -20,6 +20,7 @@ SCORES = {
     "bits_per_char": ("Bits per character", "{:.3f}", "The fair score across vocabularies."),
     "unk_rate": ("Held-out UNK rate", "{:.1%}", "Words that were cut, or never seen in training."),
     "chrf": ("chrF", "{:.1f}", "Overlap with the held-out translations, from 0 to 100."),
+    "pairs_too_long": ("Pairs left out", "{:,}", "They were too long for the model's context."),
     "tokens_per_second": ("Tokens a second", "{:,.0f}", "How fast it trained."),
 }
 
