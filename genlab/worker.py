@@ -30,4 +30,7 @@ def _settle_in() -> None:
 
 
 if __name__ == "__main__":
+    # torch's threads spin as they wait for one another. Beside a browser that wants a core too,
+    # a shorter spin than the default trains faster.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     Line(Path(sys.argv[1])).serve(train)

@@ -95,12 +95,11 @@ def predictions(folder):
 @pytest.mark.parametrize("kind", ["word", "subword", "char", "translation", "music"])
 def test_a_saved_run_opens_with_the_same_predictions_and_continues(kind, desk, command):
     for key, value in predictions(FIXTURES / kind).items():
-        assert value == pytest.approx(EXPECTED[kind][key], rel=1e-3)
+        expected = EXPECTED[kind][key]
+        assert value == (pytest.approx(expected, rel=1e-3) if key == "chances" else expected)
     source = {"translation": "pairs.tsv", "music": "tunes"}.get(kind, "book.txt")
-    assert (
-        command("resume", shutil.copytree(FIXTURES / kind, "run"), source, "--steps", 1)["sessions"]
-        == 2
-    )
+    run = shutil.copytree(FIXTURES / kind, "run")
+    assert command("resume", run, source, "--steps", 1)["sessions"] == 2
 
 
 @pytest.mark.parametrize("page", ["commands.md", "translation.md", "music.md"])

@@ -84,12 +84,12 @@ def _vocabulary(sha256: str, options: Options, _book: OpenBook) -> Vocabulary:
     return build_vocabulary(_book.split(options), options)
 
 
-def runs_of(kind: Kind, *, demos: bool = True) -> list[Run]:
+def runs_of(kind: Kind, *, demos: bool = True, trained: bool = False) -> list[Run]:
     """The visitor's runs, newest first, then the demos. Damaged ones are left to Models."""
     found = []
     for run in workspace().runs() + (find_runs(DEMOS) if demos else []):
         with suppress(GenlabError):
-            if (settings := run.settings).kind == kind:
+            if (settings := run.settings).kind == kind and (run.checkpoint or not trained):
                 found.append((not is_demo(run), settings.created, run))
     return [run for *_, run in sorted(found, key=lambda row: row[:2], reverse=True)]
 

@@ -11,7 +11,9 @@ from genlab.ui.widgets.messages import reporting
 def show_app() -> None:
     torch.set_num_threads(1)  # pages predict one token at a time, and the worker needs the cores
     st.set_page_config(
-        page_icon=":material/auto_stories:", layout="wide", initial_sidebar_state=210
+        page_icon="📖",  # a Material icon here would be fetched from Google
+        layout="wide",
+        initial_sidebar_state=210,
     )
     current = st.navigation({title: [*map(page, names)] for title, names in GROUPS.items()})
     st.set_page_config(page_title=f"{current.title} · genlab")

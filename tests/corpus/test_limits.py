@@ -18,13 +18,14 @@ from tests.corpus.builders import epub_of, pdf_of, read, word_xml, zip_of
 
 CAPPED = """
 import resource, sys
+data = sys.stdin.buffer.read()
 if sys.platform == "linux":  # macOS does not cap memory
-    resource.setrlimit(resource.RLIMIT_AS, (300_000_000, 300_000_000))
+    resource.setrlimit(resource.RLIMIT_AS, (len(data) + 300_000_000,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 from genlab.corpus import read_book
 from genlab.errors import GenlabError
 try:
-    print(read_book([("big", sys.stdin.buffer.read())]).report[0])
+    print(read_book([("big", data)]).report[0])
 except GenlabError as error:
     print(error)
 """

@@ -40,8 +40,8 @@ def test_steps_and_a_seed_reproduce_a_run_exactly(tmp_path):
 
 def test_continuing_adds_to_the_same_run(run):
     before, vocabulary = run.figures(), (run.folder / "vocabulary.json").read_bytes()
-    train_run(run, make_task, MORE)
-    assert run.figures()["steps"] == before["steps"] + 30
+    train_run(run, make_task, Budget(steps=300, device="cpu"))
+    assert run.figures()["steps"] == before["steps"] + 300
     assert run.figures()["perplexity"] < before["perplexity"]
     assert (run.folder / "vocabulary.json").read_bytes() == vocabulary
     steps = [point.step for point in run.progress.points]

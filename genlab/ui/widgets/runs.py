@@ -11,7 +11,7 @@ from genlab import limits
 from genlab.errors import GenlabError
 from genlab.kinds import attach_files
 from genlab.runs.records import Kind
-from genlab.runs.run import WEIGHTS, Run
+from genlab.runs.run import Run
 from genlab.training.device import choose_device
 from genlab.training.recipe import DEVICES, Budget
 from genlab.ui.loading import is_demo, runs_of
@@ -52,7 +52,7 @@ def choose_run(label: str, runs: Sequence[Run], key: str) -> Run:
 
 
 def choose_model(kind: Kind) -> Run | None:
-    runs = [run for run in runs_of(kind) if (run.folder / WEIGHTS).exists()]
+    runs = runs_of(kind, trained=True)
     if not runs:
         st.info("There is no trained model yet. Train one first.")
         return None
