@@ -16,7 +16,7 @@ CHARTS = [  # each figure's key, title and format
     ("unk_rate", "UNK rate", "{:.1%}"),
     ("parameters", "Parameters", "{:,.0f}"),
     ("tokens_per_second", "Training tokens a second", "{:,.0f}"),
-    ("variety", "Variety: distinct words in the output", "{:.0%}"),
+    ("variety", "Variety: distinct words written", "{:.0%}"),
 ]
 
 

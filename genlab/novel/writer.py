@@ -15,7 +15,9 @@ from genlab.runs.weights import load_weights, read_vocabulary
 from genlab.vocab import Vocabulary, vocabulary_from_json
 from genlab.vocab.vocabulary import check_indexes
 
-SENTENCE_ENDS = ("\n", ".", "。", "।", "!")  # an empty prompt stands for the first that is known
+# An empty prompt stands for the first of these that is known. After a bare full stop, a model may
+# well begin by closing a quotation, so one that is closed already comes first.
+SENTENCE_ENDS = ("\n", ".”", ".»", "。”", "。」", ".", "。", "।", "!")
 
 
 @dataclass(frozen=True)
@@ -111,8 +113,9 @@ def banned(vocabulary: Vocabulary, allow_unk: bool) -> tuple[int, ...]:
 
 def opening(vocabulary: Vocabulary) -> list[int]:
     """What the model is shown in place of an empty prompt, so that it begins a sentence."""
-    for mark in SENTENCE_ENDS:
-        ids = [vocabulary.token_to_index.get(token, -1) for token in vocabulary.spell(mark)]
-        if min(ids) >= 0 and vocabulary.counts[ids[-1]]:
+    for marks in SENTENCE_ENDS:
+        tokens = [token for mark in marks for token in vocabulary.spell(mark)]
+        ids = [vocabulary.token_to_index.get(token, -1) for token in tokens]
+        if all(index >= 0 and vocabulary.counts[index] for index in ids):
             return ids
     return [0]

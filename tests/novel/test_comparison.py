@@ -95,7 +95,7 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(run):
     run.write("run.json", replace(run.settings, source=replace(run.settings.source, name=attack)))
     page = html_report(entrants_of(run), [([attack, " <UNK>"], 1)], "Seed 1.")
     assert page.count("&lt;script src=&#34;x&#34;&gt;{{ 7 * 7 }}") == 3
-    assert "<mark> &lt;UNK&gt;</mark>" in page
+    assert " <mark>&lt;UNK&gt;</mark>" in page
     assert not any(part in page for part in ("<script", "<link", "http"))
 
 

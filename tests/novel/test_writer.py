@@ -5,9 +5,11 @@ import pytest
 
 import genlab
 from genlab import GenlabError
+from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling
 from genlab.novel.inside import flat_map, look_inside, neighbours
 from genlab.novel.writer import gpt_of
+from genlab.runs.run import find_runs
 from genlab.vocab import Options, split_text
 from tests.helpers import STORY, train
 
@@ -26,6 +28,14 @@ def test_any_prompt_continues_past_the_context_without_unk(writer, prompt):
     assert written.full_text == writer.vocabulary.decode(written.prompt_ids + written.ids)
     assert written.full_text.endswith(written.text)
     assert writer.generate(prompt, 100, temperature=1.2, seed=1).ids == written.ids
+
+
+def test_an_empty_prompt_does_not_begin_by_closing_a_quotation():
+    austen = max(
+        (genlab.load(run.folder) for run in find_runs(DEMOS) if run.settings.kind == "novel"),
+        key=lambda model: len(model.vocabulary),
+    )
+    assert austen.next_token_probabilities([])[austen.vocabulary.token_to_index["”"]] < 0.01
 
 
 def test_unk_is_learned_though_every_word_has_an_entry(writer):

@@ -66,7 +66,8 @@ with st.expander("Import a run", icon=":material/upload:"), reporting():
         st.session_state.managed = str(imported.folder)
         st.success(f"Imported {literal(imported.settings.name)}.")
 
-runs = [*reversed(workspace().runs()), *find_runs(DEMOS)]
+demos = sorted(find_runs(DEMOS), key=lambda demo: -demo.settings.recipe.shape.vocab_size)
+runs = [*reversed(workspace().runs()), *demos]
 if not runs:
     navigation.link("train", "There are no runs yet. Train one")
     st.stop()
@@ -89,4 +90,5 @@ if not is_demo(run):
 
 st.subheader("All runs", anchor=False)
 rows = [summary(run, name) for run, name in zip(runs, labels(runs).values(), strict=True)]
-st.dataframe(pd.DataFrame(rows), hide_index=True, alt="All saved runs")
+commas = {"Parameters": st.column_config.NumberColumn(format="%,d")}
+st.dataframe(pd.DataFrame(rows), column_config=commas, hide_index=True, alt="All saved runs")

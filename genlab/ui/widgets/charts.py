@@ -30,9 +30,9 @@ def number(
     }
 
 
-def colours(field: str, palette: dict[str, str]) -> Spec:
+def colours(field: str, palette: dict[str, str], legend: str = "top") -> Spec:
     scale = {"domain": list(palette), "range": list(palette.values())}
-    return {"field": field, "scale": scale, "legend": {"title": None, "orient": "top"}}
+    return {"field": field, "scale": scale, "legend": {"title": None, "orient": legend}}
 
 
 def frequency_charts(counts: np.ndarray, kept: int) -> None:
@@ -102,7 +102,7 @@ def fair_score(rows: list[dict[str, Any]]) -> None:
         "bits", "Bits per character (lower is better)", domain=[0, 1.15 * highest], nice=False
     )
     palette = dict(zip(parts.values(), (TEAL, ORANGE), strict=True))
-    bars = {"x": x, "color": colours("part", palette), "order": {"field": "order"}}
+    bars = {"x": x, "color": colours("part", palette, "bottom"), "order": {"field": "order"}}
     end = {"field": "highest_bits_per_char", "type": "quantitative"}
     total = {"field": "bits_per_char", "format": ".3f"}
     layers = [

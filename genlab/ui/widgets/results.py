@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -23,6 +24,7 @@ from genlab.ui.widgets.token_view import Text, View, show_tokens
 from genlab.vocab import UNK
 
 TOKENS = {"word": 50, "subword": 70, "char": 230}  # about as much text from each
+LEGEND = 45  # pixels under the fair score's chart, so that the bars beside it line up
 
 
 def show_comparison(entrants: Sequence[Entrant]) -> None:
@@ -35,7 +37,7 @@ def show_comparison(entrants: Sequence[Entrant]) -> None:
     with fair:
         charts.fair_score(rows)
     with misleading:
-        charts.by_model(rows, *CHARTS[0], height)
+        charts.by_model(rows, *CHARTS[0], height - LEGEND)
     seeds = " Grey whiskers span the seeds." * any(row["seeds"] > 1 for row in rows)
     st.caption(WHY_NOT_PERPLEXITY + seeds)
 
@@ -53,7 +55,7 @@ def show_comparison(entrants: Sequence[Entrant]) -> None:
         for column, chart in zip(st.columns(2), pair, strict=True):
             with column:
                 charts.by_model(rows, *chart, math.ceil(0.7 * height))
-    st.dataframe(pd.DataFrame(rows), hide_index=True, alt="Every figure of every model")
+    _show_table(rows)
     name, how = entrants[0].runs[0].settings.source.name, f"Seed {seed}, temperature {temperature}."
     with st.container(horizontal=True):
         download("Table as CSV", f"{name} comparison", ".csv", lambda: as_csv(rows))
@@ -63,6 +65,13 @@ def show_comparison(entrants: Sequence[Entrant]) -> None:
             ".html",
             lambda: html_report(entrants, outputs, how),
         )
+
+
+def _show_table(rows: list[dict[str, Any]]) -> None:
+    columns = [("model", "Model", "{}"), ("bits_per_char", "Bits per character", "{:.3f}"), *CHARTS]
+    figures = pd.DataFrame({title: [row[key] for row in rows] for key, title, _ in columns})
+    styled = figures.style.format({title: form for _, title, form in columns})
+    st.dataframe(styled, hide_index=True, alt="The figures of every model")
 
 
 def _show_outputs(entrants: Sequence[Entrant], outputs: Sequence[tuple[list[str], int]]) -> None:
