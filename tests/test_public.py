@@ -116,7 +116,9 @@ def test_the_examples_in_the_docs(page, desk, command):
 
 def test_every_link_in_the_docs_leads_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for file, anchor in re.findall(r"\]\(([^:)#]+)#?([^)]*)\)", page.read_text("utf-8")):
+        for file, anchor in re.findall(
+            r"\]\((?!https:)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")
+        ):
             target = (page.parent / file).read_bytes().decode(errors="ignore")
             assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.lower(), (page, anchor)
 
