@@ -64,6 +64,19 @@ def flat_map(gpt: GPT, ids: Sequence[int]) -> np.ndarray:
     return places.numpy()
 
 
+def spread_out(places: np.ndarray, columns: int, rows: int) -> np.ndarray:
+    """Move each place in turn to the nearest free cell of a grid, so that no labels overlap."""
+    size = np.array([columns, rows])
+    cells = np.indices((columns, rows)).reshape(2, -1).T
+    wanted = (places - places.min(0)) / (np.ptp(places, axis=0) + 1e-12)
+    distances = np.linalg.norm(wanted[:, None] - cells / (size - 1), axis=-1)
+    taken: list[int] = []
+    for to_cells in distances:
+        to_cells[taken] = np.inf
+        taken.append(to_cells.argmin())
+    return cells[taken]
+
+
 def _directions(gpt: GPT) -> np.ndarray:
     embeddings = gpt.embeddings.detach().numpy()
     centred = embeddings - embeddings.mean(0)

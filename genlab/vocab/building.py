@@ -37,7 +37,7 @@ def build_vocabulary(book: SplitText, options: Options) -> Vocabulary:
 def _build_subwords(book: SplitText, stop: int, options: Options) -> SubwordVocabulary:
     sample = book.stream[: stop : 1 + stop // MERGE_SAMPLE].tolist()
     size = min(options.size or SUBWORDS, MERGE_SAMPLE)
-    merges = learn_merges((book.words[i] for i in sample), size, options.min_count)
+    merges = learn_merges([book.words[i] for i in sample], size, options.min_count)
     unsorted = SubwordVocabulary([], [], options, book, merges)
     counts = unsorted.count_tokens(book, 0, stop)
     counts.update(dict.fromkeys(unsorted.bytes_of, 0))

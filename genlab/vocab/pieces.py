@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from tokenizers import Tokenizer, models, trainers
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from genlab.vocab.options import BYTES, Options
 from genlab.vocab.prose import Prose
@@ -82,13 +82,15 @@ class SubwordVocabulary(Vocabulary):
         return super().to_json() | {"merges": self.merges}
 
 
-def learn_merges(words: Iterable[str], size: int, min_count: int) -> Merges:
+def learn_merges(words: Sequence[str], size: int, min_count: int) -> Merges:
     """Join the commonest pair of neighbouring pieces, again and again, up to `size` entries."""
     tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(" ", "merged_with_next")
     trainer = trainers.BpeTrainer(
         vocab_size=size, min_frequency=min_count, initial_alphabet=ALPHABET, show_progress=False
     )
-    tokenizer.train_from_iterator(map(_as_bytes, words), trainer)
+    lines = (" ".join(words[i : i + 1_000]) for i in range(0, len(words), 1_000))  # twice as fast
+    tokenizer.train_from_iterator(map(_as_bytes, lines), trainer)
     return [(left, right) for left, right in json.loads(tokenizer.to_str())["model"]["merges"]]
 
 

@@ -7,7 +7,7 @@ import genlab
 from genlab import GenlabError
 from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling
-from genlab.novel.inside import flat_map, look_inside, neighbours
+from genlab.novel.inside import flat_map, look_inside, neighbours, spread_out
 from genlab.novel.writer import gpt_of
 from genlab.runs.run import find_runs
 from genlab.vocab import Options, split_text
@@ -93,3 +93,8 @@ def test_alike_embeddings_are_neighbours_and_lie_together_on_the_map(trained):
     assert neighbours(gpt, 7)[0] == (40, pytest.approx(1, abs=0.01))
     places = flat_map(gpt, range(100))
     assert 40 in np.argsort(np.linalg.norm(places - places[7], axis=1))[:3]
+
+
+def test_crowded_places_on_the_map_get_neighbouring_cells():
+    places = np.array([[0, 0], [0, 0.01], [1, 1]])
+    assert spread_out(places, 3, 5).tolist() == [[0, 0], [0, 1], [2, 4]]

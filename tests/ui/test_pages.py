@@ -81,6 +81,11 @@ def test_the_published_figures_on_the_page(app, corpora):
     assert [metric.value for metric in app.at.metric[:3]] == ["437,098", "12,778", "12,779"]
 
 
+def test_the_table_lists_every_entry(story):
+    table = story.open("vocabulary").tab("vocabulary_tab", "All entries").at.dataframe[0].value
+    assert f"{len(table):,}" == story.metric("Entries")
+
+
 def test_one_sentence_three_ways(story):
     panels = (
         story.open("vocabulary").tab("vocabulary_tab", "Three ways to split").view("three_ways")
@@ -128,7 +133,8 @@ def test_a_sweep_takes_another_size_later(story, home):
     story.open("compare").set("text_input", "Sizes", "20, all").press("Train them all").train()
     assert len(story.view("outputs")["texts"]) == 2
     story.set("selectbox", "Entries", "char").press("Add to this sweep").train()
-    assert sorted(story.at.dataframe[0].value["kind"]) == ["char", "word", "word"]
+    kinds = [name.split()[1] for name in story.at.dataframe[0].value["Model"]]
+    assert sorted(kinds) == ["characters", "words", "words"]
     assert len({run.settings.sweep for run in find_runs(home)}) == 1
 
 

@@ -149,8 +149,9 @@ if current := book_or_invitation():
     coder, table, plots, ways = st.tabs(titles, key="vocabulary_tab", on_change="rerun")
     with coder:
         encode_and_decode(vocabulary)
-    with table:
-        entries_table(vocabulary, current.book.name, "vocabulary")
+    if table.open:
+        with table:
+            entries_table(vocabulary, current.book.name, "vocabulary")
     if plots.open:
         with plots:
             charts.frequency_charts(np.array(sorted(counts.values())[::-1]), len(vocabulary))

@@ -19,7 +19,7 @@ def show(rows: Any, spec: Spec, alt: str, height: int = 260) -> None:
 
 
 def number(
-    field: str, title: str | None, *, log: bool = False, form: str = ",", **scale: Any
+    field: str, title: str | None, *, log: bool = False, form: str = ",~f", **scale: Any
 ) -> Spec:
     return {
         "field": field,
@@ -143,7 +143,7 @@ def word_map(words: Sequence[str], places: np.ndarray, chosen: str) -> None:
     rows = {"word": words, "x": places[:, 0], "y": places[:, 1]}
     spec = {
         "params": [{"name": "zoom", "select": "interval", "bind": "scales"}],
-        "mark": {"type": "text", "fontSize": 13},
+        "mark": {"type": "text", "fontSize": 12},
         "encoding": {
             "x": {"field": "x", **axis},
             "y": {"field": "y", **axis},
@@ -152,7 +152,7 @@ def word_map(words: Sequence[str], places: np.ndarray, chosen: str) -> None:
         },
     }
     colour = [ORANGE if word == chosen else TEAL for word in words]
-    show({**rows, "colour": colour}, spec, "Common words, with similar ones close together", 520)
+    show({**rows, "colour": colour}, spec, "Common words, with similar ones close together", 600)
 
 
 def piano_roll(notes: Sequence[Note], prompt_seconds: float | None = None) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from genlab.novel.inside import flat_map, neighbours
+from genlab.novel.inside import flat_map, neighbours, spread_out
 from genlab.novel.writer import gpt_of
 from genlab.runs.run import WEIGHTS, Run
 from genlab.scoring.copying import PASSAGE, CopyFinder, Passage
@@ -20,6 +20,7 @@ from genlab.vocab import Vocabulary
 AROUND = 25  # tokens of the book on each side of a copied passage
 SHOWN_PASSAGES = 5
 MAPPED = 200
+MAP_GRID = 14, 38  # columns and rows; a cell has room for one word
 
 
 @dataclass(frozen=True)
@@ -93,4 +94,6 @@ def show_embeddings(run: Run) -> None:
 def _map(weights: Stamp) -> tuple[list[int], np.ndarray | None]:
     writer = model_of(Run(weights[0].parent))
     common = np.argsort(-np.array(writer.vocabulary.counts), kind="stable")[:MAPPED].tolist()
-    return common, flat_map(gpt_of(writer), common) if len(common) > 3 else None
+    if len(common) <= 3:
+        return common, None
+    return common, spread_out(flat_map(gpt_of(writer), common), *MAP_GRID)

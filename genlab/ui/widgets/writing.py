@@ -108,6 +108,8 @@ def _inspection(writing: Writing, writer: Writer) -> dict[str, Any] | None:
             for c in prediction.candidates
         ],
         "attention": attention,
-        "attended": ", ".join(f"{t} {attention[p]:.0%}" for t, p in zip(tokens, most, strict=True))
+        "attended": ", ".join(
+            f"“{t}” {attention[p]:.0%}" for t, p in zip(tokens, most, strict=True)
+        )
         or "nothing yet",
     }
