@@ -76,7 +76,9 @@ def verdict(entrants: Sequence[Entrant]) -> str:
     if not rest:
         return f"{best.label} takes {bits:.3f} bits per character. Add another size to compare."
     if tied := [other for other in rest if _is_tie(best, other)]:
-        names = " and ".join(entrant.label for entrant in (best, *tied))
+        names = (
+            ", ".join(entrant.label for entrant in (best, *tied[:-1])) + f" and {tied[-1].label}"
+        )
         repeated = all(len(entrant.runs) > 1 for entrant in (best, *tied))
         cause = "their seeds' scores overlap" if repeated else "another seed could swap them"
         return f"A tie between {names}, at about {bits:.2f} bits per character: {cause}."
