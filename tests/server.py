@@ -59,7 +59,7 @@ class Visitor:
             max_queue=None,
         ).__enter__()
         self.elements, self.states, self.waits = {}, {}, []
-        self.page, self.fragment = "", None
+        self.page, self.page_hash, self.fragment = "", "", None
 
     def __enter__(self):
         return self
@@ -68,13 +68,14 @@ class Visitor:
         self.socket.close()
 
     def open(self, page):
-        self.page, self.states = page, {}
+        self.page, self.page_hash, self.states = page, "", {}
         self.update()
 
     def update(self, *pressed, fragment=""):
         """Ask for the page again, or for a part of it, and note how long that took."""
         request, began = BackMsg(), time.perf_counter()
         request.rerun_script.page_name, request.rerun_script.fragment_id = self.page, fragment
+        request.rerun_script.page_script_hash = self.page_hash  # a part does not go by the name
         request.rerun_script.widget_states.widgets.extend([*self.states.values(), *pressed])
         self.socket.send(request.SerializeToString())
         while True:
@@ -85,7 +86,7 @@ class Visitor:
                     if not message.metadata.run.fragment_ids:
                         self.elements, self.fragment = {}, None
                 case "navigation":
-                    shown = message.navigation.page_script_hash
+                    shown = self.page_hash = message.navigation.page_script_hash
                     pages = message.navigation.app_pages
                     self.page = next(p.url_pathname for p in pages if p.page_script_hash == shown)
                 case "auto_rerun":
@@ -98,8 +99,11 @@ class Visitor:
                     return self.waits.append(time.perf_counter() - began)
 
     def find(self, kind, label=""):
-        found = (getattr(e, kind) for e in self.elements.values() if e.HasField(kind))
-        return next(widget for widget in found if not label or widget.label.startswith(label))
+        widgets = [getattr(e, kind) for e in self.elements.values() if e.HasField(kind)]
+        found = [widget for widget in widgets if not label or widget.label.startswith(label)]
+        alerts = [e.alert.body for e in self.elements.values() if e.HasField("alert")]
+        assert found, f"no {kind} {label!r} on {self.page!r}, which says {alerts}"
+        return found[0]
 
     def press(self, label):
         self.update(WidgetState(id=self.find("button", label).id, trigger_value=True))
