@@ -64,8 +64,12 @@ def main(book, visitors=30):
             time.sleep(0.5)
         waits = [each.result() for each in visits]
     print(f"{visitors} finished in {time.perf_counter() - began:.0f} s, in {peak / 1e9:.2f} GB")
-    clicks = [own[:6] + own[-2:] for own in waits]
-    for name, kind in (("page updates", waits), ("of them clicks", clicks)):
+    kinds = {
+        "page updates": waits,
+        "of them uploads": [own[1:2] for own in waits],
+        "of them other clicks": [own[:1] + own[2:6] + own[-2:] for own in waits],
+    }
+    for name, kind in kinds.items():
         seconds = np.concatenate(kind)
         half, most, worst = np.percentile(seconds, [50, 95, 100])
         print(f"{len(seconds)} {name}: median {half:.2f} s, 95% {most:.2f} s, worst {worst:.2f} s")
