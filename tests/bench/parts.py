@@ -45,11 +45,17 @@ WITHOUT = {
     "word-swaps": patch.object(step, "WORD_SWAPS", 0),
 }
 
+
+def perplexity(text, seconds, seed):
+    options = Options(min_count=2, vocab_from="train")
+    with tempfile.TemporaryDirectory() as scratch:
+        run = train(text, Path(scratch), options=options, design=Design(seed=seed), seconds=seconds)
+        return run.figures()["perplexity"]
+
+
 if __name__ == "__main__":
-    text, options = book_text(Path(sys.argv[1])), Options(min_count=2, vocab_from="train")
+    text, seconds = book_text(Path(sys.argv[1])), float(sys.argv[2])
     for part in sys.argv[3:] or WITHOUT:
-        with WITHOUT[part], tempfile.TemporaryDirectory() as scratch:
-            run = train(
-                text, Path(scratch), options=options, design=Design(), seconds=float(sys.argv[2])
-            )
-            print(f"without {part}: {run.figures()['perplexity']:.1f}", flush=True)
+        with WITHOUT[part]:
+            low, median, high = sorted(perplexity(text, seconds, seed) for seed in range(3))
+        print(f"without {part}: {median:.1f} (three seeds, {low:.1f} to {high:.1f})", flush=True)
