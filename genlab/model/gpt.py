@@ -9,7 +9,6 @@ Shapes: B sequences, T tokens, S tokens so far (T and the cached ones), W width,
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -19,7 +18,6 @@ from torch.nn import functional as F
 from genlab.model.shape import POINTER_WIDTH, Shape
 
 IGNORE = -100  # a target that is not scored, such as padding
-Dropout = Callable[[Tensor], Tensor]
 
 
 class Cache(dict[tuple[object, str], Tensor]):
@@ -37,10 +35,6 @@ class Candidates(NamedTuple):
 
     ids: Tensor  # ascending
     boost: Tensor  # minus the log of each one's chance of being drawn: it stands for the others
-
-
-def no_dropout(x: Tensor) -> Tensor:
-    return x
 
 
 def matrix(outputs: int, inputs: int, scale: float = 1) -> nn.Parameter:
@@ -69,9 +63,9 @@ class Block(nn.Module):
         self.expand = matrix(hidden, width)
         self.contract = matrix(width, hidden, scale=0)
 
-    def forward(self, x: Tensor, turns: Tensor, cache: Cache, dropout: Dropout) -> Tensor:
-        x = x + dropout(self.attend(normalise(x), turns, cache))
-        return x + dropout(self.feed_forward(normalise(x), cache))  # B T W
+    def forward(self, x: Tensor, turns: Tensor, cache: Cache, dropout: float) -> Tensor:
+        x = x + F.dropout(self.attend(normalise(x), turns, cache), dropout)
+        return x + F.dropout(self.feed_forward(normalise(x), cache), dropout)  # B T W
 
     def attend(self, x: Tensor, turns: Tensor, cache: Cache) -> Tensor:
         batch, length, _ = x.shape
@@ -128,7 +122,7 @@ class GPT(nn.Module):
         ids: Tensor,
         targets: Tensor,
         candidates: Candidates | None = None,
-        dropout: Dropout = no_dropout,
+        dropout: float = 0,
     ) -> Tensor:
         """Minus the log of what `forward` gives each target, all at once: B T -> B T."""
         bias: Tensor
@@ -153,10 +147,10 @@ class GPT(nn.Module):
         on_its_own = surprise - surprise.detach()
         return -(chance + 1e-30).log() * (targets != IGNORE) + on_its_own
 
-    def transform(self, inputs: Tensor, cache: Cache, dropout: Dropout = no_dropout) -> Tensor:
+    def transform(self, inputs: Tensor, cache: Cache, dropout: float = 0) -> Tensor:
         stop = cache.length + inputs.shape[1]
         turns = self.turns[cache.length : stop]
-        x = dropout(normalise(inputs))
+        x = F.dropout(normalise(inputs), dropout)
         for block in self.blocks:
             x = block(x, turns, cache, dropout)
         cache.length = stop

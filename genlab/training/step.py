@@ -32,11 +32,10 @@ def new_model(recipe: Recipe, task: Task) -> GPT:
 class Stepper:
     def __init__(self, model: GPT, task: Task, seed: int) -> None:
         torch.manual_seed(seed)
-        self.model, self.luck, device = model, random.Random(seed), model.bias.device
-        self.batches = task.batches(device, self.luck)
+        self.model, device = model, model.bias.device
+        self.batches = task.batches(device, random.Random(seed))
         self.optimiser = Optimiser(model)
         self.room = (model.shape.parameters / task.tokens / FULL_ROOM) ** 0.7
-        self.dropout = Dropout(self.luck)
         self.counts = torch.from_numpy(task.counts)
         self.common = self.counts >= self.counts.sort(descending=True).values[:COMMON][-1].clip(5)
         # A GPU scores every entry at little cost, and would have to stop to count candidates.
@@ -45,14 +44,13 @@ class Stepper:
     def step(self, learning_rate: float, passes: float) -> tuple[Tensor, int]:
         """The loss, which stays on the device, and how many tokens were read."""
         guard = min(min(round(passes) / FULL_PASSES, 1) * self.room, MOST_GUARD)
-        self.dropout.set_rate(guard * DROPOUT)
         inputs, targets = next(self.batches)
         if guard and not self.model.shape.input_only:  # two languages' pieces must not mix
             swapped = torch.rand_like(inputs, dtype=torch.float32) < guard * WORD_SWAPS
             inputs = torch.where(swapped, inputs.flip(0, 1), inputs)
         candidates = self.candidates(targets) if self.draws_candidates else None
         with mixed_precision(inputs.device):
-            surprise = self.model.surprise(inputs, targets, candidates, self.dropout)
+            surprise = self.model.surprise(inputs, targets, candidates, guard * DROPOUT)
         loss = surprise.sum() / (targets != IGNORE).sum()
         self.model.zero_grad()
         loss.backward()
@@ -69,22 +67,3 @@ class Stepper:
         chances = (weights * DRAWN / weights.sum()).clip(max=1).masked_fill(certain, 1)
         ids = (torch.rand_like(chances) < chances).nonzero().squeeze(1)
         return Candidates(ids, -chances[ids].log())
-
-
-class Dropout:
-    """Dropout that slices its masks from one long mask: on a CPU, random numbers are slow."""
-
-    def __init__(self, luck: random.Random) -> None:
-        self.luck, self.rate, self.mask = luck, 0.0, torch.empty(0)
-
-    def set_rate(self, rate: float) -> None:
-        if rate != self.rate:
-            self.rate, self.mask = rate, torch.empty(0)
-
-    def __call__(self, x: Tensor) -> Tensor:
-        if not self.rate:
-            return x
-        if len(self.mask) < 2 * x.numel():
-            self.mask = (torch.rand(4 * x.numel(), device=x.device) >= self.rate) / (1 - self.rate)
-        start = self.luck.randrange(len(self.mask) - x.numel())
-        return x * self.mask[start : start + x.numel()].view_as(x)

@@ -38,9 +38,6 @@ WITHOUT = {
     "pointer": patch.object(Shape, "copies", False),
     "rotary": patch("genlab.model.gpt.rotate", lambda x, _: x),
     "unigram-start": patch("genlab.runs.training.new_model", lambda recipe, _: GPT(recipe.shape)),
-    "sliced-dropout": patch.object(
-        step.Dropout, "__call__", lambda self, x: F.dropout(x, self.rate)
-    ),
     "guards": patch.object(step, "MOST_GUARD", 0),
     "word-swaps": patch.object(step, "WORD_SWAPS", 0),
 }
