@@ -82,6 +82,7 @@ def sample(
         if len(window) != cache.length + 1:
             cache = Cache()
         probabilities = predict(model, window[cache.length :], cache)
-        running = sampling.weigh(probabilities).cumsum(dtype=np.float64)
+        weights = torch.from_numpy(sampling.weigh(probabilities))
+        running = weights.cumsum(0, dtype=torch.float64).numpy()  # numpy's own is slower
         ids.append(int(running.searchsorted(luck * running[-1], side="right")))
         yield Step(ids[-1], float(probabilities[ids[-1]]))

@@ -82,8 +82,10 @@ class Writer:
 
 
 def open_writer(run: Run) -> Writer:
-    vocabulary = load_vocabulary(run)
-    return Writer(load_weights(run), vocabulary)
+    vocabulary, gpt = load_vocabulary(run), load_weights(run)
+    # The same table, stored column by column: scoring one token against it is then faster.
+    gpt.embeddings.data = gpt.embeddings.data.T.contiguous().T
+    return Writer(gpt, vocabulary)
 
 
 def load_vocabulary(run: Run) -> Vocabulary:
