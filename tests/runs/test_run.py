@@ -21,11 +21,13 @@ MORE = Budget(steps=30, device="cpu")
 
 def test_saving_and_loading_give_the_same_probabilities(run):
     model = load_weights(run).requires_grad_(False)
-    model.embeddings.normal_()
+    model.embeddings.normal_(generator=torch.Generator().manual_seed(0))
     save_weights(run, model, run.checkpoint)
+    torch.testing.assert_close(load_weights(run).state_dict(), model.state_dict(), rtol=0, atol=0)
     expected = model(torch.tensor([[5, 6, 7]]))[0].numpy()
+    # A writer stores its table column by column, so its sums round differently, by about 1e-5.
     assert genlab.load(run.folder).next_token_probabilities([5, 6, 7]) == pytest.approx(
-        expected, rel=1e-5
+        expected, rel=1e-4
     )
 
 
