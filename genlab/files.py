@@ -1,19 +1,13 @@
-"""Writing a file so that a crash cannot leave half of it, and opening a stranger's zip."""
+"""Writing a file so that a crash cannot leave half of it."""
 
-import io
 import json
 import os
 import secrets
 import time
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
-
-from genlab import limits
-from genlab.errors import GenlabError
 
 T = TypeVar("T")
 
@@ -48,28 +42,3 @@ def remove_leftovers(path: Path) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
-
-
-@contextmanager
-def open_zip(name: str, data: bytes) -> Iterator[zipfile.ZipFile]:
-    """Open an archive within the limits. Damage found while reading it is named as such."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = archive.infolist()
-            if len(members) > limits.ARCHIVE_MEMBERS:
-                raise GenlabError(f"{name} holds more than {limits.ARCHIVE_MEMBERS:,} files.")
-            if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
-                limit = limits.UNPACKED_BYTES // limits.MB
-                raise GenlabError(f"{name} unpacks to more than the limit of {limit} MB.")
-            if any(member.flag_bits & 1 for member in members):
-                raise GenlabError(f"{name} is locked with a password. Use an unlocked copy.")
-            # zipfile unpacks the rarer methods without any bound.
-            if any(
-                m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members
-            ):
-                raise GenlabError(
-                    f"{name} uses an unusual compression. Zip it in the standard way."
-                )
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise GenlabError(f"{name} is truncated or damaged. Try a fresh copy.") from error

@@ -9,7 +9,7 @@ from genlab import limits
 from genlab.corpus.decoding import decode
 from genlab.corpus.extract import WAY_OUT, Extract
 from genlab.errors import GenlabError
-from genlab.files import open_zip
+from genlab.zips import open_zip
 
 UNSUPPORTED = {
     rb"\{\\rtf": "an RTF document",

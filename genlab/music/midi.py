@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.files import open_zip
 from genlab.music.events import OFF, decode, encode
 from genlab.music.playback import DEFAULT_TEMPO, play
 from genlab.wording import count
+from genlab.zips import open_zip
 
 SUFFIXES = (".mid", ".midi")
 

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.files import open_zip, write_file
+from genlab.files import write_file
 from genlab.runs.jobs import BUSY
 from genlab.runs.run import PROGRESS, SETTINGS, TEXT, VOCABULARY, WEIGHTS, Run, check_free
+from genlab.zips import open_zip
 
 SUFFIX = ".genlab"
 NEEDED = (SETTINGS, VOCABULARY, WEIGHTS, PROGRESS)

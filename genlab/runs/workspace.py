@@ -13,7 +13,7 @@ import msgspec
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.files import open_zip, write_file
+from genlab.files import write_file
 from genlab.folders import DEMOS
 from genlab.runs.archive import import_run
 from genlab.runs.hosting import Caps
@@ -21,6 +21,7 @@ from genlab.runs.jobs import BUSY, Line
 from genlab.runs.run import Draft, Run, digest, find_runs, new_folder
 from genlab.training.recipe import Budget, Recipe
 from genlab.vocab import Options
+from genlab.zips import open_zip
 
 Slot = Literal["book", "pairs", "midi"]
 VISITORS = ".visitors"
