@@ -12,7 +12,7 @@ from pathlib import Path
 from genlab.cli import main
 from genlab.folders import DEMOS
 from genlab.runs.archive import NEEDED
-from genlab.runs.run import SETTINGS, find_runs
+from genlab.runs.run import INFO, find_runs
 
 GUTENBERG = "from Project Gutenberg; public domain in the USA."
 SOURCES = {  # each kind's name and credit
@@ -40,7 +40,7 @@ def make_demos(book: str, pairs: str, midi: str) -> None:
             if main([*command, "--out", str(Path(scratch, folder))]):
                 sys.exit(1)
         for run in find_runs(Path(scratch)):
-            settings = run.settings
+            settings = run.info()
             name, credit = SOURCES[settings.kind]
             named = replace(
                 settings,
@@ -48,7 +48,7 @@ def make_demos(book: str, pairs: str, midi: str) -> None:
                 source=replace(settings.source, name=name, credit=credit),
                 sweep=settings.sweep and name,
             )
-            run.write(SETTINGS, named)
+            run.write(INFO, named)
             demo = DEMOS / run.folder.name.removesuffix("-seed-0")
             demo.mkdir(parents=True, exist_ok=True)
             for file in NEEDED:  # all but the text

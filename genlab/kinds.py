@@ -8,15 +8,15 @@ from itertools import permutations, product
 from genlab.corpus import read_book
 from genlab.errors import GenlabError
 from genlab.files import write_file
-from genlab.music import task as music
+from genlab.music import planning as music
 from genlab.music.composer import Composer, open_composer
 from genlab.music.midi import read_pieces
-from genlab.novel import task as novel
+from genlab.novel import planning as novel
 from genlab.novel.writer import Writer, open_writer
 from genlab.runs.records import Kind
 from genlab.runs.run import TEXT, Run, digest
 from genlab.training.task import Task
-from genlab.translation import task as translation
+from genlab.translation import planning as translation
 from genlab.translation.pairs import read_pairs
 from genlab.translation.translator import Translator, open_translator
 
@@ -27,7 +27,7 @@ Files = Sequence[tuple[str, bytes]]  # names and contents
 @dataclass(frozen=True)
 class Handlers:
     open: Callable[[Run], Model]
-    make_task: Callable[[Run], Task]
+    make_dataset: Callable[[Run], Task]
     readings: Callable[[Files], Iterable[str]]  # the texts that a run may have made of these files
 
 
@@ -50,23 +50,23 @@ def _music_readings(files: Files) -> list[str]:
 
 
 KINDS: dict[Kind, Handlers] = {
-    "novel": Handlers(open_writer, novel.make_task, _book_readings),
-    "translation": Handlers(open_translator, translation.make_task, _pair_readings),
-    "music": Handlers(open_composer, music.make_task, _music_readings),
+    "novel": Handlers(open_writer, novel.make_dataset, _book_readings),
+    "translation": Handlers(open_translator, translation.make_dataset, _pair_readings),
+    "music": Handlers(open_composer, music.make_dataset, _music_readings),
 }
 
 
 def open_model(run: Run) -> Model:
-    return KINDS[run.settings.kind].open(run)
+    return KINDS[run.info().kind].open(run)
 
 
-def make_task(run: Run) -> Task:
-    return KINDS[run.settings.kind].make_task(run)
+def make_dataset(run: Run) -> Task:
+    return KINDS[run.info().kind].make_dataset(run)
 
 
 def attach_files(run: Run, files: Files) -> None:
     """Give a run the text that it came without, if these files hold exactly that text."""
-    settings = run.settings
+    settings = run.info()
     for text in KINDS[settings.kind].readings(files):
         if digest(text.encode()) == settings.source.sha256:
             return write_file(run.folder / TEXT, text.encode())

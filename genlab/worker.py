@@ -5,7 +5,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from genlab.runs.jobs import Line
+from genlab.hosting.queue import JobQueue
 from genlab.runs.run import Run
 
 POLITE = "--polite" in sys.argv
@@ -13,11 +13,11 @@ POLITE = "--polite" in sys.argv
 
 def train(run: Run) -> None:
     # torch is imported only now, so that a worker with nothing to do costs next to nothing.
-    from genlab.kinds import make_task
-    from genlab.runs.training import train_run
+    from genlab.kinds import make_dataset
+    from genlab.runs.recording import train_run
 
     _settle_in()
-    train_run(run, make_task, run.progress.budget)
+    train_run(run, make_dataset, run.progress().budget)
 
 
 @cache
@@ -33,4 +33,4 @@ if __name__ == "__main__":
     # torch's threads spin as they wait for one another. Beside a browser that wants a core too,
     # a shorter spin than the default trains faster.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
-    Line(Path(sys.argv[1])).serve(train)
+    JobQueue(Path(sys.argv[1])).serve(train)

@@ -2,11 +2,11 @@ import time
 
 from genlab.corpus import read_book
 from genlab.folders import DATA
-from genlab.kinds import make_task
-from genlab.novel.task import draft_run
-from genlab.runs.training import train_run
-from genlab.training.recipe import Budget, Design
-from genlab.vocab import Options, build_vocabulary, split_text
+from genlab.kinds import make_dataset
+from genlab.novel.planning import plan_run
+from genlab.runs.recording import train_run
+from genlab.training.config import Budget, TrainOptions
+from genlab.vocab import VocabOptions, build_vocabulary, split_text
 
 STORY_FILE = DATA / "story.txt"
 STORY = read_book([("story.txt", STORY_FILE.read_bytes())]).text
@@ -18,21 +18,21 @@ def book_text(path):
 
 
 def vocabulary_of(text, **options):
-    options = Options(**options)
+    options = VocabOptions(**options)
     return build_vocabulary(split_text(text, options), options)
 
 
 def draft(text=STORY, *, options=None, design=None, name="Story", **budget):
-    options, design = options or Options(), design or Design(preset="tiny")
+    options, design = options or VocabOptions(), design or TrainOptions(preset="tiny")
     split = split_text(text, options)
     budget = Budget(**{"device": "cpu"} | budget)
-    return draft_run(name, text, split, build_vocabulary(split, options), design, budget)
+    return plan_run(name, text, split, build_vocabulary(split, options), design, budget)
 
 
 def train(text, folder, **settings):
     planned = draft(text, **settings)
     run = planned.create(folder)
-    train_run(run, make_task, planned.budget)
+    train_run(run, make_dataset, planned.budget)
     return run
 
 

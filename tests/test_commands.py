@@ -117,7 +117,7 @@ def test_ctrl_c_keeps_what_was_learned(tmp_path):
     run = Run(tmp_path / "run")
     arguments = ["train", STORY_FILE, "--out", run.folder, "--keep-going", "--preset", "tiny"]
     with subprocess.Popen([sys.executable, "-m", "genlab", *arguments]) as process:
-        wait_for(lambda: run.folder.exists() and run.checkpoint)
+        wait_for(lambda: run.folder.exists() and run.checkpoint())
         process.send_signal(signal.SIGINT)
-    assert (process.returncode, run.progress.state) == (0, "stopped")
+    assert (process.returncode, run.progress().state) == (0, "stopped")
     assert run.figures()["steps"] > 0

@@ -17,6 +17,7 @@ ORDER = [
     {"runs"},
     {"novel", "translation", "music"},
     {"kinds"},
+    {"hosting"},
     {"ui"},
     {"api", "worker"},
     {"cli"},

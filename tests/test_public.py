@@ -125,6 +125,6 @@ def test_every_link_in_the_docs_leads_somewhere():
 
 def test_the_demos_are_small_credited_and_hold_no_text():
     demos = find_runs(DEMOS)
-    assert {demo.settings.kind for demo in demos} == {"novel", "translation", "music"}
-    assert all(demo.settings.source.credit and not demo.has_text for demo in demos)
+    assert {demo.info().kind for demo in demos} == {"novel", "translation", "music"}
+    assert all(demo.info().source.credit and not demo.has_text() for demo in demos)
     assert sum(file.stat().st_size for file in DEMOS.glob("*/*")) < 20_000_000

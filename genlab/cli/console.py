@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from genlab.cli.parsing import Result
 from genlab.runs.records import Progress
-from genlab.runs.run import Draft, Run
-from genlab.training.recipe import Budget
+from genlab.runs.run import Run, RunPlan
+from genlab.training.config import Budget
 
 LINES = {
     "vocab_size": "Entries: {:,}",
@@ -33,14 +33,14 @@ def tell(sentences: Iterable[str | None]) -> None:
         print(sentence, file=sys.stderr)
 
 
-def train_draft(draft: Draft, folder: Path) -> Result:
+def train_draft(draft: RunPlan, folder: Path) -> Result:
     return train_here(draft.create(folder), draft.budget)
 
 
 def train_here(run: Run, budget: Budget) -> Result:
     """The first Ctrl-C ends the session and keeps what was learned. A second gives up at once."""
-    from genlab.kinds import make_task
-    from genlab.runs.training import train_run
+    from genlab.kinds import make_dataset
+    from genlab.runs.recording import train_run
     from genlab.training.device import share_cores
 
     def stop(*_: Any) -> None:
@@ -59,10 +59,10 @@ def train_here(run: Run, budget: Budget) -> Result:
         run.stop_signal.unlink(missing_ok=True)
         usual = signal.signal(signal.SIGINT, stop)
         try:
-            train_run(run, make_task, budget, show)
+            train_run(run, make_dataset, budget, show)
         finally:
             signal.signal(signal.SIGINT, usual)
-    progress = run.progress
+    progress = run.progress()
     tell([progress.message])
     figures = run.figures() | {"baselines": progress.baselines, "state": progress.state}
     lines = [line.format(figures[key]) for key, line in LINES.items() if key in figures]

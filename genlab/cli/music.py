@@ -63,12 +63,12 @@ def decode(args: Namespace) -> Result:
 
 def train(args: Namespace) -> Result:
     """Train a model on MIDI files, zips of them or folders of them."""
-    from genlab.music.task import draft_run
+    from genlab.music.planning import plan_run
 
     check_free(args.out)
     design, budget = parsing.design_from(args), parsing.budget_from(args)
     pieces, skipped = read_pieces(parsing.read_files(parsing.with_midi_folders(args.paths)))
-    draft = draft_run(args.paths[0].resolve().name, pieces, design, budget)
+    draft = plan_run(args.paths[0].resolve().name, pieces, design, budget)
     tell([*report_on(pieces), *skipped])
     return train_draft(draft, args.out)
 

@@ -11,7 +11,7 @@ from genlab.cli.runs import open_kind
 from genlab.corpus import Book, read_book
 from genlab.errors import GenlabError
 from genlab.runs.run import Run, check_free
-from genlab.training.recipe import SWEEP_SECONDS
+from genlab.training.config import SWEEP_SECONDS
 from genlab.vocab import SplitText, build_vocabulary, size_notice, split_text
 
 SHOWN_ENTRIES = 20
@@ -86,10 +86,10 @@ def train(args: Namespace) -> Result:
     book, split = _read(args)
     vocabulary = build_vocabulary(split, parsing.options_from(args))
 
-    from genlab.novel.task import draft_run
+    from genlab.novel.planning import plan_run
 
     design, budget = parsing.design_from(args), parsing.budget_from(args)
-    draft = draft_run(book.name, book.text, split, vocabulary, design, budget)
+    draft = plan_run(book.name, book.text, split, vocabulary, design, budget)
     tell([*book.report, size_notice(vocabulary)])
     return train_draft(draft, args.out)
 
@@ -111,7 +111,7 @@ def generate(args: Namespace) -> Result:
 def sweep(args: Namespace) -> Result:
     """Train a model for each of several vocabulary sizes, and compare them."""
     from genlab.novel import comparison
-    from genlab.novel.sweep import default_sizes, draft_sweep, new_label, parse_sizes
+    from genlab.novel.sweep import default_sizes, new_label, parse_sizes, plan_sweep
     from genlab.novel.writer import load_vocabulary
 
     if args.size is not None:
@@ -121,14 +121,14 @@ def sweep(args: Namespace) -> Result:
     options = parsing.options_from(args)
     sizes = default_sizes(split, options) if args.sizes is None else parse_sizes(args.sizes)
     distinct = list(dict.fromkeys(sizes))
-    drafts = draft_sweep(
+    drafts = plan_sweep(
         *(book.name, book.text, split, [replace(options, size=size) for size in distinct]),
         *(parsing.design_from(args), parsing.budget_from(args)),
         repeats=args.repeats,
         label=new_label(book.name),
     )
     plan = [
-        (size, draft, args.out / f"{options.kind}-{size or 'all'}-seed-{draft.recipe.seed}")
+        (size, draft, args.out / f"{options.kind}-{size or 'all'}-seed-{draft.config.seed}")
         for size, seeds in zip(distinct, drafts, strict=True)
         for draft in seeds
     ]

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 from genlab import limits
 from genlab.errors import GenlabError
 from genlab.music.midi import SUFFIXES
-from genlab.training.recipe import DEVICES, PRESETS, Budget, Design
-from genlab.vocab import Options
+from genlab.training.config import DEVICES, PRESETS, Budget, TrainOptions
+from genlab.vocab import VocabOptions
 
 Result = tuple[dict[str, Any], str]  # what --json prints, and what is printed without it
 Commands = Any  # argparse keeps this type private
@@ -69,13 +69,13 @@ def add_training(parser: Parser, seconds: float = Budget.seconds) -> None:
     add("--seed", type=int, default=0, metavar="N")
 
 
-def options_from(args: Namespace) -> Options:
-    return Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+def options_from(args: Namespace) -> VocabOptions:
+    return VocabOptions(**{field.name: getattr(args, field.name) for field in fields(VocabOptions)})
 
 
-def design_from(args: Namespace) -> Design:
+def design_from(args: Namespace) -> TrainOptions:
     changes = {name: value for name in SHAPE_OPTIONS if (value := getattr(args, name)) is not None}
-    return Design(
+    return TrainOptions(
         preset=args.preset, changes=changes, learning_rate=args.learning_rate, seed=args.seed
     )
 

@@ -13,8 +13,8 @@ from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.runs.archive import export_run, import_run
 from genlab.runs.records import Kind
-from genlab.runs.run import Draft, Run
-from genlab.training.recipe import Budget
+from genlab.runs.run import Run, RunPlan
+from genlab.training.config import Budget
 
 COMMANDS = {"novel": "generate", "translation": "translate run", "music": "music generate"}
 
@@ -44,7 +44,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def open_kind(folder: Path, kind: Kind) -> Any:
-    actual = Run(folder).settings.kind
+    actual = Run(folder).info().kind
     if actual != kind:
         raise GenlabError(f"{folder} holds a {actual} model. Use genlab {COMMANDS[actual]}.")
     return load(folder)
@@ -55,7 +55,7 @@ def _with_text(args: Namespace) -> Run:
 
     run = Run(args.run)
     if args.files:
-        music = run.settings.kind == "music"
+        music = run.info().kind == "music"
         attach_files(
             run, parsing.read_files(parsing.with_midi_folders(args.files) if music else args.files)
         )
@@ -75,21 +75,23 @@ def repeat(args: Namespace) -> Result:
     from genlab.runs.weights import read_vocabulary
 
     run = _with_text(args)
-    settings, checkpoint = run.settings, run.checkpoint
+    settings, checkpoint = run.info(), run.checkpoint()
     if not checkpoint:
         raise GenlabError("This run has not been trained, so there is nothing to repeat.")
-    copy = Draft(
+    copy = RunPlan(
         kind=settings.kind,
         name=f"{settings.name} (repeated)",
         source_name=settings.source.name,
         text=run.text(),
         vocabulary=read_vocabulary(run),
-        recipe=settings.recipe,
-        budget=run.progress.budget,
+        config=settings.config,
+        budget=run.progress().budget,
     ).create(args.out)
     for session in checkpoint.sessions:
         torch.set_num_threads(session.threads)
-        budget = replace(run.progress.budget, device=session.device, schedule=(*session.schedule,))
+        budget = replace(
+            run.progress().budget, device=session.device, schedule=(*session.schedule,)
+        )
         result = train_here(copy, budget)
     return result
 

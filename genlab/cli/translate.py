@@ -9,7 +9,7 @@ from genlab.cli.console import tell, train_draft
 from genlab.cli.parsing import Commands, Result, add_command
 from genlab.cli.runs import open_kind
 from genlab.runs.run import check_free
-from genlab.training.recipe import TRANSLATION_SECONDS
+from genlab.training.config import TRANSLATION_SECONDS
 from genlab.translation.languages import hold_out, learn_languages
 from genlab.translation.pairs import read_pairs
 
@@ -33,7 +33,7 @@ def add_commands(commands: Commands) -> None:
 
 def train(args: Namespace) -> Result:
     """Train a translator on sentence pairs."""
-    from genlab.translation.task import draft_run
+    from genlab.translation.planning import plan_run
 
     check_free(args.out)
     design, budget = parsing.design_from(args), parsing.budget_from(args)
@@ -44,7 +44,7 @@ def train(args: Namespace) -> Result:
         header=args.header and args.header == "yes",
     )
     languages = learn_languages(hold_out(table.pairs)[0])
-    draft = draft_run(args.pairs.name, table.pairs, languages, design, budget)
+    draft = plan_run(args.pairs.name, table.pairs, languages, design, budget)
     tell(table.report)
     return train_draft(draft, args.out)
 

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from genlab.model.shape import POINTER_WIDTH, Shape
+from genlab.model.config import POINTER_WIDTH, ModelConfig
 
 IGNORE = -100  # a target that is not scored, such as padding
 
@@ -53,7 +53,7 @@ def rotate(x: Tensor, turns: Tensor) -> Tensor:
 
 
 class Block(nn.Module):
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: ModelConfig) -> None:
         super().__init__()
         width, self.heads = shape.width, shape.heads
         hidden = shape.expansion * width
@@ -88,9 +88,9 @@ class Block(nn.Module):
 class GPT(nn.Module):
     turns: Tensor
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: ModelConfig) -> None:
         super().__init__()
-        self.shape = shape
+        self.config = shape
         rows = shape.vocab_size + shape.input_only
         self.embeddings = nn.Parameter(0.03 * torch.randn(rows, shape.width))
         self.blocks = nn.ModuleList(Block(shape) for _ in range(shape.layers))
@@ -109,9 +109,9 @@ class GPT(nn.Module):
         """The probability of each entry coming after `ids`: B T -> B V."""
         cache = Cache() if cache is None else cache
         x = self.transform(F.embedding(ids, self.embeddings), cache)
-        outputs = self.embeddings[: self.shape.vocab_size]
+        outputs = self.embeddings[: self.config.vocab_size]
         chances = F.linear(x[:, -1] * self.gain, outputs, self.bias).softmax(-1)
-        if not self.shape.copies:
+        if not self.config.copies:
             return chances
         seen = cache.extend((self, "ids"), ids.unsqueeze(-1)).squeeze(-1)  # B S
         copy, fresh = self.point(x, cache)[:, -1].split_with_sizes([cache.length, 1], dim=-1)
@@ -128,7 +128,7 @@ class GPT(nn.Module):
         bias: Tensor
         if candidates is None:
             inputs = F.embedding(ids, self.embeddings)
-            outputs, bias, columns = self.embeddings[: self.shape.vocab_size], self.bias, targets
+            outputs, bias, columns = self.embeddings[: self.config.vocab_size], self.bias, targets
         else:  # one look-up for both uses, since each costs a gradient as large as the table
             rows = F.embedding(torch.cat([ids.flatten(), candidates.ids]), self.embeddings)
             inputs, outputs = rows.split_with_sizes([ids.numel(), len(candidates.ids)])
@@ -138,7 +138,7 @@ class GPT(nn.Module):
         x = self.transform(inputs.view(*ids.shape, -1), cache, dropout)
         logits = F.linear(x * self.gain, outputs, bias).flatten(0, 1)
         surprise = F.cross_entropy(logits, columns.flatten(), reduction="none").view_as(targets)
-        if not self.shape.copies:
+        if not self.config.copies:
             return surprise
         copy, fresh = self.point(x, cache).split_with_sizes([cache.length, 1], dim=-1)
         copied = (copy * (targets.unsqueeze(2) == ids.unsqueeze(1))).sum(-1)
@@ -170,5 +170,5 @@ class GPT(nn.Module):
         cache = Cache()
         self(ids, cache)
         scores = [cache[b, "query"][:, :, -1:] @ cache[b, "key"].mT for b in self.blocks]
-        head_width = self.shape.width / self.shape.heads
+        head_width = self.config.width / self.config.heads
         return (torch.stack(scores).squeeze(-2) / math.sqrt(head_width)).softmax(-1)

@@ -78,7 +78,7 @@ def sample(
         raise GenlabError(f"The length must be from 1 to {limits.OUTPUT_TOKENS:,} tokens.")
     ids, cache = list(prompt), Cache()
     for luck in np.random.default_rng(sampling.seed).random(skip + tokens)[skip:]:
-        window = visible(ids, model.shape.context)
+        window = visible(ids, model.config.context)
         if len(window) != cache.length + 1:
             cache = Cache()
         probabilities = predict(model, window[cache.length :], cache)

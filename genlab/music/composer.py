@@ -28,7 +28,7 @@ class Composition:
 
 class Composer:
     def __init__(self, gpt: GPT) -> None:
-        self._gpt = gpt
+        self.network = gpt
 
     def generate(
         self,
@@ -41,12 +41,12 @@ class Composer:
         """Continue the events in `prompt_ids`, or begin a piece."""
         prompt = check_indexes(prompt_ids, len(EVENTS))
         sampling = Sampling(temperature=temperature, seed=seed, banned=(START,))
-        ids = [step.id for step in sample(self._gpt, [START, *prompt], tokens, sampling)]
+        ids = [step.id for step in sample(self.network, [START, *prompt], tokens, sampling)]
         return Composition(prompt, ids, [EVENTS[index] for index in ids])
 
 
 def open_composer(run: Run) -> Composer:
-    saved, size = read_vocabulary(run), run.settings.recipe.shape.vocab_size
+    saved, size = read_vocabulary(run), run.info().config.model.vocab_size
     with run.reading(VOCABULARY):
         if saved["entries"] != ENTRIES or size != len(ENTRIES):
             raise ValueError("these are not the note events")

@@ -7,7 +7,7 @@ from statistics import mean
 from typing import Any
 
 from genlab.errors import GenlabError
-from genlab.novel.task import describe
+from genlab.novel.planning import describe
 from genlab.runs.run import Run
 from genlab.vocab import Vocabulary
 
@@ -15,7 +15,7 @@ CLOSE = 0.005  # of the score; seeds alone move a single run by about this much
 
 
 @dataclass(frozen=True)
-class Entrant:
+class ComparedModel:
     """One vocabulary, with its runs: one for each seed."""
 
     label: str
@@ -31,9 +31,9 @@ class Entrant:
         return min(values), max(values)
 
 
-def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[Entrant]:
+def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[ComparedModel]:
     """Scored runs as entrants, smallest first. Runs that differ only in seed are repeats."""
-    if len({(run.settings.source.sha256, v.options.splitting) for run, v in runs}) > 1:
+    if len({(run.info().source.sha256, v.options.splitting) for run, v in runs}) > 1:
         raise GenlabError(
             "These runs have different texts or splitting options, so their scores are on "
             "different scales. Choose runs that share both."
@@ -41,21 +41,21 @@ def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[Entrant]:
     groups, seen = defaultdict(list), Counter[object]()
     for run, vocabulary in runs:
         setup = _setup(run)
-        seen[setup, run.settings.recipe.seed] += 1  # the same seed again is not a repeat
-        groups[setup, seen[setup, run.settings.recipe.seed]].append((run, vocabulary))
-    entrants: list[Entrant] = []
+        seen[setup, run.info().config.seed] += 1  # the same seed again is not a repeat
+        groups[setup, seen[setup, run.info().config.seed]].append((run, vocabulary))
+    entrants: list[ComparedModel] = []
     for members in sorted(groups.values(), key=lambda m: (len(m[0][1]), m[0][1].options.kind)):
         vocabulary, own = members[0][1], [run for run, _ in members]
         label = describe(vocabulary) + " *" * saw_held_out(vocabulary)
         if twins := sum(entrant.label.startswith(label) for entrant in entrants):
             label += f" ({twins + 1})"
-        entrants.append(Entrant(label, vocabulary, own, [run.figures() for run in own]))
+        entrants.append(ComparedModel(label, vocabulary, own, [run.figures() for run in own]))
     return entrants
 
 
 def _setup(run: Run) -> object:
     """All that went into a run but its seed. A run that was cut short is like no other."""
-    recipe, progress, checkpoint = run.settings.recipe, run.progress, run.checkpoint
+    recipe, progress, checkpoint = run.info().config, run.progress(), run.checkpoint()
     if progress.state != "finished" or not checkpoint:
         return run
     training = progress.budget, len(checkpoint.sessions)
@@ -69,7 +69,7 @@ def saw_held_out(vocabulary: Vocabulary) -> bool:
     return options.vocab_from == "all" and (cut or options.kind == "subword")
 
 
-def verdict(entrants: Sequence[Entrant]) -> str:
+def verdict(entrants: Sequence[ComparedModel]) -> str:
     """Which vocabulary won and why, in plain words."""
     best, *rest = sorted(entrants, key=lambda entrant: entrant.mean("bits_per_char"))
     bits = best.mean("bits_per_char")
@@ -90,17 +90,17 @@ def verdict(entrants: Sequence[Entrant]) -> str:
     return f"{best.label} wins, at {bits:.3f} bits per character: the next, {second.label}, {why}."
 
 
-def _is_tie(best: Entrant, other: Entrant) -> bool:
+def _is_tie(best: ComparedModel, other: ComparedModel) -> bool:
     if min(len(best.runs), len(other.runs)) > 1:
         return other.spread("bits_per_char")[0] <= best.spread("bits_per_char")[1]
     return other.mean("bits_per_char") <= best.mean("bits_per_char") * (1 + CLOSE)
 
 
-def caveats(entrants: Sequence[Entrant]) -> list[str]:
+def caveats(entrants: Sequence[ComparedModel]) -> list[str]:
     """Whatever makes this comparison less than even."""
     runs = [run for entrant in entrants for run in entrant.runs]
-    shapes = [run.settings.recipe.shape for run in runs]
-    budgets = {(run.progress.budget.steps, run.progress.budget.seconds) for run in runs}
+    shapes = [run.info().config.model for run in runs]
+    budgets = {(run.progress().budget.steps, run.progress().budget.seconds) for run in runs}
     sessions = {figures["sessions"] for entrant in entrants for figures in entrant.figures}
     notes = {
         "* This vocabulary was chosen by counting the whole text, held-out part included, "
@@ -111,13 +111,13 @@ def caveats(entrants: Sequence[Entrant]) -> list[str]:
         "These models were not all given the same time to train.": (
             len(budgets) > 1
             or len(sessions) > 1
-            or any(r.progress.state != "finished" for r in runs)
+            or any(r.progress().state != "finished" for r in runs)
         ),
     }
     return [note for note, applies in notes.items() if applies]
 
 
-def table(entrants: Sequence[Entrant]) -> list[dict[str, Any]]:
+def table(entrants: Sequence[ComparedModel]) -> list[dict[str, Any]]:
     """A row for each entrant, with the mean over its seeds."""
     means = (
         *("bits_per_char", "model_bits_per_char", "unk_bits_per_char", "perplexity", "unk_rate"),

@@ -27,7 +27,7 @@ class Prediction:
 
 def look_inside(gpt: GPT, ids: Sequence[int], chosen: int, sampling: Sampling) -> Prediction:
     """The step at which `chosen` followed `ids`."""
-    window = visible(ids, gpt.shape.context)
+    window = visible(ids, gpt.config.context)
     before = predict(gpt, window)
     weights = sampling.weigh(before)
     after = weights / weights.sum()

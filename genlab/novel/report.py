@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Template
 
-from genlab.novel.comparison import Entrant, caveats, table, verdict
+from genlab.novel.comparison import ComparedModel, caveats, table, verdict
 
 WHY_NOT_PERPLEXITY = (
     "Perplexity rewards the smallest vocabulary: UNK is easy to predict, and says nothing. Bits "
@@ -21,11 +21,11 @@ CHARTS = [  # each figure's key, title and format
 
 
 def html_report(
-    entrants: Sequence[Entrant], outputs: Sequence[tuple[list[str], int]], how: str
+    entrants: Sequence[ComparedModel], outputs: Sequence[tuple[list[str], int]], how: str
 ) -> str:
     """`outputs` are each entrant's text, as shares, and how many of those are the prompt's."""
     template = Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
-    source = entrants[0].runs[0].settings.source
+    source = entrants[0].runs[0].info().source
     return template.render(
         source=source,
         verdict=verdict(entrants),

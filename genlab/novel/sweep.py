@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from genlab.errors import GenlabError
-from genlab.novel.task import draft_run
-from genlab.runs.run import Draft
-from genlab.training.recipe import Budget, Design
-from genlab.vocab import Options, SplitText, build_vocabulary
+from genlab.novel.planning import plan_run
+from genlab.runs.run import RunPlan
+from genlab.training.config import Budget, TrainOptions
+from genlab.vocab import SplitText, VocabOptions, build_vocabulary
 
 MOST_RUNS = 100
 
 
-def default_sizes(book: SplitText, options: Options) -> list[int | None]:
+def default_sizes(book: SplitText, options: VocabOptions) -> list[int | None]:
     """Up to five sizes, each a few times the last. None stands for every word."""
     if options.kind == "char":
         return [10, 20, None]
@@ -45,27 +45,27 @@ def new_label(name: str) -> str:
     return f"{name[:90]}, {time.strftime('%Y-%m-%d %H:%M:%S')}"
 
 
-def draft_sweep(
+def plan_sweep(
     name: str,
     text: str,
     book: SplitText,
-    options: Sequence[Options],
-    design: Design,
+    options: Sequence[VocabOptions],
+    design: TrainOptions,
     budget: Budget,
     *,
     repeats: int = 1,
     label: str,
-) -> list[list[Draft]]:
+) -> list[list[RunPlan]]:
     """For each of `options`, a draft for each seed. Vocabularies count the training part only."""
     if not 1 <= repeats * len(options) <= MOST_RUNS:
         raise GenlabError(f"A sweep holds from 1 to {MOST_RUNS} runs: its sizes times its repeats.")
     drafts = []
     for choice in options:
         vocabulary = build_vocabulary(book, replace(choice, vocab_from="train"))
-        first = replace(draft_run(name, text, book, vocabulary, design, budget), sweep=label)
+        first = replace(plan_run(name, text, book, vocabulary, design, budget), sweep=label)
         others = (
             replace(
-                first, name=f"{first.name}, seed {seed}", recipe=replace(first.recipe, seed=seed)
+                first, name=f"{first.name}, seed {seed}", config=replace(first.config, seed=seed)
             )
             for seed in range(design.seed + 1, design.seed + repeats)
         )

@@ -35,7 +35,7 @@ class Generation:
 
 class Writer:
     def __init__(self, gpt: GPT, vocabulary: Vocabulary) -> None:
-        self._gpt, self.vocabulary = gpt, vocabulary
+        self.network, self.vocabulary = gpt, vocabulary
 
     def generate(
         self,
@@ -74,7 +74,9 @@ class Writer:
     def next_token_probabilities(self, ids: Iterable[int]) -> np.ndarray:
         """The model's own distribution after `ids`, before any sampling setting."""
         context = check_indexes(ids, len(self.vocabulary)) or opening(self.vocabulary)
-        chances = predict(self._gpt, visible(context, self._gpt.shape.context)).astype(np.float64)
+        chances = predict(self.network, visible(context, self.network.config.context)).astype(
+            np.float64
+        )
         return chances / chances.sum()
 
 
@@ -89,7 +91,7 @@ def open_writer(run: Run) -> Writer:
 
 
 def load_vocabulary(run: Run) -> Vocabulary:
-    saved, size = read_vocabulary(run), run.settings.recipe.shape.vocab_size
+    saved, size = read_vocabulary(run), run.info().config.model.vocab_size
     with run.reading(VOCABULARY):
         vocabulary = vocabulary_from_json(saved)
     if len(vocabulary) != size:
@@ -97,16 +99,12 @@ def load_vocabulary(run: Run) -> Vocabulary:
     return vocabulary
 
 
-def gpt_of(writer: Writer) -> GPT:
-    return writer._gpt
-
-
 def steps(
     writer: Writer, ids: Sequence[int], tokens: int, sampling: Sampling, written: Sequence[int] = ()
 ) -> Iterator[Step]:
     """The tokens that follow the prompt `ids` and those already `written`, one at a time."""
     context = [*(ids or opening(writer.vocabulary)), *written]
-    return sample(writer._gpt, context, tokens, sampling, skip=len(written))
+    return sample(writer.network, context, tokens, sampling, skip=len(written))
 
 
 def banned(vocabulary: Vocabulary, allow_unk: bool) -> tuple[int, ...]:

@@ -1,1 +1,1 @@
-"""Runs: the folder that holds a trained model, training into it, and the line for the worker."""
+"""Runs: the folder that holds a trained model, its formats, and recording a training in it."""

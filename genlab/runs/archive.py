@@ -10,16 +10,16 @@ from pathlib import Path
 from genlab import limits
 from genlab.errors import GenlabError
 from genlab.files import write_file
-from genlab.runs.jobs import BUSY
-from genlab.runs.run import PROGRESS, SETTINGS, TEXT, VOCABULARY, WEIGHTS, Run, check_free
+from genlab.runs.records import BUSY
+from genlab.runs.run import INFO, PROGRESS, TEXT, VOCABULARY, WEIGHTS, Run, check_free
 from genlab.zips import open_zip
 
 SUFFIX = ".genlab"
-NEEDED = (SETTINGS, VOCABULARY, WEIGHTS, PROGRESS)
+NEEDED = (INFO, VOCABULARY, WEIGHTS, PROGRESS)
 
 
 def export_run(run: Run, *, with_text: bool = False) -> bytes:
-    if run.settings and not run.checkpoint:
+    if run.info() and not run.checkpoint():
         raise GenlabError("This run has no weights yet. Let it train first.")
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -44,8 +44,8 @@ def import_run(name: str, data: bytes, folder: Path, check: Callable[[Run], obje
     try:
         with open_zip(name, data) as archive:
             present = [member for member in (*NEEDED, TEXT) if member in archive.namelist()]
-            if SETTINGS not in present:
-                raise GenlabError(f"{name} is not a genlab run: it has no {SETTINGS}.")
+            if INFO not in present:
+                raise GenlabError(f"{name} is not a genlab run: it has no {INFO}.")
             for member in present:
                 size = archive.getinfo(member).file_size
                 if member != WEIGHTS and size > limits.TEXT_BYTES:
@@ -53,9 +53,9 @@ def import_run(name: str, data: bytes, folder: Path, check: Callable[[Run], obje
                 with archive.open(member) as file:
                     write_file(aside.folder / member, file.read(size))
         check(aside)
-        if aside.has_text:
+        if aside.has_text():
             aside.text()
-        if (progress := aside.progress).state in BUSY:  # it was downloaded while it trained
+        if (progress := aside.progress()).state in BUSY:  # it was downloaded while it trained
             aside.write(PROGRESS, replace(progress, state="interrupted"))
         aside.folder.rename(folder)
     finally:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from genlab.training.recipe import Budget, Recipe
+from genlab.training.config import Budget, TrainConfig
 from genlab.training.session import Session
 
-FORMAT = 1
+FORMAT = 2
 Kind = Literal["novel", "translation", "music"]
 State = Literal["waiting", "training", "finished", "stopped", "failed", "interrupted"]
+BUSY = ("waiting", "training")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +22,7 @@ class Source:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class RunInfo:
     """run.json"""
 
     format: int = FORMAT
@@ -29,7 +30,7 @@ class Settings:
     name: str
     created: float  # seconds since 1970
     source: Source
-    recipe: Recipe
+    config: TrainConfig
     sweep: str = ""  # runs trained to be compared share this label
 
 

@@ -16,10 +16,10 @@ from safetensors import SafetensorError, safe_open
 
 from genlab.errors import GenlabError
 from genlab.files import patiently, remove_leftovers, write_file
-from genlab.runs.records import FORMAT, Checkpoint, Kind, Progress, Settings, Source
-from genlab.training.recipe import Budget, Recipe
+from genlab.runs.records import FORMAT, Checkpoint, Kind, Progress, RunInfo, Source
+from genlab.training.config import Budget, TrainConfig
 
-SETTINGS, VOCABULARY, WEIGHTS = "run.json", "vocabulary.json", "model.safetensors"
+INFO, VOCABULARY, WEIGHTS = "run.json", "vocabulary.json", "model.safetensors"
 PROGRESS, TEXT, LOCK = "progress.json", "text.txt", ".lock"
 NAME_CHARACTERS = 120
 
@@ -34,26 +34,27 @@ class Run:
 
     folder: Path
 
-    @property
-    def settings(self) -> Settings:
-        if not (self.folder / SETTINGS).is_file():
-            raise GenlabError(f"{self.folder} is not a run: it has no {SETTINGS}.")
-        with self.reading(SETTINGS) as path:
+    def info(self) -> RunInfo:
+        if not (self.folder / INFO).is_file():
+            raise GenlabError(f"{self.folder} is not a run: it has no {INFO}.")
+        with self.reading(INFO) as path:
             fields = json.loads(path.read_bytes())
             version = int(fields["format"])
+            if version == 1:
+                old = fields.pop("recipe")
+                fields["config"] = old | {"model": old["shape"], "epochs": old["passes"]}
+                fields["format"] = FORMAT
             if version <= FORMAT:
-                return msgspec.convert(fields, Settings)
+                return msgspec.convert(fields, RunInfo)
         raise GenlabError(
             f"This run has a newer format ({version}) than this genlab reads ({FORMAT}). "
             "Update genlab to open it."
         )
 
-    @property
     def progress(self) -> Progress:
         with self.reading(PROGRESS) as path:
             return msgspec.json.decode(patiently(path.read_bytes), type=Progress)
 
-    @property
     def checkpoint(self) -> Checkpoint | None:
         if not (self.folder / WEIGHTS).exists():
             return None
@@ -65,7 +66,7 @@ class Run:
 
     def figures(self) -> dict[str, Any]:
         """The model's size, speed and scores, under the keys that commands print."""
-        shape, checkpoint = self.settings.recipe.shape, self.checkpoint
+        shape, checkpoint = self.info().config.model, self.checkpoint()
         assert checkpoint
         return {
             "vocab_size": shape.vocab_size,
@@ -78,13 +79,12 @@ class Run:
             **checkpoint.scores,
         }
 
-    @property
     def has_text(self) -> bool:
         return (self.folder / TEXT).exists()
 
     def text(self) -> str:
-        source = self.settings.source
-        if not self.has_text:
+        source = self.info().source
+        if not self.has_text():
             raise GenlabError(f"This run came without its text. Give it {source.name} again.")
         with self.reading(TEXT) as path:
             data = path.read_bytes()
@@ -96,12 +96,12 @@ class Run:
         write_file(self.folder / name, msgspec.json.encode(record))
 
     def rename(self, name: str) -> None:
-        self.write(SETTINGS, replace(self.settings, name=_tidy(name)))
+        self.write(INFO, replace(self.info(), name=_tidy(name)))
 
     def delete(self) -> None:
         """Remove the run's own files, and its folder unless a person has put more in it."""
         with self.locked():
-            for name in (SETTINGS, WEIGHTS, VOCABULARY, PROGRESS, TEXT):
+            for name in (INFO, WEIGHTS, VOCABULARY, PROGRESS, TEXT):
                 (self.folder / name).unlink(missing_ok=True)
                 remove_leftovers(self.folder / name)
         with suppress(OSError):
@@ -143,7 +143,7 @@ class Run:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Draft:
+class RunPlan:
     """A run that has been planned and checked, but not yet written."""
 
     kind: Kind
@@ -151,19 +151,19 @@ class Draft:
     source_name: str
     text: str
     vocabulary: Any  # as JSON
-    recipe: Recipe
+    config: TrainConfig
     budget: Budget
     sweep: str = ""
 
     def create(self, folder: Path) -> Run:
         check_free(folder)
         text = self.text.encode()
-        settings = Settings(
+        settings = RunInfo(
             kind=self.kind,
             name=_tidy(self.name),
             created=time.time(),
             source=Source(name=self.source_name, sha256=digest(text)),
-            recipe=self.recipe,
+            config=self.config,
             sweep=self.sweep,
         )
         folder.mkdir(parents=True, exist_ok=True)
@@ -172,7 +172,7 @@ class Draft:
             write_file(folder / TEXT, text)
             run.write(VOCABULARY, self.vocabulary)
             run.write(PROGRESS, Progress(budget=self.budget))
-            run.write(SETTINGS, settings)  # last, since it is what makes a folder a run
+            run.write(INFO, settings)  # last, since it is what makes a folder a run
         except BaseException:
             for name in (TEXT, VOCABULARY, PROGRESS):
                 (folder / name).unlink(missing_ok=True)
@@ -181,7 +181,7 @@ class Draft:
 
 
 def check_free(folder: Path) -> None:
-    if (folder / SETTINGS).exists():
+    if (folder / INFO).exists():
         raise GenlabError(
             f"{folder} already holds a run. Choose another folder, or continue it: genlab resume."
         )
@@ -198,7 +198,7 @@ def new_folder(parent: Path) -> Path:
 
 def find_runs(parent: Path) -> list[Run]:
     """The runs in a folder and in its sweeps' folders, damaged ones included."""
-    found = sorted([*parent.glob(f"*/{SETTINGS}"), *parent.glob(f"*/*/{SETTINGS}")])
+    found = sorted([*parent.glob(f"*/{INFO}"), *parent.glob(f"*/*/{INFO}")])
     return [
         Run(path.parent)
         for path in found

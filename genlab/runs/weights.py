@@ -19,7 +19,7 @@ def read_vocabulary(run: Run) -> Any:
     with run.reading(VOCABULARY) as path:
         data = path.read_bytes()
         vocabulary = json.loads(data)
-    checkpoint = run.checkpoint
+    checkpoint = run.checkpoint()
     if checkpoint and checkpoint.vocabulary_sha256 != digest(data):
         raise GenlabError(
             "The run's weights do not match its vocabulary. Use a fresh copy of the run."
@@ -37,7 +37,7 @@ def save_weights(run: Run, model: GPT, checkpoint: Checkpoint) -> None:
 
 def load_weights(run: Run) -> GPT:
     """The model, on the CPU, wherever it was trained."""
-    model = GPT(run.settings.recipe.shape)
+    model = GPT(run.info().config.model)
     if not (run.folder / WEIGHTS).exists():
         raise GenlabError("This run has no weights yet. Let it train, or continue it.")
     with run.reading(WEIGHTS) as path, safe_open(path, "pt") as file:

@@ -27,7 +27,7 @@ def mean_surprise(model: GPT, inputs: Tensor, targets: Tensor) -> float:
     # Once it has freed a block this large, Linux's allocator keeps the batches' memory for reuse
     # instead of asking for fresh pages each time. That saves a third of the time.
     torch.empty(2 * LOGITS_AT_ONCE)
-    rows = max(LOGITS_AT_ONCE // (max(model.shape.vocab_size, 1_000) * inputs.shape[1]), 1)
+    rows = max(LOGITS_AT_ONCE // (max(model.config.vocab_size, 1_000) * inputs.shape[1]), 1)
     batches = zip(inputs.to(device).split(rows), targets.to(device).split(rows), strict=True)
     total = sum(float(model.surprise(*batch).sum()) for batch in batches)
     return total / int((targets != IGNORE).sum())

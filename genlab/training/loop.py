@@ -9,7 +9,7 @@ import torch
 
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
-from genlab.training.recipe import Budget, Recipe
+from genlab.training.config import Budget, TrainConfig
 from genlab.training.session import Session
 from genlab.training.step import Stepper
 from genlab.training.task import Task
@@ -28,7 +28,7 @@ class Report:
 def train(
     model: GPT,
     task: Task,
-    recipe: Recipe,
+    recipe: TrainConfig,
     budget: Budget,
     session: Session,
     tokens_before: int = 0,
@@ -42,7 +42,7 @@ def train(
     peak = recipe.learning_rate * (CONTINUED_RATE if tokens_before else 1)
     losses: list[torch.Tensor] = []
     start, next_report = time.perf_counter(), 0.0
-    while (done := _share_done(session, budget, recipe.passes * task.tokens)) < 1:
+    while (done := _share_done(session, budget, recipe.epochs * task.tokens)) < 1:
         if should_stop():
             session.ending = "stopped"
             break
@@ -75,11 +75,11 @@ def _share_done(session: Session, budget: Budget, most_tokens: int) -> float:
     return round(max(session.seconds / budget.seconds, by_text), 5)
 
 
-def _mean_loss(losses: list[torch.Tensor], recipe: Recipe) -> float | None:
+def _mean_loss(losses: list[torch.Tensor], recipe: TrainConfig) -> float | None:
     """This is the only place where the loop waits for the device."""
     if not losses:
         return None
     loss = float(torch.stack(losses).mean())
-    if not loss < math.log(recipe.shape.vocab_size) + 3:  # far worse than guessing, or NaN
+    if not loss < math.log(recipe.model.vocab_size) + 3:  # far worse than guessing, or NaN
         raise GenlabError("Training diverged: the loss blew up. Use a lower learning rate.")
     return loss

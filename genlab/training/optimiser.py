@@ -15,7 +15,7 @@ class Optimiser:
     def __init__(self, model: GPT) -> None:
         weights = dict(model.named_parameters())
         embeddings = weights.pop("embeddings")
-        pointer = [weights.pop("pointer")] if model.shape.copies else []
+        pointer = [weights.pop("pointer")] if model.config.copies else []
         self.muon = Muon([weight for weight in weights.values() if weight.dim() == 2])
         self.embeddings, self.pointer = AdamW([embeddings]), AdamW(pointer)
         self.vectors = AdamW([weight for weight in weights.values() if weight.dim() == 1])

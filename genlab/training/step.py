@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from genlab.model.gpt import GPT, IGNORE, Candidates
+from genlab.training.config import TrainConfig
 from genlab.training.device import mixed_precision
 from genlab.training.optimiser import Optimiser
-from genlab.training.recipe import Recipe
 from genlab.training.task import Task
 
 # On the first pass every example is new, and there is nothing to guard against. The guards
@@ -21,10 +21,10 @@ WEIGHT_DECAY = 0.1
 COMMON, DRAWN = 256, 128  # how many entries a step scores besides its own targets
 
 
-def new_model(recipe: Recipe, task: Task) -> GPT:
+def new_model(recipe: TrainConfig, task: Task) -> GPT:
     """A model that already predicts each entry's frequency, so no step is spent on that."""
     torch.manual_seed(recipe.seed)
-    model = GPT(recipe.shape)
+    model = GPT(recipe.model)
     model.bias.data = torch.from_numpy((task.counts + 0.1) / task.counts.sum()).log().float()
     return model
 
@@ -35,7 +35,7 @@ class Stepper:
         self.model, device = model, model.bias.device
         self.batches = task.batches(device, random.Random(seed))
         self.optimiser = Optimiser(model)
-        self.room = (model.shape.parameters / task.tokens / FULL_ROOM) ** 0.7
+        self.room = (model.config.parameters / task.tokens / FULL_ROOM) ** 0.7
         self.counts = torch.from_numpy(task.counts)
         self.common = self.counts >= self.counts.sort(descending=True).values[:COMMON][-1].clip(5)
         # A GPU scores every entry at little cost, and would have to stop to count candidates.
@@ -45,7 +45,7 @@ class Stepper:
         """The loss, which stays on the device, and how many tokens were read."""
         guard = min(min(round(passes) / FULL_PASSES, 1) * self.room, MOST_GUARD)
         inputs, targets = next(self.batches)
-        if guard and not self.model.shape.input_only:  # two languages' pieces must not mix
+        if guard and not self.model.config.input_only:  # two languages' pieces must not mix
             swapped = torch.rand_like(inputs, dtype=torch.float32) < guard * WORD_SWAPS
             inputs = torch.where(swapped, inputs.flip(0, 1), inputs)
         candidates = self.candidates(targets) if self.draws_candidates else None

@@ -12,7 +12,7 @@ from torch import Tensor
 from genlab.model.gpt import GPT
 from genlab.scoring.counting import BASELINES, baseline_surprise
 from genlab.scoring.perplexity import mean_surprise, windows
-from genlab.training.recipe import Recipe
+from genlab.training.config import TrainConfig
 
 Batch = tuple[Tensor, Tensor]  # inputs and targets, B T
 Scores = dict[str, float]
@@ -33,12 +33,12 @@ class Task:
 def stream_task(
     ids: np.ndarray,
     cut: int,
-    recipe: Recipe,
+    recipe: TrainConfig,
     sample: Callable[[GPT], str],
     unk: int | None = None,
 ) -> Task:
     """Predicting each next token of one long stream, of which `ids[cut:]` is held out."""
-    size, context = recipe.shape.vocab_size, recipe.shape.context
+    size, context = recipe.model.vocab_size, recipe.model.context
     counts = np.bincount(ids[:cut], minlength=size)
     # New words turn up about as often as words seen once. Showing those as UNK half the time
     # teaches the model where to expect one, even if no word was cut from the vocabulary.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from genlab.errors import GenlabError
-from genlab.vocab import UNK, Options, Vocabulary, build_vocabulary, split_text
+from genlab.vocab import UNK, VocabOptions, Vocabulary, build_vocabulary, split_text
 from genlab.vocab.building import vocabulary_from_json
 from genlab.vocab.pieces import SubwordVocabulary
 from genlab.vocab.scripts import PARAGRAPH
@@ -67,8 +67,8 @@ def learn_languages(training: Sequence[Pair]) -> Languages:
 
 
 def _learn(sentences: Sequence[str]) -> Vocabulary:
-    options = Options(kind="subword", size=ENTRIES - len(MARKERS), min_count=2)
-    text = split_text("\n\n".join(sentences), Options(keep_paragraphs=True))
+    options = VocabOptions(kind="subword", size=ENTRIES - len(MARKERS), min_count=2)
+    text = split_text("\n\n".join(sentences), VocabOptions(keep_paragraphs=True))
     # The breaks show the rules of prose where a sentence begins, but they need no entry.
     words = replace(text, stream=text.stream[text.stream != text.words.index(PARAGRAPH)])
     pieces = build_vocabulary(words, options)
@@ -81,7 +81,7 @@ def _learn(sentences: Sequence[str]) -> Vocabulary:
 
 def encode_sentences(vocabulary: Vocabulary, sentences: Sequence[str]) -> list[list[int]]:
     """Each sentence's indexes, between BOS and EOS."""
-    text = split_text("\n\n".join(sentences), Options(keep_paragraphs=True))
+    text = split_text("\n\n".join(sentences), VocabOptions(keep_paragraphs=True))
     spelled = {word: [*map(vocabulary.index, vocabulary.spell(word))] for word in text.words}
     rows: list[list[int]] = [[]]
     for word in text.tokens():

@@ -30,7 +30,7 @@ class Translation:
 
 class Translator:
     def __init__(self, gpt: GPT, languages: Languages) -> None:
-        self._gpt, self._languages = gpt, languages
+        self.network, self._languages = gpt, languages
         self.source_vocabulary, self.target_vocabulary = languages.source, languages.target
 
     def translate(self, text: str) -> Translation:
@@ -43,7 +43,7 @@ class Translator:
                 f"The text is {len(source_ids):,} pieces long, and the limit is {LONGEST_SOURCE}. "
                 "Translate one sentence at a time."
             )
-        [ids] = translate_all(self._gpt, self._languages, [source_ids])
+        [ids] = translate_all(self.network, self._languages, [source_ids])
         return Translation(
             source_tokens=[source.entries[index] for index in source_ids],
             source_ids=source_ids,
@@ -59,7 +59,7 @@ def open_translator(run: Run) -> Translator:
 
 
 def load_languages(run: Run) -> Languages:
-    saved, shape = read_vocabulary(run), run.settings.recipe.shape
+    saved, shape = read_vocabulary(run), run.info().config.model
     with run.reading(VOCABULARY):
         languages = Languages.from_json(saved)
         if (len(languages.target), len(languages.source)) != (shape.vocab_size, shape.input_only):
@@ -83,12 +83,12 @@ def translate_all(gpt: GPT, languages: Languages, sources: Sequence[list[int]]) 
 def _beam_search(gpt: GPT, prompts: list[list[int]]) -> list[list[int]]:
     """Follow the few likeliest beginnings at once, and keep the one that is best per piece."""
     ids, cache = torch.tensor(prompts, device=gpt.bias.device).repeat_interleave(BEAM, 0), Cache()
-    count, size = len(prompts), gpt.shape.vocab_size
+    count, size = len(prompts), gpt.config.vocab_size
     firsts = BEAM * torch.arange(count, device=ids.device)[:, None]  # each sentence's first row
     scores = torch.zeros(count, BEAM, device=ids.device)
     scores[:, 1:] = -torch.inf  # the rows begin alike, so only one of them may go on
     written, ended = ids[:, :0], torch.zeros_like(ids[:, 0], dtype=torch.bool)
-    for _ in range(min(2 * ids.shape[1] + 8, gpt.shape.context - ids.shape[1])):
+    for _ in range(min(2 * ids.shape[1] + 8, gpt.config.context - ids.shape[1])):
         logs = gpt(ids, cache).log()
         logs[:, :EOS] = logs[ended] = -torch.inf  # never PAD, UNK or BOS; nothing after EOS
         logs[ended, EOS] = 0

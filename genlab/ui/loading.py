@@ -16,14 +16,14 @@ import streamlit as st
 from genlab.corpus import Book, book_from_text, read_book
 from genlab.errors import GenlabError
 from genlab.folders import DEMOS
+from genlab.hosting.workspace import Slot, Upload
 from genlab.kinds import open_model
 from genlab.novel.writer import load_vocabulary
 from genlab.runs.records import Kind
 from genlab.runs.run import VOCABULARY, WEIGHTS, Run, digest, find_runs
-from genlab.runs.workspace import Slot, Upload
 from genlab.scoring.copying import CopyFinder
 from genlab.ui.visitor import workspace
-from genlab.vocab import Options, SplitText, Vocabulary, build_vocabulary, split_text
+from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 
 BOOKS = 36  # a class, each with a book of their own
 Stamp = tuple[Path, int, int]
@@ -49,10 +49,10 @@ class OpenBook:
     book: Book
     sha256: str
 
-    def split(self, options: Options) -> SplitText:
+    def split(self, options: VocabOptions) -> SplitText:
         return _split(self.sha256, options.splitting, lambda: self.book.text)
 
-    def vocabulary(self, options: Options) -> Vocabulary:
+    def vocabulary(self, options: VocabOptions) -> Vocabulary:
         return _vocabulary(self.sha256, options, self)
 
 
@@ -75,12 +75,12 @@ def _open_book(sha256: str, clean: bool, _upload: Upload) -> OpenBook:
 
 
 @st.cache_resource(max_entries=BOOKS, show_spinner="Splitting the text into tokens")
-def _split(sha256: str, options: Options, _text: Callable[[], str]) -> SplitText:
+def _split(sha256: str, options: VocabOptions, _text: Callable[[], str]) -> SplitText:
     return split_text(_text(), options)
 
 
 @st.cache_resource(max_entries=BOOKS, show_spinner="Building the vocabulary")
-def _vocabulary(sha256: str, options: Options, _book: OpenBook) -> Vocabulary:
+def _vocabulary(sha256: str, options: VocabOptions, _book: OpenBook) -> Vocabulary:
     return build_vocabulary(_book.split(options), options)
 
 
@@ -89,7 +89,7 @@ def runs_of(kind: Kind, *, demos: bool = True, trained: bool = False) -> list[Ru
     found = []
     for run in workspace().runs() + (find_runs(DEMOS) if demos else []):
         with suppress(GenlabError):
-            if (settings := run.settings).kind == kind and (run.checkpoint or not trained):
+            if (settings := run.info()).kind == kind and (run.checkpoint() or not trained):
                 found.append((not is_demo(run), settings.created, run))
     return [run for *_, run in sorted(found, key=lambda row: row[:2], reverse=True)]
 
@@ -108,7 +108,7 @@ def vocabulary_of(run: Run) -> Vocabulary:
 
 def split_of(run: Run) -> SplitText:
     text = run.text()  # also proves that this visitor holds it
-    return _split(run.settings.source.sha256, vocabulary_of(run).options.splitting, lambda: text)
+    return _split(run.info().source.sha256, vocabulary_of(run).options.splitting, lambda: text)
 
 
 @st.cache_resource(max_entries=16, show_spinner="Loading the model")

@@ -31,7 +31,7 @@ def link(name: str, label: str) -> None:
 
 def open_run(run: Run) -> None:
     """Go to the page on which the run's model is used."""
-    kind = run.settings.kind
+    kind = run.info().kind
     st.session_state[f"{kind}_run"] = str(run.folder)
     st.session_state[f"{kind}_asked_for"] = True
     st.switch_page(page({"novel": "generate", "translation": "translate", "music": "music"}[kind]))

@@ -8,9 +8,9 @@ import streamlit as st
 
 from genlab import folders
 from genlab.errors import GenlabError
-from genlab.runs.hosting import Caps, is_loopback, is_shared
-from genlab.runs.jobs import Line
-from genlab.runs.workspace import Workspace, expire_idle
+from genlab.hosting.caps import Caps, is_loopback, is_shared
+from genlab.hosting.queue import JobQueue
+from genlab.hosting.workspace import Workspace, expire_idle
 
 COOKIE = "genlab_visitor"
 SET_COOKIE = """
@@ -50,8 +50,8 @@ def remember_visitor() -> None:
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _line(home: Path, shared: bool) -> Line:
-    return Line(home, polite=shared)
+def _line(home: Path, shared: bool) -> JobQueue:
+    return JobQueue(home, polite=shared)
 
 
 @st.cache_resource(ttl=60, max_entries=4, show_spinner=False)

@@ -1,15 +1,15 @@
 """Text -> tokens -> indexes, and back to readable text."""
 
 from genlab.vocab.building import build_vocabulary, size_notice, vocabulary_from_json
-from genlab.vocab.options import Options
+from genlab.vocab.options import VocabOptions
 from genlab.vocab.splitting import SplitText, split_text
 from genlab.vocab.vocabulary import UNK, UnknownTokenError, Vocabulary
 
 __all__ = [
     "UNK",
-    "Options",
     "SplitText",
     "UnknownTokenError",
+    "VocabOptions",
     "Vocabulary",
     "build_vocabulary",
     "size_notice",

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from genlab.vocab.options import Options
+from genlab.vocab.options import VocabOptions
 from genlab.vocab.pieces import CharVocabulary, Merges, SubwordVocabulary, learn_merges
 from genlab.vocab.prose import Prose
 from genlab.vocab.splitting import SplitText
@@ -15,7 +15,7 @@ SUBWORDS = 2_000  # how many entries, unless a size is given
 MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many words
 
 
-def build_vocabulary(book: SplitText, options: Options) -> Vocabulary:
+def build_vocabulary(book: SplitText, options: VocabOptions) -> Vocabulary:
     stop = book.cut if options.vocab_from == "train" else len(book)
     if options.kind == "subword":
         return _build_subwords(book, stop, options)
@@ -34,7 +34,7 @@ def build_vocabulary(book: SplitText, options: Options) -> Vocabulary:
     return kind([*entries, UNK], [*kept, counts.total() - sum(kept)], options, book)
 
 
-def _build_subwords(book: SplitText, stop: int, options: Options) -> SubwordVocabulary:
+def _build_subwords(book: SplitText, stop: int, options: VocabOptions) -> SubwordVocabulary:
     sample = book.stream[: stop : 1 + stop // MERGE_SAMPLE].tolist()
     size = min(options.size or SUBWORDS, MERGE_SAMPLE)
     merges = learn_merges([book.words[i] for i in sample], size, options.min_count)
@@ -61,7 +61,7 @@ class _Saved:
 
     entries: list[str]
     counts: list[int]
-    options: Options
+    options: VocabOptions
     prose: Prose
     merges: Merges = field(default_factory=list)
 

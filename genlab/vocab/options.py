@@ -9,7 +9,7 @@ BYTES = 256  # every subword vocabulary starts from these, so that it can spell 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class VocabOptions:
     kind: Literal["word", "subword", "char"] = "word"
     size: int | None = None  # the most entries, UNK included
     min_count: int = 1  # rarer tokens become UNK
@@ -34,8 +34,8 @@ class Options:
             )
 
     @property
-    def splitting(self) -> "Options":
+    def splitting(self) -> "VocabOptions":
         """Only the options that decide the stream of words. Comparable runs share them."""
-        return Options(
+        return VocabOptions(
             keep_case=self.keep_case, hyphens=self.hyphens, keep_paragraphs=self.keep_paragraphs
         )

@@ -12,7 +12,7 @@ from typing import Any
 
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
-from genlab.vocab.options import BYTES, Options
+from genlab.vocab.options import BYTES, VocabOptions
 from genlab.vocab.prose import Prose
 from genlab.vocab.splitting import SplitText
 from genlab.vocab.vocabulary import Vocabulary
@@ -48,7 +48,7 @@ class SubwordVocabulary(Vocabulary):
         self,
         entries: list[str],
         counts: list[int],
-        options: Options,
+        options: VocabOptions,
         prose: Prose | SplitText,
         merges: Merges,
     ) -> None:

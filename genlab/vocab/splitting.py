@@ -11,7 +11,7 @@ import numpy as np
 import regex
 
 from genlab import limits
-from genlab.vocab.options import Options
+from genlab.vocab.options import VocabOptions
 from genlab.vocab.prose import Prose, learn_prose
 from genlab.vocab.scripts import PARAGRAPH, UNSPACED
 
@@ -32,7 +32,7 @@ BLANK_LINE = regex.compile(r"\n[^\S\n]*\n")
 CHUNK = regex.compile(r"(?s).{1,200000}[^ \n]{0,1000}")  # ends between words, if there are any
 
 
-def _written_tokens(text: str, options: Options) -> Iterator[list[str]]:
+def _written_tokens(text: str, options: VocabOptions) -> Iterator[list[str]]:
     """The tokens as written, a chunk at a time: 'It is.' -> ['It', ' is', '.']."""
     text = unicodedata.normalize("NFC", text)
     if options.hyphens == "drop":
@@ -75,7 +75,7 @@ class SplitText:
         return learn_prose(self.forms, self.form_stream)
 
 
-def split_text(text: str, options: Options) -> SplitText:
+def split_text(text: str, options: VocabOptions) -> SplitText:
     forms: dict[str, int] = defaultdict(count().__next__)
     chunks = [
         np.fromiter(map(forms.__getitem__, tokens), np.int32)

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from genlab.errors import GenlabError
-from genlab.vocab.options import Options
+from genlab.vocab.options import VocabOptions
 from genlab.vocab.prose import Prose
 from genlab.vocab.scripts import UNK
 from genlab.vocab.splitting import SplitText, split_text
@@ -49,7 +49,7 @@ class Vocabulary:
     """
 
     def __init__(
-        self, entries: list[str], counts: list[int], options: Options, prose: Prose | SplitText
+        self, entries: list[str], counts: list[int], options: VocabOptions, prose: Prose | SplitText
     ) -> None:
         self.entries = entries
         self.counts = counts  # of each entry, in the part of the text that was counted

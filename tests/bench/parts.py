@@ -11,11 +11,11 @@ from unittest.mock import patch
 
 from torch.nn import functional as F
 
+from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT, Block
-from genlab.model.shape import Shape
 from genlab.training import optimiser, step
-from genlab.training.recipe import Design
-from genlab.vocab import Options
+from genlab.training.config import TrainOptions
+from genlab.vocab import VocabOptions
 from tests.helpers import book_text, train
 
 
@@ -35,18 +35,20 @@ WITHOUT = {
             F.linear(x + 0 * self.look_back, self.expand).relu() ** 2, self.contract
         ),
     ),
-    "pointer": patch.object(Shape, "copies", False),
+    "pointer": patch.object(ModelConfig, "copies", False),
     "rotary": patch("genlab.model.gpt.rotate", lambda x, _: x),
-    "unigram-start": patch("genlab.runs.training.new_model", lambda recipe, _: GPT(recipe.shape)),
+    "unigram-start": patch("genlab.runs.recording.new_model", lambda recipe, _: GPT(recipe.model)),
     "guards": patch.object(step, "MOST_GUARD", 0),
     "word-swaps": patch.object(step, "WORD_SWAPS", 0),
 }
 
 
 def perplexity(text, seconds, seed):
-    options = Options(min_count=2, vocab_from="train")
+    options = VocabOptions(min_count=2, vocab_from="train")
     with tempfile.TemporaryDirectory() as scratch:
-        run = train(text, Path(scratch), options=options, design=Design(seed=seed), seconds=seconds)
+        run = train(
+            text, Path(scratch), options=options, design=TrainOptions(seed=seed), seconds=seconds
+        )
         return run.figures()["perplexity"]
 
 

@@ -8,16 +8,16 @@ import tempfile
 from pathlib import Path
 
 from genlab.scoring.copying import CopyFinder
-from genlab.vocab import Options, build_vocabulary, split_text
+from genlab.vocab import VocabOptions, build_vocabulary, split_text
 from tests.bench.measuring import genlab, timed
 from tests.helpers import book_text
 
 
 def main(book):
     text = book_text(book)
-    split, seconds = timed(lambda: split_text(text, Options()))
+    split, seconds = timed(lambda: split_text(text, VocabOptions()))
     print(f"splitting: {seconds:.2f} s")
-    for options in (Options(size=500), Options(kind="subword")):
+    for options in (VocabOptions(size=500), VocabOptions(kind="subword")):
         print(f"{options.kind}s: {timed(lambda o=options: build_vocabulary(split, o))[1]:.2f} s")
     finder, seconds = timed(lambda: CopyFinder(split))
     check = timed(lambda: finder.find(split.tokens(1_000, 1_500)))[1]

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from genlab.vocab import Options, split_text
+from genlab.vocab import VocabOptions, split_text
 from tests.bench import plain_gpt
 from tests.bench.measuring import genlab
 from tests.helpers import book_text, vocabulary_of
@@ -52,7 +52,7 @@ def main():
             )
         text = book_text(book)
         vocabulary = vocabulary_of(text, min_count=2, vocab_from="train")
-        ids, cut = vocabulary.encode_book(split_text(text, Options()))
+        ids, cut = vocabulary.encode_book(split_text(text, VocabOptions()))
         for seconds in args.plain:
             perplexity, speed = plain_gpt.measure(ids, cut, len(vocabulary), seconds)
             line = f"perplexity {perplexity:.1f}; writes {speed:,.0f} tokens/s"

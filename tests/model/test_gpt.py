@@ -3,8 +3,8 @@ import torch
 from torch.testing import assert_close
 
 from genlab import GenlabError
+from genlab.model.config import ModelConfig
 from genlab.model.gpt import IGNORE, Cache, Candidates
-from genlab.model.shape import Shape
 
 IDS = torch.randint(20, (3, 13), generator=torch.Generator().manual_seed(0))
 INPUTS, TARGETS = IDS[:, :-1], IDS[:, 1:].contiguous()
@@ -43,7 +43,7 @@ def test_with_every_entry_a_candidate_the_softmax_is_the_full_one(gpt):
 
 
 def test_the_shape_counts_the_parameters(gpt):
-    assert gpt.shape.parameters == sum(weight.numel() for weight in gpt.parameters())
+    assert gpt.config.parameters == sum(weight.numel() for weight in gpt.parameters())
 
 
 def test_attention_is_a_distribution_for_each_head(gpt):
@@ -64,4 +64,4 @@ def test_attention_is_a_distribution_for_each_head(gpt):
 )
 def test_impossible_shapes(shape, cause):
     with pytest.raises(GenlabError, match=cause):
-        Shape(vocab_size=10, **shape)
+        ModelConfig(vocab_size=10, **shape)

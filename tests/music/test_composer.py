@@ -6,7 +6,7 @@ from genlab import GenlabError
 from genlab.folders import DATA
 from genlab.music.events import EVENTS, START
 from genlab.music.midi import Piece
-from genlab.music.task import as_stream, pieces_as_text
+from genlab.music.planning import as_stream, pieces_as_text
 from tests.helpers import QUICK
 
 TUNE = DATA / "tunes" / "lantern-waltz.mid"

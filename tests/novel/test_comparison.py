@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 from genlab import GenlabError
-from genlab.novel.comparison import Entrant, caveats, gather, table, verdict
+from genlab.novel.comparison import ComparedModel, caveats, gather, table, verdict
+from genlab.novel.planning import fair_scores
 from genlab.novel.report import html_report
 from genlab.novel.sweep import default_sizes, parse_sizes
-from genlab.novel.task import fair_scores
 from genlab.novel.writer import load_vocabulary
 from genlab.scoring.unknown import unknown_bits
-from genlab.vocab import Options, split_text
+from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, STORY_FILE, train, vocabulary_of
 
 
@@ -20,13 +20,16 @@ def entrants_of(*runs):
 
 def entrant(label, *scores, unk=0.1):
     figures = [{"bits_per_char": score, "unk_bits_per_char": unk} for score in scores]
-    return Entrant(label, None, [None] * len(scores), figures)
+    return ComparedModel(label, None, [None] * len(scores), figures)
 
 
 def test_the_fair_score_by_hand():
     # The held-out tenth is "the dog": 2 tokens, and 8 characters with their separators.
     text = "the cat " * 8 + "the dog the dog"
-    book, vocabulary = split_text(text, Options()), vocabulary_of(text, size=3, vocab_from="train")
+    book, vocabulary = (
+        split_text(text, VocabOptions()),
+        vocabulary_of(text, size=3, vocab_from="train"),
+    )
     scores = fair_scores(book, vocabulary, perplexity=4)
     [dog] = unknown_bits(["dog"], {"the": 9, "cat": 8, "dog": 1}, {"the", "cat"})
     assert scores["unk_rate"] == 1 / 2
@@ -80,11 +83,11 @@ def test_the_same_seed_twice_is_not_a_repeat(trained, run):
 
 
 def test_uneven_comparisons_are_marked_and_impossible_ones_refused(trained, tmp_path):
-    cut = train(STORY, tmp_path / "cut", options=Options(size=50), steps=2)
+    cut = train(STORY, tmp_path / "cut", options=VocabOptions(size=50), steps=2)
     entrants = entrants_of(trained, cut)
     assert [entrant.label.endswith("*") for entrant in entrants] == [True, False]
     assert [note[:12] for note in caveats(entrants)] == ["* This vocab", "These models"]
-    cased = train(STORY, tmp_path / "cased", options=Options(keep_case=True), steps=2)
+    cased = train(STORY, tmp_path / "cased", options=VocabOptions(keep_case=True), steps=2)
     for other in (cased, train(STORY[:9000], tmp_path / "part", steps=2)):
         with pytest.raises(GenlabError, match="different scales"):
             entrants_of(trained, other)
@@ -92,7 +95,7 @@ def test_uneven_comparisons_are_marked_and_impossible_ones_refused(trained, tmp_
 
 def test_the_report_is_self_contained_and_keeps_text_as_text(run):
     attack = '<script src="x">{{ 7 * 7 }}'
-    run.write("run.json", replace(run.settings, source=replace(run.settings.source, name=attack)))
+    run.write("run.json", replace(run.info(), source=replace(run.info().source, name=attack)))
     page = html_report(entrants_of(run), [([attack, " <UNK>"], 1)], "Seed 1.")
     assert page.count("&lt;script src=&#34;x&#34;&gt;{{ 7 * 7 }}") == 3
     assert " <mark>&lt;UNK&gt;</mark>" in page
@@ -100,7 +103,13 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(run):
 
 
 def test_sizes():
-    assert default_sizes(split_text(STORY, Options()), Options()) == [10, 30, 100, 500, None]
+    assert default_sizes(split_text(STORY, VocabOptions()), VocabOptions()) == [
+        10,
+        30,
+        100,
+        500,
+        None,
+    ]
     assert parse_sizes(" 100, 500 ALL,") == [100, 500, None]
     for typed in ("", "ten", "0", "-5", "2,000", "2,050", "1.5"):
         with pytest.raises(GenlabError):

@@ -8,9 +8,8 @@ from genlab import GenlabError
 from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling
 from genlab.novel.inside import flat_map, look_inside, neighbours, spread_out
-from genlab.novel.writer import gpt_of
 from genlab.runs.run import find_runs
-from genlab.vocab import Options, split_text
+from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, train
 
 
@@ -32,7 +31,7 @@ def test_any_prompt_continues_past_the_context_without_unk(writer, prompt):
 
 def test_an_empty_prompt_does_not_begin_by_closing_a_quotation():
     austen = max(
-        (genlab.load(run.folder) for run in find_runs(DEMOS) if run.settings.kind == "novel"),
+        (genlab.load(run.folder) for run in find_runs(DEMOS) if run.info().kind == "novel"),
         key=lambda model: len(model.vocabulary),
     )
     assert austen.next_token_probabilities([])[austen.vocabulary.token_to_index["”"]] < 0.01
@@ -52,8 +51,8 @@ def test_greedy_text_follows_the_probabilities(writer):
 
 
 def test_the_reported_perplexity_is_that_of_the_public_probabilities(writer, trained):
-    book, vocabulary = split_text(STORY, Options()), writer.vocabulary
-    known, context = set(book.tokens(0, book.cut)), trained.settings.recipe.shape.context
+    book, vocabulary = split_text(STORY, VocabOptions()), writer.vocabulary
+    known, context = set(book.tokens(0, book.cut)), trained.info().config.model.context
     ids = [vocabulary.index(t) if t in known else vocabulary.unk for t in book.tokens(book.cut - 1)]
     logs = [
         math.log(writer.next_token_probabilities(ids[t - t % context : t + 1])[ids[t + 1]])
@@ -71,7 +70,7 @@ def test_limits(writer, arguments):
 
 @pytest.mark.parametrize("kind", ["subword", "char"])
 def test_other_kinds_write_too(tmp_path, kind):
-    run = train(STORY, tmp_path / kind, options=Options(kind=kind), steps=30)
+    run = train(STORY, tmp_path / kind, options=VocabOptions(kind=kind), steps=30)
     written = genlab.load(run.folder).generate("Nell sa", 50, seed=0)
     assert written.full_text.startswith("Nell sa")
     assert 1 < run.figures()["bits_per_char"] < 5
@@ -79,7 +78,7 @@ def test_other_kinds_write_too(tmp_path, kind):
 
 def test_looking_inside_a_step(writer):
     ids, rare = writer.vocabulary.encode("Nell went to the"), len(writer.vocabulary) - 2
-    seen = look_inside(gpt_of(writer), ids, rare, Sampling(top_k=2))
+    seen = look_inside(writer.network, ids, rare, Sampling(top_k=2))
     chances = writer.next_token_probabilities(ids)
     assert [c.id for c in seen.candidates] == [*np.argsort(-chances)[:10], rare]
     assert seen.candidates[0].before == pytest.approx(chances.max(), rel=1e-4)
@@ -88,7 +87,7 @@ def test_looking_inside_a_step(writer):
 
 
 def test_alike_embeddings_are_neighbours_and_lie_together_on_the_map(trained):
-    gpt = gpt_of(genlab.load(trained.folder)).requires_grad_(False)
+    gpt = genlab.load(trained.folder).network.requires_grad_(False)
     gpt.embeddings[40] = gpt.embeddings[7] * 1.05
     assert neighbours(gpt, 7)[0] == (40, pytest.approx(1, abs=0.01))
     places = flat_map(gpt, range(100))

@@ -29,7 +29,7 @@ def test_a_run_travels_with_the_same_predictions(trained, tmp_path, with_text):
     here, there = (genlab.load(run.folder).generate(seed=1).ids for run in (trained, copy))
     assert here == there
     held = b"".join(path.read_bytes() for path in copy.folder.iterdir())
-    assert (STORY[100:160].encode() in held) == copy.has_text == with_text
+    assert (STORY[100:160].encode() in held) == copy.has_text() == with_text
 
 
 def test_an_import_writes_only_its_own_files(trained, tmp_path):
@@ -42,7 +42,7 @@ def test_an_import_writes_only_its_own_files(trained, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"run.json": json.dumps({"format": 2})}, r"newer format \(2\)"),
+        ({"run.json": json.dumps({"format": 3})}, r"newer format \(3\)"),
         ({"run.json": "[]"}, "run.json is damaged"),
         ({"run.json": None}, "not a genlab run"),
         ({"vocabulary.json": "{}"}, "do not match its vocabulary"),

@@ -8,12 +8,12 @@ import torch
 
 import genlab
 from genlab import GenlabError
-from genlab.kinds import attach_files, make_task
+from genlab.kinds import attach_files, make_dataset
+from genlab.runs.recording import train_run
 from genlab.runs.run import find_runs
-from genlab.runs.training import train_run
 from genlab.runs.weights import load_weights, save_weights
-from genlab.training.recipe import Budget, Design
-from genlab.vocab import Options
+from genlab.training.config import Budget, TrainOptions
+from genlab.vocab import VocabOptions
 from tests.helpers import STORY, draft, train
 
 MORE = Budget(steps=30, device="cpu")
@@ -22,7 +22,7 @@ MORE = Budget(steps=30, device="cpu")
 def test_saving_and_loading_give_the_same_probabilities(run):
     model = load_weights(run).requires_grad_(False)
     model.embeddings.normal_(generator=torch.Generator().manual_seed(0))
-    save_weights(run, model, run.checkpoint)
+    save_weights(run, model, run.checkpoint())
     torch.testing.assert_close(load_weights(run).state_dict(), model.state_dict(), rtol=0, atol=0)
     expected = model(torch.tensor([[5, 6, 7]]))[0].numpy()
     # A writer stores its table column by column, so its sums round differently, by about 1e-5.
@@ -33,7 +33,9 @@ def test_saving_and_loading_give_the_same_probabilities(run):
 
 def test_steps_and_a_seed_reproduce_a_run_exactly(tmp_path):
     first, second, other = (
-        load_weights(train(STORY, tmp_path / name, steps=10, design=Design(seed=seed))).embeddings
+        load_weights(
+            train(STORY, tmp_path / name, steps=10, design=TrainOptions(seed=seed))
+        ).embeddings
         for name, seed in (("a", 3), ("b", 3), ("c", 4))
     )
     assert torch.equal(first, second)
@@ -42,11 +44,11 @@ def test_steps_and_a_seed_reproduce_a_run_exactly(tmp_path):
 
 def test_continuing_adds_to_the_same_run(run):
     before, vocabulary = run.figures(), (run.folder / "vocabulary.json").read_bytes()
-    train_run(run, make_task, Budget(steps=300, device="cpu"))
+    train_run(run, make_dataset, Budget(steps=300, device="cpu"))
     assert run.figures()["steps"] == before["steps"] + 300
     assert run.figures()["perplexity"] < before["perplexity"]
     assert (run.folder / "vocabulary.json").read_bytes() == vocabulary
-    steps = [point.step for point in run.progress.points]
+    steps = [point.step for point in run.progress().points]
     assert steps == sorted(set(steps))
 
 
@@ -85,7 +87,7 @@ def test_deleting_spares_what_a_person_put_in_the_folder(run):
 
 def test_a_name_is_never_a_path(run):
     run.rename("../../x\n<b>")
-    assert run.settings.name == "../../x <b>"
+    assert run.info().name == "../../x <b>"
     assert find_runs(run.folder.parent) == [run]
     with pytest.raises(GenlabError, match="needs a name"):
         run.rename("  ")
@@ -95,7 +97,7 @@ def test_a_text_is_verified_before_it_is_taken_back(run):
     (run.folder / "text.txt").unlink()
     with pytest.raises(GenlabError, match="not the text"):
         attach_files(run, [("story.txt", STORY[:-20].encode())])
-    assert not run.has_text
+    assert not run.has_text()
     attach_files(run, [("renamed.txt", STORY.replace("\n", "\r\n").encode("utf-16"))])
     assert run.text() == STORY
 
@@ -103,9 +105,9 @@ def test_a_text_is_verified_before_it_is_taken_back(run):
 def fail_to_continue(run, cause):
     before = genlab.load(run.folder).next_token_probabilities([1])
     with pytest.raises(GenlabError, match=cause):
-        train_run(run, make_task, MORE)
+        train_run(run, make_dataset, MORE)
     assert np.array_equal(genlab.load(run.folder).next_token_probabilities([1]), before)
-    assert (run.progress.state, cause in run.progress.message) == ("failed", True)
+    assert (run.progress().state, cause in run.progress().message) == ("failed", True)
     assert not list(run.folder.glob("*.part"))
 
 
@@ -133,4 +135,4 @@ def test_running_out_of_memory_is_named(run, monkeypatch):
 
 def test_training_needs_unk():
     with pytest.raises(GenlabError, match="needs the UNK entry"):
-        draft(options=Options(no_unk=True))
+        draft(options=VocabOptions(no_unk=True))

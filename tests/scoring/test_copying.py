@@ -1,11 +1,11 @@
 import pytest
 
 from genlab.scoring.copying import CopyFinder, Passage
-from genlab.vocab import UNK, Options, split_text
+from genlab.vocab import UNK, VocabOptions, split_text
 
 WORDS = [f"w{n}" for n in range(180)]
 # The held-out tenth is 20 tokens, of which 10 repeat the training part.
-FINDER = CopyFinder(split_text(" ".join([*WORDS, *WORDS[50:60], *"abcdefghij"]), Options()))
+FINDER = CopyFinder(split_text(" ".join([*WORDS, *WORDS[50:60], *"abcdefghij"]), VocabOptions()))
 
 
 def test_a_passage_is_found_at_its_full_length_and_place():

@@ -8,7 +8,7 @@ from genlab.model.gpt import IGNORE
 from genlab.scoring.counting import KneserNey, baseline_surprise
 from genlab.scoring.perplexity import windows
 from genlab.scoring.unknown import spelling_surprise, unknown_bits
-from genlab.vocab import Options, split_text
+from genlab.vocab import VocabOptions, split_text
 from tests.helpers import book_text, vocabulary_of
 
 
@@ -30,7 +30,7 @@ def test_kneser_ney_is_a_distribution_after_any_context(order):
 def test_the_5_gram_has_its_published_perplexity_on_anna_karenina(corpora):
     text = book_text(corpora / "en/anna-karenina.txt")
     vocabulary = vocabulary_of(text, min_count=2, vocab_from="train")
-    ids, cut = vocabulary.encode_book(split_text(text, Options()))
+    ids, cut = vocabulary.encode_book(split_text(text, VocabOptions()))
     assert len(vocabulary) == 7_740
     perplexity = math.exp(baseline_surprise(ids, cut, len(vocabulary), 5).mean())
     assert perplexity == pytest.approx(85, abs=0.5)

@@ -5,11 +5,11 @@ import torch
 
 import genlab
 from genlab.folders import DATA
-from genlab.kinds import make_task
-from genlab.runs.training import train_run
+from genlab.kinds import make_dataset
+from genlab.runs.recording import train_run
 from genlab.runs.weights import load_weights
+from genlab.training.config import Budget
 from genlab.training.device import available_devices
-from genlab.training.recipe import Budget
 from genlab.training.step import Stepper
 from tests.helpers import STORY, train
 
@@ -30,7 +30,7 @@ def test_it_learns_as_on_the_cpu_and_loads_there(device, trained, tmp_path):
 
 def test_a_cpu_run_continues_on_the_gpu(device, run):
     before = run.figures()["perplexity"]
-    train_run(run, make_task, Budget(steps=100, device=device))
+    train_run(run, make_dataset, Budget(steps=100, device=device))
     assert run.figures()["perplexity"] < before
 
 
@@ -47,7 +47,7 @@ def test_a_translator_trains(device, command, tmp_path):
 
 @pytest.mark.parametrize("device", ["cuda"], indirect=True)
 def test_a_step_does_not_wait_for_the_gpu(device, trained):
-    stepper = Stepper(load_weights(trained).to(device), make_task(trained), 0)
+    stepper = Stepper(load_weights(trained).to(device), make_dataset(trained), 0)
     stepper.step(0.01, 3)
     torch.cuda.set_sync_debug_mode("error")
     try:

@@ -8,8 +8,8 @@ import torch
 
 from genlab import GenlabError
 from genlab.training import loop
+from genlab.training.config import Budget, TrainOptions, plan
 from genlab.training.optimiser import inverse_square_root
-from genlab.training.recipe import Budget, Design, plan
 from genlab.training.session import Session
 from genlab.training.step import Stepper, new_model
 from genlab.training.task import stream_task
@@ -19,7 +19,7 @@ PATTERN = np.tile([0, 1, 2, 0, 3, 4], 200)  # what follows 0 depends on what cam
 
 def prepare(ids=PATTERN, unk=None, **design):
     cut, size = len(ids) * 9 // 10, int(ids.max()) + 2
-    recipe = plan(Design(preset="tiny", **design), Budget(device="cpu"), cut, vocab_size=size)
+    recipe = plan(TrainOptions(preset="tiny", **design), Budget(device="cpu"), cut, vocab_size=size)
     task = stream_task(ids, cut, recipe, lambda _: "", unk)
     return new_model(recipe, task), task, recipe
 
@@ -56,7 +56,7 @@ def test_a_short_text_ends_early_unless_told_not_to(clock):
     _, task, recipe = parts = prepare()
     session = train(parts, seconds=4)
     assert session.ending == "text"
-    assert session.tokens == pytest.approx(recipe.passes * task.tokens, rel=0.02)
+    assert session.tokens == pytest.approx(recipe.epochs * task.tokens, rel=0.02)
     assert train(prepare(), seconds=4, end_early=False).tokens > session.tokens
 
 

@@ -7,12 +7,12 @@ import torch
 import genlab
 from genlab import GenlabError
 from genlab.folders import DATA
-from genlab.kinds import make_task
+from genlab.kinds import make_dataset
 from genlab.model.gpt import IGNORE
 from genlab.runs.run import Run
 from genlab.translation.languages import BOS, EOS, PAD, encode_sentences, hold_out, learn_languages
 from genlab.translation.pairs import read_pairs
-from genlab.translation.task import padded
+from genlab.translation.planning import padded
 from tests.helpers import QUICK
 
 PAIRS = read_pairs("pairs.tsv", (DATA / "pairs.tsv").read_bytes()).pairs
@@ -49,7 +49,7 @@ def test_only_the_target_is_scored():
 
 def test_one_pass_of_batches_holds_every_target_once(command, tmp_path):
     command("translate", "train", DATA / "pairs.tsv", "--out", tmp_path / "run", *QUICK)
-    task, seen = make_task(Run(tmp_path / "run")), []
+    task, seen = make_dataset(Run(tmp_path / "run")), []
     batches = task.batches(torch.device("cpu"), random.Random(0))
     while len(seen) < task.counts.sum():
         _, targets = next(batches)

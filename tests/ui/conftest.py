@@ -4,17 +4,17 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from genlab.folders import APP
-from genlab.kinds import make_task
-from genlab.runs.jobs import Line
-from genlab.runs.training import train_run
-from genlab.training.recipe import Budget
+from genlab.hosting.queue import JobQueue
+from genlab.kinds import make_dataset
+from genlab.runs.recording import train_run
+from genlab.training.config import Budget
 
 
 class App:
     """AppTest, with widgets found by their labels. Training happens when a test says so."""
 
     def __init__(self, home):
-        self.at, self.line = AppTest.from_file(APP, default_timeout=120).run(), Line(home)
+        self.at, self.line = AppTest.from_file(APP, default_timeout=120).run(), JobQueue(home)
 
     def open(self, page):
         self.at.switch_page(f"genlab/ui/screens/{page}.py")
@@ -51,7 +51,7 @@ class App:
         return json.loads(view.proto.json)
 
     def train(self):
-        self.line.serve(lambda run: train_run(run, make_task, Budget(steps=5, device="cpu")))
+        self.line.serve(lambda run: train_run(run, make_dataset, Budget(steps=5, device="cpu")))
         return self.settle()
 
     @property
@@ -61,7 +61,7 @@ class App:
 
 @pytest.fixture
 def app(home, monkeypatch):
-    monkeypatch.setattr(Line, "wake_worker", lambda _: None)
+    monkeypatch.setattr(JobQueue, "wake_worker", lambda _: None)
     return App(home)
 
 

@@ -135,7 +135,7 @@ def test_a_sweep_takes_another_size_later(story, home):
     story.set("selectbox", "Entries", "char").press("Add to this sweep").train()
     kinds = [name.split()[1] for name in story.at.dataframe[0].value["Model"]]
     assert sorted(kinds) == ["characters", "words", "words"]
-    assert len({run.settings.sweep for run in find_runs(home)}) == 1
+    assert len({run.info().sweep for run in find_runs(home)}) == 1
 
 
 def test_a_sweep_can_be_stopped(story):
@@ -151,9 +151,9 @@ def test_renaming_importing_and_deleting(app, run, home):
     assert find_runs(home) == [run]
     app.press("Delete it").upload("mine.genlab", data)
     [copy] = find_runs(home)
-    assert (copy.settings.name, copy.has_text) == ("**Mine**", False)
+    assert (copy.info().name, copy.has_text()) == ("**Mine**", False)
     app.open("generate").upload("story.txt", STORY_FILE.read_bytes())
-    assert copy.has_text
+    assert copy.has_text()
 
 
 @pytest.mark.parametrize("file", ["run.json", "progress.json", "model.safetensors"])

@@ -79,7 +79,7 @@ def test_a_killed_server_loses_nothing(run, home, seed):
             visitor.open("train")
             visitor.follow()
             assert visitor.sees("Trained for")
-        assert [each.progress.state for each in find_runs(home)] == ["finished"] * 2
+        assert [each.progress().state for each in find_runs(home)] == ["finished"] * 2
         assert genlab.load(run.folder).generate(seed=0).ids == finished
         wait_for(lambda: not any(map(is_alive, workers)))
     finally:
@@ -115,4 +115,4 @@ def test_an_installed_copy_is_whole_and_keeps_runs_out_of_site_packages(tmp_path
             assert visitor.sees("Demo: ")
         start_training(visitor, "novel.txt", 1)
         visitor.follow()
-    assert [run.progress.state for run in find_runs(tmp_path / "data" / "genlab")] == ["finished"]
+    assert [run.progress().state for run in find_runs(tmp_path / "data" / "genlab")] == ["finished"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genlab.vocab import Options, split_text
+from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, book_text, vocabulary_of
 
 
@@ -44,7 +44,7 @@ def test_characters_mark_where_each_word_begins():
 
 @pytest.mark.parametrize("kind", ["word", "subword", "char"])
 def test_every_kind_holds_out_the_same_words(kind):
-    book, vocabulary = split_text(STORY, Options()), vocabulary_of(STORY, kind=kind)
+    book, vocabulary = split_text(STORY, VocabOptions()), vocabulary_of(STORY, kind=kind)
     ids, cut = vocabulary.encode_book(book)
     assert vocabulary.words(ids[cut:].tolist()) == book.tokens(book.cut)
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from genlab.vocab import Options, split_text
+from genlab.vocab import VocabOptions, split_text
 from genlab.vocab.prose import learn_prose
 from tests.helpers import STORY, book_text, vocabulary_of
 
@@ -53,7 +53,7 @@ def test_the_verdict_comes_back_character_for_character(corpora):
 def test_spaces_and_capitals_on_the_held_out_tenths(corpora):
     spaces, capitals = [], []
     for path in sorted((corpora / "en").glob("*.txt")):
-        book = split_text(book_text(path), Options())
+        book = split_text(book_text(path), VocabOptions())
         prose = learn_prose(book.forms, book.form_stream[: book.cut])
         known, tokens = set(book.tokens(0, book.cut)), book.tokens(book.cut)
         rows = list(zip(tokens, book.written(book.cut), prose.write(tokens), strict=True))

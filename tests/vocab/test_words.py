@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genlab import GenlabError, UnknownTokenError, limits
-from genlab.vocab import UNK, Options, size_notice, split_text, vocabulary_from_json
+from genlab.vocab import UNK, VocabOptions, size_notice, split_text, vocabulary_from_json
 from tests.helpers import STORY, book_text, vocabulary_of
 
 
@@ -28,11 +28,11 @@ from tests.helpers import STORY, book_text, vocabulary_of
 )
 def test_splitting(text, options, tokens):
     expected = unicodedata.normalize("NFC", tokens).split(" ")
-    assert split_text(text, Options(**options)).tokens() == expected
+    assert split_text(text, VocabOptions(**options)).tokens() == expected
 
 
 def test_an_endless_word_is_cut_into_tokens():
-    tokens = split_text("a" * 250, Options()).tokens()
+    tokens = split_text("a" * 250, VocabOptions()).tokens()
     assert list(map(len, tokens)) == [limits.TOKEN_CHARACTERS, limits.TOKEN_CHARACTERS, 50]
 
 
@@ -70,7 +70,7 @@ def test_too_large_a_size_is_a_notice():
 )
 def test_impossible_options(options):
     with pytest.raises(GenlabError):
-        Options(**options)
+        VocabOptions(**options)
 
 
 def test_the_word_unk_is_not_the_entry():

@@ -8,11 +8,11 @@ import streamlit as st
 
 from genlab.errors import GenlabError
 from genlab.novel.comparison import gather
-from genlab.novel.sweep import default_sizes, draft_sweep, new_label, parse_sizes
-from genlab.novel.task import KIND_NAMES, describe
-from genlab.runs.jobs import BUSY
+from genlab.novel.planning import KIND_NAMES, describe
+from genlab.novel.sweep import default_sizes, new_label, parse_sizes, plan_sweep
+from genlab.runs.records import BUSY
 from genlab.runs.run import Run
-from genlab.training.recipe import SWEEP_SECONDS, Design
+from genlab.training.config import SWEEP_SECONDS, TrainOptions
 from genlab.ui.loading import OpenBook, current_book, is_demo, runs_of, split_of, vocabulary_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.book import book_or_invitation
@@ -40,8 +40,8 @@ def new_sweep(current: OpenBook) -> None:
     if pressed:
         choices = [replace(options, size=size) for size in dict.fromkeys(parse_sizes(typed))]
         label = new_label(book.name)
-        drafts = draft_sweep(
-            *(book.name, book.text, split, choices, Design(), on_present_device(budget)),
+        drafts = plan_sweep(
+            *(book.name, book.text, split, choices, TrainOptions(), on_present_device(budget)),
             repeats=repeats,
             label=label,
         )
@@ -57,12 +57,15 @@ def add_to_sweep(runs: list[Run]) -> None:
         size = st.number_input("Size", 1, value=None, placeholder="All, or 2,000 subwords")
         pressed = st.button("Add to this sweep")
     if pressed:
-        settings, seeds = first.settings, {run.settings.recipe.seed for run in runs}
-        shape = {n: getattr(settings.recipe.shape, n) for n in ("layers", "heads", "width")}
+        settings, seeds = first.info(), {run.info().config.seed for run in runs}
+        shape = {n: getattr(settings.config.model, n) for n in ("layers", "heads", "width")}
         options = replace(vocabulary_of(first).options, kind=kind, size=size)  # type: ignore[arg-type]
-        [drafts] = draft_sweep(
+        [drafts] = plan_sweep(
             *(settings.source.name, first.text(), split_of(first), [options]),
-            *(Design(changes=shape, seed=min(seeds)), on_present_device(first.progress.budget)),
+            *(
+                TrainOptions(changes=shape, seed=min(seeds)),
+                on_present_device(first.progress().budget),
+            ),
             repeats=len(seeds),
             label=settings.sweep,
         )
@@ -89,7 +92,7 @@ def watch_sweep(busy: list[Run], total: int) -> None:
 def choose_runs(runs: list[Run]) -> list[Run]:
     sweeps = defaultdict(list)
     for run in runs:
-        if label := run.settings.sweep:
+        if label := run.info().sweep:
             sweeps["Demo: " * is_demo(run) + label].append(run)
     if st.session_state.get("sweep") not in (choices := [*sweeps, OWN_CHOICE]):
         st.session_state.sweep = choices[0]
@@ -103,7 +106,7 @@ def choose_runs(runs: list[Run]) -> list[Run]:
 
 def is_scored(run: Run) -> bool:
     with suppress(GenlabError):
-        checkpoint, idle = run.checkpoint, run.progress.state not in BUSY
+        checkpoint, idle = run.checkpoint(), run.progress().state not in BUSY
         return idle and checkpoint is not None and "bits_per_char" in checkpoint.scores
     return False
 
@@ -125,10 +128,10 @@ with st.container():
 scored = [run for run in reversed(runs) if is_scored(run)]
 if left_out := len({*runs} - {*scored, *busy}):
     st.info(f"{left_out} of these runs ended with no score. Continue them on the Models page.")
-if runs and st.session_state.sweep != OWN_CHOICE and runs[-1].has_text:
+if runs and st.session_state.sweep != OWN_CHOICE and runs[-1].has_text():
     with st.expander("Add another size, or subwords or characters"), reporting():
         add_to_sweep(runs)
 if scored:
-    if credit := scored[0].settings.source.credit:
+    if credit := scored[0].info().source.credit:
         st.caption(literal(credit))
     show_comparison(gather([(run, vocabulary_of(run)) for run in scored]))

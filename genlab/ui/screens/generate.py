@@ -67,7 +67,7 @@ def generate(run: Run, prompt: str) -> None:
         write_on(writing, writer)
 
     start = len(writing.prompt_ids)
-    copies = find_copies(run, vocabulary, writing.ids, start) if run.has_text else None
+    copies = find_copies(run, vocabulary, writing.ids, start) if run.has_text() else None
     show_writing(writing, writer, copies.positions if copies else [], shade)
     st.caption(
         "Point at a token to find it in the text. Click one, or use Tab, the arrow keys and Enter, "

@@ -23,12 +23,12 @@ from genlab.ui.widgets.watching import show_scores, watch
 
 def summary(run: Run, name: str) -> dict[str, Any]:
     try:
-        settings, checkpoint = run.settings, run.checkpoint
+        settings, checkpoint = run.info(), run.checkpoint()
         return {
             "Name": name,
             "Kind": settings.kind,
             "State": workspace().line.progress(run).state,
-            "Parameters": settings.recipe.shape.parameters,
+            "Parameters": settings.config.model.parameters,
             "Seconds trained": round(checkpoint.seconds) if checkpoint else 0,
             "Made": datetime.fromtimestamp(settings.created).strftime("%Y-%m-%d %H:%M"),
         }
@@ -37,10 +37,10 @@ def summary(run: Run, name: str) -> dict[str, Any]:
 
 
 def actions(run: Run) -> None:
-    name = run.settings.name
-    if run.checkpoint:
+    name = run.info().name
+    if run.checkpoint():
         with st.popover("Download", icon=":material/download:"):
-            with_text = run.has_text and st.checkbox("Include the text that it learned from")
+            with_text = run.has_text() and st.checkbox("Include the text that it learned from")
             st.caption("Without the text it can generate, but not train on or check for copying.")
             download("Save the file", name, SUFFIX, lambda: export_run(run, with_text=with_text))
     if not is_demo(run):
@@ -64,9 +64,9 @@ with st.expander("Import a run", icon=":material/upload:"), reporting():
     for file in take_files(f"A {SUFFIX} file", "run_file", several=False, capped=False):
         imported = workspace().import_file(*file, open_model)
         st.session_state.managed = str(imported.folder)
-        st.success(f"Imported {literal(imported.settings.name)}.")
+        st.success(f"Imported {literal(imported.info().name)}.")
 
-demos = sorted(find_runs(DEMOS), key=lambda demo: -demo.settings.recipe.shape.vocab_size)
+demos = sorted(find_runs(DEMOS), key=lambda demo: -demo.info().config.model.vocab_size)
 runs = [*reversed(workspace().runs()), *demos]
 if not runs:
     navigation.link("train", "There are no runs yet. Train one")
@@ -81,7 +81,7 @@ with reporting():
     if is_demo(run):
         with st.container(horizontal=True):
             show_scores(run)
-        st.caption(literal(run.settings.source.credit))
+        st.caption(literal(run.info().source.credit))
     else:
         watch(run)
 if not is_demo(run):

@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from genlab.folders import DATA
+from genlab.hosting.workspace import Upload
 from genlab.music import events
 from genlab.music.audio import synthesise
 from genlab.music.composer import ENTRIES, OPENING_EVENTS
 from genlab.music.midi import Piece, read_pieces, report_on, write_midi
-from genlab.music.task import draft_run
-from genlab.runs.workspace import Upload
-from genlab.training.recipe import Budget
+from genlab.music.planning import plan_run
+from genlab.training.config import Budget
 from genlab.ui.loading import model_of, read_upload, upload_stamp
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets import charts
@@ -105,7 +105,7 @@ def compose() -> None:
         another_seed_button("music")
     prompt = opening.ids[:OPENING_EVENTS] if opening else ()
     piece = model_of(run).generate(prompt, length, temperature=temperature, seed=seed)
-    show_music(f"{run.settings.name} {seed}", prompt, piece.ids, predicted=True)
+    show_music(f"{run.info().name} {seed}", prompt, piece.ids, predicted=True)
 
 
 def show_events() -> None:
@@ -138,5 +138,5 @@ else:
     with train:
         name, pieces = choose_pieces()
         train_and_watch(
-            "music", Budget.seconds, lambda design, budget: draft_run(name, pieces, design, budget)
+            "music", Budget.seconds, lambda design, budget: plan_run(name, pieces, design, budget)
         )

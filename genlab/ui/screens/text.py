@@ -4,8 +4,8 @@ import streamlit as st
 
 from genlab import folders
 from genlab.corpus.catalogue import download, read_catalogue
-from genlab.runs.workspace import Upload
-from genlab.training.recipe import Budget, Design
+from genlab.hosting.workspace import Upload
+from genlab.training.config import Budget, TrainOptions
 from genlab.ui import navigation
 from genlab.ui.loading import current_book, is_demo, model_of, runs_of
 from genlab.ui.visitor import workspace
@@ -22,12 +22,12 @@ def show_demo() -> None:
     demos = [run for run in runs_of("novel") if is_demo(run)]
     if not demos:
         return
-    run = max(demos, key=lambda run: run.settings.recipe.shape.vocab_size)
+    run = max(demos, key=lambda run: run.info().config.model.vocab_size)
     writer = model_of(run)
     written = writer.generate("Elizabeth was", 30, seed=1)
     shares = writer.vocabulary.render(written.prompt_ids + written.ids)
     start = len(written.prompt_ids)
-    title = f"A model that learned {run.settings.source.name} in seconds has just written"
+    title = f"A model that learned {run.info().source.name} in seconds has just written"
     predicted = decoding("It predicted", writer.vocabulary, written.ids, shares[start:], start)
     marks = {"prompt": list(range(start))}
     show_tokens("demo", View(texts=[Text(title, shares)], panels=[predicted], marks=marks))
@@ -75,7 +75,7 @@ def show_book() -> None:
         navigation.link("vocabulary", "Or see its vocabulary first")
     if train:
         with reporting():
-            start_training(current, Design(), Budget(seconds=seconds))
+            start_training(current, TrainOptions(), Budget(seconds=seconds))
             st.switch_page(navigation.page("train"))
     st.text("\n".join([*book.report[:40], f"That makes {len(split):,} tokens."]))
     last = len(split) - SHOWN_TOKENS

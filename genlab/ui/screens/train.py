@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from genlab import limits
-from genlab.novel.task import describe, plan_recipe
-from genlab.training.recipe import PRESETS, Budget, Design
+from genlab.novel.planning import describe, plan_config
+from genlab.training.config import PRESETS, Budget, TrainOptions
 from genlab.ui import navigation
 from genlab.ui.loading import OpenBook, runs_of
 from genlab.ui.visitor import workspace
@@ -23,7 +23,7 @@ PRESET_NAMES = {
 }
 
 
-def expert_settings(preset: str, budget: Budget) -> tuple[Design, Budget]:
+def expert_settings(preset: str, budget: Budget) -> tuple[TrainOptions, Budget]:
     blank: dict[str, Any] = {"value": None, "placeholder": "Auto", "persist_state": "session"}
     with st.expander("Expert settings"):
         with st.container(horizontal=True):
@@ -38,7 +38,7 @@ def expert_settings(preset: str, budget: Budget) -> tuple[Design, Budget]:
             "Use all the time, even if the model overfits", key="overfit", persist_state="session"
         )
     changes = {name: int(value) for name, value in shape.items() if value is not None}
-    design = Design(preset=preset, changes=changes, learning_rate=rate, seed=seed)
+    design = TrainOptions(preset=preset, changes=changes, learning_rate=rate, seed=seed)
     return design, replace(budget, end_early=not keep_going)
 
 
@@ -58,7 +58,7 @@ def new_run(current: OpenBook) -> None:
         )
         pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
     design, budget = expert_settings(preset, budget)
-    shape = plan_recipe(current.split(options), vocabulary, design, on_present_device(budget)).shape
+    shape = plan_config(current.split(options), vocabulary, design, on_present_device(budget)).model
     with figures.container(horizontal=True):
         st.metric("`vocab_size`", f"{shape.vocab_size:,}", help="From the Vocabulary page.")
         st.metric("Parameters", f"{shape.parameters:,}")

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from genlab.folders import DATA
+from genlab.hosting.workspace import Upload
 from genlab.runs.run import digest
-from genlab.runs.workspace import Upload
-from genlab.training.recipe import TRANSLATION_SECONDS
+from genlab.training.config import TRANSLATION_SECONDS
 from genlab.translation.languages import (
     BOS,
     EOS,
@@ -18,7 +18,7 @@ from genlab.translation.languages import (
     learn_languages,
 )
 from genlab.translation.pairs import Pairs, read_pairs
-from genlab.translation.task import draft_run
+from genlab.translation.planning import plan_run
 from genlab.ui.loading import model_of, read_upload, upload_stamp
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.entries import entries_table
@@ -150,5 +150,5 @@ else:
         train_and_watch(
             "translation",
             TRANSLATION_SECONDS,
-            lambda design, budget: draft_run(name, table.pairs, languages, design, budget),
+            lambda design, budget: plan_run(name, table.pairs, languages, design, budget),
         )

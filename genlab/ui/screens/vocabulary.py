@@ -9,7 +9,7 @@ import streamlit as st
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.novel.task import KIND_NAMES
+from genlab.novel.planning import KIND_NAMES
 from genlab.ui import navigation
 from genlab.ui.loading import OpenBook
 from genlab.ui.visitor import workspace
@@ -29,7 +29,7 @@ from genlab.ui.widgets.token_view import (
     unknowns,
     visibly,
 )
-from genlab.vocab import Options, SplitText, UnknownTokenError, Vocabulary, size_notice
+from genlab.vocab import SplitText, UnknownTokenError, VocabOptions, Vocabulary, size_notice
 
 PASSAGE_TOKENS = 75
 
@@ -101,7 +101,7 @@ def typed_text(label: str, example: str) -> str:
     )
 
 
-def three_ways(current: OpenBook, options: Options) -> None:
+def three_ways(current: OpenBook, options: VocabOptions) -> None:
     st.markdown("Smaller entries need no UNK for a new word, but a sentence takes more of them.")
     text = typed_text("A sentence", "The French ambassador was unimpressed.")
     panels, unknown, start = [], [], 0

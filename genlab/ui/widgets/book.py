@@ -3,14 +3,14 @@
 import streamlit as st
 
 from genlab.folders import DATA
-from genlab.novel.task import draft_run
-from genlab.runs.workspace import Upload
-from genlab.training.recipe import Budget, Design
+from genlab.hosting.workspace import Upload
+from genlab.novel.planning import plan_run
+from genlab.training.config import Budget, TrainOptions
 from genlab.ui import navigation
 from genlab.ui.loading import OpenBook, current_book, open_book
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.runs import on_present_device
-from genlab.vocab import Options
+from genlab.vocab import VocabOptions
 
 STORY = Upload([("The Ferry at Low Water.txt", (DATA / "story.txt").read_bytes())])
 
@@ -21,9 +21,9 @@ def use_book(upload: Upload) -> None:
     opened = open_book(upload, space.choices.clean)
     space.check_upload(len(opened.book.text.encode()))
     with st.spinner("Learning how the book spaces and capitalises its words"):
-        opened.vocabulary(Options()).decode([0])  # now, so that later pages answer at once
+        opened.vocabulary(VocabOptions()).decode([0])  # now, so that later pages answer at once
     space.keep("book", upload)
-    space.choose(options=Options())
+    space.choose(options=VocabOptions())
 
 
 def book_or_invitation() -> OpenBook | None:
@@ -38,9 +38,9 @@ def book_or_invitation() -> OpenBook | None:
     return None
 
 
-def start_training(current: OpenBook, design: Design, budget: Budget) -> None:
+def start_training(current: OpenBook, design: TrainOptions, budget: Budget) -> None:
     book, options = current.book, workspace().choices.options
     split, vocabulary = current.split(options), current.vocabulary(options)
-    draft = draft_run(book.name, book.text, split, vocabulary, design, on_present_device(budget))
+    draft = plan_run(book.name, book.text, split, vocabulary, design, on_present_device(budget))
     [run] = workspace().start([draft])
     st.session_state.watched = str(run.folder)

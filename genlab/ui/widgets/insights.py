@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from genlab.novel.inside import flat_map, neighbours, spread_out
-from genlab.novel.writer import gpt_of
 from genlab.runs.run import WEIGHTS, Run
 from genlab.scoring.copying import PASSAGE, CopyFinder, Passage
 from genlab.ui.loading import Stamp, copy_finder, model_of, split_of, stamp
@@ -78,7 +77,7 @@ def show_embeddings(run: Run) -> None:
     if index is not None:
         if chosen != typed.strip().lower():
             left.caption(f"Showing the entry {literal(chosen)}.")
-        near = dict(neighbours(gpt_of(writer), index))
+        near = dict(neighbours(writer.network, index))
         table = {
             "Token": entries_of(vocabulary, list(near)),
             "Cosine": np.round([*near.values()], 2),
@@ -96,4 +95,4 @@ def _map(weights: Stamp) -> tuple[list[int], np.ndarray | None]:
     common = np.argsort(-np.array(writer.vocabulary.counts), kind="stable")[:MAPPED].tolist()
     if len(common) <= 3:
         return common, None
-    return common, spread_out(flat_map(gpt_of(writer), common), *MAP_GRID)
+    return common, spread_out(flat_map(writer.network, common), *MAP_GRID)

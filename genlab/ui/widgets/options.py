@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from genlab.novel.task import KIND_NAMES
+from genlab.novel.planning import KIND_NAMES
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.messages import reporting
 from genlab.vocab.building import SUBWORDS

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from genlab.novel.comparison import Entrant, caveats, table, verdict
+from genlab.novel.comparison import ComparedModel, caveats, table, verdict
 from genlab.novel.report import CHARTS, WHY_NOT_PERPLEXITY, html_report
 from genlab.runs.run import WEIGHTS, Run
 from genlab.ui.loading import Stamp, model_of, stamp
@@ -27,7 +27,7 @@ TOKENS = {"word": 50, "subword": 70, "char": 230}  # about as much text from eac
 LEGEND = 45  # pixels under the fair score's chart, so that the bars beside it line up
 
 
-def show_comparison(entrants: Sequence[Entrant]) -> None:
+def show_comparison(entrants: Sequence[ComparedModel]) -> None:
     rows = table(entrants)
     st.success(literal(verdict(entrants)), icon=":material/trophy:")
     for caveat in caveats(entrants):
@@ -56,7 +56,7 @@ def show_comparison(entrants: Sequence[Entrant]) -> None:
             with column:
                 charts.by_model(rows, *chart, math.ceil(0.7 * height))
     _show_table(rows)
-    name, how = entrants[0].runs[0].settings.source.name, f"Seed {seed}, temperature {temperature}."
+    name, how = entrants[0].runs[0].info().source.name, f"Seed {seed}, temperature {temperature}."
     with st.container(horizontal=True):
         download("Table as CSV", f"{name} comparison", ".csv", lambda: as_csv(rows))
         download(
@@ -74,7 +74,9 @@ def _show_table(rows: list[dict[str, Any]]) -> None:
     st.dataframe(styled, hide_index=True, alt="The figures of every model")
 
 
-def _show_outputs(entrants: Sequence[Entrant], outputs: Sequence[tuple[list[str], int]]) -> None:
+def _show_outputs(
+    entrants: Sequence[ComparedModel], outputs: Sequence[tuple[list[str], int]]
+) -> None:
     texts, start = [], 0
     prompts: list[int] = []
     unknown: list[int] = []

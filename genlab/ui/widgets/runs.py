@@ -12,8 +12,8 @@ from genlab.errors import GenlabError
 from genlab.kinds import attach_files
 from genlab.runs.records import Kind
 from genlab.runs.run import Run
+from genlab.training.config import DEVICES, Budget
 from genlab.training.device import choose_device
-from genlab.training.recipe import DEVICES, Budget
 from genlab.ui.loading import is_demo, runs_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.messages import literal, reporting
@@ -27,7 +27,7 @@ def labels(runs: Sequence[Run]) -> dict[str, str]:
     names, seen = {}, Counter[str]()
     for run in reversed(runs):
         try:
-            name = "Demo: " * is_demo(run) + run.settings.name
+            name = "Demo: " * is_demo(run) + run.info().name
         except GenlabError:
             name = f"Damaged: {run.folder.name}"
         seen[name] += 1
@@ -63,7 +63,7 @@ def choose_model(kind: Kind) -> Run | None:
             st.session_state.pop(f"{kind}_run", None)
     st.session_state.pop(f"{kind}_asked_for", None)
     run = choose_run("Model", runs, f"{kind}_run")
-    if credit := run.settings.source.credit:
+    if credit := run.info().source.credit:
         st.caption(literal(credit))
     return run
 
@@ -94,7 +94,7 @@ def ask_for_text(run: Run, purpose: str) -> None:
     if is_demo(run):
         st.info(f"A demo holds no text. Train a model of your own {purpose}.")
         return
-    source = literal(run.settings.source.name)
+    source = literal(run.info().source.name)
     st.info(f"This run came without its text. Upload {source} again {purpose}.")
     with reporting():
         if files := take_files("The text that it learned from", f"text_for_{run.folder.name}"):

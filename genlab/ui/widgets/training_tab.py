@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from genlab.runs.records import Kind
-from genlab.runs.run import Draft
-from genlab.training.recipe import Budget, Design
+from genlab.runs.run import RunPlan
+from genlab.training.config import Budget, TrainOptions
 from genlab.ui.loading import runs_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.messages import reporting
@@ -24,13 +24,15 @@ def page_tabs(kind: Kind, titles: list[str]) -> list:
     return list(st.tabs(titles, key=key, on_change="rerun"))
 
 
-def train_and_watch(kind: Kind, seconds: float, draft: Callable[[Design, Budget], Draft]) -> None:
+def train_and_watch(
+    kind: Kind, seconds: float, draft: Callable[[TrainOptions, Budget], RunPlan]
+) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         budget = budget_inputs(kind, seconds)
         pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
     if pressed:
         with reporting():
-            [run] = workspace().start([draft(Design(), on_present_device(budget))])
+            [run] = workspace().start([draft(TrainOptions(), on_present_device(budget))])
             st.session_state[f"{kind}_watched"] = str(run.folder)
     if runs := runs_of(kind, demos=False):
         watch(choose_run("Run", runs, f"{kind}_watched"))

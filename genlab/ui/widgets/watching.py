@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from genlab.runs.jobs import BUSY
-from genlab.runs.records import Progress
+from genlab.runs.records import BUSY, Progress
 from genlab.runs.run import Run
 from genlab.ui import navigation
 from genlab.ui.visitor import workspace
@@ -62,7 +61,7 @@ def status(run: Run, progress: Progress) -> str:
 
 
 def _outcome(run: Run, progress: Progress) -> None:
-    checkpoint = run.checkpoint
+    checkpoint = run.checkpoint()
     kept = "Its last checkpoint is safe." if checkpoint else "It has no checkpoint yet."
     if progress.state == "failed":
         st.error(f"{literal(progress.message)} {kept}", icon=":material/error:")
@@ -76,7 +75,7 @@ def _outcome(run: Run, progress: Progress) -> None:
         st.info(literal(progress.message))
     if checkpoint:
         with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button(NEXT_STEP[run.settings.kind], type="primary", icon=":material/east:"):
+            if st.button(NEXT_STEP[run.info().kind], type="primary", icon=":material/east:"):
                 navigation.open_run(run)
             show_scores(run)
 
@@ -109,7 +108,7 @@ def _curves(progress: Progress) -> None:
 
 
 def continue_run(run: Run) -> None:
-    if not run.has_text:
+    if not run.has_text():
         ask_for_text(run, "to train it further")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):

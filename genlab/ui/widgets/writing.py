@@ -9,7 +9,7 @@ import streamlit as st
 
 from genlab.model.sampling import Sampling, Step
 from genlab.novel.inside import look_inside
-from genlab.novel.writer import Writer, gpt_of, opening, steps
+from genlab.novel.writer import Writer, opening, steps
 from genlab.ui.widgets.token_view import (
     Text,
     View,
@@ -93,7 +93,7 @@ def _inspection(writing: Writing, writer: Writer) -> dict[str, Any] | None:
         return None
     vocabulary, ids = writer.vocabulary, writing.ids
     context = ([] if writing.prompt_ids else opening(vocabulary)) + ids[:position]
-    prediction = look_inside(gpt_of(writer), context, ids[position], writing.sampling)
+    prediction = look_inside(writer.network, context, ids[position], writing.sampling)
     writing.candidates = [Step(c.id, c.before) for c in prediction.candidates]
     shares = enumerate(prediction.attention, position - len(prediction.attention))
     attention = {place: share for place, share in shares if place >= 0}

@@ -15,12 +15,13 @@ from genlab import limits
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.folders import DEMOS
+from genlab.hosting.caps import Caps
+from genlab.hosting.queue import JobQueue
 from genlab.runs.archive import import_run
-from genlab.runs.hosting import Caps
-from genlab.runs.jobs import BUSY, Line
-from genlab.runs.run import Draft, Run, digest, find_runs, new_folder
-from genlab.training.recipe import Budget, Recipe
-from genlab.vocab import Options
+from genlab.runs.records import BUSY
+from genlab.runs.run import Run, RunPlan, digest, find_runs, new_folder
+from genlab.training.config import Budget, TrainConfig
+from genlab.vocab import VocabOptions
 from genlab.zips import open_zip
 
 Slot = Literal["book", "pairs", "midi"]
@@ -38,16 +39,16 @@ class Upload:
 @dataclass(frozen=True)
 class Choices:
     clean: bool = True
-    options: Options = Options()  # noqa: RUF009 (it is frozen)
+    options: VocabOptions = VocabOptions()  # noqa: RUF009 (it is frozen)
 
 
 class Workspace:
-    def __init__(self, folder: Path, line: Line, caps: Caps | None = None) -> None:
+    def __init__(self, folder: Path, line: JobQueue, caps: Caps | None = None) -> None:
         self.folder, self.line, self.caps = folder, line, caps
         self.inputs = folder / ".inputs"
 
     @staticmethod
-    def for_visitor(token: str, line: Line, caps: Caps) -> "Workspace":
+    def for_visitor(token: str, line: JobQueue, caps: Caps) -> "Workspace":
         workspace = Workspace(line.home / VISITORS / digest(token.encode())[:32], line, caps)
         workspace.folder.mkdir(parents=True, exist_ok=True)
         workspace.folder.touch()  # so that it does not expire
@@ -93,11 +94,11 @@ class Workspace:
                 runs += [run] * (self.line.progress(run).state in BUSY)
         return runs
 
-    def start(self, drafts: Sequence[Draft]) -> list[Run]:
+    def start(self, drafts: Sequence[RunPlan]) -> list[Run]:
         """Write the runs, and put them in the line."""
         with _JOINING:
-            self._check_job([(draft.recipe, draft.budget) for draft in drafts])
-            weights = 4 * sum(draft.recipe.shape.parameters for draft in drafts)
+            self._check_job([(draft.config, draft.budget) for draft in drafts])
+            weights = 4 * sum(draft.config.model.parameters for draft in drafts)
             self._check_room(weights + sum(len(draft.text.encode()) for draft in drafts))
             runs = []
             for draft in drafts:
@@ -108,7 +109,7 @@ class Workspace:
     def resume(self, run: Run, budget: Budget) -> None:
         with _JOINING:
             run.text()
-            self._check_job([(run.settings.recipe, budget)])
+            self._check_job([(run.info().config, budget)])
             self.line.join(run, budget)
 
     def delete(self, run: Run) -> None:
@@ -119,14 +120,14 @@ class Workspace:
     def import_file(self, name: str, data: bytes, open_model: Callable[[Run], object]) -> Run:
         def check(run: Run) -> None:
             if self.caps:
-                run.settings.recipe.shape.check_size(int(self.caps.max_parameters))
+                run.info().config.model.check_size(int(self.caps.max_parameters))
             open_model(run)
 
         with open_zip(name, data) as archive:
             self._check_room(sum(member.file_size for member in archive.infolist()))
         return import_run(name, data, new_folder(self.folder), check)
 
-    def _check_job(self, job: Sequence[tuple[Recipe, Budget]]) -> None:
+    def _check_job(self, job: Sequence[tuple[TrainConfig, Budget]]) -> None:
         if not self.caps:
             return
         if self.busy():
@@ -138,7 +139,7 @@ class Workspace:
                 f"{self.caps.max_seconds:g} s at a time. Ask for less."
             )
         for recipe, _ in job:
-            recipe.shape.check_size(int(self.caps.max_parameters))
+            recipe.model.check_size(int(self.caps.max_parameters))
 
     def _check_room(self, size: int) -> None:
         if not self.caps:
@@ -152,7 +153,7 @@ class Workspace:
             raise GenlabError("This host has no room left. Try again later.")
 
 
-def expire_idle(line: Line, caps: Caps) -> None:
+def expire_idle(line: JobQueue, caps: Caps) -> None:
     """Remove the workspaces that nobody has used lately, unless they have a job."""
     for folder in (line.home / VISITORS).glob("*"):
         with suppress(OSError):

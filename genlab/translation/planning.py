@@ -11,9 +11,9 @@ from torch import Tensor
 
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT, IGNORE
-from genlab.runs.run import Draft, Run
+from genlab.runs.run import Run, RunPlan
 from genlab.scoring.perplexity import mean_surprise
-from genlab.training.recipe import Budget, Design, plan
+from genlab.training.config import Budget, TrainOptions, plan
 from genlab.training.task import Batch, Scores, Task
 from genlab.translation.languages import CONTEXT, PAD, Languages, Pair, encode_sentences, hold_out
 from genlab.translation.translator import load_languages, translate_all
@@ -27,27 +27,27 @@ def pairs_as_text(pairs: Sequence[Pair]) -> str:
     return "\n".join("\t".join(pair) for pair in pairs)
 
 
-def draft_run(
-    name: str, pairs: Sequence[Pair], languages: Languages, design: Design, budget: Budget
-) -> Draft:
+def plan_run(
+    name: str, pairs: Sequence[Pair], languages: Languages, design: TrainOptions, budget: Budget
+) -> RunPlan:
     source, target = languages.source, languages.target
     tokens = sum(source.counts) + sum(target.counts)
     recipe = plan(design, budget, tokens, vocab_size=len(target), input_only=len(source))
-    return Draft(
+    return RunPlan(
         kind="translation",
         name=name,
         source_name=name,
         text=pairs_as_text(pairs),
         vocabulary=languages.to_json(),
-        recipe=replace(recipe, shape=replace(recipe.shape, context=CONTEXT)),
+        config=replace(recipe, model=replace(recipe.model, context=CONTEXT)),
         budget=budget,
     )
 
 
-def make_task(run: Run) -> Task:
+def make_dataset(run: Run) -> Task:
     from sacrebleu.metrics import CHRF
 
-    languages, recipe = load_languages(run), run.settings.recipe
+    languages, recipe = load_languages(run), run.info().config
     cells = (line.partition("\t") for line in run.text().split("\n"))
     training_pairs, held_out_pairs = hold_out([(source, target) for source, _, target in cells])
     training, held_out = _encode(languages, training_pairs), _encode(languages, held_out_pairs)

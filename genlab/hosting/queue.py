@@ -20,14 +20,12 @@ from filelock import FileLock, Timeout
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.folders import PACKAGE
-from genlab.runs.records import Progress
-from genlab.runs.run import PROGRESS, SETTINGS, Run
-from genlab.training.recipe import Budget
-
-BUSY = ("waiting", "training")
+from genlab.runs.records import BUSY, Progress
+from genlab.runs.run import INFO, PROGRESS, Run
+from genlab.training.config import Budget
 
 
-class Line:
+class JobQueue:
     def __init__(self, home: Path, *, polite: bool = False) -> None:
         """A `polite` worker leaves one processor core to the pages."""
         self.home, self.folder, self.polite = home, home / ".line", polite
@@ -39,7 +37,7 @@ class Line:
             if run in self.waiting().values():
                 raise GenlabError("This run is already waiting to be trained.")
             run.stop_signal.unlink(missing_ok=True)
-            fresh = replace(run.progress, state="waiting", budget=budget, done=0.0, message="")
+            fresh = replace(run.progress(), state="waiting", budget=budget, done=0.0, message="")
             run.write(PROGRESS, fresh)
             self.folder.mkdir(parents=True, exist_ok=True)
             # Windows's clock is coarse, so the tickets of one sweep could share a time.
@@ -55,7 +53,7 @@ class Line:
             for ticket, waiting in self.waiting().items():
                 if waiting == run:
                     ticket.unlink()
-                    left = replace(run.progress, state="stopped", message="It left the line.")
+                    left = replace(run.progress(), state="stopped", message="It left the line.")
                     run.write(PROGRESS, left)
             run.stop_signal.unlink(missing_ok=True)
 
@@ -69,7 +67,7 @@ class Line:
 
     def progress(self, run: Run) -> Progress:
         """The run's progress, with "interrupted" if it claims work that nobody is doing."""
-        progress = run.progress
+        progress = run.progress()
         if progress.state not in BUSY:
             return progress
         if run in self.waiting().values():
@@ -77,7 +75,7 @@ class Line:
             return progress
         try:
             with run.locked(patience=0):
-                progress = run.progress  # it may have ended a moment ago
+                progress = run.progress()  # it may have ended a moment ago
         except GenlabError:
             return progress
         return replace(progress, state="interrupted") if progress.state in BUSY else progress
@@ -100,7 +98,7 @@ class Line:
     def _serve_one(self, ticket: Path, run: Run, train: Callable[[Run], None]) -> None:
         # A failure has been noted in its run, and must not hold up the others.
         with suppress(GenlabError, OSError):
-            if (run.folder / SETTINGS).exists():
+            if (run.folder / INFO).exists():
                 with run.locked(patience=5):
                     ticket.unlink()  # raises if the run has just left the line
                     train(run)

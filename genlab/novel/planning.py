@@ -9,9 +9,9 @@ import numpy as np
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.novel.writer import Writer, load_vocabulary
-from genlab.runs.run import Draft, Run
+from genlab.runs.run import Run, RunPlan
 from genlab.scoring.unknown import unknown_bits
-from genlab.training.recipe import Budget, Design, Recipe, plan
+from genlab.training.config import Budget, TrainConfig, TrainOptions, plan
 from genlab.training.task import Scores, Task, stream_task
 from genlab.vocab import SplitText, Vocabulary, split_text
 
@@ -19,7 +19,9 @@ KIND_NAMES = {"word": "words", "subword": "subwords", "char": "characters"}
 VARIETY_WORDS = 300
 
 
-def plan_recipe(book: SplitText, vocabulary: Vocabulary, design: Design, budget: Budget) -> Recipe:
+def plan_config(
+    book: SplitText, vocabulary: Vocabulary, design: TrainOptions, budget: Budget
+) -> TrainConfig:
     if vocabulary.options.no_unk:
         raise GenlabError(
             "A model needs the UNK entry, for the words that it has not met. Turn off --no-unk."
@@ -31,15 +33,20 @@ def plan_recipe(book: SplitText, vocabulary: Vocabulary, design: Design, budget:
     return plan(design, budget, tokens, vocab_size=len(vocabulary), context=context)
 
 
-def draft_run(
-    name: str, text: str, book: SplitText, vocabulary: Vocabulary, design: Design, budget: Budget
-) -> Draft:
-    return Draft(
+def plan_run(
+    name: str,
+    text: str,
+    book: SplitText,
+    vocabulary: Vocabulary,
+    design: TrainOptions,
+    budget: Budget,
+) -> RunPlan:
+    return RunPlan(
         kind="novel",
         name=f"{name[:90]}, {describe(vocabulary)}",
         source_name=name,
         text=text,
-        recipe=plan_recipe(book, vocabulary, design, budget),
+        config=plan_config(book, vocabulary, design, budget),
         vocabulary=vocabulary.to_json(),
         budget=budget,
     )
@@ -49,7 +56,7 @@ def describe(vocabulary: Vocabulary) -> str:
     return f"{len(vocabulary):,} {KIND_NAMES[vocabulary.options.kind]}"
 
 
-def make_task(run: Run) -> Task:
+def make_dataset(run: Run) -> Task:
     vocabulary = load_vocabulary(run)
     book = split_text(run.text(), vocabulary.options)
     ids, cut = vocabulary.encode_book(book)
@@ -66,7 +73,7 @@ def make_task(run: Run) -> Task:
         scores |= fair_scores(book, vocabulary, scores["perplexity"])
         return scores | {"variety": variety(Writer(gpt, vocabulary), len(ids) / len(book))}
 
-    task = stream_task(ids, cut, run.settings.recipe, sample, vocabulary.unk)
+    task = stream_task(ids, cut, run.info().config, sample, vocabulary.unk)
     return replace(task, score=score)
 
 

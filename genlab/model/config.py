@@ -9,7 +9,7 @@ POINTER_WIDTH = 32
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shape:
+class ModelConfig:
     vocab_size: int
     layers: int = 2
     heads: int = 4

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.model.shape import Shape
+from genlab.model.config import ModelConfig
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRESETS: dict[str, dict[str, int]] = {
@@ -44,7 +44,7 @@ class Budget:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Design:
+class TrainOptions:
     """A preset, and the parts of it that a person has changed."""
 
     preset: str = "auto"
@@ -62,15 +62,15 @@ class Design:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    shape: Shape
+class TrainConfig:
+    model: ModelConfig
     batch_tokens: int
     learning_rate: float  # of the blocks; the other weights' rates follow from it
-    passes: int  # a timed session ends after this many
+    epochs: int  # a timed session ends after this many
     seed: int
 
 
-def plan(design: Design, budget: Budget, tokens: int, **shape: int) -> Recipe:
+def plan(design: TrainOptions, budget: Budget, tokens: int, **shape: int) -> TrainConfig:
     """The recipe for `tokens` of training text. `shape` holds what the kind of text calls for."""
     if tokens < FEWEST_TOKENS:
         raise GenlabError(
@@ -92,11 +92,11 @@ def plan(design: Design, budget: Budget, tokens: int, **shape: int) -> Recipe:
     shape |= design.changes
     if shape["context"] * 2 >= tokens:
         raise GenlabError(f"The text is too short for a context of {shape['context']}. Lower it.")
-    return Recipe(
-        shape=Shape(**shape),
+    return TrainConfig(
+        model=ModelConfig(**shape),
         batch_tokens=batch_tokens,
         learning_rate=design.learning_rate or round(0.03 * min(batch_tokens / 1_024, 1) ** 0.5, 3),
-        passes=PASSES,
+        epochs=PASSES,
         seed=design.seed,
     )
 

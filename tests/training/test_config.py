@@ -1,13 +1,13 @@
 import pytest
 
 from genlab import GenlabError
+from genlab.training.config import Budget, TrainOptions, plan
 from genlab.training.device import available_devices, choose_device
-from genlab.training.recipe import Budget, Design, plan
 
 
 def shape(tokens, seconds=60, **design):
     return plan(
-        Design(**design), Budget(seconds=seconds, device="cpu"), tokens, vocab_size=99
+        TrainOptions(**design), Budget(seconds=seconds, device="cpu"), tokens, vocab_size=99
     ).shape
 
 

@@ -6,10 +6,10 @@ import pytest
 
 import genlab
 from genlab import GenlabError
-from genlab.kinds import make_task
-from genlab.runs.jobs import Line
-from genlab.runs.training import train_run
-from genlab.training.recipe import Budget
+from genlab.hosting.queue import JobQueue
+from genlab.kinds import make_dataset
+from genlab.runs.recording import train_run
+from genlab.training.config import Budget
 from tests.helpers import draft, wait_for
 
 LONG = Budget(seconds=300, device="cpu", end_early=False)
@@ -18,7 +18,7 @@ KILLS = int(os.environ.get("GENLAB_KILLS", "3"))
 
 @pytest.fixture
 def line(home):
-    line = Line(home)
+    line = JobQueue(home)
     yield line
     if line._worker:
         line._worker.kill()
@@ -44,7 +44,7 @@ def test_the_worker_serves_the_line_in_order_and_then_exits(line, home):
         *("stopped", "stopped", "failed")
     ]
     assert first.figures()["perplexity"] > 1
-    assert leaver.checkpoint is None
+    assert leaver.checkpoint() is None
     assert line._worker.wait(60) == 0
 
 
@@ -54,11 +54,11 @@ def test_a_killed_worker_loses_nothing(line, run, home, seed):
     finished = genlab.load(run.folder).generate(seed=0).ids
     victim = draft().create(home / "victim")
     line.join(victim, LONG)
-    wait_for(lambda: victim.progress.state == "training")
+    wait_for(lambda: victim.progress().state == "training")
     if seed % 3:
         time.sleep(random.Random(seed).uniform(0, 6))
     else:
-        wait_for(lambda: victim.checkpoint)
+        wait_for(lambda: victim.checkpoint())
         while not any(victim.folder.glob(".model*.part")) and line._worker.poll() is None:
             pass
     line._worker.kill()
@@ -66,7 +66,7 @@ def test_a_killed_worker_loses_nothing(line, run, home, seed):
 
     assert genlab.load(run.folder).generate(seed=0).ids == finished
     assert line.progress(victim).state == "interrupted"
-    steps = victim.checkpoint.steps if victim.checkpoint else 0
-    train_run(victim, make_task, Budget(steps=3, device="cpu"))
+    steps = victim.checkpoint().steps if victim.checkpoint() else 0
+    train_run(victim, make_dataset, Budget(steps=3, device="cpu"))
     assert (line.progress(victim).state, victim.figures()["steps"]) == ("finished", steps + 3)
     assert not list(victim.folder.glob("*.part"))

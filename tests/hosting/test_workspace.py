@@ -3,18 +3,18 @@ import os
 import pytest
 
 from genlab import GenlabError
+from genlab.hosting.caps import Caps, is_shared
+from genlab.hosting.queue import JobQueue
+from genlab.hosting.workspace import Upload, Workspace, expire_idle
 from genlab.kinds import open_model
 from genlab.runs.archive import export_run
-from genlab.runs.hosting import Caps, is_shared
-from genlab.runs.jobs import Line
-from genlab.runs.workspace import Upload, Workspace, expire_idle
 from tests.helpers import draft
 
 
 @pytest.fixture
 def line(home, monkeypatch):
-    monkeypatch.setattr(Line, "wake_worker", lambda _: None)
-    return Line(home)
+    monkeypatch.setattr(JobQueue, "wake_worker", lambda _: None)
+    return JobQueue(home)
 
 
 @pytest.mark.parametrize(

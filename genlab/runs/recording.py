@@ -13,9 +13,9 @@ from genlab.model.gpt import GPT
 from genlab.runs.records import Checkpoint, Point, Progress
 from genlab.runs.run import PROGRESS, VOCABULARY, WEIGHTS, Run, digest
 from genlab.runs.weights import load_weights, save_weights
+from genlab.training.config import Budget
 from genlab.training.device import choose_device, is_out_of_memory
 from genlab.training.loop import train
-from genlab.training.recipe import Budget
 from genlab.training.session import Session
 from genlab.training.step import new_model
 from genlab.training.task import Task
@@ -25,7 +25,7 @@ Listener = Callable[[Progress], None]
 
 
 def train_run(
-    run: Run, make_task: Callable[[Run], Task], budget: Budget, listen: Listener = lambda _: None
+    run: Run, make_dataset: Callable[[Run], Task], budget: Budget, listen: Listener = lambda _: None
 ) -> None:
     """Train a new run, or continue one. The caller holds its lock.
 
@@ -33,7 +33,7 @@ def train_run(
     """
     for name in (WEIGHTS, PROGRESS):
         remove_leftovers(run.folder / name)
-    progress = run.progress
+    progress = run.progress()
     progress.state, progress.budget, progress.done = "training", budget, 0.0
     progress.message, progress.seconds_left = "", None
 
@@ -43,7 +43,7 @@ def train_run(
 
     try:
         publish()
-        _train(run, make_task(run), progress, publish)
+        _train(run, make_dataset(run), progress, publish)
     except Exception as error:
         progress.state, progress.message = "failed", _cause(error)
         with suppress(OSError):  # the disk may be full
@@ -54,7 +54,7 @@ def train_run(
 
 
 def _train(run: Run, task: Task, progress: Progress, publish: Callable[[], None]) -> None:
-    recipe, budget, saved = run.settings.recipe, progress.budget, run.checkpoint
+    recipe, budget, saved = run.info().config, progress.budget, run.checkpoint()
     device = choose_device(budget.device)
     model = (load_weights(run) if saved else new_model(recipe, task)).to(device)
     before = saved or Checkpoint(vocabulary_sha256=digest((run.folder / VOCABULARY).read_bytes()))

@@ -11,8 +11,8 @@ from genlab.model.gpt import GPT
 from genlab.music.composer import ENTRIES, Composer
 from genlab.music.events import EVENTS, START
 from genlab.music.midi import Piece
-from genlab.runs.run import Draft, Run
-from genlab.training.recipe import Budget, Design, plan
+from genlab.runs.run import Run, RunPlan
+from genlab.training.config import Budget, TrainOptions, plan
 from genlab.training.task import Scores, Task, stream_task
 
 CONTEXT = 128
@@ -35,26 +35,26 @@ def as_stream(text: str) -> tuple[np.ndarray, int]:
     return np.concatenate([[START], *pieces], dtype=np.int32), 1 + sum(map(len, training))
 
 
-def draft_run(name: str, pieces: Sequence[Piece], design: Design, budget: Budget) -> Draft:
+def plan_run(name: str, pieces: Sequence[Piece], design: TrainOptions, budget: Budget) -> RunPlan:
     text = pieces_as_text(pieces)
     _, cut = as_stream(text)
-    return Draft(
+    return RunPlan(
         kind="music",
         name=name,
         source_name=name,
         text=text,
         vocabulary={"entries": ENTRIES},
-        recipe=plan(design, budget, cut, vocab_size=len(ENTRIES), context=CONTEXT),
+        config=plan(design, budget, cut, vocab_size=len(ENTRIES), context=CONTEXT),
         budget=budget,
     )
 
 
-def make_task(run: Run) -> Task:
+def make_dataset(run: Run) -> Task:
     def sample(gpt: GPT) -> str:
         return ", ".join(Composer(gpt).generate(tokens=20, seed=0).events)
 
     def score(gpt: GPT) -> Scores:
         return task.score(gpt) | {"vocab_size": len(EVENTS), "extra_entries": 1}
 
-    task = stream_task(*as_stream(run.text()), run.settings.recipe, sample)
+    task = stream_task(*as_stream(run.text()), run.info().config, sample)
     return replace(task, score=score)
