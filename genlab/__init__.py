@@ -3,8 +3,8 @@
 The names below are public, and so are the commands. The modules inside are not.
 """
 
-from genlab.api import load
+from genlab.api import build_vocabulary, load, train
 from genlab.errors import GenlabError
 from genlab.vocab import UnknownTokenError
 
-__all__ = ["GenlabError", "UnknownTokenError", "load"]
+__all__ = ["GenlabError", "UnknownTokenError", "build_vocabulary", "load", "train"]

@@ -40,13 +40,13 @@ def make_demos(book: str, pairs: str, midi: str) -> None:
             if main([*command, "--out", str(Path(scratch, folder))]):
                 sys.exit(1)
         for run in find_runs(Path(scratch)):
-            settings = run.info()
-            name, credit = SOURCES[settings.kind]
+            info = run.info()
+            name, credit = SOURCES[info.kind]
             named = replace(
-                settings,
-                name=settings.name.replace(settings.source.name, name),
-                source=replace(settings.source, name=name, credit=credit),
-                sweep=settings.sweep and name,
+                info,
+                name=info.name.replace(info.source.name, name),
+                source=replace(info.source, name=name, credit=credit),
+                sweep=info.sweep and name,
             )
             run.write(INFO, named)
             demo = DEMOS / run.folder.name.removesuffix("-seed-0")

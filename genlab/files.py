@@ -1,11 +1,15 @@
-"""Writing a file so that a crash cannot leave half of it."""
+"""Reading and writing files so that a crash leaves no half of one, also under Windows' rules.
+
+Windows refuses to replace, rename or delete a file while it is open, and to open one while it is
+being replaced. Either lasts a moment, so each action here is tried again for a second.
+"""
 
 import json
 import os
 import secrets
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +17,6 @@ T = TypeVar("T")
 
 
 def patiently(action: Callable[[], T]) -> T:
-    """Windows refuses to replace a file while it is read, and to read it while it is replaced."""
     for _ in range(50):
         with suppress(PermissionError):
             return action()
@@ -21,24 +24,45 @@ def patiently(action: Callable[[], T]) -> T:
     return action()
 
 
+def read_file(path: Path) -> bytes:
+    return patiently(path.read_bytes)
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(read_file(path))
+
+
 def write_file(path: Path, data: bytes) -> None:
-    """Write beside `path`, then rename: a reader finds the old contents or the new, whole."""
+    with replacing(path, data):
+        pass
+
+
+@contextmanager
+def replacing(path: Path, data: bytes) -> Iterator[None]:
+    """Write beside `path`, and rename at the end: a reader finds the old contents or the new."""
     aside = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
         with aside.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        patiently(lambda: aside.replace(path))
+        yield
+        rename_file(aside, path)
     finally:
-        aside.unlink(missing_ok=True)
+        remove_file(aside)
+
+
+def rename_file(path: Path, target: Path) -> None:
+    """Move a file, in place of any at `target`, or a folder."""
+    patiently(lambda: path.replace(target))
+
+
+def remove_file(path: Path) -> None:
+    """It is no error if the file has gone already."""
+    patiently(lambda: path.unlink(missing_ok=True))
 
 
 def remove_leftovers(path: Path) -> None:
     """Remove what `write_file` leaves beside `path` if its process is killed."""
     for leftover in path.parent.glob(f".{path.name}.*.part"):
-        leftover.unlink()
-
-
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+        remove_file(leftover)

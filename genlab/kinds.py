@@ -8,16 +8,20 @@ from itertools import permutations, product
 from genlab.corpus import read_book
 from genlab.errors import GenlabError
 from genlab.files import write_file
-from genlab.music import planning as music
+from genlab.model.gpt import GPT
+from genlab.music import dataset as music
 from genlab.music.composer import Composer, open_composer
 from genlab.music.midi import read_pieces
-from genlab.novel import planning as novel
+from genlab.music.planning import pieces_as_text
+from genlab.novel import dataset as novel
 from genlab.novel.writer import Writer, open_writer
-from genlab.runs.records import Kind
-from genlab.runs.run import TEXT, Run, digest
-from genlab.training.task import Task
-from genlab.translation import planning as translation
+from genlab.runs.records import Kind, Record, digest
+from genlab.runs.run import TEXT, Run
+from genlab.runs.weights import load_run
+from genlab.training.dataset import Dataset
+from genlab.translation import dataset as translation
 from genlab.translation.pairs import read_pairs
+from genlab.translation.planning import pairs_as_text
 from genlab.translation.translator import Translator, open_translator
 
 Model = Writer | Translator | Composer
@@ -26,8 +30,8 @@ Files = Sequence[tuple[str, bytes]]  # names and contents
 
 @dataclass(frozen=True)
 class Handlers:
-    open: Callable[[Run], Model]
-    make_dataset: Callable[[Run], Task]
+    open: Callable[[GPT, Record], Model]
+    make_dataset: Callable[[Record], Dataset]
     readings: Callable[[Files], Iterable[str]]  # the texts that a run may have made of these files
 
 
@@ -37,16 +41,14 @@ def _book_readings(files: Files) -> list[str]:
 
 def _pair_readings(files: Files) -> Iterator[str]:
     guess = read_pairs(*files[0])
-    yield translation.pairs_as_text(guess.pairs)
+    yield pairs_as_text(guess.pairs)
     for columns, header in product(permutations(range(len(guess.columns))[:4], 2), (True, False)):
         with suppress(GenlabError):
-            yield translation.pairs_as_text(
-                read_pairs(*files[0], columns=columns, header=header).pairs
-            )
+            yield pairs_as_text(read_pairs(*files[0], columns=columns, header=header).pairs)
 
 
 def _music_readings(files: Files) -> list[str]:
-    return [music.pieces_as_text(read_pieces(files)[0])]
+    return [pieces_as_text(read_pieces(files)[0])]
 
 
 KINDS: dict[Kind, Handlers] = {
@@ -57,20 +59,26 @@ KINDS: dict[Kind, Handlers] = {
 
 
 def open_model(run: Run) -> Model:
-    return KINDS[run.info().kind].open(run)
+    network, record = load_run(run)
+    return KINDS[record.info.kind].open(network, record)
 
 
-def make_dataset(run: Run) -> Task:
-    return KINDS[run.info().kind].make_dataset(run)
+def make_dataset(record: Record) -> Dataset:
+    return KINDS[record.info.kind].make_dataset(record)
+
+
+def attach_text(run: Run, text: str) -> bool:
+    """Give a run the text that it came without, if this is exactly that text."""
+    matches = digest(text.encode()) == run.info().source.sha256
+    if matches:
+        write_file(run.folder / TEXT, text.encode())
+    return matches
 
 
 def attach_files(run: Run, files: Files) -> None:
-    """Give a run the text that it came without, if these files hold exactly that text."""
-    settings = run.info()
-    for text in KINDS[settings.kind].readings(files):
-        if digest(text.encode()) == settings.source.sha256:
-            return write_file(run.folder / TEXT, text.encode())
-    raise GenlabError(
-        f"That is not the text that this run learned from. It needs {settings.source.name}, "
-        "in the same edition."
-    )
+    info = run.info()
+    if not any(attach_text(run, text) for text in KINDS[info.kind].readings(files)):
+        raise GenlabError(
+            f"That is not the text that this run learned from. It needs {info.source.name}, "
+            "in the same edition."
+        )

@@ -86,3 +86,19 @@ def run(trained, home):
     from genlab.runs.run import Run
 
     return Run(Path(shutil.copytree(trained.folder, home / "story")))
+
+
+@pytest.fixture(params=["default", "translator", "textbook"])
+def gpt(request):
+    """A small random model of each design."""
+    from genlab.model.config import ModelConfig
+    from genlab.training.config import PRESETS
+    from tests.helpers import randomised
+
+    design = {
+        "default": {},
+        "translator": {"source_vocab_size": 7, "pointer": False},
+        "textbook": PRESETS["textbook"],
+    }[request.param]
+    size = {"vocab_size": 20, "layers": 2, "width": 16, "heads": 2, "context": 12}
+    return randomised(ModelConfig(**design | size))

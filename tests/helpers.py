@@ -1,8 +1,11 @@
 import time
 
+import torch
+
 from genlab.corpus import read_book
 from genlab.folders import DATA
 from genlab.kinds import make_dataset
+from genlab.model.gpt import GPT
 from genlab.novel.planning import plan_run
 from genlab.runs.recording import train_run
 from genlab.training.config import Budget, TrainOptions
@@ -34,6 +37,15 @@ def train(text, folder, **settings):
     run = planned.create(folder)
     train_run(run, make_dataset, planned.budget)
     return run
+
+
+def randomised(config):
+    """A model that is random everywhere. A new one's blocks are zero, and would hide a fault."""
+    torch.manual_seed(0)
+    model = GPT(config).eval()
+    for weight in model.parameters():
+        weight.data.normal_(std=0.3)
+    return model
 
 
 def wait_for(condition, seconds=120):

@@ -8,7 +8,7 @@ from genlab.folders import PACKAGE
 
 ORDER = [
     {"errors", "limits", "wording", "folders"},
-    {"files", "zips"},
+    {"arguments", "files", "zips"},
     {"corpus"},
     {"vocab"},
     {"model"},

@@ -27,6 +27,8 @@ COMMANDS = {
     f"train book.txt --out run {BOOK} {MODEL} QUICK": TRAINED,
     "resume run book.txt --seconds 0.1 --device cpu": TRAINED,
     "repeat run --out twin": TRAINED,
+    "resume run --steps 1 --learning-rate 0.001": TRAINED,
+    "revert run": TRAINED,
     "generate run --prompt a --tokens 3 --temperature 1 --top-k 5 --top-p 1 --seed 1 --allow-unk": (
         "prompt_ids ids tokens text full_text tokens_per_second"
     ),
@@ -66,7 +68,13 @@ def test_the_commands_options_and_keys(desk, command):
 
 
 def test_the_python_api():
-    assert genlab.__all__ == ["GenlabError", "UnknownTokenError", "load"]
+    assert genlab.__all__ == [
+        "GenlabError",
+        "UnknownTokenError",
+        "build_vocabulary",
+        "load",
+        "train",
+    ]
     methods = {
         ("word", "generate"): "prompt tokens temperature top_k top_p seed allow_unk",
         ("word", "next_token_probabilities"): "ids",

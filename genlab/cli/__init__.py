@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from genlab.cli import app, music, novel, runs, translate
+from genlab.cli import app_command, book_commands, music_commands, run_commands, translate_commands
 from genlab.cli.parsing import Parser
 from genlab.errors import GenlabError, explain
 
@@ -14,7 +14,7 @@ from genlab.errors import GenlabError, explain
 def build_parser() -> Parser:
     parser = Parser(prog="genlab", description="Train a tiny GPT on your own book.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (app, novel, runs, translate, music):
+    for module in (app_command, book_commands, run_commands, translate_commands, music_commands):
         module.add_commands(commands)
     return parser
 

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from genlab import limits
 from genlab.errors import GenlabError
+from genlab.files import read_file
 from genlab.music.midi import SUFFIXES
 from genlab.training.config import DEVICES, PRESETS, Budget, TrainOptions
 from genlab.vocab import VocabOptions
@@ -69,11 +70,11 @@ def add_training(parser: Parser, seconds: float = Budget.seconds) -> None:
     add("--seed", type=int, default=0, metavar="N")
 
 
-def options_from(args: Namespace) -> VocabOptions:
+def vocab_options_from(args: Namespace) -> VocabOptions:
     return VocabOptions(**{field.name: getattr(args, field.name) for field in fields(VocabOptions)})
 
 
-def design_from(args: Namespace) -> TrainOptions:
+def train_options_from(args: Namespace) -> TrainOptions:
     changes = {name: value for name in SHAPE_OPTIONS if (value := getattr(args, name)) is not None}
     return TrainOptions(
         preset=args.preset, changes=changes, learning_rate=args.learning_rate, seed=args.seed
@@ -102,10 +103,10 @@ def with_midi_folders(paths: Iterable[Path]) -> Iterator[Path]:
         yield from inside or [path]
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
     if path.is_dir():
         raise GenlabError(f"{path} is a folder. Name the files in it.")
-    if path.stat().st_size > limits.FILE_BYTES:
-        limit = limits.FILE_BYTES // limits.MB
+    if path.stat().st_size > most:
+        limit = most // limits.MB
         raise GenlabError(f"{path} is over the limit of {limit} MB for a file. Use a smaller one.")
-    return path.read_bytes()
+    return read_file(path)

@@ -1,1 +1,1 @@
-"""The GPT, and drawing tokens from it."""
+"""The GPT, looking inside it, and drawing tokens from it."""

@@ -1,174 +1,229 @@
-"""The model: a small causal transformer.
+"""The model: a decoder-only transformer, from indexes to logits.
 
-Indexes become embeddings. Each block lets every position attend to those before it, and then
-think about what it found. The result is compared with the same embeddings to score every entry as
-the next token. Last, a pointer mixes in the chance of repeating a token from the context, which is
-how so small a model keeps hold of a name.
+With the textbook preset it is GPT-2's design. The default swaps in a few techniques that help a
+small model on a single book. Each is a field of ModelConfig, and is explained where it is used.
 
-Shapes: B sequences, T tokens, S tokens so far (T and the cached ones), W width, H heads, V entries.
+Shapes: B sequences, T tokens, S tokens so far (T and the cached ones), W width, H heads,
+D = W / H numbers in a head, V entries.
 """
 
 import math
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from genlab.model.config import POINTER_WIDTH, ModelConfig
-
-IGNORE = -100  # a target that is not scored, such as padding
-
-
-class Cache(dict[tuple[object, str], Tensor]):
-    """What earlier tokens left behind. After the first call, feed one token at a time."""
-
-    length = 0
-
-    def extend(self, key: tuple[object, str], new: Tensor) -> Tensor:
-        self[key] = torch.cat([self[key], new], dim=-2) if key in self else new
-        return self[key]
+from genlab.errors import GenlabError
+from genlab.model.cache import KVCache, LayerCache
+from genlab.model.config import ModelConfig
+from genlab.model.pointer import Pointer
 
 
-class Candidates(NamedTuple):
-    """The entries that a training step scores, in place of all V. They include its targets."""
-
-    ids: Tensor  # ascending
-    boost: Tensor  # minus the log of each one's chance of being drawn: it stands for the others
+def layer_norm(config: ModelConfig) -> nn.LayerNorm:
+    """(x - mean) / standard deviation, over each token's W numbers."""
+    return nn.LayerNorm(config.width, elementwise_affine=config.affine_norms)
 
 
-def matrix(outputs: int, inputs: int, scale: float = 1) -> nn.Parameter:
-    """A linear layer's weights. nn.Linear's own overhead would slow generation by a tenth."""
-    return nn.Parameter(torch.empty(outputs, inputs).uniform_(-scale, scale) / math.sqrt(inputs))
+class Rotary(nn.Module):
+    """Rotary positions (Su et al. 2021): at position t, pair i is turned by t · 1000^(-2i/D).
+
+    The product of a query and a key then depends on how far apart their tokens are.
+    """
+
+    rotations: Tensor
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        pairs = config.width // config.heads // 2
+        frequencies = 1000 ** -(torch.arange(pairs) / pairs)
+        angles = torch.outer(torch.arange(config.context), frequencies)
+        rotations = torch.stack([angles.cos(), angles.sin()], dim=-1)  # context D/2 2
+        self.register_buffer("rotations", rotations, persistent=False)
+
+    def forward(self, x: Tensor, start: int) -> Tensor:
+        # To turn a pair of numbers is to multiply it, as a complex number, by cos + i·sin.
+        pairs = torch.view_as_complex(x.float().view(*x.shape[:-1], -1, 2))
+        rotations = torch.view_as_complex(self.rotations[start : start + x.shape[-2]])
+        return torch.view_as_real(pairs * rotations).flatten(-2).type_as(x)
 
 
-def normalise(x: Tensor) -> Tensor:
-    return torch.layer_norm(x, x.shape[-1:])
+class SelfAttention(nn.Module):
+    """Causal multi-head attention: softmax(Q Kᵀ / √D) V, where no token sees a later one."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.heads = config.heads
+        self.dropout = config.attention_dropout
+        self.query_key_value = nn.Linear(config.width, 3 * config.width, bias=config.biases)
+        self.rotary = Rotary(config) if config.positions == "rotary" else None
+        self.output = nn.Linear(config.width, config.width, bias=config.biases)
+
+    def forward(self, x: Tensor, start: int, cache: LayerCache) -> Tensor:
+        queries, keys, values = self.project(x, start)  # each B H T D
+        keys, values = cache.extend(keys, values)  # B H S D
+        attended = F.scaled_dot_product_attention(
+            queries,
+            keys,
+            values,
+            dropout_p=self.dropout if self.training else 0.0,
+            is_causal=start == 0,  # a later call has one token, which may see all the others
+        )
+        return self.output(attended.transpose(1, 2).flatten(2))  # B T W
+
+    def project(self, x: Tensor, start: int) -> tuple[Tensor, Tensor, Tensor]:
+        batch, length, _ = x.shape
+        heads = self.query_key_value(x).view(batch, length, 3 * self.heads, -1).transpose(1, 2)
+        queries_and_keys, values = heads.split_with_sizes([2 * self.heads, self.heads], dim=1)
+        if self.rotary is not None:
+            queries_and_keys = self.rotary(queries_and_keys, start)
+        queries, keys = queries_and_keys.chunk(2, dim=1)
+        return queries, keys, values
+
+    def weights(self, x: Tensor) -> Tensor:
+        """softmax(Q Kᵀ / √D), which torch's attention uses but does not return: B H T T."""
+        queries, keys, _ = self.project(x, start=0)
+        scores = queries @ keys.mT / math.sqrt(keys.shape[-1])
+        future = torch.ones_like(scores, dtype=torch.bool).triu(1)
+        return scores.masked_fill(future, -math.inf).softmax(-1)
 
 
-def rotate(x: Tensor, turns: Tensor) -> Tensor:
-    """Rotary positions: turn each pair of numbers by an angle that grows along the text."""
-    pairs = torch.view_as_complex(x.float().view(*x.shape[:-1], -1, 2))
-    return torch.view_as_real(pairs * turns).flatten(-2).type_as(x)
+class TokenShift(nn.Module):
+    """Token shift (Peng et al. 2023): x[t] + mix · x[t - 1], with a learned `mix`.
+
+    The token just before matters most, so it is handed over without the need to attend to it.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.mix = nn.Parameter(torch.full((width,), 0.3))
+
+    def forward(self, x: Tensor, cache: LayerCache) -> Tensor:
+        previous = F.pad(x, (0, 0, 1, -1)) if cache.last_input is None else cache.last_input
+        cache.last_input = x[:, -1:]
+        return x.addcmul(self.mix, previous)
+
+
+def squared_relu(x: Tensor) -> Tensor:
+    """max(x, 0)² (So et al. 2021)."""
+    x = x.relu()
+    return x * x
+
+
+def gelu(x: Tensor) -> Tensor:
+    """x/2 · (1 + tanh(√(2/π) · (x + 0.044715 x³))), as in GPT-2."""
+    return F.gelu(x, approximate="tanh")
+
+
+class FeedForward(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        hidden = config.expansion * config.width
+        self.token_shift = TokenShift(config.width) if config.token_shift else None
+        self.expand = nn.Linear(config.width, hidden, bias=config.biases)
+        self.activation = gelu if config.activation == "gelu" else squared_relu
+        self.output = nn.Linear(hidden, config.width, bias=config.biases)
+
+    def forward(self, x: Tensor, cache: LayerCache) -> Tensor:
+        if self.token_shift is not None:
+            x = self.token_shift(x, cache)
+        return self.output(self.activation(self.expand(x)))  # B T W
 
 
 class Block(nn.Module):
-    def __init__(self, shape: ModelConfig) -> None:
+    def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        width, self.heads = shape.width, shape.heads
-        hidden = shape.expansion * width
-        self.query_key_value = matrix(3 * width, width)
-        self.attention_out = matrix(width, width, scale=0)  # so that a new block changes nothing
-        self.look_back = nn.Parameter(torch.full((width,), 0.3))
-        self.expand = matrix(hidden, width)
-        self.contract = matrix(width, hidden, scale=0)
+        self.attention_norm = layer_norm(config)
+        self.attention = SelfAttention(config)
+        self.feed_forward_norm = layer_norm(config)
+        self.feed_forward = FeedForward(config)
+        self.dropout = nn.Dropout(config.dropout)
+        # A new block adds nothing to x, so that a deep model starts as simple as a shallow one.
+        for layer in (self.attention.output, self.feed_forward.output):
+            for parameter in layer.parameters():
+                nn.init.zeros_(parameter)
 
-    def forward(self, x: Tensor, turns: Tensor, cache: Cache, dropout: float) -> Tensor:
-        x = x + F.dropout(self.attend(normalise(x), turns, cache), dropout)
-        return x + F.dropout(self.feed_forward(normalise(x), cache), dropout)  # B T W
+    def forward(self, x: Tensor, start: int, cache: LayerCache) -> Tensor:
+        x = x + self.dropout(self.attention(self.attention_norm(x), start, cache))
+        return x + self.dropout(self.feed_forward(self.feed_forward_norm(x), cache))  # B T W
 
-    def attend(self, x: Tensor, turns: Tensor, cache: Cache) -> Tensor:
-        batch, length, _ = x.shape
-        parts = F.linear(x, self.query_key_value).view(batch, length, 3 * self.heads, -1)
-        query_key, value = parts.transpose(1, 2).split_with_sizes([2 * self.heads, self.heads], 1)
-        query, key = rotate(query_key, turns).chunk(2, dim=1)  # B H T W/H
-        cache[self, "query"] = query
-        keys, values = cache.extend((self, "key"), key), cache.extend((self, "value"), value)
-        found = F.scaled_dot_product_attention(query, keys, values, is_causal=length > 1)
-        return F.linear(found.transpose(1, 2).flatten(2), self.attention_out)
 
-    def feed_forward(self, x: Tensor, cache: Cache) -> Tensor:
-        # The token just before matters most, so it is handed over without needing attention.
-        previous = cache[self, "x"][:, -1:] if cache.length else F.pad(x, (0, 0, 1, -1))
-        cache[self, "x"] = x
-        hidden = F.linear(x.addcmul(self.look_back, previous), self.expand).relu()
-        return F.linear(hidden * hidden, self.contract)
+class TiedOutput(nn.Module):
+    """Weight tying (Press and Wolf 2017): logits = (x · gain) Eᵀ + bias, with E the embeddings."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        # The signs alternate, or a new model would find each token most like itself and repeat it.
+        self.gain = nn.Parameter((-1.0) ** torch.arange(config.width))
+        self.bias = nn.Parameter(torch.zeros(config.vocab_size))
+
+    def forward(self, x: Tensor, embeddings: Tensor) -> Tensor:
+        return F.linear(x * self.gain, embeddings[: len(self.bias)], self.bias)
 
 
 class GPT(nn.Module):
-    turns: Tensor
-
-    def __init__(self, shape: ModelConfig) -> None:
+    def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.config = shape
-        rows = shape.vocab_size + shape.input_only
-        self.embeddings = nn.Parameter(0.03 * torch.randn(rows, shape.width))
-        self.blocks = nn.ModuleList(Block(shape) for _ in range(shape.layers))
-        # Signs alternate, or a new model would find each token most like itself and repeat it.
-        self.gain = nn.Parameter((-1.0) ** torch.arange(shape.width))
-        self.bias = nn.Parameter(torch.zeros(shape.vocab_size))
-        if shape.copies:
-            self.pointer = matrix(2 * POINTER_WIDTH + 1, shape.width)
-            # A query, a key, and a vote for copying nothing, which begins well ahead.
-            self.pointer_bias = nn.Parameter(torch.tensor([0.0] * 2 * POINTER_WIDTH + [4.0]))
-        speeds = 1000 ** -torch.linspace(0, 1, shape.width // shape.heads // 2 + 1)[:-1]
-        angles = torch.outer(torch.arange(shape.context), speeds)
-        self.register_buffer("turns", torch.exp(1j * angles), persistent=False)
+        self.config = config
+        rows = config.vocab_size + config.source_vocab_size
+        self.token_embedding = nn.Embedding(rows, config.width)
+        nn.init.normal_(self.token_embedding.weight, std=0.03)
+        self.position_embedding = None
+        if config.positions == "learned":
+            self.position_embedding = nn.Embedding(config.context, config.width)
+            nn.init.normal_(self.position_embedding.weight, std=0.03)
+        self.embedding_norm = layer_norm(config) if config.embedding_norm else nn.Identity()
+        self.dropout = nn.Dropout(config.dropout)
 
-    def forward(self, ids: Tensor, cache: Cache | None = None) -> Tensor:
-        """The probability of each entry coming after `ids`: B T -> B V."""
-        cache = Cache() if cache is None else cache
-        x = self.transform(F.embedding(ids, self.embeddings), cache)
-        outputs = self.embeddings[: self.config.vocab_size]
-        chances = F.linear(x[:, -1] * self.gain, outputs, self.bias).softmax(-1)
-        if not self.config.copies:
-            return chances
-        seen = cache.extend((self, "ids"), ids.unsqueeze(-1)).squeeze(-1)  # B S
-        copy, fresh = self.point(x, cache)[:, -1].split_with_sizes([cache.length, 1], dim=-1)
-        return (chances * fresh).scatter_add_(1, seen, copy)
+        self.blocks = nn.ModuleList(Block(config) for _ in range(config.layers))
+        self.final_norm = layer_norm(config)
 
-    def surprise(
-        self,
-        ids: Tensor,
-        targets: Tensor,
-        candidates: Candidates | None = None,
-        dropout: float = 0,
+        self.output: TiedOutput | nn.Linear
+        if config.tied_output:
+            self.output = TiedOutput(config)
+        else:
+            self.output = nn.Linear(config.width, config.vocab_size, bias=False)
+        self.pointer = Pointer(config.width) if config.pointer else None
+
+    def forward(
+        self, ids: Tensor, cache: KVCache | None = None, *, last_only: bool = False
     ) -> Tensor:
-        """Minus the log of what `forward` gives each target, all at once: B T -> B T."""
-        bias: Tensor
-        if candidates is None:
-            inputs = F.embedding(ids, self.embeddings)
-            outputs, bias, columns = self.embeddings[: self.config.vocab_size], self.bias, targets
-        else:  # one look-up for both uses, since each costs a gradient as large as the table
-            rows = F.embedding(torch.cat([ids.flatten(), candidates.ids]), self.embeddings)
-            inputs, outputs = rows.split_with_sizes([ids.numel(), len(candidates.ids)])
-            bias = self.bias[candidates.ids] + candidates.boost
-            columns = torch.searchsorted(candidates.ids, targets).where(targets != IGNORE, IGNORE)
-        cache = Cache()
-        x = self.transform(inputs.view(*ids.shape, -1), cache, dropout)
-        logits = F.linear(x * self.gain, outputs, bias).flatten(0, 1)
-        surprise = F.cross_entropy(logits, columns.flatten(), reduction="none").view_as(targets)
-        if not self.config.copies:
-            return surprise
-        copy, fresh = self.point(x, cache).split_with_sizes([cache.length, 1], dim=-1)
-        copied = (copy * (targets.unsqueeze(2) == ids.unsqueeze(1))).sum(-1)
-        chance = copied + fresh.squeeze(-1) * (-surprise).exp()
-        # Zero, but with a gradient: the softmax must keep learning where copying already works.
-        on_its_own = surprise - surprise.detach()
-        return -(chance + 1e-30).log() * (targets != IGNORE) + on_its_own
+        """The logits of the token that follows each position: B T -> B T V.
 
-    def transform(self, inputs: Tensor, cache: Cache, dropout: float = 0) -> Tensor:
-        stop = cache.length + inputs.shape[1]
-        turns = self.turns[cache.length : stop]
-        x = F.dropout(normalise(inputs), dropout)
-        for block in self.blocks:
-            x = block(x, turns, cache, dropout)
-        cache.length = stop
-        return normalise(x)  # B T W
+        Generation keeps a `cache` between calls, and needs the logits of the last position only.
+        """
+        cache = cache or KVCache(self.config.layers)
+        x = self.hidden_states(ids, cache)  # B T W
+        wanted = x[:, -1:] if last_only else x
+        if self.config.tied_output:
+            logits = self.output(wanted, self.token_embedding.weight)
+        else:
+            logits = self.output(wanted)
+        if self.pointer is not None:
+            logits = self.pointer(logits, x, ids, cache.pointer)
+        return logits
 
-    def point(self, x: Tensor, cache: Cache) -> Tensor:
-        """The chance of repeating each token so far and, last, of repeating none: B T S+1."""
-        parts = F.linear(x, self.pointer, self.pointer_bias)
-        query, key, fresh = parts.split_with_sizes([POINTER_WIDTH, POINTER_WIDTH, 1], -1)
-        scores = query @ cache.extend((self, "key"), key).mT / math.sqrt(POINTER_WIDTH)
-        if x.shape[1] > 1:
-            scores = scores + scores.new_full(scores.shape[1:], -math.inf).triu(1)  # the future
-        return torch.cat([scores, fresh], dim=-1).softmax(-1)
+    def hidden_states(self, ids: Tensor, cache: KVCache) -> Tensor:
+        """All but the output layer: B T -> B T W."""
+        start = cache.length
+        assert start == 0 or ids.shape[1] == 1, "a cache that is in use takes one token at a time"
+        x = self.embed(ids, start)
+        for block, block_cache in zip(self.blocks, cache.blocks, strict=True):
+            x = block(x, start, block_cache)
+        cache.length += ids.shape[1]
+        return self.final_norm(x)
 
-    def attention(self, ids: Tensor) -> Tensor:
-        """How much the last token attends to each token: B T -> layers B H T."""
-        cache = Cache()
-        self(ids, cache)
-        scores = [cache[b, "query"][:, :, -1:] @ cache[b, "key"].mT for b in self.blocks]
-        head_width = self.config.width / self.config.heads
-        return (torch.stack(scores).squeeze(-2) / math.sqrt(head_width)).softmax(-1)
+    def embed(self, ids: Tensor, start: int) -> Tensor:
+        """What the first block gets for the tokens from position `start` on: B T -> B T W."""
+        stop = start + ids.shape[1]
+        if stop > self.config.context:
+            raise GenlabError(
+                f"The model sees at most {self.config.context} tokens at once, not {stop:,}."
+            )
+        x = self.token_embedding(ids)
+        if self.position_embedding is not None:
+            x = x + self.position_embedding(torch.arange(start, stop, device=ids.device))
+        return self.dropout(self.embedding_norm(x))
+
+    @property
+    def device(self) -> torch.device:
+        return self.token_embedding.weight.device

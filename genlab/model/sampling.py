@@ -10,7 +10,8 @@ import torch
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.model.gpt import GPT, Cache
+from genlab.model.cache import KVCache
+from genlab.model.gpt import GPT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,20 +34,27 @@ class Sampling:
 
     def weigh(self, probabilities: np.ndarray) -> np.ndarray:
         """Each entry's weight in the draw: [.5, .3, .2] -> [1, .6, 0] at temperature 1, top-k 2."""
-        logs = np.log(np.maximum(probabilities, 1e-30))
-        if len(self.banned) < len(logs):
-            logs[list(self.banned)] = -np.inf
+        logits = np.log(np.maximum(probabilities, 1e-30))
+        if len(self.banned) < len(logits):
+            logits[list(self.banned)] = -np.inf
         if self.temperature < 1e-6:
-            return (np.arange(len(logs)) == logs.argmax()).astype(np.float32)
-        weights = np.exp((logs - logs.max()) / min(self.temperature, 1e6))
+            greedy = np.zeros_like(logits)
+            greedy[logits.argmax()] = 1
+            return greedy
+        weights = np.exp((logits - logits.max()) / min(self.temperature, 1e6))
         if self.top_k or self.top_p < 1:
-            ranked = np.sort(weights)[::-1][: self.top_k or None]
-            running = ranked.cumsum(dtype=np.float64)
-            kept = running.searchsorted(self.top_p * running[-1]) + 1
-            last = ranked[kept - 1]
-            weights[weights < last] = 0
-            weights[np.flatnonzero(weights == last)[np.sum(ranked[:kept] == last) :]] = 0  # ties
+            self._keep_the_top(weights)
         return weights
+
+    def _keep_the_top(self, weights: np.ndarray) -> None:
+        """Top-k, then top-p. Of entries that tie at the cut, the first ones stay."""
+        ranked = np.sort(weights)[::-1][: self.top_k or None]
+        running_total = ranked.cumsum(dtype=np.float64)
+        kept = running_total.searchsorted(self.top_p * running_total[-1]) + 1
+        lowest = ranked[kept - 1]
+        ties_kept = np.sum(ranked[:kept] == lowest)
+        weights[weights < lowest] = 0
+        weights[np.flatnonzero(weights == lowest)[ties_kept:]] = 0
 
 
 class Step(NamedTuple):
@@ -60,14 +68,25 @@ def visible(ids: Sequence[int], context: int) -> Sequence[int]:
     When the context is full, its oldest third is dropped at once. Dropping one token at a time
     would shift every position, and so empty the cache, at each step.
     """
-    hop = max(context // 3, 1)
-    return ids[max(math.ceil((len(ids) - context) / hop), 0) * hop :]
+    third = max(context // 3, 1)
+    thirds_dropped = max(math.ceil((len(ids) - context) / third), 0)
+    return ids[thirds_dropped * third :]
 
 
 @torch.inference_mode()
-def predict(model: GPT, ids: Sequence[int], cache: Cache | None = None) -> np.ndarray:
-    """The next token's probabilities, after `ids` and whatever is in the cache."""
-    return model(torch.tensor([ids], device=model.bias.device), cache)[0].cpu().numpy()
+def predict(model: GPT, ids: Sequence[int], cache: KVCache | None = None) -> np.ndarray:
+    """The next token's probabilities, after whatever is in the cache and then `ids`."""
+    logits = model(torch.tensor([ids], device=model.device), cache, last_only=True)
+    probabilities = logits.softmax(-1).cpu().numpy()[0, -1]
+    if math.isnan(probabilities[0]):  # one NaN or infinite logit makes every probability NaN
+        raise GenlabError("The model's weights are damaged. Use a fresh copy, or train it again.")
+    return probabilities
+
+
+def draw(weights: np.ndarray, uniform: float) -> int:
+    """Lay the weights end to end, and pick the one that lies the fraction `uniform` along."""
+    ends = torch.from_numpy(weights).cumsum(0, dtype=torch.float64).numpy()  # NumPy's is slower
+    return int(ends.searchsorted(uniform * ends[-1], side="right"))
 
 
 def sample(
@@ -76,13 +95,14 @@ def sample(
     """Continue `prompt`. With `skip`, as if its last tokens had been drawn with the same seed."""
     if not 1 <= tokens <= limits.OUTPUT_TOKENS - skip:
         raise GenlabError(f"The length must be from 1 to {limits.OUTPUT_TOKENS:,} tokens.")
-    ids, cache = list(prompt), Cache()
-    for luck in np.random.default_rng(sampling.seed).random(skip + tokens)[skip:]:
+    rng = np.random.default_rng(sampling.seed)
+    rng.random(skip)
+    ids, cache = list(prompt), KVCache(model.config.layers)
+    for _ in range(tokens):
         window = visible(ids, model.config.context)
-        if len(window) != cache.length + 1:
-            cache = Cache()
+        if len(window) != cache.length + 1:  # the window has moved
+            cache = KVCache(model.config.layers)
         probabilities = predict(model, window[cache.length :], cache)
-        weights = torch.from_numpy(sampling.weigh(probabilities))
-        running = weights.cumsum(0, dtype=torch.float64).numpy()  # numpy's own is slower
-        ids.append(int(running.searchsorted(luck * running[-1], side="right")))
-        yield Step(ids[-1], float(probabilities[ids[-1]]))
+        index = draw(sampling.weigh(probabilities), rng.random())
+        ids.append(index)
+        yield Step(index, float(probabilities[index]))

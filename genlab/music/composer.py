@@ -1,14 +1,17 @@
 """A trained music model: note events go in, and note events come out."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from genlab.arguments import checked
 from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling, sample
 from genlab.music.events import EVENTS, START
 from genlab.music.midi import write_midi
-from genlab.runs.run import VOCABULARY, Run
-from genlab.runs.weights import load_weights, read_vocabulary
+from genlab.runs.records import Record
+from genlab.runs.run import VOCABULARY, reading
+from genlab.runs.trained import TrainedModel
 from genlab.vocab.vocabulary import check_indexes
 
 ENTRIES = [*EVENTS, "<START>"]  # the model's: the events, and one extra that parts the pieces
@@ -26,10 +29,8 @@ class Composition:
         return write_midi(self.prompt_ids + self.ids)
 
 
-class Composer:
-    def __init__(self, gpt: GPT) -> None:
-        self.network = gpt
-
+class Composer(TrainedModel):
+    @checked
     def generate(
         self,
         prompt_ids: Iterable[int] = (),
@@ -45,9 +46,9 @@ class Composer:
         return Composition(prompt, ids, [EVENTS[index] for index in ids])
 
 
-def open_composer(run: Run) -> Composer:
-    saved, size = read_vocabulary(run), run.info().config.model.vocab_size
-    with run.reading(VOCABULARY):
-        if saved["entries"] != ENTRIES or size != len(ENTRIES):
+def open_composer(network: GPT, record: Record) -> Composer:
+    with reading(VOCABULARY):
+        entries = json.loads(record.vocabulary)["entries"]
+        if entries != ENTRIES or network.config.vocab_size != len(ENTRIES):
             raise ValueError("these are not the note events")
-    return Composer(load_weights(run))
+    return Composer(network, record)

@@ -32,34 +32,43 @@ class ComparedModel:
 
 
 def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[ComparedModel]:
-    """Scored runs as entrants, smallest first. Runs that differ only in seed are repeats."""
+    """Scored runs as models, smallest first. Runs that differ only in seed are repeats."""
     if len({(run.info().source.sha256, v.options.splitting) for run, v in runs}) > 1:
         raise GenlabError(
             "These runs have different texts or splitting options, so their scores are on "
             "different scales. Choose runs that share both."
         )
-    groups, seen = defaultdict(list), Counter[object]()
+    groups = defaultdict(list)
+    seen: Counter[object] = Counter()
     for run, vocabulary in runs:
-        setup = _setup(run)
-        seen[setup, run.info().config.seed] += 1  # the same seed again is not a repeat
-        groups[setup, seen[setup, run.info().config.seed]].append((run, vocabulary))
-    entrants: list[ComparedModel] = []
-    for members in sorted(groups.values(), key=lambda m: (len(m[0][1]), m[0][1].options.kind)):
-        vocabulary, own = members[0][1], [run for run, _ in members]
-        label = describe(vocabulary) + " *" * saw_held_out(vocabulary)
-        if twins := sum(entrant.label.startswith(label) for entrant in entrants):
-            label += f" ({twins + 1})"
-        entrants.append(ComparedModel(label, vocabulary, own, [run.figures() for run in own]))
-    return entrants
+        setup, seed = _setup(run), run.info().config.seed
+        seen[setup, seed] += 1  # the same seed again is not a repeat, so it starts another group
+        groups[setup, seen[setup, seed]].append((run, vocabulary))
+
+    def size_and_kind(group: list[tuple[Run, Vocabulary]]) -> tuple[int, str]:
+        _, vocabulary = group[0]
+        return len(vocabulary), vocabulary.options.kind
+
+    models: list[ComparedModel] = []
+    for group in sorted(groups.values(), key=size_and_kind):
+        _, vocabulary = group[0]
+        repeats = [run for run, _ in group]
+        label = describe(vocabulary)
+        if saw_held_out(vocabulary):
+            label += " *"
+        if namesakes := sum(model.label.startswith(label) for model in models):
+            label += f" ({namesakes + 1})"
+        models.append(ComparedModel(label, vocabulary, repeats, [run.figures() for run in repeats]))
+    return models
 
 
 def _setup(run: Run) -> object:
     """All that went into a run but its seed. A run that was cut short is like no other."""
-    recipe, progress, checkpoint = run.info().config, run.progress(), run.checkpoint()
+    config, progress, checkpoint = run.info().config, run.progress(), run.checkpoint()
     if progress.state != "finished" or not checkpoint:
         return run
     training = progress.budget, len(checkpoint.sessions)
-    return checkpoint.vocabulary_sha256, replace(recipe, seed=0), training
+    return checkpoint.vocabulary_sha256, replace(config, seed=0), training
 
 
 def saw_held_out(vocabulary: Vocabulary) -> bool:
@@ -69,17 +78,15 @@ def saw_held_out(vocabulary: Vocabulary) -> bool:
     return options.vocab_from == "all" and (cut or options.kind == "subword")
 
 
-def verdict(entrants: Sequence[ComparedModel]) -> str:
+def verdict(models: Sequence[ComparedModel]) -> str:
     """Which vocabulary won and why, in plain words."""
-    best, *rest = sorted(entrants, key=lambda entrant: entrant.mean("bits_per_char"))
+    best, *rest = sorted(models, key=lambda model: model.mean("bits_per_char"))
     bits = best.mean("bits_per_char")
     if not rest:
         return f"{best.label} takes {bits:.3f} bits per character. Add another size to compare."
     if tied := [other for other in rest if _is_tie(best, other)]:
-        names = (
-            ", ".join(entrant.label for entrant in (best, *tied[:-1])) + f" and {tied[-1].label}"
-        )
-        repeated = all(len(entrant.runs) > 1 for entrant in (best, *tied))
+        names = ", ".join(model.label for model in (best, *tied[:-1])) + f" and {tied[-1].label}"
+        repeated = all(len(model.runs) > 1 for model in (best, *tied))
         cause = "their seeds' scores overlap" if repeated else "another seed could swap them"
         return f"A tie between {names}, at about {bits:.2f} bits per character: {cause}."
     second = rest[0]
@@ -96,42 +103,50 @@ def _is_tie(best: ComparedModel, other: ComparedModel) -> bool:
     return other.mean("bits_per_char") <= best.mean("bits_per_char") * (1 + CLOSE)
 
 
-def caveats(entrants: Sequence[ComparedModel]) -> list[str]:
+def caveats(models: Sequence[ComparedModel]) -> list[str]:
     """Whatever makes this comparison less than even."""
-    runs = [run for entrant in entrants for run in entrant.runs]
-    shapes = [run.info().config.model for run in runs]
-    budgets = {(run.progress().budget.steps, run.progress().budget.seconds) for run in runs}
-    sessions = {figures["sessions"] for entrant in entrants for figures in entrant.figures}
-    notes = {
-        "* This vocabulary was chosen by counting the whole text, held-out part included, "
-        "which flatters it.": any(saw_held_out(entrant.vocabulary) for entrant in entrants),
-        "These models differ in layers or width, not only in vocabulary.": (
-            len({(shape.layers, shape.width) for shape in shapes}) > 1
-        ),
-        "These models were not all given the same time to train.": (
-            len(budgets) > 1
-            or len(sessions) > 1
-            or any(r.progress().state != "finished" for r in runs)
-        ),
-    }
-    return [note for note, applies in notes.items() if applies]
+    runs = [run for model in models for run in model.runs]
+    configs = [run.info().config.model for run in runs]
+    progresses = [run.progress() for run in runs]
+    budgets = {(progress.budget.steps, progress.budget.seconds) for progress in progresses}
+    sessions = {figures["sessions"] for model in models for figures in model.figures}
+    all_finished = all(progress.state == "finished" for progress in progresses)
+    notes = []
+    if any(saw_held_out(model.vocabulary) for model in models):
+        notes.append(
+            "* This vocabulary was chosen by counting the whole text, held-out part included, "
+            "which flatters it."
+        )
+    # The context is left out: characters are given a longer one, for about as much text.
+    if len({replace(config, vocab_size=1, context=2) for config in configs}) > 1:
+        notes.append("These models differ in their size or design, not only in vocabulary.")
+    if len(budgets) > 1 or len(sessions) > 1 or not all_finished:
+        notes.append("These models were not all given the same time to train.")
+    return notes
 
 
-def table(entrants: Sequence[ComparedModel]) -> list[dict[str, Any]]:
-    """A row for each entrant, with the mean over its seeds."""
+def table(models: Sequence[ComparedModel]) -> list[dict[str, Any]]:
+    """A row for each model, with the mean over its seeds."""
     means = (
-        *("bits_per_char", "model_bits_per_char", "unk_bits_per_char", "perplexity", "unk_rate"),
-        *("parameters", "tokens_per_second", "train_seconds", "variety"),
+        "bits_per_char",
+        "model_bits_per_char",
+        "unk_bits_per_char",
+        "perplexity",
+        "unk_rate",
+        "parameters",
+        "tokens_per_second",
+        "train_seconds",
+        "variety",
     )
     return [
         {
-            "model": entrant.label,
-            "kind": entrant.vocabulary.options.kind,
-            "vocab_size": len(entrant.vocabulary),
-            **{key: entrant.mean(key) for key in means},
-            "seeds": len(entrant.runs),
-            "lowest_bits_per_char": entrant.spread("bits_per_char")[0],
-            "highest_bits_per_char": entrant.spread("bits_per_char")[1],
+            "model": model.label,
+            "kind": model.vocabulary.options.kind,
+            "vocab_size": len(model.vocabulary),
+            **{key: model.mean(key) for key in means},
+            "seeds": len(model.runs),
+            "lowest_bits_per_char": model.spread("bits_per_char")[0],
+            "highest_bits_per_char": model.spread("bits_per_char")[1],
         }
-        for entrant in entrants
+        for model in models
     ]

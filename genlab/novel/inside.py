@@ -9,14 +9,17 @@ import torch
 
 from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling, predict, visible
+from genlab.model.trace import trace
+from genlab.novel.writer import Writer
 
 CANDIDATES = 10
+FEWEST_SHOWINGS = 5
 
 
 class Candidate(NamedTuple):
     id: int
     before: float  # the model's probability
-    after: float  # its chance in the draw, once the sampling settings have had their say
+    after: float  # its chance in the draw, after the sampling settings
 
 
 @dataclass(frozen=True)
@@ -25,30 +28,40 @@ class Prediction:
     attention: list[float]  # on each of the last tokens, as a mean over all layers and heads
 
 
-def look_inside(gpt: GPT, ids: Sequence[int], chosen: int, sampling: Sampling) -> Prediction:
+def look_inside(model: GPT, ids: Sequence[int], chosen: int, sampling: Sampling) -> Prediction:
     """The step at which `chosen` followed `ids`."""
-    window = visible(ids, gpt.config.context)
-    before = predict(gpt, window)
+    window = visible(ids, model.config.context)
+    before = predict(model, window)
     weights = sampling.weigh(before)
     after = weights / weights.sum()
     shown = dict.fromkeys([*np.argsort(-before)[:CANDIDATES].tolist(), chosen])
-    with torch.inference_mode():
-        attention = gpt.attention(torch.tensor([window])).mean((0, 1, 2))
     candidates = [Candidate(i, float(before[i]), float(after[i])) for i in shown]
-    return Prediction(candidates, attention.tolist())
+    last_token_attention = trace(model, window).attention[:, :, -1]
+    return Prediction(candidates, last_token_attention.mean(axis=(0, 1)).tolist())
 
 
-def neighbours(gpt: GPT, index: int, count: int = 10) -> list[tuple[int, float]]:
-    """The entries whose embeddings point most nearly the same way, with the cosine."""
-    directions = _directions(gpt)
-    cosines = directions @ directions[index]
-    nearest = [i for i in np.argsort(-cosines)[: count + 1].tolist() if i != index]
-    return [(i, float(cosines[i])) for i in nearest[:count]]
+def trained_entries(writer: Writer) -> list[int]:
+    """The entries that the text shows often enough to give them a meaning, commonest first.
+
+    The others' embeddings are nearly alike, so they would be each other's nearest neighbours.
+    """
+    counts = np.array(writer.vocabulary.counts)
+    commonest_first = np.argsort(-counts, kind="stable")
+    return commonest_first[counts[commonest_first] >= FEWEST_SHOWINGS].tolist()
 
 
-def flat_map(gpt: GPT, ids: Sequence[int]) -> np.ndarray:
+def neighbours(writer: Writer, index: int, count: int = 10) -> list[tuple[int, float]]:
+    """The trained entries whose embeddings point most nearly the same way, with the cosine."""
+    directions = _directions(writer.network)
+    others = np.array([i for i in trained_entries(writer) if i != index], int)
+    cosines = directions[others] @ directions[index]
+    nearest = np.argsort(-cosines)[:count]
+    return list(zip(others[nearest].tolist(), cosines[nearest].tolist(), strict=True))
+
+
+def flat_map(model: GPT, ids: Sequence[int]) -> np.ndarray:
     """Places on a plane for `ids`, such that near neighbours stay near: t-SNE, from a PCA start."""
-    points = torch.from_numpy(_directions(gpt)[list(ids)])
+    points = torch.from_numpy(_directions(model)[list(ids)])
     apart = 1 - torch.eye(len(points))
     affinity = (points @ points.T / 0.07).exp() * apart
     affinity /= affinity.sum(1, keepdim=True)
@@ -77,7 +90,7 @@ def spread_out(places: np.ndarray, columns: int, rows: int) -> np.ndarray:
     return cells[taken]
 
 
-def _directions(gpt: GPT) -> np.ndarray:
-    embeddings = gpt.embeddings.detach().numpy()
+def _directions(model: GPT) -> np.ndarray:
+    embeddings = model.token_embedding.weight.detach().numpy()
     centred = embeddings - embeddings.mean(0)
     return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-12)

@@ -21,18 +21,18 @@ CHARTS = [  # each figure's key, title and format
 
 
 def html_report(
-    entrants: Sequence[ComparedModel], outputs: Sequence[tuple[list[str], int]], how: str
+    models: Sequence[ComparedModel], outputs: Sequence[tuple[list[str], int]], how: str
 ) -> str:
-    """`outputs` are each entrant's text, as shares, and how many of those are the prompt's."""
+    """`outputs` hold each model's text, a span for each token, and the prompt's length."""
     template = Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
-    source = entrants[0].runs[0].info().source
+    source = models[0].runs[0].info().source
     return template.render(
         source=source,
-        verdict=verdict(entrants),
-        caveats=caveats(entrants),
+        verdict=verdict(models),
+        caveats=caveats(models),
         why=WHY_NOT_PERPLEXITY,
         charts=CHARTS,
-        rows=table(entrants),
+        rows=table(models),
         outputs=outputs,
         how=how,
     )

@@ -49,25 +49,23 @@ def plan_sweep(
     name: str,
     text: str,
     book: SplitText,
-    options: Sequence[VocabOptions],
-    design: TrainOptions,
+    vocab_options: Sequence[VocabOptions],
+    train_options: TrainOptions,
     budget: Budget,
     *,
     repeats: int = 1,
     label: str,
 ) -> list[list[RunPlan]]:
-    """For each of `options`, a draft for each seed. Vocabularies count the training part only."""
-    if not 1 <= repeats * len(options) <= MOST_RUNS:
+    """For each vocabulary, a plan for each seed. Vocabularies count the training part only."""
+    if not 1 <= repeats * len(vocab_options) <= MOST_RUNS:
         raise GenlabError(f"A sweep holds from 1 to {MOST_RUNS} runs: its sizes times its repeats.")
-    drafts = []
-    for choice in options:
-        vocabulary = build_vocabulary(book, replace(choice, vocab_from="train"))
-        first = replace(plan_run(name, text, book, vocabulary, design, budget), sweep=label)
-        others = (
-            replace(
-                first, name=f"{first.name}, seed {seed}", config=replace(first.config, seed=seed)
-            )
-            for seed in range(design.seed + 1, design.seed + repeats)
-        )
-        drafts.append([first, *others])
-    return drafts
+    sweep = []
+    for options in vocab_options:
+        vocabulary = build_vocabulary(book, replace(options, vocab_from="train"))
+        first = replace(plan_run(name, text, book, vocabulary, train_options, budget), sweep=label)
+        plans = [first]
+        for seed in range(train_options.seed + 1, train_options.seed + repeats):
+            config = replace(first.config, seed=seed)
+            plans.append(replace(first, name=f"{first.name} · seed {seed}", config=config))
+        sweep.append(plans)
+    return sweep

@@ -1,5 +1,6 @@
 """A trained model with its vocabulary: text goes in, and text comes out."""
 
+import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,11 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from genlab import limits
+from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling, Step, predict, sample, visible
-from genlab.runs.run import VOCABULARY, Run
-from genlab.runs.weights import load_weights, read_vocabulary
+from genlab.runs.records import Record, RunInfo
+from genlab.runs.run import VOCABULARY, Run, reading
+from genlab.runs.trained import TrainedModel
 from genlab.vocab import Vocabulary, vocabulary_from_json
 from genlab.vocab.vocabulary import check_indexes
 
@@ -33,10 +36,12 @@ class Generation:
         return self.full_text
 
 
-class Writer:
-    def __init__(self, gpt: GPT, vocabulary: Vocabulary) -> None:
-        self.network, self.vocabulary = gpt, vocabulary
+class Writer(TrainedModel):
+    def __init__(self, network: GPT, vocabulary: Vocabulary, record: Record | None = None) -> None:
+        super().__init__(network, record)
+        self.vocabulary = vocabulary
 
+    @checked
     def generate(
         self,
         prompt: str = "",
@@ -61,40 +66,39 @@ class Writer:
         prompt_ids, start = self.vocabulary.encode(prompt), time.perf_counter()
         ids = [step.id for step in steps(self, prompt_ids, tokens, sampling)]
         seconds = time.perf_counter() - start
-        shares = self.vocabulary.render(prompt_ids + ids)
+        spans = self.vocabulary.render(prompt_ids + ids)
         return Generation(
             prompt_ids=prompt_ids,
             ids=ids,
             tokens=[self.vocabulary.entries[index] for index in ids],
-            text="".join(shares[len(prompt_ids) :]).lstrip(" "),
-            full_text="".join(shares),
+            text="".join(spans[len(prompt_ids) :]).lstrip(" "),
+            full_text="".join(spans),
             tokens_per_second=tokens / seconds,
         )
 
     def next_token_probabilities(self, ids: Iterable[int]) -> np.ndarray:
         """The model's own distribution after `ids`, before any sampling setting."""
         context = check_indexes(ids, len(self.vocabulary)) or opening(self.vocabulary)
-        chances = predict(self.network, visible(context, self.network.config.context)).astype(
-            np.float64
-        )
-        return chances / chances.sum()
+        window = visible(context, self.network.config.context)
+        probabilities = predict(self.network, window).astype(np.float64)
+        return probabilities / probabilities.sum()
 
 
 # What follows is for genlab's own use. Writer's methods are public, so they are kept few.
 
 
-def open_writer(run: Run) -> Writer:
-    vocabulary, gpt = load_vocabulary(run), load_weights(run)
-    # The same table, stored column by column: scoring one token against it is then faster.
-    gpt.embeddings.data = gpt.embeddings.data.T.contiguous().T
-    return Writer(gpt, vocabulary)
+def open_writer(network: GPT, record: Record) -> Writer:
+    return Writer(network, read_vocabulary(record.vocabulary, record.info), record)
 
 
 def load_vocabulary(run: Run) -> Vocabulary:
-    saved, size = read_vocabulary(run), run.info().config.model.vocab_size
-    with run.reading(VOCABULARY):
-        vocabulary = vocabulary_from_json(saved)
-    if len(vocabulary) != size:
+    return read_vocabulary(run.vocabulary(), run.info())
+
+
+def read_vocabulary(data: bytes, info: RunInfo) -> Vocabulary:
+    with reading(VOCABULARY):
+        vocabulary = vocabulary_from_json(json.loads(data))
+    if len(vocabulary) != info.config.model.vocab_size:
         raise GenlabError("The run's weights do not match its vocabulary. Use a fresh copy of it.")
     return vocabulary
 

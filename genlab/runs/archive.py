@@ -7,57 +7,89 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.files import write_file
+from genlab.files import read_file, rename_file, write_file
 from genlab.runs.records import BUSY
-from genlab.runs.run import INFO, PROGRESS, TEXT, VOCABULARY, WEIGHTS, Run, check_free
+from genlab.runs.run import INFO, PROGRESS, TEXT, VOCABULARY, WEIGHTS, Run, check_free, reading
 from genlab.zips import open_zip
 
 SUFFIX = ".genlab"
 NEEDED = (INFO, VOCABULARY, WEIGHTS, PROGRESS)
+# The most bytes of each file. A download that keeps to them is within the limit for any zip.
+LARGEST = {
+    INFO: limits.MB,
+    VOCABULARY: limits.TEXT_BYTES,
+    WEIGHTS: 4 * limits.PARAMETERS + limits.TEXT_BYTES,  # with the sessions' schedules
+    PROGRESS: limits.TEXT_BYTES,
+    TEXT: 2 * limits.TEXT_BYTES,
+}
 
 
 def export_run(run: Run, *, with_text: bool = False) -> bytes:
-    if run.info() and not run.checkpoint():
-        raise GenlabError("This run has no weights yet. Let it train first.")
+    """A file that `import_run` accepts. A run that it would refuse is refused here."""
+    from genlab.runs.weights import load_run  # here, so that listing runs does not import torch
+
+    _, record = load_run(run)
+    members = {VOCABULARY: record.vocabulary, PROGRESS: msgspec.json.encode(record.progress)}
+    for name in (INFO, WEIGHTS):
+        with reading(name):
+            members[name] = read_file(run.folder / name)
+    if with_text:
+        members[TEXT] = run.text().encode()
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name in NEEDED:
-            with run.reading(name) as path:
-                archive.writestr(name, path.read_bytes())
-        if with_text:
-            archive.writestr(TEXT, run.text())
+        for name, data in members.items():
+            _check_size("this run", name, len(data))
+            archive.writestr(name, data)
     return stream.getvalue()
 
 
 def import_run(name: str, data: bytes, folder: Path, check: Callable[[Run], object]) -> Run:
-    """Unpack into `folder`, which appears only if `check` could open the run.
-
-    Only files of known names are taken, so no path in the zip is ever followed.
-    """
+    """Unpack into `folder`, which appears only if `check` could open the run."""
     check_free(folder)
     if folder.exists():
         raise GenlabError(f"{folder} exists already. Name a new folder.")
-    aside = Run(folder.with_name(f".importing-{folder.name}"))
-    aside.folder.mkdir(parents=True, exist_ok=True)
+    aside = folder.with_name(f".importing-{folder.name}")
+    shutil.rmtree(aside, ignore_errors=True)  # an import that was killed may have left files
+    aside.mkdir(parents=True)
     try:
-        with open_zip(name, data) as archive:
-            present = [member for member in (*NEEDED, TEXT) if member in archive.namelist()]
-            if INFO not in present:
-                raise GenlabError(f"{name} is not a genlab run: it has no {INFO}.")
-            for member in present:
-                size = archive.getinfo(member).file_size
-                if member != WEIGHTS and size > limits.TEXT_BYTES:
-                    raise GenlabError(f"The {member} in {name} is larger than genlab ever writes.")
-                with archive.open(member) as file:
-                    write_file(aside.folder / member, file.read(size))
-        check(aside)
-        if aside.has_text():
-            aside.text()
-        if (progress := aside.progress()).state in BUSY:  # it was downloaded while it trained
-            aside.write(PROGRESS, replace(progress, state="interrupted"))
-        aside.folder.rename(folder)
+        check(unpack(name, data, aside))
+        rename_file(aside, folder)
     finally:
-        shutil.rmtree(aside.folder, ignore_errors=True)
+        shutil.rmtree(aside, ignore_errors=True)
     return Run(folder)
+
+
+def unpack(name: str, data: bytes, folder: Path) -> Run:
+    """Only files of known names are taken, so no path in the zip is ever followed."""
+    not_a_model = GenlabError(
+        f"{name} is not a model. Choose a {SUFFIX} file that genlab downloaded or exported."
+    )
+    if not data.startswith(b"PK"):
+        raise not_a_model
+    with open_zip(name, data) as archive:
+        present = [member for member in LARGEST if member in archive.namelist()]
+        if INFO not in present:
+            raise not_a_model
+        for member in present:
+            size = archive.getinfo(member).file_size
+            _check_size(name, member, size)
+            with archive.open(member) as file:
+                write_file(folder / member, file.read(size))
+    run = Run(folder)
+    if run.has_text():
+        run.text()
+    progress = run.progress()
+    if progress.state in BUSY:  # it was downloaded while it trained
+        progress = replace(progress, state="interrupted")
+    run.write(PROGRESS, progress)
+    return run
+
+
+def _check_size(owner: str, member: str, size: int) -> None:
+    if size > LARGEST[member]:
+        limit = LARGEST[member] // limits.MB
+        raise GenlabError(f"The {member} in {owner} is over a {SUFFIX} file's limit of {limit} MB.")

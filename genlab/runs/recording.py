@@ -1,107 +1,95 @@
 """One session of training, written into a run's folder as it goes."""
 
-import math
-import time
 from collections.abc import Callable
 from contextlib import suppress
-
-import torch
+from dataclasses import replace
 
 from genlab.errors import GenlabError, explain
-from genlab.files import remove_leftovers
-from genlab.model.gpt import GPT
-from genlab.runs.records import Checkpoint, Point, Progress
-from genlab.runs.run import PROGRESS, VOCABULARY, WEIGHTS, Run, digest
-from genlab.runs.weights import load_weights, save_weights
+from genlab.files import remove_file, remove_leftovers, replacing
+from genlab.runs.history import Callbacks, train_session
+from genlab.runs.records import Checkpoint, Progress, Record
+from genlab.runs.run import INFO, PREVIOUS, PROGRESS, WEIGHTS, Run
+from genlab.runs.weights import load_weights, weights_file
 from genlab.training.config import Budget
+from genlab.training.dataset import Dataset
 from genlab.training.device import choose_device, is_out_of_memory
-from genlab.training.loop import train
 from genlab.training.session import Session
-from genlab.training.step import new_model
-from genlab.training.task import Task
+from genlab.training.start import new_model
 
-MOST_POINTS = 400  # a long run's chart is thinned out
-Listener = Callable[[Progress], None]
+MakeDataset = Callable[[Record], Dataset]
+OnProgress = Callable[[Progress], None]
 
 
 def train_run(
-    run: Run, make_dataset: Callable[[Run], Task], budget: Budget, listen: Listener = lambda _: None
-) -> None:
+    run: Run,
+    make_dataset: MakeDataset,
+    budget: Budget,
+    on_progress: OnProgress = lambda progress: None,
+) -> Session:
     """Train a new run, or continue one. The caller holds its lock.
 
     Whatever goes wrong is noted in the run and raised, and the last good checkpoint stays.
     """
-    for name in (WEIGHTS, PROGRESS):
-        remove_leftovers(run.folder / name)
-    progress = run.progress()
-    progress.state, progress.budget, progress.done = "training", budget, 0.0
-    progress.message, progress.seconds_left = "", None
 
-    def publish() -> None:
+    def publish(progress: Progress) -> None:
         run.write(PROGRESS, progress)
-        listen(progress)
+        on_progress(progress)
 
+    is_continuation = (run.folder / WEIGHTS).exists()
     try:
-        publish()
-        _train(run, make_dataset(run), progress, publish)
+        for name in (WEIGHTS, PREVIOUS, PROGRESS):
+            remove_leftovers(run.folder / name)
+        progress = run.progress()
+        publish(
+            Progress(
+                state="training",
+                budget=budget,
+                points=progress.points,
+                sampled_loss=progress.sampled_loss,
+                baselines=progress.baselines,
+            )
+        )
+        return _train(run, make_dataset, budget, publish)
     except Exception as error:
-        progress.state, progress.message = "failed", _cause(error)
-        with suppress(OSError):  # the disk may be full
-            run.write(PROGRESS, progress)
-        raise GenlabError(progress.message) from error
+        cause = _cause(error)
+        with suppress(OSError, GenlabError):  # the disk may be full, or the run gone
+            run.write(PROGRESS, _after_failure(run, cause, is_continuation))
+        raise GenlabError(cause) from error
     finally:
-        run.stop_signal.unlink(missing_ok=True)
+        remove_file(run.stop_signal)
 
 
-def _train(run: Run, task: Task, progress: Progress, publish: Callable[[], None]) -> None:
-    recipe, budget, saved = run.info().config, progress.budget, run.checkpoint()
-    device = choose_device(budget.device)
-    model = (load_weights(run) if saved else new_model(recipe, task)).to(device)
-    before = saved or Checkpoint(vocabulary_sha256=digest((run.folder / VOCABULARY).read_bytes()))
-    session = Session(device=device, threads=torch.get_num_threads())
-    progress.baselines = task.baselines
-    progress.points = [point for point in progress.points if point.step < before.steps]
+def _train(run: Run, make_dataset: MakeDataset, budget: Budget, publish: OnProgress) -> Session:
+    record = run.record()
+    record.text = run.text()
+    dataset = make_dataset(record)
+    if record.checkpoint:
+        model, _ = load_weights(run)
+    else:
+        model = new_model(record.info.config, dataset)
+    model.to(choose_device(budget.device))
+    earlier = record.checkpoint
 
-    def save(model: GPT, scores: dict[str, float]) -> None:
-        sessions = [*before.sessions, session]
-        checkpoint = Checkpoint(
-            vocabulary_sha256=before.vocabulary_sha256, sessions=sessions, scores=scores
-        )
-        save_weights(run, model, checkpoint)
+    def save(checkpoint: Checkpoint) -> None:
+        is_first_save = record.checkpoint is earlier
+        with replacing(run.folder / WEIGHTS, weights_file(model, checkpoint)):
+            if is_first_save:
+                run.keep_previous()
+                run.write(INFO, run.info())  # in today's format, as the weights are about to be
 
-    next_save, scores = 1.0, {}
-    for report in train(
-        model, task, recipe, budget, session, before.tokens, run.stop_signal.exists
-    ):
-        progress.done, progress.seconds_left = report.done, report.seconds_left
-        if session.ending:
-            publish()  # scoring takes a moment
-            scores = task.score(model)
-        if session.ending or session.seconds >= next_save:
-            began = time.perf_counter()
-            save(model, scores)
-            next_save = session.seconds + max(5, 50 * (time.perf_counter() - began))
-        point = Point(
-            step=before.steps + session.steps,
-            seconds=before.seconds + session.seconds,
-            training=None if report.loss is None else math.exp(report.loss),
-            held_out=scores["perplexity"] if scores else task.estimate(model),
-            sample=task.sample(model),
-        )
-        progress.points = [*progress.points[:: 1 + len(progress.points) // MOST_POINTS], point]
-        if session.ending:
-            progress.state = "stopped" if session.ending == "stopped" else "finished"
-            progress.message = _ending(session, task)
-        publish()
-
-
-def _ending(session: Session, task: Task) -> str:
-    if session.ending != "text":
-        return ""
-    return (
-        f"Ended early, after {session.seconds:.0f} s: the model has read all of the training part "
-        f"{session.tokens / task.tokens:.0f} times. More would teach it to recite, not to predict."
+    callbacks = Callbacks(
+        on_progress=publish, on_checkpoint=save, should_stop=run.stop_signal.exists
     )
+    return train_session(model, dataset, record, budget, callbacks)
+
+
+def _after_failure(run: Run, cause: str, is_continuation: bool) -> Progress:
+    """A continuation that fails leaves the run as sound as its weights are."""
+    progress = run.progress()
+    with suppress(GenlabError):
+        if is_continuation and (checkpoint := run.checkpoint()):
+            return progress.back_at(checkpoint, f"Training could not go on. {cause}")
+    return replace(progress, state="failed", message=cause)
 
 
 def _cause(error: Exception) -> str:

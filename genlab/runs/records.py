@@ -1,7 +1,8 @@
-"""What a run's files hold. docs/run-format.md describes them; a released field never changes."""
+"""What a run holds. docs/run-format.md describes its files, and migration.py the older ones."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+import hashlib
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from genlab.training.config import Budget, TrainConfig
 from genlab.training.session import Session
@@ -10,6 +11,10 @@ FORMAT = 2
 Kind = Literal["novel", "translation", "music"]
 State = Literal["waiting", "training", "finished", "stopped", "failed", "interrupted"]
 BUSY = ("waiting", "training")
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +36,7 @@ class RunInfo:
     created: float  # seconds since 1970
     source: Source
     config: TrainConfig
+    start: str = "scratch"  # where the first weights came from
     sweep: str = ""  # runs trained to be compared share this label
 
 
@@ -38,9 +44,11 @@ class RunInfo:
 class Checkpoint:
     """What is known of the weights. It is stored in their file, so the two never disagree."""
 
+    format: int = FORMAT
+    sha256: str = ""  # of the weights; format 1 has none
     vocabulary_sha256: str
-    sessions: list[Session] = field(default_factory=list)
-    scores: dict[str, int | float] = field(default_factory=dict)  # empty until a session has ended
+    sessions: list[Session]  # on this run's text
+    scores: dict[str, int | float] = field(default_factory=dict)  # empty until they are scored
 
     @property
     def steps(self) -> int:
@@ -54,14 +62,26 @@ class Checkpoint:
     def seconds(self) -> float:
         return sum(session.seconds for session in self.sessions)
 
+    @property
+    def finished(self) -> bool:
+        """Whether the last session ran to its end, where the learning rate has come down."""
+        return self.sessions[-1].ending in ("budget", "text")
+
+    @property
+    def state(self) -> State:
+        """That of a run which holds these weights and is not being trained."""
+        if not self.scores:
+            return "interrupted"
+        return "finished" if self.finished else "stopped"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Point:
-    """One point on the chart. Its perplexities are estimates, except at a session's end."""
+    """One point on the chart."""
 
     step: int
     seconds: float
-    training: float | None
+    training: float | None  # perplexities
     held_out: float
     sample: str
 
@@ -72,8 +92,53 @@ class Progress:
 
     state: State = "waiting"
     budget: Budget  # of the latest session
-    done: float = 0.0
+    done: float = 0.0  # the fraction of the session
+    scored: float = 0.0  # and then of the final scoring
     seconds_left: float | None = None
     message: str = ""
     points: list[Point] = field(default_factory=list)
+    sampled_loss: bool = False  # whether the training curve is an estimate by sampled softmax
     baselines: dict[str, float] = field(default_factory=dict)
+
+    def back_at(self, checkpoint: Checkpoint, message: str = "") -> "Progress":
+        """This progress, less whatever came after `checkpoint`."""
+        return replace(
+            self,
+            state=checkpoint.state,
+            budget=checkpoint.sessions[-1].budget,
+            done=1.0,
+            seconds_left=None,
+            message=message,
+            points=[point for point in self.points if point.step <= checkpoint.steps],
+        )
+
+
+@dataclass(kw_only=True)
+class Record:
+    """All of a run but its weights, in memory."""
+
+    info: RunInfo
+    vocabulary: bytes  # JSON
+    text: str | None  # None if the run came without it
+    progress: Progress
+    checkpoint: Checkpoint | None = None  # None until it has been trained
+
+    def figures(self) -> dict[str, Any]:
+        """All that the train command prints."""
+        assert self.checkpoint
+        outcome = {"baselines": dict(self.progress.baselines), "state": self.progress.state}
+        return model_figures(self.info, self.checkpoint) | outcome
+
+
+def model_figures(info: RunInfo, checkpoint: Checkpoint) -> dict[str, Any]:
+    """A model's size, speed and scores, under the keys that commands print."""
+    return {
+        "vocab_size": info.config.model.vocab_size,
+        "parameters": info.config.model.parameters,
+        "device": checkpoint.sessions[-1].device,
+        "sessions": len(checkpoint.sessions),
+        "steps": checkpoint.steps,
+        "train_seconds": checkpoint.seconds,
+        "tokens_per_second": checkpoint.tokens / max(checkpoint.seconds, 1e-9),
+        **checkpoint.scores,
+    }

@@ -1,6 +1,5 @@
 """A run: one folder that holds a model and all that it needs."""
 
-import hashlib
 import json
 import secrets
 import time
@@ -15,17 +14,37 @@ from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 
 from genlab.errors import GenlabError
-from genlab.files import patiently, remove_leftovers, write_file
-from genlab.runs.records import FORMAT, Checkpoint, Kind, Progress, RunInfo, Source
+from genlab.files import (
+    patiently,
+    read_file,
+    read_json,
+    remove_file,
+    remove_leftovers,
+    rename_file,
+    write_file,
+)
+from genlab.runs.migration import NewerFormatError, current_checkpoint, current_info
+from genlab.runs.records import (
+    Checkpoint,
+    Kind,
+    Progress,
+    Record,
+    RunInfo,
+    Source,
+    digest,
+    model_figures,
+)
 from genlab.training.config import Budget, TrainConfig
 
 INFO, VOCABULARY, WEIGHTS = "run.json", "vocabulary.json", "model.safetensors"
-PROGRESS, TEXT, LOCK = "progress.json", "text.txt", ".lock"
+PROGRESS, TEXT = "progress.json", "text.txt"
+PREVIOUS = "previous.safetensors"  # the weights from before the latest continuation
+RUN_FILES = (INFO, WEIGHTS, PREVIOUS, VOCABULARY, PROGRESS, TEXT)
+LOCK = ".lock"
+CREATING = ".creating"  # marks a folder's files as genlab's own until its run.json is there
 NAME_CHARACTERS = 120
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+# What reading a file raises if its contents are not what genlab writes.
+DAMAGE = (ValueError, LookupError, TypeError, ArithmeticError, RecursionError, SafetensorError)
 
 
 @dataclass(frozen=True)
@@ -37,47 +56,50 @@ class Run:
     def info(self) -> RunInfo:
         if not (self.folder / INFO).is_file():
             raise GenlabError(f"{self.folder} is not a run: it has no {INFO}.")
-        with self.reading(INFO) as path:
-            fields = json.loads(path.read_bytes())
-            version = int(fields["format"])
-            if version == 1:
-                old = fields.pop("recipe")
-                fields["config"] = old | {"model": old["shape"], "epochs": old["passes"]}
-                fields["format"] = FORMAT
-            if version <= FORMAT:
-                return msgspec.convert(fields, RunInfo)
-        raise GenlabError(
-            f"This run has a newer format ({version}) than this genlab reads ({FORMAT}). "
-            "Update genlab to open it."
-        )
+        with reading(INFO):
+            return msgspec.convert(current_info(read_json(self.folder / INFO)), RunInfo)
 
     def progress(self) -> Progress:
-        with self.reading(PROGRESS) as path:
-            return msgspec.json.decode(patiently(path.read_bytes), type=Progress)
+        """If its file is missing or damaged, only the chart is lost: the weights tell the rest."""
+        with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeError, RecursionError):
+            return msgspec.json.decode(read_file(self.folder / PROGRESS), type=Progress)
+        self.info()  # raises if the run has gone
+        blank = Progress(state="interrupted", budget=Budget())
+        checkpoint = self.checkpoint()
+        return blank.back_at(checkpoint) if checkpoint else blank
 
-    def checkpoint(self) -> Checkpoint | None:
-        if not (self.folder / WEIGHTS).exists():
+    def checkpoint(self, name: str = WEIGHTS) -> Checkpoint | None:
+        if not (self.folder / name).exists():
             return None
-        with self.reading(WEIGHTS) as path, patiently(lambda: safe_open(path, "numpy")) as file:
-            checkpoint = msgspec.json.decode(file.metadata()["checkpoint"], type=Checkpoint)
+        with self.open_weights(name) as (checkpoint, _):
+            return checkpoint
+
+    @contextmanager
+    def open_weights(self, name: str = WEIGHTS) -> Iterator[tuple[Checkpoint, Any]]:
+        """A weights file's checkpoint, and the open file, which gives NumPy arrays."""
+        with reading(name), patiently(lambda: _open_safetensors(self.folder / name)) as file:
+            fields = current_checkpoint(json.loads(file.metadata()["checkpoint"]))
+            checkpoint = msgspec.convert(fields, Checkpoint)
             if not checkpoint.sessions:
                 raise ValueError("weights come from at least one session")
-        return checkpoint
+            yield checkpoint, file
 
     def figures(self) -> dict[str, Any]:
-        """The model's size, speed and scores, under the keys that commands print."""
-        shape, checkpoint = self.info().config.model, self.checkpoint()
+        checkpoint = self.checkpoint()
         assert checkpoint
-        return {
-            "vocab_size": shape.vocab_size,
-            "parameters": shape.parameters,
-            "device": checkpoint.sessions[-1].device,
-            "sessions": len(checkpoint.sessions),
-            "steps": checkpoint.steps,
-            "train_seconds": checkpoint.seconds,
-            "tokens_per_second": checkpoint.tokens / max(checkpoint.seconds, 1e-9),
-            **checkpoint.scores,
-        }
+        return model_figures(self.info(), checkpoint)
+
+    def vocabulary(self) -> bytes:
+        """The vocabulary's JSON, if it is the one that the weights were trained with."""
+        with reading(VOCABULARY):
+            data = read_file(self.folder / VOCABULARY)
+            json.loads(data)
+        checkpoint = self.checkpoint()
+        if checkpoint and checkpoint.vocabulary_sha256 != digest(data):
+            raise GenlabError(
+                "The run's weights do not match its vocabulary. Use a fresh copy of the run."
+            )
+        return data
 
     def has_text(self) -> bool:
         return (self.folder / TEXT).exists()
@@ -86,27 +108,83 @@ class Run:
         source = self.info().source
         if not self.has_text():
             raise GenlabError(f"This run came without its text. Give it {source.name} again.")
-        with self.reading(TEXT) as path:
-            data = path.read_bytes()
+        with reading(TEXT):
+            data = read_file(self.folder / TEXT)
             if digest(data) != source.sha256:
                 raise ValueError("it has been changed")
-        return data.decode()
+            return data.decode()
 
-    def write(self, name: str, record: object) -> None:
-        write_file(self.folder / name, msgspec.json.encode(record))
+    def record(self) -> Record:
+        """A model can write without its text, so a missing or damaged one is only left out."""
+        record = Record(
+            info=self.info(),
+            vocabulary=self.vocabulary(),
+            text=None,
+            progress=self.progress(),
+            checkpoint=self.checkpoint(),
+        )
+        with suppress(GenlabError):
+            record.text = self.text()
+        return record
+
+    # The way back from a continuation
+
+    def previous_checkpoint(self) -> Checkpoint | None:
+        """That of the model before the latest continuation, if it is kept."""
+        with suppress(GenlabError):
+            return self.checkpoint(PREVIOUS)
+        return None
+
+    def keep_previous(self) -> None:
+        """Keep the weights that a continuation is about to replace. The caller holds the lock.
+
+        Taking up an unfinished continuation does not give up the finished model before it.
+        """
+        current, previous = self.checkpoint(), self.previous_checkpoint()
+        if current and (current.finished or not previous or not previous.finished):
+            write_file(self.folder / PREVIOUS, read_file(self.folder / WEIGHTS))
+
+    def continuation_warning(self) -> str | None:
+        """A sentence, if the latest continuation has left the model unfinished or worse."""
+        current, previous = self.checkpoint(), self.previous_checkpoint()
+        if not current or not previous:
+            return None
+        before, now = previous.scores.get("perplexity"), current.scores.get("perplexity")
+        worse = ""
+        if before and now and round(now, 2) > round(before, 2):
+            worse = f"its held-out perplexity went from {before:,.2f} to {now:,.2f}"
+        if not current.finished:
+            also = f", and {worse}" if worse else ""
+            return f"The latest training did not run to its end. The model is unfinished{also}."
+        return f"The latest training made the model worse: {worse}." if worse else None
+
+    def revert(self) -> None:
+        """Go back to the model before the latest continuation."""
+        self.info()
+        with self.locked():
+            previous = self.checkpoint(PREVIOUS)
+            if not previous:
+                raise GenlabError("This run has no earlier model to go back to.")
+            rename_file(self.folder / PREVIOUS, self.folder / WEIGHTS)
+            self.write(PROGRESS, self.progress().back_at(previous))
+
+    # Changes
+
+    def write(self, name: str, fields: object) -> None:
+        write_file(self.folder / name, msgspec.json.encode(fields))
 
     def rename(self, name: str) -> None:
-        self.write(INFO, replace(self.info(), name=_tidy(name)))
+        self.write(INFO, replace(self.info(), name=tidy_name(name)))
 
     def delete(self) -> None:
         """Remove the run's own files, and its folder unless a person has put more in it."""
         with self.locked():
-            for name in (INFO, WEIGHTS, VOCABULARY, PROGRESS, TEXT):
-                (self.folder / name).unlink(missing_ok=True)
+            for name in RUN_FILES:
+                remove_file(self.folder / name)
                 remove_leftovers(self.folder / name)
         with suppress(OSError):
-            for hidden in (self.stop_signal, self.folder / LOCK):
-                hidden.unlink(missing_ok=True)
+            for hidden in (self.stop_signal, self.folder / CREATING, self.folder / LOCK):
+                remove_file(hidden)
             self.folder.rmdir()
 
     @contextmanager
@@ -123,23 +201,32 @@ class Run:
         """A file that asks the trainer to end its session. It works on every system."""
         return self.folder / ".stop"
 
-    @contextmanager
-    def reading(self, name: str) -> Iterator[Path]:
-        """Whatever is wrong with a file, the person hears which file it is."""
-        try:
-            yield self.folder / name
-        except (
-            OSError,
-            ValueError,
-            LookupError,
-            TypeError,
-            SafetensorError,
-            RecursionError,
-        ) as error:
-            cause = "is missing" if isinstance(error, FileNotFoundError) else "is damaged"
-            raise GenlabError(
-                f"The run's {name} {cause}. Use a fresh copy of the run, or train it again."
-            ) from error
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Whatever is wrong with one of a run's files, the person hears which file it is."""
+    try:
+        yield
+    except NewerFormatError:
+        raise
+    except PermissionError as error:
+        raise GenlabError(
+            f"The run's {name} cannot be opened. Close any program that uses it, and try again."
+        ) from error
+    except (OSError, *DAMAGE) as error:
+        cause = "is missing" if isinstance(error, FileNotFoundError) else "is damaged"
+        raise GenlabError(
+            f"The run's {name} {cause}. Use a fresh copy of the run, or train it again."
+        ) from error
+
+
+def _open_safetensors(path: Path) -> Any:
+    try:
+        return safe_open(path, "numpy")
+    except FileNotFoundError as error:
+        if path.exists():  # safetensors says this of any file that it cannot open
+            raise PermissionError(path) from error
+        raise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,29 +242,51 @@ class RunPlan:
     budget: Budget
     sweep: str = ""
 
-    def create(self, folder: Path) -> Run:
-        check_free(folder)
-        text = self.text.encode()
-        settings = RunInfo(
+    def record(self) -> Record:
+        info = RunInfo(
             kind=self.kind,
-            name=_tidy(self.name),
+            name=tidy_name(self.name),
             created=time.time(),
-            source=Source(name=self.source_name, sha256=digest(text)),
+            source=Source(name=self.source_name, sha256=digest(self.text.encode())),
             config=self.config,
             sweep=self.sweep,
         )
-        folder.mkdir(parents=True, exist_ok=True)
-        run = Run(folder)
-        try:
-            write_file(folder / TEXT, text)
-            run.write(VOCABULARY, self.vocabulary)
-            run.write(PROGRESS, Progress(budget=self.budget))
-            run.write(INFO, settings)  # last, since it is what makes a folder a run
-        except BaseException:
-            for name in (TEXT, VOCABULARY, PROGRESS):
-                (folder / name).unlink(missing_ok=True)
-            raise
-        return run
+        return Record(
+            info=info,
+            vocabulary=msgspec.json.encode(self.vocabulary),
+            text=self.text,
+            progress=Progress(budget=self.budget),
+        )
+
+    def create(self, folder: Path) -> Run:
+        return create_run(folder, self.record())
+
+
+def create_run(folder: Path, record: Record, weights: bytes | None = None) -> Run:
+    """If this is cut short, even by a kill, the folder can be used again."""
+    check_free(folder)
+    files = {
+        TEXT: None if record.text is None else record.text.encode(),
+        VOCABULARY: record.vocabulary,
+        WEIGHTS: weights,
+        PROGRESS: msgspec.json.encode(record.progress),
+        INFO: msgspec.json.encode(record.info),  # last, since it is what makes a folder a run
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / CREATING).touch()
+    try:
+        for name, data in files.items():
+            remove_leftovers(folder / name)
+            remove_file(folder / name)
+            if data is not None:
+                write_file(folder / name, data)
+    except BaseException:
+        for name in files:
+            remove_file(folder / name)
+        raise
+    finally:
+        remove_file(folder / CREATING)
+    return Run(folder)
 
 
 def check_free(folder: Path) -> None:
@@ -185,9 +294,9 @@ def check_free(folder: Path) -> None:
         raise GenlabError(
             f"{folder} already holds a run. Choose another folder, or continue it: genlab resume."
         )
-    if folder.is_file() or any(
-        (folder / n).exists() for n in (TEXT, VOCABULARY, WEIGHTS, PROGRESS)
-    ):
+    if (folder / CREATING).exists():
+        return
+    if folder.is_file() or any((folder / name).exists() for name in RUN_FILES):
         raise GenlabError(f"A run would overwrite files at {folder}. Choose another folder.")
 
 
@@ -206,7 +315,7 @@ def find_runs(parent: Path) -> list[Run]:
     ]
 
 
-def _tidy(name: str) -> str:
+def tidy_name(name: str) -> str:
     name = " ".join(name.encode(errors="replace").decode().split())[:NAME_CHARACTERS]
     if not name:
         raise GenlabError("A run needs a name. Type one.")

@@ -1,48 +1,61 @@
-"""Saving and loading a run's weights, always together with their vocabulary."""
+"""A model's weights as a safetensors file, with their checkpoint and a checksum."""
 
-import json
-from typing import Any
+import hashlib
+from dataclasses import replace
 
 import msgspec
-import safetensors.torch
-from safetensors import safe_open
+import numpy as np
+import safetensors.numpy
+import torch
 
 from genlab.errors import GenlabError
-from genlab.files import write_file
 from genlab.model.gpt import GPT
-from genlab.runs.records import Checkpoint
-from genlab.runs.run import VOCABULARY, WEIGHTS, Run, digest
+from genlab.model.sampling import predict
+from genlab.runs.migration import saved_name
+from genlab.runs.records import FORMAT, Checkpoint, Record
+from genlab.runs.run import WEIGHTS, Run
+from genlab.training.device import seeded
 
 
-def read_vocabulary(run: Run) -> Any:
-    """The vocabulary's JSON, if it is the one that the weights were trained with."""
-    with run.reading(VOCABULARY) as path:
-        data = path.read_bytes()
-        vocabulary = json.loads(data)
-    checkpoint = run.checkpoint()
-    if checkpoint and checkpoint.vocabulary_sha256 != digest(data):
-        raise GenlabError(
-            "The run's weights do not match its vocabulary. Use a fresh copy of the run."
-        )
-    return vocabulary
-
-
-def save_weights(run: Run, model: GPT, checkpoint: Checkpoint) -> None:
-    weights = {name: weight.cpu() for name, weight in model.state_dict().items()}
-    if not all(weight.isfinite().all() for weight in weights.values()):
+def weights_file(model: GPT, checkpoint: Checkpoint) -> bytes:
+    weights = {
+        name: weight.detach().float().cpu().contiguous().numpy()
+        for name, weight in model.state_dict().items()
+    }
+    if not all(np.isfinite(weight).all() for weight in weights.values()):
         raise GenlabError("Training diverged: the weights blew up. Use a lower learning rate.")
+    checkpoint = replace(checkpoint, format=FORMAT, sha256=_checksum(weights))
     metadata = {"checkpoint": msgspec.json.encode(checkpoint).decode()}
-    write_file(run.folder / WEIGHTS, safetensors.torch.save(weights, metadata))
+    return safetensors.numpy.save(weights, metadata)
 
 
-def load_weights(run: Run) -> GPT:
-    """The model, on the CPU, wherever it was trained."""
-    model = GPT(run.info().config.model)
+def load_weights(run: Run) -> tuple[GPT, Checkpoint]:
+    """The model, on the CPU wherever it was trained, and the checkpoint of those very weights."""
+    with seeded(0, torch.device("cpu")):  # a new model draws random numbers
+        model = GPT(run.info().config.model).eval()
     if not (run.folder / WEIGHTS).exists():
         raise GenlabError("This run has no weights yet. Let it train, or continue it.")
-    with run.reading(WEIGHTS) as path, safe_open(path, "pt") as file:
-        for name, weight in model.state_dict().items():
-            saved = file.get_tensor(name)
-            if saved.shape != weight.shape or not weight.copy_(saved).isfinite().all():
-                raise ValueError(f"{name} does not fit")
-    return model
+    with run.open_weights() as (checkpoint, file):
+        weights = {}
+        for key, weight in model.state_dict().items():
+            saved = weights[key] = file.get_tensor(saved_name(key, checkpoint.format))
+            if saved.shape != weight.shape or not np.isfinite(saved).all():
+                raise ValueError(f"{key} does not fit")
+            weight.copy_(torch.from_numpy(saved))
+        if checkpoint.format > 1 and checkpoint.sha256 != _checksum(weights):
+            raise ValueError("the checksum differs")
+        predict(model, [0])  # raises if the weights are so large that they overflow
+    return model, checkpoint
+
+
+def load_run(run: Run) -> tuple[GPT, Record]:
+    record = run.record()
+    model, record.checkpoint = load_weights(run)
+    return model, record
+
+
+def _checksum(weights: dict[str, np.ndarray]) -> str:
+    checksum = hashlib.sha256()
+    for name in sorted(weights):
+        checksum.update(weights[name].tobytes())
+    return checksum.hexdigest()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genlab.scoring.counting import ngram_keys
+from genlab.scoring.ngrams import ngram_keys
 from genlab.vocab import SplitText
 
 PASSAGE = 8  # the fewest tokens that count as copied

@@ -1,1 +1,1 @@
-"""Training: the recipe for a text and a budget, the loop that follows it, and its device."""
+"""Training, all in memory: its config, the dataset, the loss, a step, and the loop."""

@@ -1,5 +1,8 @@
 """Where training runs: the CPU, an NVIDIA GPU (CUDA) or an Apple one (MPS)."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from genlab.errors import GenlabError
@@ -9,8 +12,12 @@ MOST_THREADS = 8  # so small a model gains nothing from more
 
 def available_devices() -> list[str]:
     """Fastest first."""
-    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    return [*(name for name, present in found.items() if present), "cpu"]
+    devices = []
+    if torch.cuda.is_available():
+        devices.append("cuda")
+    if torch.backends.mps.is_available():
+        devices.append("mps")
+    return [*devices, "cpu"]
 
 
 def choose_device(name: str) -> str:
@@ -27,6 +34,17 @@ def choose_device(name: str) -> str:
 
 def share_cores(spare: int = 0) -> None:
     torch.set_num_threads(max(min(torch.get_num_threads() - spare, MOST_THREADS), 1))
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch's random numbers for a while, and then put them back as they were."""
+    gpus = [] if device.type == "cpu" else [device]
+    with torch.random.fork_rng(gpus, device_type=device.type):
+        torch.default_generator.manual_seed(seed)
+        if gpus:
+            torch.get_device_module(device).manual_seed(seed)
+        yield
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

@@ -2,71 +2,90 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
+import numpy as np
 import torch
 
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.training.config import Budget, TrainConfig
-from genlab.training.session import Session
-from genlab.training.step import Stepper
-from genlab.training.task import Task
+from genlab.training.dataset import Dataset
+from genlab.training.device import seeded
+from genlab.training.session import Ending, Session
+from genlab.training.step import Trainer
 
 WARM_UP = 0.02  # of the session
-CONTINUED_RATE = 0.5  # a trained model is shaken less than a new one
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Report:
-    done: float  # the share of the session
-    seconds_left: float | None
+    session: Session  # so far
+    done: float  # the fraction of the session
     loss: float | None  # the mean since the last report
 
 
 def train(
     model: GPT,
-    task: Task,
-    recipe: TrainConfig,
+    dataset: Dataset,
+    config: TrainConfig,
     budget: Budget,
-    session: Session,
-    tokens_before: int = 0,
+    *,
+    tokens_read: int = 0,
+    on_report: Callable[[Report], None] = lambda report: None,
     should_stop: Callable[[], bool] = lambda: False,
-) -> Iterator[Report]:
-    """Train `model`, keeping count in `session`. Time spent on a report comes out of the budget.
+) -> Session:
+    """Train `model` in place, on the device where it is.
 
-    The learning rate falls in a straight line, to reach zero just as the budget ends.
+    `tokens_read` is how much of this text the model has read before, wherever its weights came
+    from. A report finds the model in evaluation mode, and its time comes out of the budget.
     """
-    stepper = Stepper(model, task, recipe.seed + tokens_before)
-    peak = recipe.learning_rate * (CONTINUED_RATE if tokens_before else 1)
+    peak_rate = budget.learning_rate or config.learning_rate
+    session = Session(
+        budget=replace(budget, learning_rate=peak_rate, schedule=None),
+        device=model.device.type,  # type: ignore[arg-type]
+        threads=torch.get_num_threads(),
+    )
+    seed = config.seed + tokens_read
+    batches = dataset.batches(model.device, np.random.default_rng(seed))
+    trainer = Trainer(model, dataset, config)
     losses: list[torch.Tensor] = []
+
+    def report(done: float) -> None:
+        model.eval()
+        on_report(Report(session=session, done=done, loss=_mean_loss(losses, model)))
+        losses.clear()
+
     start, next_report = time.perf_counter(), 0.0
-    while (done := _share_done(session, budget, recipe.epochs * task.tokens)) < 1:
-        if should_stop():
-            session.ending = "stopped"
-            break
-        if session.seconds >= next_report and done < 0.95:
-            left = session.seconds * (1 - done) / done if done else None
-            yield Report(done, left, _mean_loss(losses, recipe))
-            cost = time.perf_counter() - start - session.seconds
-            # Often at first, when the curve is steep, and seldom if reports prove slow.
-            gap = max(min(0.5 + session.seconds / 5, 3), min(15 * cost, budget.seconds / 5))
-            next_report = session.seconds + gap
-            losses = []
-        rate = peak * min((done + 0.001) / WARM_UP, 1 - done)
-        loss, tokens = stepper.step(rate, (tokens_before + session.tokens) / task.tokens)
-        losses.append(loss)
-        session.schedule.append(done)
-        session.tokens += tokens
-        session.seconds = time.perf_counter() - start
-    else:
-        timed = budget.steps is None and budget.schedule is None
-        session.ending = "text" if timed and session.seconds < 0.98 * budget.seconds else "budget"
-    yield Report(1.0, 0.0, _mean_loss(losses, recipe))
+    with seeded(seed, model.device):
+        while (done := _fraction_done(session, budget, config.epochs * dataset.tokens)) < 1:
+            if should_stop():
+                break
+            if session.seconds >= next_report and done < 0.95:
+                report(done)
+                model.train()
+                cost = time.perf_counter() - start - session.seconds
+                next_report = session.seconds + _report_interval(session, cost)
+
+            inputs, targets = next(batches)
+            epochs = (tokens_read + session.tokens) / dataset.tokens
+            losses.append(trainer.step(inputs, targets, peak_rate * rate_factor(done), epochs))
+            session.schedule.append(done)
+            session.tokens += inputs.numel()
+            session.seconds = time.perf_counter() - start
+
+    session.ending = _ending(session, budget, done)
+    report(1.0)
+    return session
 
 
-def _share_done(session: Session, budget: Budget, most_tokens: int) -> float:
+def rate_factor(done: float) -> float:
+    """The learning rate warms up, and then falls in a straight line to zero as the session ends."""
+    return min((done + 0.001) / WARM_UP, 1 - done)
+
+
+def _fraction_done(session: Session, budget: Budget, most_tokens: int) -> float:
     if budget.schedule is not None:
         return budget.schedule[session.steps] if session.steps < len(budget.schedule) else 1.0
     if budget.steps:
@@ -75,11 +94,25 @@ def _share_done(session: Session, budget: Budget, most_tokens: int) -> float:
     return round(max(session.seconds / budget.seconds, by_text), 5)
 
 
-def _mean_loss(losses: list[torch.Tensor], recipe: TrainConfig) -> float | None:
+def _ending(session: Session, budget: Budget, done: float) -> Ending:
+    if done < 1:
+        return "stopped"
+    timed = budget.steps is None and budget.schedule is None
+    return "text" if timed and session.seconds < 0.98 * budget.seconds else "budget"
+
+
+def _report_interval(session: Session, cost: float) -> float:
+    """Short at first, when the curve is steep, and longer if reports prove slow."""
+    usual = min(0.5 + session.seconds / 5, 3)
+    affordable = min(25 * cost, session.budget.seconds / 8)
+    return max(usual, affordable)
+
+
+def _mean_loss(losses: list[torch.Tensor], model: GPT) -> float | None:
     """This is the only place where the loop waits for the device."""
     if not losses:
         return None
     loss = float(torch.stack(losses).mean())
-    if not loss < math.log(recipe.model.vocab_size) + 3:  # far worse than guessing, or NaN
+    if not loss < math.log(model.config.vocab_size) + 3:  # far worse than guessing, or NaN
         raise GenlabError("Training diverged: the loss blew up. Use a lower learning rate.")
     return loss

@@ -1,84 +1,51 @@
-"""Turning gradients into new weights: Muon for the blocks' matrices, AdamW for the rest."""
+"""Turning gradients into new weights: which optimiser moves which parameters, and how fast."""
+
+from typing import Any
 
 import torch
-from torch import Tensor
-from torch.optim.adamw import adamw  # the class would import torch's compiler, for over a second
+from torch import nn
 
 from genlab.model.gpt import GPT
-
-MOMENTUM = 0.9  # low, since a whole run is only a few thousand steps
-ADAM_RATE, POINTER_RATE = 0.5, 0.15  # as shares of Muon's learning rate
-EMBEDDING_DECAY = 2.5  # as a multiple of the matrices' weight decay
+from genlab.training.config import TrainConfig
+from genlab.training.muon import Muon
 
 
 class Optimiser:
-    def __init__(self, model: GPT) -> None:
-        weights = dict(model.named_parameters())
-        embeddings = weights.pop("embeddings")
-        pointer = [weights.pop("pointer")] if model.config.copies else []
-        self.muon = Muon([weight for weight in weights.values() if weight.dim() == 2])
-        self.embeddings, self.pointer = AdamW([embeddings]), AdamW(pointer)
-        self.vectors = AdamW([weight for weight in weights.values() if weight.dim() == 1])
+    """AdamW, with a rate for each kind of parameter. The blocks' matrices may take Muon."""
 
-    @torch.no_grad()
-    def step(self, rate: float, decay: float) -> None:
-        self.muon.step(rate, decay)
-        self.embeddings.step(rate * ADAM_RATE, decay * EMBEDDING_DECAY)
-        self.pointer.step(rate * POINTER_RATE, decay)
-        self.vectors.step(rate * ADAM_RATE, 0.0)
+    def __init__(self, model: GPT, config: TrainConfig) -> None:
+        matrices, tables, pointer, vectors = [], [], [], []
+        for name, parameter in model.named_parameters():
+            if parameter.dim() == 1:
+                vectors.append(parameter)
+            elif name.startswith("blocks."):
+                matrices.append(parameter)
+            elif name.startswith("pointer."):
+                pointer.append(parameter)
+            else:  # the embeddings, and an untied output layer
+                tables.append(parameter)
 
+        groups = [
+            _group(tables, rate=0.5, decay=2.5),
+            _group(pointer, rate=0.15, decay=1),
+            _group(vectors, rate=0.5, decay=0),
+        ]
+        self.optimisers: list[torch.optim.Optimizer] = []
+        if config.optimiser == "muon":
+            self.optimisers.append(Muon(_group(matrices, rate=1, decay=1)))
+        else:
+            groups.append(_group(matrices, rate=0.15, decay=1))
+        self.optimisers.append(torch.optim.AdamW(groups, betas=(0.8, 0.99), fused=True))
 
-class AdamW:
-    def __init__(self, weights: list) -> None:
-        self.weights = weights
-        self.means = [torch.zeros_like(weight) for weight in weights]
-        self.squares = [torch.zeros_like(weight) for weight in weights]
-        self.steps = [weight.new_zeros(()) for weight in weights]
-
-    def step(self, rate: float, decay: float) -> None:
-        gradients = [weight.grad for weight in self.weights]
-        adamw(
-            *(self.weights, gradients, self.means, self.squares, [], self.steps),
-            lr=rate,
-            weight_decay=decay,
-            beta1=0.8,
-            beta2=0.99,
-            eps=1e-8,
-            fused=True,
-            amsgrad=False,
-            maximize=False,
-        )
+    def step(self, learning_rate: float, weight_decay: float) -> None:
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = learning_rate * group["rate_factor"]
+                group["weight_decay"] = weight_decay * group["decay_factor"]
+            optimiser.step()
+            optimiser.zero_grad()
 
 
-class Muon:
-    """Momentum, with each matrix's update made orthogonal, so that no direction lags behind.
-
-    torch's own Muon works in bfloat16, which most laptops' processors only emulate.
-    """
-
-    def __init__(self, weights: list) -> None:
-        self.weights = weights
-        self.momenta = [torch.zeros_like(weight) for weight in weights]
-
-    def step(self, rate: float, decay: float) -> None:
-        pairs = []  # each weight and its update, turned so that their rows are the model's width
-        for weight, momentum in zip(self.weights, self.momenta, strict=True):
-            update = weight.grad.lerp(momentum.lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM)
-            tallness = len(weight) / weight.shape[1]
-            pairs.append((weight.T, update.T, tallness) if tallness > 1 else (weight, update, 1))
-        whiteners = inverse_square_root(torch.stack([u @ u.T for _, u, _ in pairs]))
-        for (weight, update, tallness), whitener in zip(pairs, whiteners, strict=True):
-            weight.addmm_(whitener, update, beta=1 - rate * decay, alpha=-rate * tallness**0.5)
-
-
-def inverse_square_root(squares: Tensor) -> Tensor:
-    """Roughly, by three Newton-Schulz steps. (U @ U.T) ** -0.5 @ U is the orthogonal form of U."""
-    scale = squares.norm(dim=(1, 2), keepdim=True) + 1e-18
-    squares, steps = squares / scale, []
-    for last in (False, False, True):
-        step = torch.baddbmm(squares, squares, squares, beta=-4.775, alpha=2.0315)
-        step.diagonal(dim1=1, dim2=2).add_(3.4445)
-        steps.append(step)
-        if not last:
-            squares = step @ squares @ step
-    return steps[2] @ steps[1] @ steps[0] / scale.sqrt()
+def _group(parameters: list[nn.Parameter], *, rate: float, decay: float) -> dict[str, Any]:
+    """Parameters with these multiples of the run's learning rate and weight decay."""
+    return {"params": parameters, "rate_factor": rate, "decay_factor": decay}

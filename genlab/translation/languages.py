@@ -16,7 +16,7 @@ PAD, BOS, EOS = 0, 2, 3
 ENTRIES = 2_000  # at most, in each language
 HELD_OUT = 1_000  # source sentences at most, and never more than a tenth of them
 FEWEST_SENTENCES = 20
-CONTEXT = 256  # pieces in a sentence and its translation together
+CONTEXT = 256  # pieces in a sentence and its translation together, unless another is asked for
 
 Pair = tuple[str, str]
 
@@ -35,7 +35,10 @@ class Languages:
 
     @staticmethod
     def from_json(saved: Any) -> "Languages":
-        return Languages(*(vocabulary_from_json(saved[side]) for side in ("source", "target")))
+        return Languages(
+            source=vocabulary_from_json(saved["source"]),
+            target=vocabulary_from_json(saved["target"]),
+        )
 
 
 def hold_out(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
@@ -63,7 +66,10 @@ def hold_out(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
 
 
 def learn_languages(training: Sequence[Pair]) -> Languages:
-    return Languages(*(_learn(sentences) for sentences in zip(*training, strict=True)))
+    return Languages(
+        source=_learn([source for source, _ in training]),
+        target=_learn([target for _, target in training]),
+    )
 
 
 def _learn(sentences: Sequence[str]) -> Vocabulary:

@@ -29,8 +29,8 @@ class VocabOptions:
             raise GenlabError(f"Subwords need a size of at least {BYTES}: an entry for each byte.")
         if self.no_unk and (self.size or self.min_count > 1 or self.vocab_from == "train"):
             raise GenlabError(
-                "--no-unk cannot go with --size, --min-count or --vocab-from train: "
-                "the words that they cut need the UNK entry."
+                "A vocabulary with no UNK entry cannot have a size or a minimum count, or count "
+                "the training part only: the words that those cut need UNK."
             )
 
     @property

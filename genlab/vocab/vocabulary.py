@@ -1,15 +1,16 @@
 """The two-way map between tokens and indexes."""
 
+import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
-from numbers import Integral
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.prose import Prose
@@ -34,11 +35,21 @@ class UnknownTokenError(GenlabError, KeyError):
 
 
 def check_indexes(ids: Iterable[int], size: int) -> list[int]:
-    ids = list(ids)
-    for index in ids:
-        if not isinstance(index, Integral) or not 0 <= int(index) < size:
+    """`ids` as a list of ints. They may come as a list, a NumPy array or a tensor."""
+    given = ids.tolist() if hasattr(ids, "tolist") else ids
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise GenlabError(
+            f"ids must be a list of indexes, not {reprlib.repr(given)}. Text is encoded first."
+        )
+    indexes = [index.tolist() if hasattr(index, "tolist") else index for index in given]
+    for index in indexes:
+        if isinstance(index, list | tuple):
+            raise GenlabError("ids must be one sequence of indexes, not a batch. Give ids[0].")
+        if not isinstance(index, int):
+            raise GenlabError(f"ids must be whole numbers, not {reprlib.repr(index)}.")
+        if not 0 <= index < size:
             raise GenlabError(f"There is no index {index}: they run from 0 to {size - 1}.")
-    return [int(index) for index in ids]
+    return [int(index) for index in indexes]
 
 
 class Vocabulary:
@@ -91,6 +102,7 @@ class Vocabulary:
             raise UnknownTokenError(token)
         return index
 
+    @checked
     def encode(self, text: str) -> list[int]:
         return [self.index(token) for token in self.tokenize(text)]
 

@@ -4,9 +4,10 @@ import pytest
 
 from genlab import GenlabError
 from genlab.folders import DATA
+from genlab.music.dataset import as_stream
 from genlab.music.events import EVENTS, START
 from genlab.music.midi import Piece
-from genlab.music.planning import as_stream, pieces_as_text
+from genlab.music.planning import pieces_as_text
 from tests.helpers import QUICK
 
 TUNE = DATA / "tunes" / "lantern-waltz.mid"
@@ -42,3 +43,10 @@ def test_training_and_composing(command, tmp_path):
     assert piece["events"] == [EVENTS[index] for index in piece["ids"]]
     assert command("music", "encode", out)["ids"][:50] == piece["prompt_ids"][:50]
     assert command(*arguments)["ids"] == command(*arguments)["ids"] != piece["ids"]
+
+
+def test_decoding_never_overwrites_its_input(refusal, tmp_path):
+    ids = tmp_path / "ids.json"
+    ids.write_text("[376, 60, 280, 188]")
+    assert "is an input" in refusal("music", "decode", ids, "--out", tmp_path / "." / "ids.json")
+    assert ids.read_text() == "[376, 60, 280, 188]"

@@ -5,20 +5,20 @@ import pytest
 
 from genlab import GenlabError
 from genlab.novel.comparison import ComparedModel, caveats, gather, table, verdict
-from genlab.novel.planning import fair_scores
 from genlab.novel.report import html_report
 from genlab.novel.sweep import default_sizes, parse_sizes
 from genlab.novel.writer import load_vocabulary
+from genlab.scoring.bits_per_char import bits_per_char
 from genlab.scoring.unknown import unknown_bits
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, STORY_FILE, train, vocabulary_of
 
 
-def entrants_of(*runs):
+def compared(*runs):
     return gather([(run, load_vocabulary(run)) for run in runs])
 
 
-def entrant(label, *scores, unk=0.1):
+def scored(label, *scores, unk=0.1):
     figures = [{"bits_per_char": score, "unk_bits_per_char": unk} for score in scores]
     return ComparedModel(label, None, [None] * len(scores), figures)
 
@@ -30,7 +30,7 @@ def test_the_fair_score_by_hand():
         split_text(text, VocabOptions()),
         vocabulary_of(text, size=3, vocab_from="train"),
     )
-    scores = fair_scores(book, vocabulary, perplexity=4)
+    scores = bits_per_char(book, vocabulary, perplexity=4)
     [dog] = unknown_bits(["dog"], {"the": 9, "cat": 8, "dog": 1}, {"the", "cat"})
     assert scores["unk_rate"] == 1 / 2
     assert scores["model_bits_per_char"] == 2 * math.log2(4) / 8
@@ -55,17 +55,17 @@ def test_on_anna_karenina_perplexity_rises_while_bits_fall(command, corpora, tmp
 
 
 @pytest.mark.parametrize(
-    ("entrants", "start"),
+    ("models", "start"),
     [
-        ([entrant("A", 1.5, unk=0.5), entrant("B", 1.4)], "B wins, at 1.400 bits per character"),
-        ([entrant("A", 1.401), entrant("B", 1.4)], "A tie between B and A"),
-        ([entrant("A", 1.41, 1.47), entrant("B", 1.40, 1.42)], "A tie between B and A"),
-        ([entrant("A", 1.43, 1.47), entrant("B", 1.40, 1.42)], "B wins"),
-        ([entrant("A", 1.5)], "A takes 1.500"),
+        ([scored("A", 1.5, unk=0.5), scored("B", 1.4)], "B wins, at 1.400 bits per character"),
+        ([scored("A", 1.401), scored("B", 1.4)], "A tie between B and A"),
+        ([scored("A", 1.41, 1.47), scored("B", 1.40, 1.42)], "A tie between B and A"),
+        ([scored("A", 1.43, 1.47), scored("B", 1.40, 1.42)], "B wins"),
+        ([scored("A", 1.5)], "A takes 1.500"),
     ],
 )
-def test_the_verdict(entrants, start):
-    assert verdict(entrants).startswith(start)
+def test_the_verdict(models, start):
+    assert verdict(models).startswith(start)
 
 
 def test_seeds_are_repeats_and_their_spread_is_shown(command, tmp_path):
@@ -73,30 +73,30 @@ def test_seeds_are_repeats_and_their_spread_is_shown(command, tmp_path):
 
     arguments = "--sizes", "50", "--repeats", 2, "--steps", 5, "--out", tmp_path / "sweep"
     [summary] = command("sweep", STORY_FILE, *arguments)["runs"]
-    [row] = table(entrants_of(*find_runs(tmp_path)))
+    [row] = table(compared(*find_runs(tmp_path)))
     assert (row["seeds"], row["bits_per_char"]) == (2, pytest.approx(summary["bits_per_char"]))
     assert row["lowest_bits_per_char"] < row["bits_per_char"] < row["highest_bits_per_char"]
 
 
 def test_the_same_seed_twice_is_not_a_repeat(trained, run):
-    assert [len(entrant.runs) for entrant in entrants_of(trained, run)] == [1, 1]
+    assert [len(model.runs) for model in compared(trained, run)] == [1, 1]
 
 
 def test_uneven_comparisons_are_marked_and_impossible_ones_refused(trained, tmp_path):
     cut = train(STORY, tmp_path / "cut", options=VocabOptions(size=50), steps=2)
-    entrants = entrants_of(trained, cut)
-    assert [entrant.label.endswith("*") for entrant in entrants] == [True, False]
-    assert [note[:12] for note in caveats(entrants)] == ["* This vocab", "These models"]
+    models = compared(trained, cut)
+    assert [model.label.endswith("*") for model in models] == [True, False]
+    assert [note[:12] for note in caveats(models)] == ["* This vocab", "These models"]
     cased = train(STORY, tmp_path / "cased", options=VocabOptions(keep_case=True), steps=2)
     for other in (cased, train(STORY[:9000], tmp_path / "part", steps=2)):
         with pytest.raises(GenlabError, match="different scales"):
-            entrants_of(trained, other)
+            compared(trained, other)
 
 
 def test_the_report_is_self_contained_and_keeps_text_as_text(run):
     attack = '<script src="x">{{ 7 * 7 }}'
     run.write("run.json", replace(run.info(), source=replace(run.info().source, name=attack)))
-    page = html_report(entrants_of(run), [([attack, " <UNK>"], 1)], "Seed 1.")
+    page = html_report(compared(run), [([attack, " <UNK>"], 1)], "Seed 1.")
     assert page.count("&lt;script src=&#34;x&#34;&gt;{{ 7 * 7 }}") == 3
     assert " <mark>&lt;UNK&gt;</mark>" in page
     assert not any(part in page for part in ("<script", "<link", "http"))

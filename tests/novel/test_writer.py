@@ -87,10 +87,13 @@ def test_looking_inside_a_step(writer):
 
 
 def test_alike_embeddings_are_neighbours_and_lie_together_on_the_map(trained):
-    gpt = genlab.load(trained.folder).network.requires_grad_(False)
-    gpt.embeddings[40] = gpt.embeddings[7] * 1.05
-    assert neighbours(gpt, 7)[0] == (40, pytest.approx(1, abs=0.01))
-    places = flat_map(gpt, range(100))
+    writer = genlab.load(trained.folder)
+    embeddings = writer.network.token_embedding.weight.data
+    embeddings[40] = embeddings[7] * 1.05
+    embeddings[-2] = embeddings[7]  # a word that the story uses once
+    assert neighbours(writer, 7)[0] == (40, pytest.approx(1, abs=0.01))
+    assert min(writer.vocabulary.counts[i] for i, _ in neighbours(writer, 7, 10_000)) == 5
+    places = flat_map(writer.network, range(100))
     assert 40 in np.argsort(np.linalg.norm(places - places[7], axis=1))[:3]
 
 

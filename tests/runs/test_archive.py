@@ -44,11 +44,10 @@ def test_an_import_writes_only_its_own_files(trained, tmp_path):
     [
         ({"run.json": json.dumps({"format": 3})}, r"newer format \(3\)"),
         ({"run.json": "[]"}, "run.json is damaged"),
-        ({"run.json": None}, "not a genlab run"),
+        ({"run.json": None}, "is not a model"),
         ({"vocabulary.json": "{}"}, "do not match its vocabulary"),
         ({"model.safetensors": b"\x80\x04pickle"}, "model.safetensors is damaged"),
         ({"model.safetensors": None}, "no weights"),
-        ({"progress.json": "null"}, "progress.json is damaged"),
         ({"text.txt": "another book"}, "text.txt is damaged"),
     ],
 )

@@ -4,10 +4,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from genlab.model.gpt import IGNORE
-from genlab.scoring.counting import KneserNey, baseline_surprise
-from genlab.scoring.perplexity import windows
-from genlab.scoring.unknown import spelling_surprise, unknown_bits
+from genlab.scoring.ngrams import KneserNey, ngram_losses
+from genlab.scoring.perplexity import IGNORE, windows
+from genlab.scoring.unknown import END, START, learn_speller, spelling_losses, unknown_bits
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import book_text, vocabulary_of
 
@@ -23,8 +22,8 @@ def test_kneser_ney_is_a_distribution_after_any_context(order):
     ids = np.random.default_rng(0).zipf(1.5, 500) % 9
     model = KneserNey(ids, np.arange(order - 1, 500), 10, order)
     for context in (ids[100:104], [9, 9, 9, 9], [9, 9, 1, 1]):
-        surprises = [model.surprise(np.array([*context, i]), np.array([4]))[0] for i in range(10)]
-        assert np.exp(-np.array(surprises)).sum() == pytest.approx(1)
+        losses = [model.losses(np.array([*context, i]), np.array([4]))[0] for i in range(10)]
+        assert np.exp(-np.array(losses)).sum() == pytest.approx(1)
 
 
 def test_the_5_gram_has_its_published_perplexity_on_anna_karenina(corpora):
@@ -32,7 +31,7 @@ def test_the_5_gram_has_its_published_perplexity_on_anna_karenina(corpora):
     vocabulary = vocabulary_of(text, min_count=2, vocab_from="train")
     ids, cut = vocabulary.encode_book(split_text(text, VocabOptions()))
     assert len(vocabulary) == 7_740
-    perplexity = math.exp(baseline_surprise(ids, cut, len(vocabulary), 5).mean())
+    perplexity = math.exp(ngram_losses(ids, cut, len(vocabulary), 5).mean())
     assert perplexity == pytest.approx(85, abs=0.5)
 
 
@@ -47,11 +46,22 @@ def test_the_price_of_unk_by_hand():
     # Cut: cat 3 times and dog once. One in four was seen once, so with one added to each,
     # 2/5 goes to new words, and cat gets 3/4 of the other 3/5.
     counts = {"the": 9, "cat": 3, "dog": 1}
-    cat, bird = np.exp(-spelling_surprise(["cat", "bird"], list(counts)))
+    cat, bird = np.exp(-spelling_losses(["cat", "bird"], list(counts)))
     expected = [-math.log2(3 / 5 * 3 / 4 + 2 / 5 * cat), -math.log2(2 / 5 * bird)]
     assert unknown_bits(["cat", "bird"], counts, {"the"}) == pytest.approx(expected)
 
 
 def test_the_speller_can_spell_letters_that_it_never_saw():
-    likely, strange = spelling_surprise(["bat", "猫猫猫"], ["cat", "bag", "hat"])
+    likely, strange = spelling_losses(["bat", "猫猫猫"], ["cat", "bag", "hat"])
     assert likely < strange < math.inf
+
+
+@pytest.mark.parametrize("beginning", ["", "ca", "cat", "猫q"])
+def test_the_spellers_probabilities_sum_to_one(beginning):
+    """Over every character that there is, and the end of the word."""
+    context = [*[START] * 4, *map(ord, beginning)][-4:]
+    rows = np.column_stack([np.tile(context, (END + 1, 1)), np.arange(END + 1)])
+    losses = learn_speller(["cat", "car", "cart", "at"]).losses(
+        rows.flatten(), np.arange(4, rows.size, 5)
+    )
+    assert np.exp(-losses).sum() == pytest.approx(1, abs=1e-9)

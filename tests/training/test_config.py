@@ -1,18 +1,20 @@
 import pytest
 
 from genlab import GenlabError
-from genlab.training.config import Budget, TrainOptions, plan
+from genlab.training.config import Budget, TrainOptions
 from genlab.training.device import available_devices, choose_device
+from genlab.training.sizing import check_context, plan_training
 
 
-def shape(tokens, seconds=60, **design):
-    return plan(
-        TrainOptions(**design), Budget(seconds=seconds, device="cpu"), tokens, vocab_size=99
-    ).shape
+def shape(tokens, seconds=60, **options):
+    budget = Budget(seconds=seconds, device="cpu")
+    config = plan_training(TrainOptions(**options), budget, tokens, vocab_size=99)
+    check_context(config, tokens)
+    return config.model
 
 
 def test_the_textbook_preset():
-    book = shape(400_000, preset="textbook")
+    book = shape(2_000, preset="textbook")
     assert (book.layers, book.heads, book.width, book.context) == (3, 4, 256, 128)
 
 

@@ -1,5 +1,6 @@
 """These run on every GPU that is present."""
 
+import numpy as np
 import pytest
 import torch
 
@@ -7,10 +8,9 @@ import genlab
 from genlab.folders import DATA
 from genlab.kinds import make_dataset
 from genlab.runs.recording import train_run
-from genlab.runs.weights import load_weights
 from genlab.training.config import Budget
 from genlab.training.device import available_devices
-from genlab.training.step import Stepper
+from genlab.training.step import Trainer
 from tests.helpers import STORY, train
 
 
@@ -36,8 +36,10 @@ def test_a_cpu_run_continues_on_the_gpu(device, run):
 
 def test_both_devices_predict_alike(device, trained):
     ids = torch.tensor([[3, 1, 4, 1, 5]])
-    there = load_weights(trained).to(device)(ids.to(device)).cpu()
-    torch.testing.assert_close(there, load_weights(trained)(ids), atol=1e-4, rtol=1e-2)
+    there = genlab.load(trained.folder).network.to(device)(ids.to(device)).cpu()
+    torch.testing.assert_close(
+        there, genlab.load(trained.folder).network(ids), atol=1e-4, rtol=1e-2
+    )
 
 
 def test_a_translator_trains(device, command, tmp_path):
@@ -47,11 +49,13 @@ def test_a_translator_trains(device, command, tmp_path):
 
 @pytest.mark.parametrize("device", ["cuda"], indirect=True)
 def test_a_step_does_not_wait_for_the_gpu(device, trained):
-    stepper = Stepper(load_weights(trained).to(device), make_dataset(trained), 0)
-    stepper.step(0.01, 3)
+    model, dataset = genlab.load(trained.folder).network.to(device), make_dataset(trained.record())
+    trainer = Trainer(model.train(), dataset, trained.info().config)
+    batches = dataset.batches(model.device, np.random.default_rng(0))
+    trainer.step(*next(batches), 0.01, 3)
     torch.cuda.set_sync_debug_mode("error")
     try:
-        loss, _ = stepper.step(0.01, 3)
+        loss = trainer.step(*next(batches), 0.01, 3)
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert loss.isfinite()

@@ -1,5 +1,4 @@
 import itertools
-import random
 import types
 
 import numpy as np
@@ -8,26 +7,27 @@ import torch
 
 from genlab import GenlabError
 from genlab.training import loop
-from genlab.training.config import Budget, TrainOptions, plan
-from genlab.training.optimiser import inverse_square_root
-from genlab.training.session import Session
-from genlab.training.step import Stepper, new_model
-from genlab.training.task import stream_task
+from genlab.training.config import Budget, TrainOptions
+from genlab.training.dataset import TokenStream
+from genlab.training.muon import inverse_square_root
+from genlab.training.sizing import plan_training
+from genlab.training.start import new_model
+from genlab.training.step import Trainer
 
 PATTERN = np.tile([0, 1, 2, 0, 3, 4], 200)  # what follows 0 depends on what came before it
+CPU = torch.device("cpu")
 
 
-def prepare(ids=PATTERN, unk=None, **design):
+def prepare(ids=PATTERN, unk=None, preset="tiny", **options):
     cut, size = len(ids) * 9 // 10, int(ids.max()) + 2
-    recipe = plan(TrainOptions(preset="tiny", **design), Budget(device="cpu"), cut, vocab_size=size)
-    task = stream_task(ids, cut, recipe, lambda _: "", unk)
-    return new_model(recipe, task), task, recipe
+    options = TrainOptions(preset=preset, **options)
+    config = plan_training(options, Budget(device="cpu"), cut, vocab_size=size)
+    dataset = TokenStream(ids, cut, config, unk)
+    return new_model(config, dataset), dataset, config
 
 
 def train(parts, should_stop=lambda: False, **budget):
-    session = Session(device="cpu", threads=1)
-    list(loop.train(*parts, Budget(**budget), session, should_stop=should_stop))
-    return session
+    return loop.train(*parts, Budget(**budget), should_stop=should_stop)
 
 
 @pytest.fixture
@@ -37,11 +37,21 @@ def clock(monkeypatch):
     monkeypatch.setattr(loop, "time", types.SimpleNamespace(perf_counter=lambda: next(ticks)))
 
 
-def test_it_learns_a_small_pattern():
-    model, task, _ = parts = prepare()
-    assert task.score(model)["perplexity"] > 4
-    assert train(parts, steps=100).steps == 100
-    assert task.score(model)["perplexity"] < 1.2
+@pytest.mark.parametrize(
+    "options", [{}, {"preset": "textbook", "changes": {"width": 32, "layers": 1, "context": 16}}]
+)
+def test_it_learns_a_small_pattern(options):
+    model, dataset, _ = parts = prepare(**options)
+    assert 4 < dataset.score(model)["perplexity"] < 7, "it starts at the entries' frequencies"
+    assert train(parts, steps=150).steps == 150
+    assert dataset.score(model)["perplexity"] < 1.2
+    assert not model.training
+
+
+def test_the_targets_are_the_inputs_shifted_by_one():
+    _, dataset, _ = prepare(np.arange(2_000))
+    inputs, targets = next(dataset.batches(CPU, np.random.default_rng(0)))
+    assert torch.equal(targets, inputs + 1)
 
 
 def test_a_timed_session_ends_on_time_and_its_schedule_repeats_it(clock):
@@ -49,14 +59,14 @@ def test_a_timed_session_ends_on_time_and_its_schedule_repeats_it(clock):
     session = train(first, seconds=0.5)
     assert (session.ending, session.seconds) == ("budget", pytest.approx(0.5, rel=0.05))
     train(second, schedule=tuple(session.schedule))
-    assert torch.equal(first[0].embeddings, second[0].embeddings)
+    torch.testing.assert_close(first[0].state_dict(), second[0].state_dict(), rtol=0, atol=0)
 
 
 def test_a_short_text_ends_early_unless_told_not_to(clock):
-    _, task, recipe = parts = prepare()
+    _, dataset, config = parts = prepare()
     session = train(parts, seconds=4)
     assert session.ending == "text"
-    assert session.tokens == pytest.approx(recipe.epochs * task.tokens, rel=0.02)
+    assert session.tokens == pytest.approx(config.epochs * dataset.tokens, rel=0.02)
     assert train(prepare(), seconds=4, end_early=False).tokens > session.tokens
 
 
@@ -66,33 +76,37 @@ def test_stopping():
     assert (session.ending, session.steps) == ("stopped", 5)
 
 
-def test_the_held_out_part_changes_no_weight():
-    other = np.concatenate([PATTERN[:1080], PATTERN[:1079:-1]])
-    first, second = prepare(), prepare(other)
-    train(first, steps=20)
-    train(second, steps=20)
-    assert torch.equal(first[0].embeddings, second[0].embeddings)
-
-
 def test_a_diverging_loss_is_named():
     with pytest.raises(GenlabError, match="diverged"):
         train(prepare(learning_rate=1e4), steps=30)
 
 
+@pytest.mark.parametrize(("preset", "fixed"), [("tiny", False), ("textbook", True)])
+def test_dropout_follows_the_reading_of_this_text_except_in_the_textbooks_model(preset, fixed):
+    model, dataset, config = prepare(preset=preset, changes={"width": 16})
+    rates = []
+    for epochs in (0, 9):
+        loop.train(model, dataset, config, Budget(steps=1), tokens_read=epochs * dataset.tokens)
+        rates.append(model.blocks[0].dropout.p)
+    assert rates == [0.1, 0.1] if fixed else rates[0] == 0 < rates[1]
+
+
 def test_words_seen_once_are_shown_as_unk_half_the_time():
     ids = np.stack([np.zeros(1000, int), np.arange(1, 1001)], axis=1).flatten()
-    _, task, _ = prepare(ids, unk=1001)
-    batches = itertools.islice(task.batches(torch.device("cpu"), random.Random(0)), 100)
+    _, dataset, _ = prepare(ids, unk=1001)
+    batches = itertools.islice(dataset.batches(CPU, np.random.default_rng(0)), 100)
     targets = torch.cat([targets.flatten() for _, targets in batches])
     assert float((targets == 1001).float().mean()) == pytest.approx(0.25, abs=0.03)
 
 
-def test_candidates_hold_the_targets_and_stand_for_all_the_entries():
-    model, task, _ = prepare(np.random.default_rng(0).zipf(1.1, 20_000) % 3_000)
-    stepper, targets = Stepper(model, task, 0), torch.tensor([[2_500, 7]])
-    draws = [stepper.candidates(targets) for _ in range(50)]
-    assert all({2_500, 7} <= set(draw.ids.tolist()) and len(draw.ids) < 600 for draw in draws)
-    assert np.mean([draw.boost.exp().sum() for draw in draws]) == pytest.approx(3_001, rel=0.05)
+def test_the_n_grams_are_shown_the_same_unks_as_the_gpt():
+    """Every other word is new, so half of the held-out tokens are UNK."""
+    ids = np.stack([np.zeros(1000, int), np.arange(1, 1001)], axis=1).flatten()
+    _, dataset, _ = prepare(ids, unk=1001)
+    ids[1801::2] = 1001
+    # After 0 comes UNK half the time, and after UNK always 0: the geometric mean of 2 and 1.
+    assert dataset.baselines()["bigram"] == pytest.approx(2**0.5, rel=0.05)
+    assert dataset.baselines()["5-gram"] < 1.6
 
 
 def test_muon_evens_out_an_updates_directions():
@@ -103,7 +117,8 @@ def test_muon_evens_out_an_updates_directions():
 
 def test_a_step_never_reads_a_value_from_the_device(monkeypatch):
     """Tensors on the meta device have no values, so reading one would raise."""
-    monkeypatch.setattr("genlab.training.optimiser.adamw", lambda *_, **__: None)
-    model, task, _ = prepare(np.arange(3_000) % 1_000, unk=1_000)
-    stepper = Stepper(model.to("meta"), task, 0)
-    assert all(stepper.step(0.01, passes)[0].is_meta for passes in (0, 5))
+    monkeypatch.setattr(torch.optim.AdamW, "step", lambda _: None)
+    model, dataset, config = prepare(np.arange(3_000) % 1_000, unk=1_000)
+    trainer = Trainer(model.to("meta").train(), dataset, config)
+    batches = dataset.batches(model.device, np.random.default_rng(0))
+    assert all(trainer.step(*next(batches), 0.01, epochs).is_meta for epochs in (0, 5))

@@ -26,43 +26,52 @@ class Table(NamedTuple):
     def get(self, keys: np.ndarray) -> np.ndarray:
         """The values, with 0 for an absent key."""
         rows = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
-        return self.values[rows] * (self.keys[rows] == keys)
+        return np.where(self.keys[rows] == keys, self.values[rows], 0)
+
+
+class Level(NamedTuple):
+    """What the model knows of the n-grams of one length."""
+
+    discounted: Table  # for each n-gram: (its count - its discount) / its context's count
+    backoff: Table  # for each context: its n-grams' discounts / its count
 
 
 class KneserNey:
     """Interpolated modified Kneser-Ney smoothing, the best of the classic n-gram models.
 
-    Each n-gram gives up a little of its count. What a context saves so is shared out by the
-    model one token shorter, which counts in how many longer n-grams each of its own was seen.
+        p(token | context) = discounted + backoff · p(token | a context one token shorter)
+
+    The shorter n-grams count in how many different longer ones they were seen, not how often.
     """
 
     def __init__(self, ids: np.ndarray, ends: np.ndarray, size: int, order: int) -> None:
         """Learn from the n-grams that end at `ends`. Indexes run up to `size`."""
         self.size = size
-        self.levels: list[tuple[Table, Table]] = []  # each n-gram's share; each context's spare
+        self.levels: list[Level] = []  # from unigrams up
         for n in range(order, 0, -1):
-            grams, counts, ends = _count(ngram_keys(ids, ends, n), ends)
-            given_up = _discounts(counts)[counts.clip(max=3)]
-            contexts, context = np.unique(ngram_keys(ids, ends - 1, n - 1), return_inverse=True)
-            totals = np.bincount(context, counts)
-            shares = Table(grams, (counts - given_up) / totals[context])
-            spare = Table(contexts, np.bincount(context, given_up) / totals)
-            self.levels.insert(0, (shares, spare))
+            ngrams, counts, ends = _count(ngram_keys(ids, ends, n), ends)
+            discounts = _discounts(counts)[counts.clip(max=3)]
+            contexts, context_of = np.unique(ngram_keys(ids, ends - 1, n - 1), return_inverse=True)
+            totals = np.bincount(context_of, counts)
+            discounted = Table(ngrams, (counts - discounts) / totals[context_of])
+            backoff = Table(contexts, np.bincount(context_of, discounts) / totals)
+            self.levels.insert(0, Level(discounted, backoff))
 
-    def surprise(self, ids: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    def losses(self, ids: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Minus the log of the probability of each token at `ends`, given those before it."""
-        chance = np.full(len(ends), 1 / self.size)
-        for n, (shares, spares) in enumerate(self.levels, 1):
-            spare = spares.get(ngram_keys(ids, ends - 1, n - 1))
-            mixed = shares.get(ngram_keys(ids, ends, n)) + spare * chance
-            chance = np.where(spare > 0, mixed, chance)
-        return -np.log(chance)
+        probabilities = np.full(len(ends), 1 / self.size)
+        for n, level in enumerate(self.levels, 1):
+            backoff = level.backoff.get(ngram_keys(ids, ends - 1, n - 1))
+            mixed = level.discounted.get(ngram_keys(ids, ends, n)) + backoff * probabilities
+            context_was_seen = backoff > 0
+            probabilities = np.where(context_was_seen, mixed, probabilities)
+        return -np.log(probabilities)
 
 
-def baseline_surprise(ids: np.ndarray, cut: int, size: int, order: int) -> np.ndarray:
-    """The surprise of each token after `cut`, to a model that counted those before."""
+def ngram_losses(ids: np.ndarray, cut: int, size: int, order: int) -> np.ndarray:
+    """The loss on each token after `cut`, of a model that counted those before."""
     model = KneserNey(ids, np.arange(order - 1, cut), size, order)
-    return model.surprise(ids, np.arange(cut, len(ids)))
+    return model.losses(ids, np.arange(cut, len(ids)))
 
 
 def _count(keys: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -73,7 +82,7 @@ def _count(keys: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, 
 
 
 def _discounts(counts: np.ndarray) -> np.ndarray:
-    """What an n-gram gives up if it was seen 0, 1, 2, or more times (Chen and Goodman)."""
+    """The discount of an n-gram that was seen 0, 1, 2, or more times (Chen and Goodman)."""
     seen = np.bincount(counts.clip(max=5), minlength=5)
     y = seen[1] / max(seen[1] + 2 * seen[2], 1)
     amounts = (k - (k + 1) * y * seen[k + 1] / max(seen[k], 1) for k in (1, 2, 3))

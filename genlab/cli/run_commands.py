@@ -1,13 +1,15 @@
-"""Commands for a run of any kind: resume, repeat, export and import."""
+"""Commands for a run of any kind: resume, revert, repeat, export and import."""
 
+import json
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from genlab.api import load
+from genlab import limits
 from genlab.cli import parsing
-from genlab.cli.console import train_here
+from genlab.cli.foreground import outcome, tell, train_here
 from genlab.cli.parsing import Commands, Result, add_command
 from genlab.errors import GenlabError
 from genlab.files import write_file
@@ -20,18 +22,26 @@ COMMANDS = {"novel": "generate", "translation": "translate run", "music": "music
 
 
 def add_commands(commands: Commands) -> None:
-    def add_run(name: str, command: Any) -> parsing.Parser:
+    def add_run(name: str, command: Callable[[Namespace], Result]) -> parsing.Parser:
         parser = add_command(commands, name, command)
         parser.add_argument("run", type=Path, metavar="DIR")
         return parser
 
-    files = {"nargs": "*", "type": Path, "metavar": "FILE", "help": "if the run lacks its text"}
+    def add_files(parser: parsing.Parser) -> None:
+        hint = "if the run lacks its text"
+        parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=hint)
+
     parser = add_run("resume", resume)
-    parser.add_argument("files", **files)  # type: ignore[arg-type]
+    add_files(parser)
     parsing.add_budget(parser, Budget.seconds)
+    parser.add_argument(
+        "--learning-rate", type=float, metavar="R", help="default: half of the run's own"
+    )
+
+    add_run("revert", revert)
 
     parser = add_run("repeat", repeat)
-    parser.add_argument("files", **files)  # type: ignore[arg-type]
+    add_files(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
 
     parser = add_run("export", export)
@@ -44,10 +54,12 @@ def add_commands(commands: Commands) -> None:
 
 
 def open_kind(folder: Path, kind: Kind) -> Any:
+    from genlab.kinds import open_model
+
     actual = Run(folder).info().kind
     if actual != kind:
         raise GenlabError(f"{folder} holds a {actual} model. Use genlab {COMMANDS[actual]}.")
-    return load(folder)
+    return open_model(Run(folder))
 
 
 def _with_text(args: Namespace) -> Run:
@@ -55,45 +67,56 @@ def _with_text(args: Namespace) -> Run:
 
     run = Run(args.run)
     if args.files:
-        music = run.info().kind == "music"
-        attach_files(
-            run, parsing.read_files(parsing.with_midi_folders(args.files) if music else args.files)
-        )
+        is_music = run.info().kind == "music"
+        paths = parsing.with_midi_folders(args.files) if is_music else args.files
+        attach_files(run, parsing.read_files(paths))
     run.text()
     return run
 
 
 def resume(args: Namespace) -> Result:
     """Train a run some more, from its last checkpoint."""
-    return train_here(_with_text(args), parsing.budget_from(args))
+    run = _with_text(args)
+    train_here(run, replace(parsing.budget_from(args), learning_rate=args.learning_rate))
+    result = outcome(run)
+    if warning := run.continuation_warning():
+        tell([f"{warning} To go back: genlab revert {run.folder}"])
+    return result
+
+
+def revert(args: Namespace) -> Result:
+    """Go back to the model from before a run's latest continuation."""
+    run = Run(args.run)
+    run.revert()
+    return outcome(run)
 
 
 def repeat(args: Namespace) -> Result:
     """Train a copy of a run from scratch, step for step as it was trained."""
     import torch
 
-    from genlab.runs.weights import read_vocabulary
-
     run = _with_text(args)
-    settings, checkpoint = run.info(), run.checkpoint()
+    info, checkpoint = run.info(), run.checkpoint()
     if not checkpoint:
         raise GenlabError("This run has not been trained, so there is nothing to repeat.")
-    copy = RunPlan(
-        kind=settings.kind,
-        name=f"{settings.name} (repeated)",
-        source_name=settings.source.name,
+    plan = RunPlan(
+        kind=info.kind,
+        name=f"{info.name} (repeated)",
+        source_name=info.source.name,
         text=run.text(),
-        vocabulary=read_vocabulary(run),
-        config=settings.config,
-        budget=run.progress().budget,
-    ).create(args.out)
+        vocabulary=json.loads(run.vocabulary()),
+        config=info.config,
+        budget=checkpoint.sessions[0].budget,
+    )
+    copy = plan.create(args.out)
+    if any(session.budget.learning_rate is None for session in checkpoint.sessions):
+        tell(["An earlier trainer made this run, so the copy will be like it, but not the same."])
     for session in checkpoint.sessions:
         torch.set_num_threads(session.threads)
-        budget = replace(
-            run.progress().budget, device=session.device, schedule=(*session.schedule,)
-        )
-        result = train_here(copy, budget)
-    return result
+        budget = replace(session.budget, device=session.device, schedule=tuple(session.schedule))
+        if session.steps and train_here(copy, budget).ending == "stopped":
+            break
+    return outcome(copy)
 
 
 def export(args: Namespace) -> Result:
@@ -109,5 +132,7 @@ def unpack(args: Namespace) -> Result:
     """Unpack an exported run."""
     from genlab.kinds import open_model
 
-    import_run(args.file.name, parsing.read_bytes(args.file), args.out, open_model)
+    import_run(
+        args.file.name, parsing.read_bytes(args.file, limits.UNPACKED_BYTES), args.out, open_model
+    )
     return {"folder": str(args.out)}, f"Saved in {args.out}"

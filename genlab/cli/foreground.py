@@ -1,4 +1,4 @@
-"""Training in the foreground, with a progress bar on standard error."""
+"""Training in the command's own process, and what the command then prints."""
 
 import signal
 import sys
@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from genlab.cli.parsing import Result
-from genlab.runs.records import Progress
+from genlab.errors import GenlabError
+from genlab.files import remove_file
+from genlab.runs.console import progress_bar
 from genlab.runs.run import Run, RunPlan
 from genlab.training.config import Budget
+from genlab.training.session import Session
 
 LINES = {
     "vocab_size": "Entries: {:,}",
@@ -33,11 +34,13 @@ def tell(sentences: Iterable[str | None]) -> None:
         print(sentence, file=sys.stderr)
 
 
-def train_draft(draft: RunPlan, folder: Path) -> Result:
-    return train_here(draft.create(folder), draft.budget)
+def train_plan(plan: RunPlan, folder: Path) -> Result:
+    run = plan.create(folder)
+    train_here(run, plan.budget)
+    return outcome(run)
 
 
-def train_here(run: Run, budget: Budget) -> Result:
+def train_here(run: Run, budget: Budget) -> Session:
     """The first Ctrl-C ends the session and keeps what was learned. A second gives up at once."""
     from genlab.kinds import make_dataset
     from genlab.runs.recording import train_run
@@ -45,26 +48,24 @@ def train_here(run: Run, budget: Budget) -> Result:
 
     def stop(*_: Any) -> None:
         run.stop_signal.touch()
-        signal.signal(signal.SIGINT, usual)
-
-    def show(progress: Progress) -> None:
-        if progress.points:
-            bar.update(progress.done - bar.n)
-            bar.set_postfix_str(f"held-out perplexity {progress.points[-1].held_out:,.1f}")
+        signal.signal(signal.SIGINT, usual_handler)
 
     share_cores()
-    layout = "Training {percentage:3.0f}% |{bar:20}| {elapsed}{postfix}"
-    # The bar waits a moment, so that a refusal is the only line printed.
-    with run.locked(), tqdm(total=1, bar_format=layout, file=sys.stderr, delay=1e-3) as bar:
-        run.stop_signal.unlink(missing_ok=True)
-        usual = signal.signal(signal.SIGINT, stop)
+    with run.locked(), progress_bar() as show:
+        remove_file(run.stop_signal)
+        usual_handler = signal.signal(signal.SIGINT, stop)
         try:
-            train_run(run, make_dataset, budget, show)
+            return train_run(run, make_dataset, budget, show)
         finally:
-            signal.signal(signal.SIGINT, usual)
-    progress = run.progress()
-    tell([progress.message])
-    figures = run.figures() | {"baselines": progress.baselines, "state": progress.state}
+            signal.signal(signal.SIGINT, usual_handler)
+
+
+def outcome(run: Run) -> Result:
+    record = run.record()
+    if not record.checkpoint:
+        raise GenlabError(f"{record.progress.message} To take it up: genlab resume {run.folder}")
+    tell([record.progress.message])
+    figures = record.figures()
     lines = [line.format(figures[key]) for key, line in LINES.items() if key in figures]
-    lines += [f"Counting ({name}): {value:.2f}" for name, value in progress.baselines.items()]
+    lines += [f"Counting ({name}): {value:.2f}" for name, value in figures["baselines"].items()]
     return figures, "\n".join([*lines, f"Saved in {run.folder}"])

@@ -6,14 +6,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from genlab.cli import parsing
-from genlab.cli.console import tell, train_draft
+from genlab.cli.foreground import tell, train_plan
 from genlab.cli.parsing import Commands, Result, add_command
-from genlab.cli.runs import open_kind
+from genlab.cli.run_commands import open_kind
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.music.events import EVENTS
 from genlab.music.midi import read_piece, read_pieces, report_on, write_midi
-from genlab.runs.run import check_free
+from genlab.runs.run import RUN_FILES, check_free
 
 
 def add_commands(commands: Commands) -> None:
@@ -58,7 +58,7 @@ def decode(args: Namespace) -> Result:
     ids = saved.get("ids") if isinstance(saved, dict) else saved  # as `encode --json` prints it
     if not isinstance(ids, list):
         raise GenlabError(f"{args.ids} is not a JSON list of indexes, such as [376, 60, 280, 188].")
-    return {"file": str(args.out)}, _save(args.out, write_midi(ids))
+    return {"file": str(args.out)}, _save(args.out, write_midi(ids), args.ids)
 
 
 def train(args: Namespace) -> Result:
@@ -66,11 +66,11 @@ def train(args: Namespace) -> Result:
     from genlab.music.planning import plan_run
 
     check_free(args.out)
-    design, budget = parsing.design_from(args), parsing.budget_from(args)
+    train_options, budget = parsing.train_options_from(args), parsing.budget_from(args)
     pieces, skipped = read_pieces(parsing.read_files(parsing.with_midi_folders(args.paths)))
-    draft = plan_run(args.paths[0].resolve().name, pieces, design, budget)
+    plan = plan_run(args.paths[0].resolve().name, pieces, train_options, budget)
     tell([*report_on(pieces), *skipped])
-    return train_draft(draft, args.out)
+    return train_plan(plan, args.out)
 
 
 def generate(args: Namespace) -> Result:
@@ -81,13 +81,14 @@ def generate(args: Namespace) -> Result:
     prompt: tuple[int, ...] = ()
     if args.prompt:
         prompt = read_piece(args.prompt.name, parsing.read_bytes(args.prompt)).ids[:OPENING_EVENTS]
-        if args.out.exists() and args.out.samefile(args.prompt):
-            raise GenlabError("--out would overwrite the prompt. Choose another name.")
     piece = composer.generate(prompt, args.tokens, temperature=args.temperature, seed=args.seed)
-    return asdict(piece), _save(args.out, piece.to_midi())
+    run_files = [args.run / name for name in RUN_FILES]
+    return asdict(piece), _save(args.out, piece.to_midi(), args.prompt, *run_files)
 
 
-def _save(path: Path, midi: bytes) -> str:
+def _save(path: Path, midi: bytes, *inputs: Path | None) -> str:
+    if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
+        raise GenlabError(f"--out would overwrite {path}, which is an input. Choose another name.")
     if path.is_dir():
         raise GenlabError(f"{path} is a folder. Name a file, such as tune.mid.")
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -5,11 +5,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from genlab.cli import parsing
-from genlab.cli.console import tell, train_draft
+from genlab.cli.foreground import outcome, tell, train_here, train_plan
 from genlab.cli.parsing import Commands, Result, add_command
-from genlab.cli.runs import open_kind
+from genlab.cli.run_commands import open_kind
 from genlab.corpus import Book, read_book
 from genlab.errors import GenlabError
+from genlab.novel.planning import plan_run
 from genlab.runs.run import Run, check_free
 from genlab.training.config import SWEEP_SECONDS
 from genlab.vocab import SplitText, build_vocabulary, size_notice, split_text
@@ -46,7 +47,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _read(args: Namespace) -> tuple[Book, SplitText]:
-    options = parsing.options_from(args)
+    options = parsing.vocab_options_from(args)
     book = read_book(parsing.read_files(args.files), clean=not args.no_clean)
     return book, split_text(book.text, options)
 
@@ -54,7 +55,7 @@ def _read(args: Namespace) -> tuple[Book, SplitText]:
 def vocab(args: Namespace) -> Result:
     """Build a book's vocabulary and list it."""
     book, split = _read(args)
-    vocabulary = build_vocabulary(split, parsing.options_from(args))
+    vocabulary = build_vocabulary(split, parsing.vocab_options_from(args))
     tell([*book.report, size_notice(vocabulary)])
     counts = vocabulary.count_tokens(split, 0, len(split))
     figures = {
@@ -72,7 +73,7 @@ def vocab(args: Namespace) -> Result:
 
 def encode(args: Namespace) -> Result:
     """Turn a text into a book's indexes, and back."""
-    vocabulary = build_vocabulary(_read(args)[1], parsing.options_from(args))
+    vocabulary = build_vocabulary(_read(args)[1], parsing.vocab_options_from(args))
     tokens, ids = vocabulary.tokenize(args.text), vocabulary.encode(args.text)
     tell([size_notice(vocabulary)])
     decoded = vocabulary.decode(ids)
@@ -84,14 +85,11 @@ def train(args: Namespace) -> Result:
     """Train a GPT on a book."""
     check_free(args.out)
     book, split = _read(args)
-    vocabulary = build_vocabulary(split, parsing.options_from(args))
-
-    from genlab.novel.planning import plan_run
-
-    design, budget = parsing.design_from(args), parsing.budget_from(args)
-    draft = plan_run(book.name, book.text, split, vocabulary, design, budget)
+    vocabulary = build_vocabulary(split, parsing.vocab_options_from(args))
+    train_options, budget = parsing.train_options_from(args), parsing.budget_from(args)
+    plan = plan_run(book.name, book.text, split, vocabulary, train_options, budget)
     tell([*book.report, size_notice(vocabulary)])
-    return train_draft(draft, args.out)
+    return train_plan(plan, args.out)
 
 
 def generate(args: Namespace) -> Result:
@@ -118,37 +116,44 @@ def sweep(args: Namespace) -> Result:
         raise GenlabError("A sweep takes --sizes, not --size.")
     check_free(args.out)
     book, split = _read(args)
-    options = parsing.options_from(args)
+    options = parsing.vocab_options_from(args)
     sizes = default_sizes(split, options) if args.sizes is None else parse_sizes(args.sizes)
     distinct = list(dict.fromkeys(sizes))
-    drafts = plan_sweep(
-        *(book.name, book.text, split, [replace(options, size=size) for size in distinct]),
-        *(parsing.design_from(args), parsing.budget_from(args)),
+    plans = plan_sweep(
+        book.name,
+        book.text,
+        split,
+        vocab_options=[replace(options, size=size) for size in distinct],
+        train_options=parsing.train_options_from(args),
+        budget=parsing.budget_from(args),
         repeats=args.repeats,
         label=new_label(book.name),
     )
-    plan = [
-        (size, draft, args.out / f"{options.kind}-{size or 'all'}-seed-{draft.config.seed}")
-        for size, seeds in zip(distinct, drafts, strict=True)
-        for draft in seeds
-    ]
-    for _, _, folder in plan:
-        check_free(folder)
+    jobs = []
+    for size, seeds in zip(distinct, plans, strict=True):
+        for plan in seeds:
+            folder = args.out / f"{options.kind}-{size or 'all'}-seed-{plan.config.seed}"
+            check_free(folder)
+            jobs.append((size, plan, folder))
     tell(book.report)
+    runs: list[Run] = []
     results: dict[int | None, list[dict]] = {}
-    for size, draft, folder in plan:
-        tell([draft.name])
-        figures = train_draft(draft, folder)[0] | {"folder": str(folder)}
-        results.setdefault(size, []).append(figures)
-        if figures["state"] == "stopped":
+    for size, plan, folder in jobs:
+        tell([plan.name])
+        run = plan.create(folder)
+        session = train_here(run, plan.budget)
+        if session.steps or not runs:
+            figures, _ = outcome(run)
+            results.setdefault(size, []).append(figures | {"folder": str(folder)})
+            runs.append(run)
+        if session.ending == "stopped":
             break
-    runs = [Run(Path(figures["folder"])) for seeds in results.values() for figures in seeds]
-    entrants = comparison.gather([(run, load_vocabulary(run)) for run in runs])
+    models = comparison.gather([(run, load_vocabulary(run)) for run in runs])
     lines = [f"{'Model':<22}{'UNK rate':>9}{'Perplexity':>12}{'Bits per character':>20}"]
-    for row in comparison.table(entrants):
+    for row in comparison.table(models):
         line = "{model:<22}{unk_rate:>9.1%}{perplexity:>12.2f}{bits_per_char:>20.3f}"
         lines.append(line.format(**row))
-    verdict = comparison.verdict(entrants)
+    verdict = comparison.verdict(models)
     summaries = [_over_seeds(results[size]) for size in sizes if size in results]
     return {"runs": summaries, "verdict": verdict}, "\n".join([*lines, verdict])
 

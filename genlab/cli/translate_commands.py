@@ -5,9 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from genlab.cli import parsing
-from genlab.cli.console import tell, train_draft
+from genlab.cli.foreground import tell, train_plan
 from genlab.cli.parsing import Commands, Result, add_command
-from genlab.cli.runs import open_kind
+from genlab.cli.run_commands import open_kind
 from genlab.runs.run import check_free
 from genlab.training.config import TRANSLATION_SECONDS
 from genlab.translation.languages import hold_out, learn_languages
@@ -33,10 +33,10 @@ def add_commands(commands: Commands) -> None:
 
 def train(args: Namespace) -> Result:
     """Train a translator on sentence pairs."""
-    from genlab.translation.planning import plan_run
+    from genlab.translation.planning import plan_run, translator_name
 
     check_free(args.out)
-    design, budget = parsing.design_from(args), parsing.budget_from(args)
+    train_options, budget = parsing.train_options_from(args), parsing.budget_from(args)
     table = read_pairs(
         args.pairs.name,
         parsing.read_bytes(args.pairs),
@@ -44,9 +44,11 @@ def train(args: Namespace) -> Result:
         header=args.header and args.header == "yes",
     )
     languages = learn_languages(hold_out(table.pairs)[0])
-    draft = plan_run(args.pairs.name, table.pairs, languages, design, budget)
+    plan = plan_run(
+        translator_name(args.pairs.name, table), table.pairs, languages, train_options, budget
+    )
     tell(table.report)
-    return train_draft(draft, args.out)
+    return train_plan(plan, args.out)
 
 
 def run(args: Namespace) -> Result:

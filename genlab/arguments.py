@@ -1,0 +1,72 @@
+"""Checking a public function's arguments against its annotations, so that a wrong one is named."""
+
+import functools
+import inspect
+import os
+import reprlib
+from collections.abc import Callable, Sequence
+from types import NoneType, UnionType
+from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+
+from genlab.errors import GenlabError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+DESCRIPTIONS = {
+    int: "a whole number",
+    float: "a number",
+    bool: "True or False",
+    str: "a string",
+    os.PathLike: "a path",
+    Sequence: "a list of them",
+    NoneType: "None",
+}
+
+
+class ArgumentError(GenlabError, TypeError):
+    pass
+
+
+def checked(function: Callable[P, T]) -> Callable[P, T]:
+    signature = inspect.signature(function)
+
+    @functools.wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            bound = signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise ArgumentError(f"{function.__name__}(): {error}.") from None
+        for name, value in bound.arguments.items():
+            if getattr(value, "ndim", None) == 0:  # a NumPy or torch number
+                value = bound.arguments[name] = value.item()
+            annotation = signature.parameters[name].annotation
+            if not _fits(value, annotation):
+                expected = _describe(annotation)
+                raise ArgumentError(f"{name} must be {expected}, not {reprlib.repr(value)}.")
+        return function(*bound.args, **bound.kwargs)
+
+    return call
+
+
+def _fits(value: object, annotation: Any) -> bool:
+    kind, options = get_origin(annotation) or annotation, get_args(annotation)
+    if kind in (Union, UnionType):
+        return any(_fits(value, option) for option in options)
+    if kind is Literal:
+        return isinstance(value, str) and value in options
+    if kind is Sequence:
+        return isinstance(value, list | tuple) and all(_fits(item, options[0]) for item in value)
+    if kind is float:
+        return isinstance(value, int | float)
+    if kind is bool:
+        return value is None or isinstance(value, int)
+    return kind not in DESCRIPTIONS or isinstance(value, kind)
+
+
+def _describe(annotation: Any) -> str:
+    kind, options = get_origin(annotation) or annotation, get_args(annotation)
+    if kind in (Union, UnionType):
+        return " or ".join(map(_describe, options))
+    if kind is Literal:
+        return " or ".join(map(repr, options))
+    return DESCRIPTIONS[kind]

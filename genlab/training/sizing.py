@@ -1,0 +1,85 @@
+"""Sizing the model, the batch and the learning rate for a text and a budget."""
+
+import math
+from typing import Any, NamedTuple
+
+from genlab.errors import GenlabError
+from genlab.model.config import ModelConfig
+from genlab.training.config import PRESETS, Budget, TrainConfig, TrainOptions
+from genlab.wording import count
+
+
+class Size(NamedTuple):
+    layers: int
+    width: int
+    fewest_tokens: int  # of training text
+    cost: float  # the time that a token takes, as a multiple of the smallest size's
+
+
+SIZES = [Size(2, 128, 0, 1.0), Size(3, 192, 250_000, 2.4), Size(4, 256, 1_500_000, 5.0)]
+# Tokens a second for the smallest size. Fixed, not measured, so that every machine plans alike.
+SPEEDS = {"cpu": 35_000, "mps": 60_000, "cuda": 500_000}
+FEWEST_EPOCHS = 6  # a larger size is chosen only if the time allows this many
+LARGEST_BATCH = {"cpu": 1_024, "mps": 2_048, "cuda": 4_096}
+FEWEST_TOKENS = 100
+
+
+def plan_training(
+    options: TrainOptions, budget: Budget, tokens: int, **model_fields: Any
+) -> TrainConfig:
+    """The config for `tokens` of training text. `model_fields` are those that its kind needs."""
+    if tokens < FEWEST_TOKENS:
+        raise GenlabError(
+            f"The text is too short to train on: its training part has {count(tokens, 'token')}, "
+            f"and a model needs at least {FEWEST_TOKENS}. Add more text."
+        )
+    textbook = options.preset == "textbook"
+    size = _affordable_size(budget, tokens)
+    fields: dict[str, Any] = {"layers": size.layers, "width": size.width, "context": 64}
+    fields |= model_fields | PRESETS[options.preset]
+    # A short text gets a short context, but the textbook's model keeps its own while it can.
+    fewest_windows = 4 if textbook else 100
+    fields["context"] = min(fields["context"], max(_power_of_two(tokens / fewest_windows), 8))
+    fields |= options.changes
+    model = ModelConfig(**fields)
+
+    batch_tokens = _batch_tokens(budget, tokens)
+    usual_rate = round(0.03 * min(batch_tokens / 1_024, 1) ** 0.5, 3)
+    return TrainConfig(
+        model=model,
+        batch_tokens=batch_tokens,
+        learning_rate=options.learning_rate or usual_rate,
+        seed=options.seed,
+        optimiser="adamw" if textbook else "muon",
+        growing_dropout=not textbook,
+    )
+
+
+def check_context(config: TrainConfig, tokens: int) -> None:
+    """A stream must fill a window wherever the epoch begins."""
+    if 2 * config.model.context >= tokens:
+        raise GenlabError(
+            f"The text is too short for a context of {config.model.context}. Lower it."
+        )
+
+
+def _affordable_size(budget: Budget, tokens: int) -> Size:
+    if budget.steps:
+        return SIZES[0]
+    for size in reversed(SIZES):
+        epochs = SPEEDS[budget.device] * budget.seconds / (size.cost * tokens)
+        if tokens >= size.fewest_tokens and epochs >= FEWEST_EPOCHS:
+            return size
+    return SIZES[0]
+
+
+def _batch_tokens(budget: Budget, tokens: int) -> int:
+    """A short text gets small batches, so that it still gives enough steps to learn in."""
+    if tokens >= 100_000:
+        return LARGEST_BATCH[budget.device]
+    return min(max(_power_of_two(3 * tokens**0.5), 128), LARGEST_BATCH["cpu"])
+
+
+def _power_of_two(number: float) -> int:
+    """The largest that is at most `number`."""
+    return 2 ** int(math.log2(number))

@@ -1,0 +1,139 @@
+"""Sentence pairs as the trainer's dataset."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from genlab.errors import GenlabError
+from genlab.model.gpt import GPT
+from genlab.runs.records import Record
+from genlab.scoring.perplexity import IGNORE, Batch, OnProgress, perplexity
+from genlab.training.config import TrainConfig
+from genlab.training.dataset import Dataset, Scores
+from genlab.translation.languages import PAD, Languages, Pair, encode_sentences, hold_out
+from genlab.translation.translator import read_languages, translate_all
+
+# Translating a pair takes time that grows with the square of its length. Scoring stops at this sum
+# of squares, which 1,000 everyday pairs stay within, and 25 pairs of a hundred words.
+SCORING_COST = 1_500_000
+
+
+class Example(NamedTuple):
+    source: list[int]  # each from BOS to EOS
+    target: list[int]
+    pair: Pair
+
+    @property
+    def length(self) -> int:
+        return len(self.source) + len(self.target)
+
+
+class PairDataset(Dataset):
+    def __init__(self, pairs: Sequence[Pair], languages: Languages, config: TrainConfig) -> None:
+        self.languages, self.config = languages, config
+        training_pairs, held_out_pairs = hold_out(pairs)
+        training = self._encode(training_pairs)
+        self.pairs_too_long = len(training_pairs) - len(training)
+        self.inputs, self.targets = padded(languages, training)
+        self.lengths = np.array([example.length - 1 for example in training])
+        self.tokens = int(self.lengths.sum())
+        scored = self.targets[self.targets != IGNORE].numpy()
+        self.counts = np.bincount(scored, minlength=len(languages.target))
+
+        held_out = self._encode(held_out_pairs)
+        costs = np.cumsum([example.length**2 for example in held_out])
+        stride = int(costs[-1] // SCORING_COST) + 1
+        self.held_out = held_out[::stride]
+        by_length = sorted(self.held_out, key=lambda example: example.length)
+        self.held_out_batches = [
+            _as_batch(*padded(languages, by_length[start : start + 32]))
+            for start in range(0, len(by_length), 32)
+        ]
+
+    def batches(self, device: torch.device, rng: np.random.Generator) -> Iterator[Batch]:
+        """A batch holds pairs that are nearly as long as each other, so little is padding."""
+        inputs, targets = self.inputs.to(device), self.targets.to(device)
+        while True:
+            order = np.argsort(self.lengths + 4 * rng.random(len(self.lengths)))
+            batch_of_pair = self.lengths[order].cumsum() // self.config.batch_tokens
+            starts = np.flatnonzero(np.diff(batch_of_pair)) + 1
+            lengths = np.split(self.lengths[order], starts)
+            rows = torch.from_numpy(order).to(device).tensor_split(starts.tolist())
+            for batch in rng.permutation(len(rows)):
+                longest = int(lengths[batch].max())
+                yield _as_batch(inputs[rows[batch], :longest], targets[rows[batch], :longest])
+
+    def estimate_perplexity(self, model: GPT) -> float:
+        """No estimate: the held-out pairs are few enough to score them all each time."""
+        return perplexity(model, self.held_out_batches)
+
+    def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
+        from sacrebleu.metrics import CHRF
+
+        translations = self._translate(model, self.held_out, on_progress)
+        references = [example.pair[1] for example in self.held_out]
+        scores = {
+            "perplexity": perplexity(model, self.held_out_batches),
+            "chrf": CHRF(lowercase=True).corpus_score(translations, [references]).score,
+            "held_out_sentences": len(self.held_out),
+            "source_vocab_size": len(self.languages.source),
+            "target_vocab_size": len(self.languages.target),
+        }
+        if self.pairs_too_long:
+            scores["pairs_too_long"] = self.pairs_too_long
+        return scores
+
+    def sample(self, model: GPT) -> str:
+        example = self.held_out[len(self.held_out) // 2]
+        [translation] = self._translate(model, [example])
+        return f"{example.pair[0]}  →  {translation}"
+
+    def _translate(
+        self, model: GPT, examples: Sequence[Example], on_progress: OnProgress | None = None
+    ) -> list[str]:
+        sources = [example.source for example in examples]
+        found = translate_all(model, self.languages, sources, on_progress)
+        return [self.languages.target.decode(ids) for ids in found]
+
+    def _encode(self, pairs: Sequence[Pair]) -> list[Example]:
+        """The pairs that fit the model's context."""
+        sources = encode_sentences(self.languages.source, [source for source, _ in pairs])
+        targets = encode_sentences(self.languages.target, [target for _, target in pairs])
+        context = self.config.model.context
+        examples = map(Example, sources, targets, pairs)
+        fitting = [example for example in examples if example.length <= context]
+        if not fitting:
+            raise GenlabError(
+                f"The pairs are longer than the model's context of {context} pieces. "
+                "Use single sentences, or a longer context."
+            )
+        return fitting
+
+
+def padded(languages: Languages, examples: Sequence[Example]) -> Batch:
+    """The model's inputs and targets. Only the translation is scored: not the source, nor PAD.
+
+    inputs    BOS  i  see  EOS  BOS  je    vois  PAD
+    targets   -    -  -    -    je   vois  EOS   -
+    """
+    size = len(examples), max(example.length - 1 for example in examples)
+    inputs, targets = np.full(size, PAD, np.int16), np.full(size, IGNORE, np.int16)
+    for row, (source, target, _) in enumerate(examples):
+        stop = len(source) + len(target) - 1
+        inputs[row, :stop] = languages.for_model(source) + target[:-1]
+        targets[row, len(source) : stop] = target[1:]
+    return torch.from_numpy(inputs), torch.from_numpy(targets)
+
+
+def _as_batch(inputs: torch.Tensor, targets: torch.Tensor) -> Batch:
+    """Indexes are stored in 16 bits, and the model takes them in 64."""
+    return inputs.long(), targets.long()
+
+
+def make_dataset(record: Record) -> PairDataset:
+    assert record.text is not None
+    rows = (line.partition("\t") for line in record.text.split("\n"))
+    pairs = [(source, target) for source, _, target in rows]
+    return PairDataset(pairs, read_languages(record), record.info.config)
