@@ -1,6 +1,41 @@
 """Small helpers for the sentences that pages and commands show."""
 
+from collections.abc import Collection, Sequence
 
-def count(number: int, noun: str) -> str:
-    """count(1200, "note") -> "1,200 notes" """
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """count(1200, "note") -> "1,200 notes"; count(2, "entry", "entries") -> "2 entries" """
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
+
+
+def percent(fraction: float) -> str:
+    """To one decimal place, but 100% only for all and 0% only for none."""
+    if 0 < fraction < 0.001:
+        return "<0.1%"
+    if 0.999 < fraction < 1:
+        return "99.9%"
+    return f"{fraction:.1%}"
+
+
+def free_name(name: str, taken: Collection[str], longest: int | None = None) -> str:
+    """`name`, or else the first of "name (2)", "name (3)" and so on that is not taken."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        suffix = f" ({number})"
+        stem = name[: longest - len(suffix)].rstrip() if longest else name
+        candidate = stem + suffix
+    return candidate
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Number the repeats: ["a", "a", "a (2)"] -> ["a", "a (3)", "a (2)"]."""
+    taken, seen = set(names), set()
+    distinct = []
+    for name in names:
+        distinct.append(free_name(name, taken) if name in seen else name)
+        seen.add(name)
+        taken.add(distinct[-1])
+    return distinct

@@ -1,4 +1,4 @@
-"""`python -m genlab.worker HOME [--polite]` trains the runs that wait in line, then exits."""
+"""`python -m genlab.worker HOME [--polite]` trains the runs that wait in the queue, then exits."""
 
 import os
 import sys
@@ -7,21 +7,22 @@ from pathlib import Path
 
 from genlab.hosting.queue import JobQueue
 from genlab.runs.run import Run
+from genlab.training.config import Budget
 
 POLITE = "--polite" in sys.argv
 
 
-def train(run: Run) -> None:
-    # torch is imported only now, so that a worker with nothing to do costs next to nothing.
+def train(run: Run, budget: Budget) -> None:
+    # torch is imported only now, so that a worker with nothing to do starts and exits quickly.
     from genlab.kinds import make_dataset
     from genlab.runs.recording import train_run
 
-    _settle_in()
-    train_run(run, make_dataset, run.progress().budget)
+    _set_cores_and_priority()
+    train_run(run, make_dataset, budget)
 
 
 @cache
-def _settle_in() -> None:
+def _set_cores_and_priority() -> None:
     from genlab.training.device import share_cores
 
     share_cores(spare=POLITE)

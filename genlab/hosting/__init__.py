@@ -1,1 +1,1 @@
-"""Serving people: the queue of runs for the worker, workspaces, and a host's caps."""
+"""Serving people: each one's workspace, the queue of runs for the worker, and a host's caps."""

@@ -3,9 +3,14 @@
 import ipaddress
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
+from genlab import limits
 from genlab.errors import GenlabError
+from genlab.training.config import Budget
+
+SET_UP_SECONDS = 2  # what each further run of a sweep costs the queue, beyond its training
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,21 @@ class Caps:
                 if not 0 < chosen[field.name] < math.inf:
                     raise GenlabError(f"The host's setting {variable} must be a number above 0.")
         return Caps(**chosen)
+
+    def check_time(self, budgets: Sequence[Budget]) -> None:
+        """For one job: a single run, or all the runs of a sweep."""
+        seconds = sum(budget.seconds for budget in budgets) + SET_UP_SECONDS * (len(budgets) - 1)
+        if seconds > self.max_seconds:
+            raise GenlabError(
+                f"That would take {seconds:.0f} s, and this host allows "
+                f"{self.max_seconds:g} s at a time. Ask for less."
+            )
+
+    def check_upload(self, size: int) -> None:
+        if size > self.max_upload_mb * limits.MB:
+            raise GenlabError(
+                f"That is over this host's limit of {self.max_upload_mb:g} MB. Use a part of it."
+            )
 
 
 def is_shared(address: str | None) -> bool:

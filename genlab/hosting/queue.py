@@ -1,11 +1,9 @@
-"""The line of runs that wait to be trained, and the one worker process that serves it.
+"""The queue of runs that wait to be trained, and the one worker process that serves it.
 
-The line is a folder of tickets, each a small file that names a run. So it outlives the server,
-and a run that waits costs no memory.
+The queue is a folder of tickets, so it outlives the server, and a waiting run costs no memory.
+Waiting changes nothing in the run's own folder.
 """
 
-import os
-import secrets
 import subprocess
 import sys
 import threading
@@ -18,60 +16,65 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from genlab.errors import GenlabError
-from genlab.files import write_file
+from genlab.files import remove_file
 from genlab.folders import PACKAGE
-from genlab.runs.records import BUSY, Progress
+from genlab.hosting.tickets import Ticket, read_tickets, write_ticket
+from genlab.runs.records import BUSY, Progress, State
 from genlab.runs.run import INFO, PROGRESS, Run
 from genlab.training.config import Budget
+
+FOLDER = ".line"  # as genlab 0.1 named it, so that jobs that wait during an update are kept
+WORKER_START_SECONDS = 2  # how long a new worker may take to acquire its lock
+Trainer = Callable[[Run, Budget], None]
 
 
 class JobQueue:
     def __init__(self, home: Path, *, polite: bool = False) -> None:
         """A `polite` worker leaves one processor core to the pages."""
-        self.home, self.folder, self.polite = home, home / ".line", polite
+        self.home = home
+        self.folder = home / FOLDER
+        self.polite = polite
         self._worker: subprocess.Popen[bytes] | None = None
-        self._starting, self._ready = threading.Lock(), 0.0
+        self._worker_started = 0.0
+        self._starting = threading.Lock()
 
     def join(self, run: Run, budget: Budget) -> None:
         with run.locked():
-            if run in self.waiting().values():
+            if run in self.waiting():
                 raise GenlabError("This run is already waiting to be trained.")
-            run.stop_signal.unlink(missing_ok=True)
-            fresh = replace(run.progress(), state="waiting", budget=budget, done=0.0, message="")
-            run.write(PROGRESS, fresh)
-            self.folder.mkdir(parents=True, exist_ok=True)
-            # Windows's clock is coarse, so the tickets of one sweep could share a time.
-            number = max([time.time_ns(), *(int(t.name[:20]) + 1 for t in self.waiting())])
-            ticket = self.folder / f"{number:020}-{secrets.token_hex(4)}.ticket"
-            write_file(ticket, os.fsencode(run.folder))
+            remove_file(run.stop_signal)
+            write_ticket(self.folder, run, budget)
         self.wake_worker()
 
     def stop(self, run: Run) -> None:
-        """Leave the line, or end the training and keep what it has learned."""
+        """Leave the queue, or end the training and keep what it has learned."""
         run.stop_signal.touch()
         with suppress(GenlabError), run.locked(patience=0.2):  # if that fails, it is training
-            for ticket, waiting in self.waiting().items():
-                if waiting == run:
-                    ticket.unlink()
-                    left = replace(run.progress(), state="stopped", message="It left the line.")
-                    run.write(PROGRESS, left)
-            run.stop_signal.unlink(missing_ok=True)
+            self.leave(run)
+            remove_file(run.stop_signal)
 
-    def waiting(self) -> dict[Path, Run]:
-        """Tickets and their runs, first come first."""
-        runs = {}
-        for ticket in sorted(self.folder.glob("*.ticket")):
-            with suppress(OSError):  # the worker has just taken it
-                runs[ticket] = Run(Path(os.fsdecode(ticket.read_bytes())))
-        return runs
+    def leave(self, run: Run) -> None:
+        """Take a run out of the queue, if it is there. The caller holds the run's lock."""
+        for ticket in read_tickets(self.folder):
+            if ticket.run == run:
+                ticket.cancel()
+                with suppress(GenlabError):  # a damaged run may leave too
+                    if (progress := run.progress()).state == "waiting":
+                        message = "It left the queue before it was trained."
+                        run.write(PROGRESS, replace(progress, state="stopped", message=message))
+
+    def waiting(self) -> list[Run]:
+        """In the order in which they will be trained."""
+        return [ticket.run for ticket in read_tickets(self.folder)]
 
     def progress(self, run: Run) -> Progress:
         """The run's progress, with "interrupted" if it claims work that nobody is doing."""
+        # The worker marks a run as training before it removes the ticket, so look in this order.
+        if run in self.waiting():
+            self.wake_worker()
+            return _beginning(run.progress(), "waiting")
         progress = run.progress()
         if progress.state not in BUSY:
-            return progress
-        if run in self.waiting().values():
-            self.wake_worker()
             return progress
         try:
             with run.locked(patience=0):
@@ -80,39 +83,56 @@ class JobQueue:
             return progress
         return replace(progress, state="interrupted") if progress.state in BUSY else progress
 
+    def is_busy(self, run: Run) -> bool:
+        try:
+            return self.progress(run).state in BUSY
+        except GenlabError:
+            return False
+
     def wake_worker(self) -> None:
         with self._starting:
-            if self._worker and self._worker.poll() is None and time.monotonic() < self._ready:
-                return  # it has not had time to take its lock
+            is_new = time.monotonic() - self._worker_started < WORKER_START_SECONDS
+            if self._worker and self._worker.poll() is None and is_new:
+                return
             with suppress(Timeout), self._worker_lock(patience=0):
-                self._worker, self._ready = self._start_worker(), time.monotonic() + 2
+                self._worker = self._start_worker()
+                self._worker_started = time.monotonic()
 
-    def serve(self, train: Callable[[Run], None]) -> None:
+    def serve(self, train: Trainer) -> None:
         """Be the worker: train the runs in turn, and return when there are none."""
-        with suppress(Timeout):  # another worker is at it
-            while self.waiting():  # one may join just as the lock is let go
+        with suppress(Timeout):  # another worker is serving
+            while self.waiting():  # a run may join just as the lock is released
                 with self._worker_lock(patience=2):
-                    while line := self.waiting():
-                        self._serve_one(*next(iter(line.items())), train)
+                    while tickets := read_tickets(self.folder):
+                        self._serve_one(tickets[0], train)
 
-    def _serve_one(self, ticket: Path, run: Run, train: Callable[[Run], None]) -> None:
-        # A failure has been noted in its run, and must not hold up the others.
-        with suppress(GenlabError, OSError):
-            if (run.folder / INFO).exists():
-                with run.locked(patience=5):
-                    ticket.unlink()  # raises if the run has just left the line
-                    train(run)
-        ticket.unlink(missing_ok=True)
+    def _serve_one(self, ticket: Ticket, train: Trainer) -> None:
+        run = ticket.run
+        try:
+            if not (run.folder / INFO).exists():
+                ticket.cancel()
+                return
+            with run.locked(patience=5):
+                if ticket not in read_tickets(self.folder):
+                    return  # it has just left the queue
+                progress = run.progress()
+                run.write(PROGRESS, _beginning(progress, "training"))
+                ticket.cancel()
+                train(run, ticket.budget or progress.budget)
+        except (GenlabError, OSError):  # it is noted in the run, and must not hold up the others
+            ticket.cancel()
 
     def _worker_lock(self, patience: float) -> FileLock:
         return FileLock(self.folder / "worker.lock", timeout=patience)
 
     def _start_worker(self) -> subprocess.Popen[bytes]:
         """Detached, so that Ctrl-C in the server's terminal does not end the training."""
-        polite = ["--polite"] * self.polite
+        command = [sys.executable, "-m", "genlab.worker", str(self.home)]
+        if self.polite:
+            command.append("--polite")
         with (self.folder / "worker.log").open("wb") as log:
             return subprocess.Popen(
-                [sys.executable, "-m", "genlab.worker", str(self.home), *polite],
+                command,
                 cwd=PACKAGE.parent,  # where `genlab` is found, even if it was never installed
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -120,3 +140,8 @@ class JobQueue:
                 start_new_session=True,  # Windows ignores this, and the others ignore the flag
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
+
+
+def _beginning(progress: Progress, state: State) -> Progress:
+    """The progress of a session that has taken no step yet."""
+    return replace(progress, state=state, done=0.0, seconds_left=None, message="")

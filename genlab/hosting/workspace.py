@@ -1,171 +1,239 @@
-"""One person's folder: their runs, the files that they uploaded, and their choices."""
+"""One person's folder: their runs, the files that they uploaded, and their choices.
+
+Several tabs may use it at once. So a change to a run takes the run's id and looks it up under a
+lock, and a job that is asked for twice is started once.
+"""
 
 import shutil
-import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 import msgspec
+from filelock import FileLock
 
-from genlab import limits
 from genlab.errors import GenlabError
-from genlab.files import write_file
-from genlab.folders import DEMOS
+from genlab.files import read_file, remove_file, write_file
 from genlab.hosting.caps import Caps
+from genlab.hosting.choices import Choice, Choices
 from genlab.hosting.queue import JobQueue
+from genlab.hosting.quota import make_room
+from genlab.hosting.saved_runs import SavedRun, list_runs
+from genlab.hosting.trash import Trash
+from genlab.hosting.uploads import Slot, Upload
 from genlab.runs.archive import import_run
-from genlab.runs.records import BUSY
-from genlab.runs.run import Run, RunPlan, digest, find_runs, new_folder
+from genlab.runs.run import NAME_CHARACTERS, Run, RunPlan, digest, new_folder
 from genlab.training.config import Budget, TrainConfig
-from genlab.vocab import VocabOptions
+from genlab.wording import free_name
 from genlab.zips import open_zip
 
-Slot = Literal["book", "pairs", "midi"]
 VISITORS = ".visitors"
-SET_UP_SECONDS = 2  # what each further run of a sweep costs the line, beyond its training
-_JOINING = threading.Lock()  # two tabs of one visitor must not both find that they have no job
+# The checksum of the latest job's plans, and the ids of its runs.
+LATEST_JOB: Choice[tuple[str, list[str]]] = Choice("latest_job", tuple[str, list[str]], ("", []))
 
 
-@dataclass(frozen=True)
-class Upload:
-    files: list[tuple[str, bytes]]
-    pasted: bool = False
-
-
-@dataclass(frozen=True)
-class Choices:
-    clean: bool = True
-    options: VocabOptions = VocabOptions()  # noqa: RUF009 (it is frozen)
+class RunGoneError(GenlabError):
+    def __init__(self) -> None:
+        super().__init__("That model has been deleted, so nothing was done.")
 
 
 class Workspace:
-    def __init__(self, folder: Path, line: JobQueue, caps: Caps | None = None) -> None:
-        self.folder, self.line, self.caps = folder, line, caps
+    def __init__(self, folder: Path, queue: JobQueue, caps: Caps | None = None) -> None:
+        self.folder = folder
+        self.queue = queue
+        self.caps = caps
         self.inputs = folder / ".inputs"
+        self.choices = Choices(self.inputs)
+        self.trash = Trash(folder)
 
     @staticmethod
-    def for_visitor(token: str, line: JobQueue, caps: Caps) -> "Workspace":
-        workspace = Workspace(line.home / VISITORS / digest(token.encode())[:32], line, caps)
+    def for_visitor(token: str, queue: JobQueue, caps: Caps) -> "Workspace":
+        workspace = Workspace(queue.home / VISITORS / digest(token.encode())[:32], queue, caps)
         workspace.folder.mkdir(parents=True, exist_ok=True)
         workspace.folder.touch()  # so that it does not expire
         return workspace
 
-    # Uploads and choices
+    def locked(self) -> FileLock:
+        """Held while a tab looks something up and then changes it."""
+        self.inputs.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.inputs / "workspace.lock")
 
-    def upload_path(self, slot: Slot) -> Path:
-        return self.inputs / f"{slot}.msgpack"
+    def make_room(self, size: int) -> None:
+        if self.caps and size > 0:
+            make_room(self.folder, size, self.caps)
 
-    def keep(self, slot: Slot, upload: Upload) -> None:
-        data, path = msgspec.msgpack.encode(upload), self.upload_path(slot)
-        self._check_room(len(data) - (path.stat().st_size if path.exists() else 0))
+    # Uploads
+
+    def upload(self, slot: Slot) -> Upload | None:
+        try:
+            return msgspec.msgpack.decode(read_file(self._upload_path(slot)), type=Upload)
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def keep(self, slot: Slot, upload: Upload | None) -> None:
+        path = self._upload_path(slot)
+        if not upload or not upload.files:
+            remove_file(path)
+            return
+        data = msgspec.msgpack.encode(upload)
+        self.make_room(len(data) - (path.stat().st_size if path.exists() else 0))
         self.inputs.mkdir(parents=True, exist_ok=True)
         write_file(path, data)
 
-    def check_upload(self, size: int) -> None:
-        if self.caps and size > self.caps.max_upload_mb * limits.MB:
-            limit = self.caps.max_upload_mb
-            raise GenlabError(f"That is over this host's limit of {limit:g} MB. Use a part of it.")
+    def _upload_path(self, slot: Slot) -> Path:
+        return self.inputs / f"{slot}.msgpack"
 
-    @property
-    def choices(self) -> Choices:
-        try:
-            return msgspec.json.decode((self.inputs / "choices.json").read_bytes(), type=Choices)
-        except (OSError, ValueError):
-            return Choices()
+    # Finding runs
 
-    def choose(self, **changes: object) -> None:
-        self.inputs.mkdir(parents=True, exist_ok=True)
-        chosen = replace(self.choices, **changes)  # type: ignore[arg-type]
-        write_file(self.inputs / "choices.json", msgspec.json.encode(chosen))
+    def runs(self) -> list[SavedRun]:
+        """The person's own, newest first, and then the demos."""
+        return list_runs(self.folder)
 
-    # Runs
+    def busy(self) -> list[SavedRun]:
+        """Those that wait or train."""
+        return [each for each in self.runs() if not each.is_demo and self.queue.is_busy(each.run)]
 
-    def runs(self) -> list[Run]:
-        return [run for run in find_runs(self.folder) if run.folder.parent != DEMOS]
+    def own_run(self, run_id: str) -> SavedRun:
+        for saved in self.runs():
+            if saved.id == run_id and not saved.is_demo:
+                return saved
+        raise RunGoneError
 
-    def busy(self) -> list[Run]:
-        runs = []
-        for run in self.runs():
-            with suppress(GenlabError):
-                runs += [run] * (self.line.progress(run).state in BUSY)
-        return runs
+    def _saved(self, run: Run) -> SavedRun:
+        return next(saved for saved in self.runs() if saved.run == run)
 
-    def start(self, drafts: Sequence[RunPlan]) -> list[Run]:
-        """Write the runs, and put them in the line."""
-        with _JOINING:
-            self._check_job([(draft.config, draft.budget) for draft in drafts])
-            weights = 4 * sum(draft.config.model.parameters for draft in drafts)
-            self._check_room(weights + sum(len(draft.text.encode()) for draft in drafts))
-            runs = []
-            for draft in drafts:
-                runs.append(draft.create(new_folder(self.folder)))
-                self.line.join(runs[-1], draft.budget)
-        return runs
+    def _free_name(self, name: str) -> str:
+        return free_name(name, {saved.name for saved in self.runs()}, NAME_CHARACTERS)
 
-    def resume(self, run: Run, budget: Budget) -> None:
-        with _JOINING:
-            run.text()
-            self._check_job([(run.info().config, budget)])
-            self.line.join(run, budget)
+    # Training
 
-    def delete(self, run: Run) -> None:
-        if run in self.line.waiting().values():
-            self.line.stop(run)
-        run.delete()
+    def start(self, plans: Sequence[RunPlan]) -> list[SavedRun]:
+        """Create the runs and queue them. While that job lasts, asking again returns its runs."""
+        checksum = _checksum(plans)
+        with self.locked():
+            latest_checksum, ids = self.choices.get(LATEST_JOB)
+            if checksum == latest_checksum and any(saved.id in ids for saved in self.busy()):
+                return [saved for saved in reversed(self.runs()) if saved.id in ids]
+            self._check_job([plan.config for plan in plans], [plan.budget for plan in plans])
+            weights = 4 * sum(plan.config.model.parameters for plan in plans)
+            self.make_room(weights + sum(len(plan.text.encode()) for plan in plans))
+            started = []
+            for plan in plans:
+                run = replace(plan, name=self._free_name(plan.name)).create(new_folder(self.folder))
+                self.queue.join(run, plan.budget)
+                started.append(self._saved(run))
+            self.choices.set(LATEST_JOB, (checksum, [saved.id for saved in started]))
+        return started
 
-    def import_file(self, name: str, data: bytes, open_model: Callable[[Run], object]) -> Run:
-        def check(run: Run) -> None:
-            if self.caps:
-                run.info().config.model.check_size(int(self.caps.max_parameters))
-            open_model(run)
+    def resume(self, run_id: str, budget: Budget) -> SavedRun:
+        """Queue a run for more training, unless it waits or trains already."""
+        with self.locked():
+            saved = self.own_run(run_id)
+            if not self.queue.is_busy(saved.run):
+                config = saved.run.info().config
+                saved.run.text()  # raises if the text is missing or changed
+                self._check_job([config], [budget])
+                if not saved.run.previous_checkpoint():
+                    self.make_room(4 * config.model.parameters)
+                self.queue.join(saved.run, budget)
+        return saved
 
-        with open_zip(name, data) as archive:
-            self._check_room(sum(member.file_size for member in archive.infolist()))
-        return import_run(name, data, new_folder(self.folder), check)
+    def stop(self, run_ids: Sequence[str]) -> None:
+        with self.locked():
+            runs = [saved.run for saved in self.runs() if saved.id in run_ids]
+            if not runs:
+                raise RunGoneError
+            for run in runs:  # newest first, so that the worker cannot go on to the next
+                if self.queue.is_busy(run):
+                    self.queue.stop(run)
 
-    def _check_job(self, job: Sequence[tuple[TrainConfig, Budget]]) -> None:
+    def _check_job(self, configs: Sequence[TrainConfig], budgets: Sequence[Budget]) -> None:
         if not self.caps:
             return
         if self.busy():
-            raise GenlabError("You already have a job in the line. Wait for it, or stop it.")
-        seconds = sum(budget.seconds for _, budget in job) + SET_UP_SECONDS * (len(job) - 1)
-        if seconds > self.caps.max_seconds:
-            raise GenlabError(
-                f"That would take {seconds:.0f} s, and this host allows "
-                f"{self.caps.max_seconds:g} s at a time. Ask for less."
-            )
-        for recipe, _ in job:
-            recipe.model.check_size(int(self.caps.max_parameters))
+            raise GenlabError("You already have a job in the queue. Wait for it, or stop it.")
+        self.caps.check_time(budgets)
+        for config in configs:
+            config.model.check_size(int(self.caps.max_parameters))
 
-    def _check_room(self, size: int) -> None:
-        if not self.caps:
-            return
-        if _size_of(self.folder) + size > self.caps.max_disk_mb * limits.MB:
-            raise GenlabError(
-                f"That would take you over this host's {self.caps.max_disk_mb:g} MB for each "
-                "visitor. Delete a run on the Models page."
-            )
-        if _size_of(self.folder.parent) + size > self.caps.max_total_disk_mb * limits.MB:
-            raise GenlabError("This host has no room left. Try again later.")
+    # Changing runs
+
+    def rename(self, run_id: str, name: str) -> None:
+        name = " ".join(name.split())[:NAME_CHARACTERS]
+        with self.locked():
+            saved = self.own_run(run_id)
+            if any(other.name == name and other.id != run_id for other in self.runs()):
+                raise GenlabError(f"Another model is called {name}. Choose a different name.")
+            saved.run.rename(name)
+
+    def revert(self, run_id: str, steps: int) -> None:
+        """Undo the latest continuation, if it is still the one that ended at `steps`."""
+        with self.locked():
+            run = self.own_run(run_id).run
+            checkpoint = run.checkpoint()
+            if self.queue.is_busy(run) or not checkpoint or checkpoint.steps != steps:
+                raise GenlabError("That model has changed meanwhile, so nothing was done.")
+            run.revert()
+
+    def delete(self, run_id: str) -> SavedRun:
+        """Move a run to the trash. Other files in its folder stay where they are."""
+        with self.locked():
+            saved = self.own_run(run_id)
+            with saved.run.locked():
+                self.queue.leave(saved.run)
+                self.trash.put(saved.run, saved.name)
+            saved.run.delete()  # its lock file, and its folder if that is now empty
+        return saved
+
+    def restore(self, deleted_id: str) -> SavedRun:
+        with self.locked():
+            deleted = self.trash.find(deleted_id)
+            name = self._free_name(deleted.name)
+            if name != deleted.name:  # another run has taken its name, and keeps it
+                with suppress(GenlabError):
+                    Run(deleted.folder).rename(name)
+            return self._saved(self.trash.restore(deleted))
+
+    def erase(self, deleted_id: str) -> None:
+        with self.locked():
+            self.trash.erase(self.trash.find(deleted_id))
+
+    def import_file(self, name: str, data: bytes, open_model: Callable[[Run], object]) -> SavedRun:
+        def check(run: Run) -> None:
+            info = run.info()
+            if self.caps:
+                info.config.model.check_size(int(self.caps.max_parameters))
+            open_model(run)
+            if (free := self._free_name(info.name)) != info.name:
+                run.rename(free)
+
+        with self.locked():
+            self.make_room(_unpacked_size(name, data))
+            return self._saved(import_run(name, data, new_folder(self.folder), check))
 
 
-def expire_idle(line: JobQueue, caps: Caps) -> None:
-    """Remove the workspaces that nobody has used lately, unless they have a job."""
-    for folder in (line.home / VISITORS).glob("*"):
+def tidy_up(queue: JobQueue, caps: Caps | None) -> None:
+    """Empty old trash. With `caps`, also remove the workspaces that are idle and have no job."""
+    Trash(queue.home).expire()
+    for folder in (queue.home / VISITORS).glob("*"):
+        Trash(folder).expire()
         with suppress(OSError):
-            idle = time.time() - folder.stat().st_mtime > caps.idle_hours * 3_600
-            if idle and not Workspace(folder, line).busy():
+            idle_hours = (time.time() - folder.stat().st_mtime) / 3_600
+            if caps and idle_hours > caps.idle_hours and not Workspace(folder, queue).busy():
                 shutil.rmtree(folder)
 
 
-def _size_of(folder: Path) -> int:
-    size = 0
-    with suppress(OSError):  # a folder may be deleted while it is walked
-        for path in folder.rglob("*"):
-            with suppress(OSError):
-                size += path.stat().st_size
-    return size
+def _checksum(plans: Sequence[RunPlan]) -> str:
+    """Of all that decides what the runs will learn. A sweep's label holds the time, so not that."""
+    parts = [(plan.text, plan.vocabulary, plan.config, plan.budget) for plan in plans]
+    return digest(msgspec.json.encode(parts))
+
+
+def _unpacked_size(name: str, data: bytes) -> int:
+    try:
+        with open_zip(name, data) as archive:
+            return sum(member.file_size for member in archive.infolist())
+    except GenlabError:
+        return 0  # `import_run` refuses it, and says why

@@ -1,0 +1,74 @@
+"""What a person has chosen. Each choice is saved alone, so that no save can undo another."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from filelock import FileLock
+
+from genlab.files import read_file, write_file
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Choice(Generic[T]):
+    """One saved value, such as `Choice("generate.prompt", str, "")`."""
+
+    name: str  # its key in choices.json
+    type: Any  # a saved value that is not of this type is ignored
+    default: T
+
+
+class Choices:
+    """A workspace's choices.json. Nothing is remembered here, since another tab may change it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "choices.json"
+
+    def get(self, choice: Choice[T]) -> T:
+        try:
+            return msgspec.convert(self._read()[choice.name], choice.type)
+        except (KeyError, ValueError):
+            return choice.default
+
+    def set(self, choice: Choice[T], value: T) -> None:
+        with self._editing() as values:
+            values[choice.name] = value
+
+    def reset(self, prefix: str) -> None:
+        """Every choice whose name begins with `prefix` goes back to its default."""
+        with self._editing() as values:
+            for name in list(values):
+                if name.startswith(prefix):
+                    del values[name]
+
+    @contextmanager
+    def _editing(self) -> Iterator[dict[str, Any]]:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path.with_suffix(".lock")):
+            values = self._read()
+            before = dict(values)
+            yield values
+            if values != before:
+                write_file(self.path, json.dumps(values).encode())
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            values = msgspec.convert(json.loads(read_file(self.path)), dict[str, Any])
+        except (FileNotFoundError, ValueError):
+            return {}
+        return _upgraded(values)
+
+
+def _upgraded(values: dict[str, Any]) -> dict[str, Any]:
+    """genlab 0.1 kept the vocabulary's options together, with one size for any kind."""
+    options = values.pop("options", None)
+    if isinstance(options, dict):
+        options[f"size.{options.get('kind')}"] = options.pop("size", None)
+        values |= {f"vocabulary.{name}": value for name, value in options.items()}
+    return values

@@ -1,0 +1,67 @@
+"""The runs that a person can see, each with one id and one name for all pages."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from genlab.errors import GenlabError
+from genlab.folders import DEMOS
+from genlab.runs.records import Kind, RunInfo
+from genlab.runs.run import Run, find_runs
+from genlab.wording import distinct_names
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedRun:
+    id: str  # the same for as long as the run exists, and never another run's
+    name: str  # no other run in the workspace has it
+    run: Run
+    info: RunInfo | None  # None if it is damaged
+
+    @property
+    def is_demo(self) -> bool:
+        return self.run.folder.parent == DEMOS
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.info.kind if self.info else None
+
+    def has_weights(self) -> bool:
+        try:
+            return self.run.checkpoint() is not None
+        except GenlabError:
+            return False
+
+
+def list_runs(folder: Path) -> list[SavedRun]:
+    """The runs in a workspace's folder, newest first, and then the demos, largest first."""
+    own = [(run, _info(run)) for run in find_runs(folder) if run.folder.parent != DEMOS]
+    own.sort(key=lambda row: row[1].created if row[1] else 0)
+    demos = [(run, _info(run)) for run in find_runs(DEMOS)]
+    demos.sort(key=lambda row: row[1].config.model.vocab_size if row[1] else 0)
+    # The pages give each run a name of its own, but a command may repeat one. The oldest keeps it.
+    names = distinct_names([_name(run, info) for run, info in demos + own])
+    saved = [
+        SavedRun(id=_id(run, info, folder), name=name, run=run, info=info)
+        for (run, info), name in zip(demos + own, names, strict=True)
+    ]
+    return saved[::-1]
+
+
+def _info(run: Run) -> RunInfo | None:
+    try:
+        return run.info()
+    except GenlabError:
+        return None
+
+
+def _id(run: Run, info: RunInfo | None, workspace: Path) -> str:
+    if run.folder.parent == DEMOS:
+        return f"demo:{run.folder.name}"
+    # A command may put a new run in the folder of a deleted one, so the folder is not enough.
+    return f"{run.folder.relative_to(workspace).as_posix()}@{info.created if info else ''}"
+
+
+def _name(run: Run, info: RunInfo | None) -> str:
+    if info is None:
+        return f"Damaged: {run.folder.name}"
+    return f"Demo: {info.name}" if run.folder.parent == DEMOS else info.name
