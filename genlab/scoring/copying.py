@@ -17,6 +17,10 @@ class Passage(NamedTuple):
     stop: int
     place: int  # where it starts among the book's tokens
 
+    @property
+    def length(self) -> int:
+        return self.stop - self.start
+
 
 class CopyFinder:
     def __init__(self, book: SplitText) -> None:
@@ -29,7 +33,11 @@ class CopyFinder:
         self.held_out_share = copied_share(self._matches(held_out)[0], len(held_out))
 
     def find(self, words: Sequence[str]) -> tuple[list[Passage], float]:
-        """The copied passages, each as long as it goes, and the share of `words` in them."""
+        """The copied passages in order, and the fraction of `words` that lie in any match.
+
+        Two matches that overlap come from different places, so together they are not a passage
+        of the book. The longer is kept whole, and the rest of the other if it is long enough.
+        """
         # UNK is no word of the book, so it matches nothing.
         stream = np.array([self.numbers.get(word, len(self.numbers)) for word in words], np.int32)
         training = self.book.stream[: self.book.cut]
@@ -46,13 +54,40 @@ class CopyFinder:
                     break
                 places, length = longer, length + 1
             passages.append(Passage(start, start + length, int(places.min())))
-        return passages, copied_share(starts, len(words))
+        return _without_overlaps(passages), copied_share(starts, len(words))
 
     def _matches(self, stream: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Where a copied passage starts, and each position's range of rows in the index."""
         keys = _passage_keys(stream)
         first, last = self.keys.searchsorted(keys), self.keys.searchsorted(keys, side="right")
         return np.flatnonzero(last > first), first, last
+
+
+def _without_overlaps(matches: Sequence[Passage]) -> list[Passage]:
+    kept: list[Passage] = []
+    for match in sorted(matches, key=lambda match: match.length, reverse=True):
+        start, stop = match.start, match.stop
+        for other in kept:
+            if other.start <= start < other.stop:
+                start = other.stop
+            if other.start < stop <= other.stop:
+                stop = other.start
+        if stop - start >= PASSAGE and not any(start <= other.start < stop for other in kept):
+            kept = sorted([*kept, Passage(start, stop, match.place + start - match.start)])
+    return kept
+
+
+def longest_places(passages: Sequence[Passage], most: int) -> list[Passage]:
+    """The longest passages, with each place in the book only once."""
+    listed: list[Passage] = []
+    for passage in sorted(passages, key=lambda passage: passage.length, reverse=True):
+        if not any(
+            passage.place < other.place + other.length
+            and other.place < passage.place + passage.length
+            for other in listed
+        ):
+            listed.append(passage)
+    return listed[:most]
 
 
 def copied_share(starts: np.ndarray, length: int) -> float:
