@@ -3,7 +3,7 @@
 import io
 import wave
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -42,6 +42,16 @@ def synthesise(notes: Iterable[Note]) -> bytes:
     if peak := np.abs(mix).max():
         mix *= 0.9 * 32767 / peak
     return _wav(mix.astype(np.int16))
+
+
+def cut_off(notes: Sequence[Note]) -> float | None:
+    """The time in seconds after which the sound leaves notes out, or None if it has them all."""
+    starts = sorted(note.start for note in notes)
+    if len(starts) > AUDIO_NOTES:
+        return min(starts[AUDIO_NOTES], AUDIO_SECONDS)
+    if any(min(note.end, note.start + RING_SECONDS) > AUDIO_SECONDS for note in notes):
+        return AUDIO_SECONDS
+    return None
 
 
 def _samples(seconds: float) -> int:

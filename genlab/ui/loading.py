@@ -5,7 +5,6 @@ of a text that the visitor has been seen to hold.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,13 +13,11 @@ import msgspec
 import streamlit as st
 
 from genlab.corpus import Book, book_from_text, read_book
-from genlab.errors import GenlabError
-from genlab.folders import DEMOS
-from genlab.hosting.workspace import Slot, Upload
+from genlab.hosting.book_choices import reading_options
+from genlab.hosting.uploads import Upload
 from genlab.kinds import open_model
 from genlab.novel.writer import load_vocabulary
-from genlab.runs.records import Kind
-from genlab.runs.run import VOCABULARY, WEIGHTS, Run, digest, find_runs
+from genlab.runs.run import VOCABULARY, WEIGHTS, Run, digest
 from genlab.scoring.copying import CopyFinder
 from genlab.ui.visitor import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
@@ -35,15 +32,6 @@ def stamp(path: Path) -> Stamp:
     return path, status.st_mtime_ns, status.st_size
 
 
-def upload_stamp(slot: Slot) -> Stamp | None:
-    path = workspace().upload_path(slot)
-    return stamp(path) if path.exists() else None
-
-
-def read_upload(kept: Stamp) -> Upload:
-    return msgspec.msgpack.decode(kept[0].read_bytes(), type=Upload)
-
-
 @dataclass(frozen=True)
 class OpenBook:
     book: Book
@@ -56,21 +44,22 @@ class OpenBook:
         return _vocabulary(self.sha256, options, self)
 
 
-def open_book(upload: Upload, clean: bool) -> OpenBook:
-    return _open_book(digest(msgspec.msgpack.encode(upload)), clean, upload)
+def open_book(upload: Upload) -> OpenBook:
+    reading = reading_options(workspace().choices)
+    return _open_book(digest(msgspec.msgpack.encode(upload)), reading, upload)
 
 
 def current_book() -> OpenBook | None:
-    kept = upload_stamp("book")
-    return open_book(read_upload(kept), workspace().choices.clean) if kept else None
+    upload = workspace().upload("book")
+    return open_book(upload) if upload else None
 
 
 @st.cache_resource(max_entries=BOOKS, show_spinner="Reading the book")
-def _open_book(sha256: str, clean: bool, _upload: Upload) -> OpenBook:
+def _open_book(sha256: str, reading: dict[str, Any], _upload: Upload) -> OpenBook:
     if _upload.pasted:
-        book = book_from_text(_upload.files[0][1].decode(), clean=clean)
+        book = book_from_text(_upload.files[0][1].decode(), clean=reading["clean"])
     else:
-        book = read_book(_upload.files, clean=clean)
+        book = read_book(_upload.files, **reading)
     return OpenBook(book, digest(book.text.encode()))
 
 
@@ -82,20 +71,6 @@ def _split(sha256: str, options: VocabOptions, _text: Callable[[], str]) -> Spli
 @st.cache_resource(max_entries=BOOKS, show_spinner="Building the vocabulary")
 def _vocabulary(sha256: str, options: VocabOptions, _book: OpenBook) -> Vocabulary:
     return build_vocabulary(_book.split(options), options)
-
-
-def runs_of(kind: Kind, *, demos: bool = True, trained: bool = False) -> list[Run]:
-    """The visitor's runs, newest first, then the demos. Damaged ones are left to Models."""
-    found = []
-    for run in workspace().runs() + (find_runs(DEMOS) if demos else []):
-        with suppress(GenlabError):
-            if (settings := run.info()).kind == kind and (run.checkpoint() or not trained):
-                found.append((not is_demo(run), settings.created, run))
-    return [run for *_, run in sorted(found, key=lambda row: row[:2], reverse=True)]
-
-
-def is_demo(run: Run) -> bool:
-    return run.folder.parent == DEMOS
 
 
 def model_of(run: Run) -> Any:

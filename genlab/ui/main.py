@@ -3,8 +3,12 @@
 import streamlit as st
 import torch
 
+from genlab.hosting.selection import choose_finished
+from genlab.ui.actions import ignore_second_clicks, perform_presses, show_toasts, tell
+from genlab.ui.binding import save_edits
+from genlab.ui.browser_tab import this_tab
 from genlab.ui.navigation import GROUPS, page
-from genlab.ui.visitor import remember_visitor
+from genlab.ui.visitor import remember_visitor, workspace
 from genlab.ui.widgets.messages import reporting
 
 
@@ -18,5 +22,15 @@ def show_app() -> None:
     current = st.navigation({title: [*map(page, names)] for title, names in GROUPS.items()})
     st.set_page_config(page_title=f"{current.title} · genlab")
     with reporting():
-        remember_visitor()
+        with st.sidebar:
+            ignore_second_clicks()
+            remember_visitor()
+        with st.container():  # for spinners and errors, which must not shift the page's elements
+            with reporting():
+                for saved in choose_finished(workspace()):
+                    tell(f"{saved.name} has finished, and is now the chosen model.")
+            save_edits()
+            perform_presses()
+        this_tab().show(current.title)
         current.run()
+    show_toasts()

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import streamlit as st
 
-from genlab.runs.run import Run
-
 GROUPS = {
     "A novel": {
         "text": "menu_book",
@@ -27,11 +25,3 @@ def page(name: str) -> st.Page:
 
 def link(name: str, label: str) -> None:
     st.page_link(page(name), label=label)
-
-
-def open_run(run: Run) -> None:
-    """Go to the page on which the run's model is used."""
-    kind = run.info().kind
-    st.session_state[f"{kind}_run"] = str(run.folder)
-    st.session_state[f"{kind}_asked_for"] = True
-    st.switch_page(page({"novel": "generate", "translation": "translate", "music": "music"}[kind]))

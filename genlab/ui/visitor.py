@@ -10,13 +10,24 @@ from genlab import folders
 from genlab.errors import GenlabError
 from genlab.hosting.caps import Caps, is_loopback, is_shared
 from genlab.hosting.queue import JobQueue
-from genlab.hosting.workspace import Workspace, expire_idle
+from genlab.hosting.workspace import Workspace, tidy_up
 
 COOKIE = "genlab_visitor"
-SET_COOKIE = """
-export default function ({ data }) {
+# Tabs that are opened together on a first visit each get a token of their own. The cookie holds
+# only one, and the other tabs report it, and take it over.
+SHARE_TOKEN = """
+export default function ({ data: { name, token }, setStateValue }) {
+  const read = () => document.cookie.match(`(?:^|; )${name}=([A-Za-z0-9]{32})(?:;|$)`)?.[1];
   const secure = location.protocol === "https:" ? "; Secure" : "";
-  document.cookie = `${data}; Path=/; Max-Age=2592000; SameSite=Lax${secure}`;
+  document.cookie = `${name}=${read() ?? token}; Path=/; Max-Age=2592000; SameSite=Lax${secure}`;
+  let reported = token;
+  const report = () => {
+    const held = read();
+    if (held && held !== reported) setStateValue("token", (reported = held));
+  };
+  report();
+  clearInterval(window.genlabTokenTimer);
+  window.genlabTokenTimer = setInterval(report, 250);
 }
 """
 
@@ -27,34 +38,43 @@ def workspace() -> Workspace:
         host = st.context.headers.get("Host", "localhost")
         if not is_loopback(urlsplit(f"//{host}").hostname):
             raise GenlabError("This genlab is private. To let others in, start it with --shared.")
-        return Workspace(folders.home(), _line(folders.home(), shared=False))
+        _tidy_up(folders.home(), None)
+        return Workspace(folders.home(), _queue(folders.home(), shared=False))
     if "visitor" not in st.session_state:
         sent = st.context.cookies.get(COOKIE)
-        known = isinstance(sent, str) and len(sent) == 32 and sent.isascii() and sent.isalnum()
-        st.session_state.visitor = sent if known else secrets.token_hex(16)
-    line, caps = _line(folders.home(), shared=True), Caps.from_environment()
+        st.session_state.visitor = sent if _is_token(sent) else secrets.token_hex(16)
+    queue, caps = _queue(folders.home(), shared=True), Caps.from_environment()
     _tidy_up(folders.home(), caps)
-    return Workspace.for_visitor(st.session_state.visitor, line, caps)
+    return Workspace.for_visitor(st.session_state.visitor, queue, caps)
 
 
 def remember_visitor() -> None:
-    """Give the browser its token, so that a reload comes back to the same workspace."""
-    if caps := workspace().caps:
-        set_cookie = st.components.v2.component("genlab_cookie", js=SET_COOKIE)
-        with st.sidebar:
-            st.caption(
-                "Your texts and runs are private to this browser. They are removed after "
-                f"{caps.idle_hours:g} hours without a visit: download what you want to keep."
-            )
-            set_cookie(data=f"{COOKIE}={st.session_state.visitor}", key="cookie")
+    """Agree on a token with the browser, so that its tabs and reloads share one workspace."""
+    caps = workspace().caps
+    if not caps:
+        return
+    st.caption(
+        "Your texts and runs are private to this browser. They are removed after "
+        f"{caps.idle_hours:g} hours without a visit: download what you want to keep."
+    )
+    reported = st.session_state.get("cookie", {}).get("token")
+    if _is_token(reported):
+        st.session_state.visitor = reported
+    share_token = st.components.v2.component("genlab_cookie", js=SHARE_TOKEN)
+    data = {"name": COOKIE, "token": st.session_state.visitor}
+    share_token(data=data, key="cookie", on_token_change=lambda: None)
+
+
+def _is_token(value: object) -> bool:
+    return isinstance(value, str) and len(value) == 32 and value.isascii() and value.isalnum()
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _line(home: Path, shared: bool) -> JobQueue:
+def _queue(home: Path, shared: bool) -> JobQueue:
     return JobQueue(home, polite=shared)
 
 
 @st.cache_resource(ttl=60, max_entries=4, show_spinner=False)
-def _tidy_up(home: Path, caps: Caps) -> None:
+def _tidy_up(home: Path, caps: Caps | None) -> None:
     """Cached, so that it happens at most once a minute."""
-    expire_idle(_line(home, shared=True), caps)
+    tidy_up(_queue(home, shared=caps is not None), caps)

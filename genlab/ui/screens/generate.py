@@ -3,16 +3,22 @@
 import streamlit as st
 
 from genlab import limits
+from genlab.hosting.choices import Choice
+from genlab.hosting.saved_runs import SavedRun
+from genlab.hosting.selection import model_choice
 from genlab.model.sampling import Sampling
 from genlab.novel.writer import banned
-from genlab.runs.run import WEIGHTS, Run
+from genlab.runs.run import WEIGHTS
 from genlab.ui import navigation
+from genlab.ui.binding import bind, number, saved
+from genlab.ui.browser_tab import this_tab
 from genlab.ui.loading import model_of, stamp
+from genlab.ui.visitor import workspace
 from genlab.ui.widgets.insights import find_copies, show_copies, show_embeddings
-from genlab.ui.widgets.messages import heading
-from genlab.ui.widgets.runs import ask_for_text, choose_model
-from genlab.ui.widgets.sampling import (
-    KEPT,
+from genlab.ui.widgets.messages import heading, literal
+from genlab.ui.widgets.missing_text import ask_for_text, find_text
+from genlab.ui.widgets.model_picker import pick_model
+from genlab.ui.widgets.sampling_inputs import (
     another_seed_button,
     prompt_input,
     seed_input,
@@ -21,70 +27,111 @@ from genlab.ui.widgets.sampling import (
 from genlab.ui.widgets.writing import Writing, show_writing, write_on
 from genlab.vocab import Vocabulary
 
+LENGTH = Choice("generate.sampling.length", int, 100)
+TOP_K = Choice("generate.sampling.top_k", int, 0)
+TOP_P = Choice("generate.sampling.top_p", float, 1.0)
+ALLOW_UNK = Choice("generate.sampling.allow_unk", bool, False)
+SHADE = Choice("generate.shade", bool, False)
+
 
 def sampling_inputs(vocabulary: Vocabulary) -> tuple[int, Sampling]:
     with st.container(horizontal=True, gap="medium"):
-        length = st.number_input(
-            "Length in tokens", 1, limits.OUTPUT_TOKENS, 100, 50, key="length", width=150, **KEPT
-        )
+        length = number("Length in tokens", LENGTH, 1, limits.OUTPUT_TOKENS, step=50, width=150)
         temperature = temperature_input("generate", Sampling.temperature)
         meaning = "Draw only from this many of the likeliest entries. 0 is no limit."
-        top_k = st.number_input("Top-k", 0, step=5, key="top_k", help=meaning, width=130, **KEPT)
+        top_k = number("Top-k", TOP_K, 0, step=5, help=meaning, width=130)
         meaning = "Draw only from the likeliest entries whose chances add up to this."
-        top_p = st.slider("Top-p", 0.05, 1.0, 1.0, 0.05, key="top_p", help=meaning, **KEPT)
+        top_p = st.slider("Top-p", 0.05, 1.0, step=0.05, help=meaning, **bind(TOP_P))
         seed = seed_input("generate")
-    allow_unk = st.session_state.get("allow_unk", False)
     return length, Sampling(
         temperature=temperature,
         top_k=top_k,
         top_p=top_p,
         seed=seed,
-        banned=banned(vocabulary, allow_unk),
+        banned=banned(vocabulary, saved(ALLOW_UNK)),
     )
 
 
-def generate(run: Run, prompt: str) -> None:
-    writer = model_of(run)
-    vocabulary = writer.vocabulary
-    length, sampling = sampling_inputs(vocabulary)
+def own_edits() -> object:
+    """Changes when the person comes to this page, or edits its model or settings in this tab."""
+    tab = this_tab()
+    settings = sum(n for name, n in tab.edits.items() if name.startswith("generate.sampling."))
+    return tab.page_visits, tab.edits[model_choice("novel").name], settings
+
+
+def current_writing(model: SavedRun, prompt: str) -> Writing:
+    """The text is written afresh only when the person asks, never because something else moved."""
+    weights, writer = stamp(model.run.folder / WEIGHTS), model_of(model.run)
+    length, sampling = sampling_inputs(writer.vocabulary)
     with st.container(horizontal=True, vertical_alignment="center"):
         again = st.button("Generate", type="primary")
         another_seed_button("generate")
         step = st.button("One more token", icon=":material/step:")
         clear = st.button("Clear", help="Go back to the prompt, to step from there.")
-        st.toggle("Allow UNK", key="allow_unk", **KEPT)
-        shade = st.toggle("Shade by surprise", key="shade", **KEPT)
+        st.toggle("Allow UNK", **bind(ALLOW_UNK))
+        st.toggle("Shade by surprise", **bind(SHADE))
 
-    made_from = stamp(run.folder / WEIGHTS), prompt, length, sampling
-    writing = st.session_state.get("writing")
-    if again or clear or not writing or writing.made_from != made_from:
-        ids, owed = vocabulary.encode(prompt), 0 if clear else length
-        writing = st.session_state.writing = Writing(made_from, prompt, ids, sampling, owed=owed)
-    if step and len(writing.written) + writing.owed < limits.OUTPUT_TOKENS:
-        writing.picked = len(writing.ids) + writing.owed
-        writing.owed += 1
+    edits = own_edits()
+    fresh = Writing(
+        writer=writer,
+        model=model,
+        weights=weights,
+        length=length,
+        edits=edits,
+        prompt=prompt,
+        prompt_ids=writer.vocabulary.encode(prompt),
+        sampling=sampling,
+        remaining=0 if clear else length,
+    )
+    writing = st.session_state.get("writing", fresh)
+    if again or clear or (writing.edits != edits and writing.inputs != fresh.inputs):
+        writing = fresh
+    writing.edits = edits
+    st.session_state.writing = writing
+    if step and len(writing.written) + writing.remaining < limits.OUTPUT_TOKENS:
+        writing.picked = len(writing.ids) + writing.remaining
+        writing.remaining += 1
     with st.container():  # always there, so that the token view below keeps its place and focus
-        write_on(writing, writer)
+        if writing.inputs != fresh.inputs:
+            st.info(f"{origin(writing, fresh)} Press Generate to write it afresh.")
+        write_on(writing)
+    return writing
 
-    start = len(writing.prompt_ids)
-    copies = find_copies(run, vocabulary, writing.ids, start) if run.has_text() else None
-    show_writing(writing, writer, copies.positions if copies else [], shade)
-    st.caption(
+
+def origin(writing: Writing, fresh: Writing) -> str:
+    if writing.model.id != fresh.model.id:
+        return f"This text was written by {literal(writing.model.name)}."
+    if writing.weights != fresh.weights:
+        return "This text was written before the model's weights last changed."
+    return "This text was written before the settings were changed in another tab."
+
+
+def show(writing: Writing) -> None:
+    model = next((each for each in workspace().runs() if each.id == writing.model.id), None)
+    copies = None
+    if model and find_text(model):
+        vocabulary, start = writing.writer.vocabulary, len(writing.prompt_ids)
+        copies = find_copies(model.run, vocabulary, writing.ids, start)
+    show_writing(writing, copies.marks if copies else {}, saved(SHADE))
+    caption = (
         "Point at a token to find it in the text. Click one, or use Tab, the arrow keys and Enter, "
         "to see what else the model could have written."
-        + " The darker the orange, the less the model expected the token."
-        * shade
     )
+    if saved(SHADE):
+        caption += " The darker the orange, the less the model expected the token."
+    st.caption(caption)
     titles = ["Is it just copying?", "What it learned"]
     copying, learned = st.tabs(titles, key="generate_tab", on_change="rerun")
     with copying:
         if copies:
             show_copies(copies)
+        elif model:
+            ask_for_text(model, "to check for copying")
         else:
-            ask_for_text(run, "to check for copying")
+            st.info("The model that wrote this text has been deleted.")
     if learned.open:
         with learned:
-            show_embeddings(run)
+            show_embeddings(writing.writer, writing.weights)
 
 
 heading(
@@ -94,9 +141,9 @@ heading(
 )
 left, right = st.columns([2, 3])
 with left:
-    run = choose_model("novel")
-if run:
+    chosen = pick_model("novel")
+if chosen:
     with right:
         prompt = prompt_input("generate")
-    generate(run, prompt)
+    show(current_writing(chosen, prompt))
     navigation.link("compare", "Next: compare vocabulary sizes")

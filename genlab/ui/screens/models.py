@@ -7,88 +7,89 @@ import pandas as pd
 import streamlit as st
 
 from genlab.errors import GenlabError
-from genlab.folders import DEMOS
+from genlab.hosting.saved_runs import SavedRun
+from genlab.hosting.selection import MANAGED, managed_run
+from genlab.hosting.uploads import File
 from genlab.kinds import open_model
-from genlab.runs.archive import SUFFIX, export_run
-from genlab.runs.run import NAME_CHARACTERS, Run, find_runs
+from genlab.runs.archive import SUFFIX
 from genlab.ui import navigation
-from genlab.ui.loading import is_demo
+from genlab.ui.actions import tell
+from genlab.ui.binding import change, select
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets.downloads import download
+from genlab.ui.widgets.file_box import file_box, show_refusals
+from genlab.ui.widgets.managing import (
+    delete_popover,
+    download_popover,
+    rename_popover,
+    show_deleted,
+)
 from genlab.ui.widgets.messages import heading, literal, reporting
-from genlab.ui.widgets.runs import choose_run, labels
-from genlab.ui.widgets.uploads import take_files
+from genlab.ui.widgets.model_picker import choose, open_button
 from genlab.ui.widgets.watching import show_scores, watch
 
 
-def summary(run: Run, name: str) -> dict[str, Any]:
+def summary(saved: SavedRun) -> dict[str, Any]:
     try:
-        settings, checkpoint = run.info(), run.checkpoint()
+        info, checkpoint = saved.run.info(), saved.run.checkpoint()
         return {
-            "Name": name,
-            "Kind": settings.kind,
-            "State": workspace().line.progress(run).state,
-            "Parameters": settings.config.model.parameters,
+            "Name": saved.name,
+            "Kind": info.kind,
+            "State": workspace().queue.progress(saved.run).state,
+            "Parameters": info.config.model.parameters,
             "Seconds trained": round(checkpoint.seconds) if checkpoint else 0,
-            "Made": datetime.fromtimestamp(settings.created).strftime("%Y-%m-%d %H:%M"),
+            "Made": datetime.fromtimestamp(info.created).strftime("%Y-%m-%d %H:%M"),
         }
     except (GenlabError, OverflowError, ValueError, OSError):
-        return {"Name": name, "State": "damaged"}
+        return {"Name": saved.name, "State": "damaged"}
 
 
-def actions(run: Run) -> None:
-    name = run.info().name
-    if run.checkpoint():
-        with st.popover("Download", icon=":material/download:"):
-            with_text = run.has_text() and st.checkbox("Include the text that it learned from")
-            st.caption("Without the text it can generate, but not train on or check for copying.")
-            download("Save the file", name, SUFFIX, lambda: export_run(run, with_text=with_text))
-    if not is_demo(run):
-        with st.popover("Rename", icon=":material/edit:"), st.form("rename", border=False):
-            typed = st.text_input("New name", name, NAME_CHARACTERS)
-            if st.form_submit_button("Save the name"):
-                run.rename(typed)
-                st.rerun()
+def import_run(files: list[File]) -> None:
+    [(name, data)] = files
+    imported = workspace().import_file(name, data, open_model)
+    choose(imported.id)
+    tell(f"Imported {imported.name}.")
 
 
-def delete_button(run: Run) -> None:
-    with st.popover("Delete", icon=":material/delete:", key=f"delete_{run.folder.name}"):
-        st.markdown("This removes the model for good.")
-        if st.button("Delete it", type="primary"):
-            workspace().delete(run)
-            st.rerun()
+def manage(run_id: str) -> None:
+    """Looking in on a run that is training does not make it the chosen model."""
+    if run_id in [busy.id for busy in workspace().busy()]:
+        change(MANAGED, run_id)
+    else:
+        choose(run_id)
+
+
+def show_run(saved: SavedRun) -> None:
+    with st.container(horizontal=True):
+        if saved.is_demo:
+            open_button("Open", saved)
+        if saved.info and saved.has_weights():
+            download_popover(saved)
+        if saved.info and not saved.is_demo:
+            rename_popover(saved)
+        if not saved.is_demo:
+            delete_popover(saved)
+    info = saved.run.info()  # raises if the run is damaged
+    if saved.is_demo:
+        with st.container(horizontal=True):
+            show_scores(saved.run)
+        st.caption(literal(info.source.credit))
+    else:
+        watch(saved)
 
 
 heading("Models", "Every run is saved with its vocabulary, and is still here after a restart.")
-with st.expander("Import a run", icon=":material/upload:"), reporting():
-    for file in take_files(f"A {SUFFIX} file", "run_file", several=False, capped=False):
-        imported = workspace().import_file(*file, open_model)
-        st.session_state.managed = str(imported.folder)
-        st.success(f"Imported {literal(imported.info().name)}.")
-
-demos = sorted(find_runs(DEMOS), key=lambda demo: -demo.info().config.model.vocab_size)
-runs = [*reversed(workspace().runs()), *demos]
-if not runs:
+with st.expander("Import a run", icon=":material/upload:"):
+    file_box(f"A {SUFFIX} file", "import", import_run, several=False, for_runs=True)
+    show_refusals("import")
+show_deleted()
+runs = workspace().runs()
+if managed := managed_run(workspace()):
+    select("Run", MANAGED, {each.id: each.name for each in runs}, current=managed.id, save=manage)
+    with reporting():
+        show_run(managed)
+    st.subheader("All runs", anchor=False)
+    commas = {"Parameters": st.column_config.NumberColumn(format="%,d")}
+    table = pd.DataFrame([summary(each) for each in runs])
+    st.dataframe(table, column_config=commas, hide_index=True, alt="All saved runs")
+else:
     navigation.link("train", "There are no runs yet. Train one")
-    st.stop()
-run = choose_run("Run", runs, "managed")
-buttons = st.container(horizontal=True)
-with reporting():
-    with buttons:
-        if is_demo(run) and st.button("Open", type="primary"):
-            navigation.open_run(run)
-        actions(run)
-    if is_demo(run):
-        with st.container(horizontal=True):
-            show_scores(run)
-        st.caption(literal(run.info().source.credit))
-    else:
-        watch(run)
-if not is_demo(run):
-    with buttons, reporting():
-        delete_button(run)
-
-st.subheader("All runs", anchor=False)
-rows = [summary(run, name) for run, name in zip(runs, labels(runs).values(), strict=True)]
-commas = {"Parameters": st.column_config.NumberColumn(format="%,d")}
-st.dataframe(pd.DataFrame(rows), column_config=commas, hide_index=True, alt="All saved runs")

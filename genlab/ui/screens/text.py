@@ -1,83 +1,106 @@
 """The first page: choose a book."""
 
+from functools import partial
+
 import streamlit as st
 
 from genlab import folders
 from genlab.corpus.catalogue import download, read_catalogue
-from genlab.hosting.workspace import Upload
+from genlab.hosting.book_choices import CLEAN, vocab_options
+from genlab.hosting.choices import Choice
+from genlab.hosting.selection import usable_models
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui import navigation
-from genlab.ui.loading import current_book, is_demo, model_of, runs_of
+from genlab.ui.actions import action_button, show_failure
+from genlab.ui.binding import bind, select
+from genlab.ui.loading import OpenBook, current_book, model_of
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets.book import STORY, start_training, use_book
+from genlab.ui.widgets.budget_inputs import longest_seconds
+from genlab.ui.widgets.current_book import BOOK_FILES, start_training, use_story_if_no_book
+from genlab.ui.widgets.file_box import offer
 from genlab.ui.widgets.messages import heading, literal, reporting
-from genlab.ui.widgets.runs import longest_seconds
 from genlab.ui.widgets.token_view import Text, View, decoding, show_tokens
-from genlab.ui.widgets.uploads import take_files
+from genlab.wording import count
 
 SHOWN_TOKENS = 60
+LISTING = Choice("text.listing", str, "")
 
 
 def show_demo() -> None:
-    demos = [run for run in runs_of("novel") if is_demo(run)]
+    demos = [saved.run for saved in usable_models(workspace(), "novel") if saved.is_demo]
     if not demos:
         return
     run = max(demos, key=lambda run: run.info().config.model.vocab_size)
     writer = model_of(run)
     written = writer.generate("Elizabeth was", 30, seed=1)
-    shares = writer.vocabulary.render(written.prompt_ids + written.ids)
+    spans = writer.vocabulary.render(written.prompt_ids + written.ids)
     start = len(written.prompt_ids)
     title = f"A model that learned {run.info().source.name} in seconds has just written"
-    predicted = decoding("It predicted", writer.vocabulary, written.ids, shares[start:], start)
+    predicted = decoding("It predicted", writer.vocabulary, written.ids, spans[start:], start)
     marks = {"prompt": list(range(start))}
-    show_tokens("demo", View(texts=[Text(title, shares)], panels=[predicted], marks=marks))
+    show_tokens("demo", View(texts=[Text(title, spans)], panels=[predicted], marks=marks))
+
+
+def use_pasted() -> None:
+    file = "Pasted text", st.session_state.get("pasted", "").encode(errors="replace")
+    offer(BOOK_FILES.slot, [file], partial(BOOK_FILES.take, pasted=True))
+
+
+def pick_from_catalogue() -> None:
+    listings = {
+        f"{book.title}, by {book.author} ({book.language})": book
+        for book in read_catalogue(folders.DATA / "catalogue.json")
+    }
+
+    def use_listed() -> None:
+        listing = listings.get(workspace().choices.get(LISTING), listings[shown])
+        with st.spinner("Downloading"):
+            file = download(listing, folders.home() / ".books")
+        offer(BOOK_FILES.slot, [file], BOOK_FILES.take)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        shown = select("From Project Gutenberg", LISTING, {title: title for title in listings})
+        action_button("Download and use", "download", use_listed, icon=":material/download:")
+    show_failure("download")
 
 
 def choose_book() -> None:
     upload, paste, pick = st.tabs(["Upload", "Paste", "Pick a book"])
-    with upload, reporting():
-        label = "Your book: text, EPUB, PDF, Word or HTML. Several files are joined in order."
-        if files := take_files(label, "book_files"):
-            use_book(Upload(files))
-    with paste, reporting():
-        with st.form("paste", border=False):
-            text = st.text_area("Your text", height=140)
-            pasted = st.form_submit_button("Use this text")
-        if pasted:
-            use_book(Upload([("Pasted text", text.encode(errors="replace"))], pasted=True))
-    with pick, reporting():
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            listing = st.selectbox(
-                "From Project Gutenberg",
-                read_catalogue(folders.DATA / "catalogue.json"),
-                format_func=lambda book: f"{book.title}, by {book.author} ({book.language})",
-            )
-            wanted = st.button("Download and use", icon=":material/download:")
-        if wanted:
-            with st.spinner("Downloading"):
-                use_book(Upload([download(listing, folders.home() / ".books")]))
+    with upload:
+        BOOK_FILES.show_box()
+    with paste, st.form("paste", border=False):
+        st.text_area("Your text", height=140, key="pasted")
+        action_button("Use this text", "paste", use_pasted, in_form=True)
+    with pick:
+        pick_from_catalogue()
+    BOOK_FILES.show_files()
     with st.container(horizontal=True, vertical_alignment="center"):
-        story = st.button("Use the bundled story", icon=":material/auto_stories:")
-        st.caption("No file at hand? This model-written story of 15,000 words needs no network.")
-    if story:
-        use_book(STORY)
+        if not BOOK_FILES.own():
+            icon = ":material/auto_stories:"
+            action_button(BOOK_FILES.sample_label, "first book", use_story_if_no_book, icon=icon)
+            st.caption(
+                "No file at hand? This model-written story of 15,000 words needs no network."
+            )
 
 
-def show_book() -> None:
-    space, current = workspace(), current_book()
-    if not current:
-        return
-    book, split = current.book, current.split(space.choices.options)
+def reading_inputs() -> None:
+    meaning = "Project Gutenberg's header and licence, and Aozora Bunko's notes."
+    st.toggle("Leave out boilerplate", help=meaning, **bind(CLEAN))
+
+
+def show_book(current: OpenBook) -> None:
+    book, split = current.book, current.split(vocab_options(workspace().choices))
     st.subheader(literal(book.name), anchor=False)
     seconds = longest_seconds(Budget.seconds)
+    train = partial(start_training, current, TrainOptions(), Budget(seconds=seconds))
     with st.container(horizontal=True, vertical_alignment="center"):
-        train = st.button(f"Train a model on it ({seconds} s)", type="primary")
+        label = f"Train a model on it ({seconds} s)"
+        action_button(label, "train at once", train, then="train", type="primary")
         navigation.link("vocabulary", "Or see its vocabulary first")
-    if train:
-        with reporting():
-            start_training(current, TrainOptions(), Budget(seconds=seconds))
-            st.switch_page(navigation.page("train"))
-    st.text("\n".join([*book.report[:40], f"That makes {len(split):,} tokens."]))
+    show_failure("train at once")
+    st.text("\n".join([*book.report[:40], f"That makes {count(len(split), 'token')}."]))
+    if not len(split):
+        return
     last = len(split) - SHOWN_TOKENS
     texts = [Text("It begins", ["".join(split.written(0, SHOWN_TOKENS))])]
     if last > SHOWN_TOKENS:
@@ -92,14 +115,9 @@ heading(
 )
 top = st.container()
 choose_book()
-clean = st.toggle(
-    "Leave out boilerplate",
-    workspace().choices.clean,
-    help="Project Gutenberg's header and licence, and Aozora Bunko's notes.",
-)
-if clean != workspace().choices.clean:
-    workspace().choose(clean=clean)
-show_book()
-if not current_book():
-    with top:
+reading_inputs()
+if current := current_book():
+    show_book(current)
+else:
+    with top, reporting():
         show_demo()

@@ -6,14 +6,19 @@ from typing import Any
 import streamlit as st
 
 from genlab import limits
+from genlab.hosting.book_choices import vocab_options
+from genlab.hosting.choices import Choice
 from genlab.novel.planning import describe, plan_config
-from genlab.training.config import PRESETS, Budget, TrainOptions
+from genlab.training.config import Budget, TrainOptions
 from genlab.ui import navigation
-from genlab.ui.loading import OpenBook, runs_of
+from genlab.ui.actions import action_button, show_failure
+from genlab.ui.binding import bind, number, saved, select
+from genlab.ui.loading import OpenBook
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets.book import book_or_invitation, start_training
+from genlab.ui.widgets.budget_inputs import BudgetInputs, on_present_device
+from genlab.ui.widgets.current_book import book_or_invitation, start_training
 from genlab.ui.widgets.messages import heading, literal, reporting
-from genlab.ui.widgets.runs import budget_inputs, choose_run, on_present_device
+from genlab.ui.widgets.model_picker import pick_watched
 from genlab.ui.widgets.watching import watch
 
 PRESET_NAMES = {
@@ -21,55 +26,76 @@ PRESET_NAMES = {
     "tiny": "Tiny: 1 layer, width 64",
     "textbook": "Textbook: 3 layers, width 256",
 }
+PRESETS_DIFFER = (
+    "The textbook preset is GPT-2's design, as in Liu's chapter 12, with learned positions, "
+    "LayerNorm, biases, GELU and a separate output layer; the default has rotary positions, a "
+    "tied output, token shift and a pointer that can copy from the context, and learns faster."
+)
+PRESET = Choice("train.preset", str, "auto")
+SIZES: dict[str, Choice[Any]] = {
+    name: Choice(f"train.{name}", int, None) for name in ("layers", "width", "context")
+}
+LEARNING_RATE: Choice[float | None] = Choice("train.learning_rate", float, None)
+SEED = Choice("train.seed", int, 0)
+KEEP_GOING = Choice("train.keep_going", bool, False)
+budget_inputs = BudgetInputs("train", Budget.seconds)
 
 
-def expert_settings(preset: str, budget: Budget) -> tuple[TrainOptions, Budget]:
-    blank: dict[str, Any] = {"value": None, "placeholder": "Auto", "persist_state": "session"}
+def expert_settings() -> None:
     with st.expander("Expert settings"):
         with st.container(horizontal=True):
-            shape = {
-                "layers": st.number_input("Layers", 1, limits.LAYERS, key="layers", **blank),
-                "width": st.number_input("Width", 8, step=8, key="width", **blank),
-                "context": st.number_input("Context", 2, limits.CONTEXT, key="context", **blank),
-            }
-            rate = st.number_input("Learning rate", step=0.005, format="%g", key="rate", **blank)
-            seed = st.number_input("Seed", 0, key="training_seed", persist_state="session")
-        keep_going = st.toggle(
-            "Use all the time, even if the model overfits", key="overfit", persist_state="session"
-        )
-    changes = {name: int(value) for name, value in shape.items() if value is not None}
-    design = TrainOptions(preset=preset, changes=changes, learning_rate=rate, seed=seed)
-    return design, replace(budget, end_early=not keep_going)
+            number("Layers", SIZES["layers"], 1, limits.LAYERS, placeholder="Auto")
+            number("Width", SIZES["width"], 8, step=8, placeholder="Auto")
+            number("Context", SIZES["context"], 2, limits.CONTEXT, placeholder="Auto")
+            number("Learning rate", LEARNING_RATE, 0.0, step=0.005, format="%g", placeholder="Auto")
+            number("Seed", SEED, 0)
+        st.toggle("Use all the time, even if the model overfits", **bind(KEEP_GOING))
+
+
+def train_options() -> TrainOptions:
+    return TrainOptions(
+        preset=saved(PRESET),
+        changes={name: saved(choice) for name, choice in SIZES.items() if saved(choice)},
+        learning_rate=saved(LEARNING_RATE),
+        seed=saved(SEED),
+    )
+
+
+def budget() -> Budget:
+    return replace(budget_inputs.budget(), end_early=not saved(KEEP_GOING))
+
+
+def show_model_size(current: OpenBook) -> None:
+    options = vocab_options(workspace().choices)
+    split, vocabulary = current.split(options), current.vocabulary(options)
+    config = plan_config(split, vocabulary, train_options(), on_present_device(budget())).model
+    with st.container(horizontal=True):
+        st.metric("`vocab_size`", f"{config.vocab_size:,}", help="From the Vocabulary page.")
+        st.metric("Parameters", f"{config.parameters:,}")
+        fraction = config.embedding_parameters / config.parameters
+        st.metric("In the embeddings", f"{fraction:.0%}", help="Each entry has a row of its own.")
+        st.metric("Layers × width", f"{config.layers} × {config.width}")
+        st.metric("Context", config.context, help="How many tokens the model sees at once.")
+    st.caption(f"For {literal(current.book.name)}, with {describe(vocabulary)}.")
 
 
 def new_run(current: OpenBook) -> None:
-    options = workspace().choices.options
-    vocabulary = current.vocabulary(options)
-    figures = st.container()
+    def start() -> None:
+        start_training(current, train_options(), budget())
+
+    can_train = False
+    with st.container(), reporting():
+        show_model_size(current)
+        can_train = True
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        budget = budget_inputs("train", Budget.seconds)
-        preset = st.selectbox(
-            "Preset",
-            list(PRESETS),
-            format_func=PRESET_NAMES.__getitem__,
-            key="preset",
-            persist_state="session",
-            width=260,
-        )
-        pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
-    design, budget = expert_settings(preset, budget)
-    shape = plan_config(current.split(options), vocabulary, design, on_present_device(budget)).model
-    with figures.container(horizontal=True):
-        st.metric("`vocab_size`", f"{shape.vocab_size:,}", help="From the Vocabulary page.")
-        st.metric("Parameters", f"{shape.parameters:,}")
-        share = shape.embedding_parameters / shape.parameters
-        st.metric("In the embeddings", f"{share:.0%}", help="Each entry has a row of its own.")
-        st.metric("Layers × width", f"{shape.layers} × {shape.width}")
-        st.metric("Context", shape.context, help="How many tokens the model sees at once.")
-    figures.caption(f"For {literal(current.book.name)}, with {describe(vocabulary)}.")
-    if pressed:
-        start_training(current, design, budget)
-        st.rerun()
+        budget_inputs.show()
+        select("Preset", PRESET, PRESET_NAMES, width=260)
+        icon = ":material/play_arrow:"
+        action_button("Train", "train", start, type="primary", icon=icon, disabled=not can_train)
+    with st.container():  # always there, so that the expander below stays open
+        show_failure("train")
+    st.caption(PRESETS_DIFFER)
+    expert_settings()
 
 
 heading(
@@ -77,15 +103,11 @@ heading(
     "The model learns to predict each next token of the first nine tenths of the book. The last "
     "tenth is held out, to test it on text that it has never seen.",
 )
-runs = runs_of("novel", demos=False)
-busy = [run for run in workspace().busy() if run in runs]
-# While a run trains, it has the stage.
-with st.expander("Train another model") if busy else st.container(), reporting():
+is_training = any(busy.kind == "novel" for busy in workspace().busy())
+with st.expander("Train another model") if is_training else st.container(), reporting():
     if current := book_or_invitation():
         new_run(current)
-if runs:
-    if "watched" not in st.session_state and busy:
-        st.session_state.watched = str(busy[-1].folder)
-    watch(choose_run("Run", runs, "watched"))
+if watched := pick_watched("novel"):
+    watch(watched)
 else:
     navigation.link("generate", "Or try a demo model first")

@@ -1,75 +1,24 @@
 """The same GPT with two subword vocabularies: a translator."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from genlab.folders import DATA
-from genlab.hosting.workspace import Upload
-from genlab.runs.run import digest
-from genlab.training.config import TRANSLATION_SECONDS
-from genlab.translation.languages import (
-    BOS,
-    EOS,
-    MARKERS,
-    PAD,
-    Languages,
-    Pair,
-    encode_sentences,
-    hold_out,
-    learn_languages,
-)
-from genlab.translation.pairs import Pairs, read_pairs
-from genlab.translation.planning import plan_run
-from genlab.ui.loading import model_of, read_upload, upload_stamp
-from genlab.ui.visitor import workspace
+from genlab.hosting.choices import Choice
+from genlab.runs.run import RunPlan
+from genlab.training.config import TRANSLATION_SECONDS, Budget, TrainOptions
+from genlab.translation.languages import BOS, EOS, MARKERS, PAD, Languages, Pair, encode_sentences
+from genlab.translation.planning import plan_run, translator_name
+from genlab.ui.binding import bind, number, saved
+from genlab.ui.loading import model_of
 from genlab.ui.widgets.entries import entries_table
 from genlab.ui.widgets.messages import heading, reporting
-from genlab.ui.widgets.runs import choose_model
+from genlab.ui.widgets.model_picker import pick_model
+from genlab.ui.widgets.pair_inputs import PAIR_FILES, PairInputs, current_file
 from genlab.ui.widgets.token_view import Panel, Text, View, decoding, entries_of, show_tokens
-from genlab.ui.widgets.training_tab import page_tabs, train_and_watch
-from genlab.ui.widgets.uploads import take_files
+from genlab.ui.widgets.training_tab import page_tabs, train_button, watch_own
 
-SAMPLE = "Model-written sample pairs.tsv"
-
-
-@st.cache_resource(max_entries=4, show_spinner="Reading the pairs and learning their subwords")
-def study(
-    name: str, data: bytes, columns: tuple[int, int] | None, header: bool | None
-) -> tuple[Pairs, Languages]:
-    table = read_pairs(name, data, columns=columns, header=header)
-    return table, learn_languages(hold_out(table.pairs)[0])
-
-
-def choose_pairs() -> tuple[str, Pairs, Languages]:
-    with reporting():
-        for file in take_files("Sentence pairs, as TSV or CSV", "pair_file", several=False):
-            study(*file, None, None)  # a bad file leaves the one before it in place
-            workspace().keep("pairs", Upload([file]))
-    kept = upload_stamp("pairs")
-    name, data = read_upload(kept).files[0] if kept else (SAMPLE, (DATA / "pairs.tsv").read_bytes())
-    guess, languages = study(name, data, None, None)
-    names = [f"{number}: {title}" for number, title in enumerate(guess.columns, 1)]
-    key = digest(data)[:12]  # another file gets fresh controls
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        source, target = (
-            names.index(
-                st.selectbox(label, names, column, key=label + key, persist_state="session")
-            )
-            for label, column in (("From", guess.source), ("Into", guess.target))
-        )
-        if st.toggle("Swap", key=f"swap{key}", persist_state="session"):
-            source, target = target, source
-        header = st.toggle(
-            "Has a header", guess.header, key=f"header{key}", persist_state="session"
-        )
-    table = guess
-    if (source, target, header) != (guess.source, guess.target, guess.header):
-        table, languages = study(name, data, (source, target), header)
-    st.text(" ".join([f"{name}:", *table.report]))
-    st.caption(
-        "A few hundred pairs show how it works, but a useful translator needs tens of thousands. "
-        "Tatoeba's are free, for many languages, at manythings.org/anki."
-    )
-    return name, table, languages
+SENTENCE = Choice("translate.sentence", str, "I would like a cup of tea.")
 
 
 def show_pair(languages: Languages, pair: Pair) -> None:
@@ -89,40 +38,56 @@ def show_pair(languages: Languages, pair: Pair) -> None:
     )
 
 
-def show_vocabularies() -> None:
-    name, table, languages = choose_pairs()
-    number = st.number_input("Pair number", 1, len(table.pairs), len(table.pairs) // 2, width=170)
-    show_pair(languages, table.pairs[number - 1])
+def show_entries(languages: Languages, name: str) -> None:
     sides = {"source": languages.source, "target": languages.target}
     for column, (side, vocabulary) in zip(st.columns(2), sides.items(), strict=True):
         with column:
             st.markdown(f"**The {side} vocabulary: {len(vocabulary):,} entries**")
-            entries_table(vocabulary, name, side)
+            entries_table(vocabulary, name, side, training_only=True)
+
+
+def show_vocabularies() -> None:
+    """Those of the chosen model."""
+    model = pick_model("translation")
+    if not model:
+        return
+    translator = model_of(model.run)
+    languages = Languages(translator.source_vocabulary, translator.target_vocabulary)
+    with st.container(), reporting():
+        if model.run.has_text():
+            lines = model.run.text().split("\n")
+            shown = Choice("translate.pair_number", int, len(lines) // 2)
+            line = lines[number("Pair number", shown, 1, len(lines), width=170) - 1]
+            source, _, target = line.partition("\t")
+        else:
+            st.caption("This model holds no pairs. Here is your sentence, with its translation.")
+            source = saved(SENTENCE)
+            target = translator.translate(source).text
+        show_pair(languages, (source, target))
+    show_entries(languages, model.name)
 
 
 def translate() -> None:
     left, right = st.columns([2, 3])
     with left:
-        run = choose_model("translation")
-    if not run:
+        model = pick_model("translation")
+    if not model:
         return
-    example = "I would like a cup of tea."
-    text = right.text_input("Sentence", example, 2_000, key="sentence", persist_state="session")
-    translator = model_of(run)
+    text = right.text_input("Sentence", max_chars=2_000, **bind(SENTENCE))
+    translator = model_of(model.run)
     result = translator.translate(text)
     source, target = translator.source_vocabulary, translator.target_vocabulary
-    shares, start = target.render(result.ids), len(result.source_ids)
+    spans, start = target.render(result.ids), len(result.source_ids)
     rows = {"token": entries_of(source, result.source_ids), "index": result.source_ids}
+    markers = [0, start - 1]
+    if result.ids[-1:] == [EOS]:
+        markers.append(start + len(result.ids) - 1)
+    else:
+        st.warning("The model never predicted EOS, so this was cut off at the length limit.")
     view = View(
-        texts=[
-            Text("Source", source.render(result.source_ids)),
-            Text("Translation", shares, start),
-        ],
-        panels=[
-            Panel("Going in", rows),
-            decoding("Coming out", target, result.ids, shares, start),
-        ],
-        marks={"marker": [0, start - 1, start + len(result.ids) - 1]},
+        texts=[Text("Source", source.render(result.source_ids)), Text("Translation", spans, start)],
+        panels=[Panel("Going in", rows), decoding("Coming out", target, result.ids, spans, start)],
+        marks={"marker": markers},
         new_from=start,
     )
     show_tokens("translation_view", view)
@@ -130,6 +95,31 @@ def translate() -> None:
         "The same index means different pieces in the two vocabularies. The model writes until it "
         "predicts EOS. It is tiny, so give it short, everyday sentences."
     )
+
+
+def new_translator() -> None:
+    PAIR_FILES.show_box()
+    PAIR_FILES.show_files()
+    inputs = PairInputs(current_file())
+    name = inputs.file[0]
+
+    def plan(budget: Budget) -> RunPlan:
+        table, languages = inputs.read()
+        planned = plan_run(name, table.pairs, languages, TrainOptions(), budget)
+        return replace(planned, name=translator_name(name, table))
+
+    inputs.show()
+    table, languages = inputs.read()
+    st.text(" ".join([f"{name}:", *table.report]))
+    st.caption(
+        "A few hundred pairs show how it works, but a useful translator needs tens of thousands. "
+        "Tatoeba's are free, for many languages, at manythings.org/anki."
+    )
+    train_button("translation", TRANSLATION_SECONDS, plan)
+    preview = st.expander("The vocabularies of these pairs", key="preview", on_change="rerun")
+    if preview.open:
+        with preview:
+            show_entries(languages, name)
 
 
 heading(
@@ -146,9 +136,6 @@ elif look.open:
         show_vocabularies()
 else:
     with train:
-        name, table, languages = choose_pairs()
-        train_and_watch(
-            "translation",
-            TRANSLATION_SECONDS,
-            lambda design, budget: plan_run(name, table.pairs, languages, design, budget),
-        )
+        with st.container(), reporting():
+            new_translator()
+        watch_own("translation")

@@ -9,15 +9,17 @@ import streamlit as st
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.novel.planning import KIND_NAMES
+from genlab.hosting.book_choices import vocab_options
+from genlab.hosting.choices import Choice
+from genlab.novel.planning import KIND_NAMES, describe
 from genlab.ui import navigation
+from genlab.ui.binding import bind
 from genlab.ui.loading import OpenBook
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets import charts
-from genlab.ui.widgets.book import book_or_invitation
+from genlab.ui.widgets.current_book import book_or_invitation
 from genlab.ui.widgets.entries import entries_table
-from genlab.ui.widgets.messages import heading, literal, reporting
-from genlab.ui.widgets.options import expert_options, kind_control, size_slider
+from genlab.ui.widgets.messages import heading, literal, reporting, show_error
 from genlab.ui.widgets.token_view import (
     Panel,
     Text,
@@ -29,7 +31,9 @@ from genlab.ui.widgets.token_view import (
     unknowns,
     visibly,
 )
+from genlab.ui.widgets.vocab_inputs import expert_options, kind_control, size_slider
 from genlab.vocab import SplitText, UnknownTokenError, VocabOptions, Vocabulary, size_notice
+from genlab.wording import count, percent
 
 PASSAGE_TOKENS = 75
 
@@ -56,15 +60,47 @@ def show_passage(split: SplitText, vocabulary: Vocabulary) -> None:
     show_tokens("passage_view", view)
 
 
+def counted_part(vocabulary: Vocabulary) -> str:
+    return "the training part" if vocabulary.options.vocab_from == "train" else "the whole text"
+
+
+def show_counts(name: str, split: SplitText, vocabulary: Vocabulary, counts: Counter[str]) -> None:
+    covered = sum(n for token, n in counts.items() if token in vocabulary.token_to_index)
+    with st.container(horizontal=True):
+        st.metric("Tokens", f"{counts.total():,}")
+        st.metric("Unique tokens", f"{len(counts):,}")
+        st.metric("Entries (`vocab_size`)", f"{len(vocabulary):,}")
+        st.metric("Text covered", percent(covered / max(counts.total(), 1)))
+    sentences = []
+    if vocabulary.options.vocab_from == "train":
+        held_out = vocabulary.count_tokens(split, split.cut, len(split))
+        unknown = sum(n for token, n in held_out.items() if token not in vocabulary.token_to_index)
+        sentences.append(
+            "These figures count the training part only. In the held-out part, UNK stands for "
+            f"{count(unknown, 'token')}."
+        )
+    if commonest := counts.most_common(9):
+        token, times = next((row for row in commonest if row[0].isalpha()), commonest[0])
+        sentences.append(
+            f"In {literal(name)}, “{literal(visibly(token))}” occurs {count(times, 'time')}: "
+            f"that is {count(times, 'token')}, but one unique token and one entry."
+        )
+    st.caption(" ".join(sentences))
+
+
 def show_losses(vocabulary: Vocabulary, counts: Counter[str]) -> None:
     lost = Counter({t: n for t, n in counts.items() if t not in vocabulary.token_to_index})
     if lost:
         commonest = ", ".join(f"{visibly(token)} ({n:,})" for token, n in lost.most_common(8))
-        st.text(f"The commonest of the {len(lost):,} lost: {commonest}")
+        st.text(
+            f"Lost in {counted_part(vocabulary)}: {count(len(lost), 'unique token')}, for which "
+            f"UNK stands {count(lost.total(), 'time')}. The commonest: {commonest}"
+        )
     elif vocabulary.options.kind == "subword":
         st.caption("Subwords lose nothing. With fewer entries, words fall into more pieces.")
     else:
-        st.caption("Nothing is lost at this size. Drag the slider to the left.")
+        part = counted_part(vocabulary)
+        st.caption(f"Nothing is lost in {part} at this size. Drag the slider to the left.")
     if notice := size_notice(vocabulary):
         st.info(notice)
 
@@ -89,27 +125,26 @@ def encode_and_decode(vocabulary: Vocabulary) -> None:
         if wrong := [n for n in numbers if not re.fullmatch(r"-?\d{1,18}", n)]:
             raise GenlabError(f"{wrong[0][:20]} is not an index. Type whole numbers, like 2 0 3.")
         ids = [int(number) for number in numbers]
-        shares = vocabulary.render(ids)
-        texts, panels = [Text("Decoded", shares)], [decoding("Looked up", vocabulary, ids, shares)]
+        spans = vocabulary.render(ids)
+        texts, panels = [Text("Decoded", spans)], [decoding("Looked up", vocabulary, ids, spans)]
         marks = {"unk": unknowns(vocabulary, ids)}
         show_tokens("decoded", View(panels=panels, texts=texts, marks=marks))
 
 
 def typed_text(label: str, example: str) -> str:
-    return st.text_input(
-        label, example, limits.PROMPT_CHARACTERS, key=label, persist_state="session", live=True
-    )
+    typed = Choice(f"typed.{label}", str, example)
+    return st.text_input(label, max_chars=limits.PROMPT_CHARACTERS, live=True, **bind(typed))
 
 
 def three_ways(current: OpenBook, options: VocabOptions) -> None:
     st.markdown("Smaller entries need no UNK for a new word, but a sentence takes more of them.")
     text = typed_text("A sentence", "The French ambassador was unimpressed.")
     panels, unknown, start = [], [], 0
-    for kind, name in KIND_NAMES.items():
+    for kind in KIND_NAMES:
         own = options if kind == options.kind else replace(options.splitting, kind=kind)  # type: ignore[arg-type]
         vocabulary = current.vocabulary(replace(own, no_unk=False))
         ids = vocabulary.encode(text)
-        title = f"{len(vocabulary):,} {name}: {len(ids)} tokens"
+        title = f"{describe(vocabulary)}: {count(len(ids), 'token')}"
         panels.append(Panel(title, {"token": entries_of(vocabulary, ids), "index": ids}, start))
         unknown += [start + position for position in unknowns(vocabulary, ids)]
         start += len(ids)
@@ -117,33 +152,23 @@ def three_ways(current: OpenBook, options: VocabOptions) -> None:
     st.caption("A dot marks the space with which a word begins.")
 
 
-heading(
-    "Vocabulary",
-    "A model reads numbers. So the book is lowercased and cut into tokens, the distinct ones are "
-    "sorted by frequency and numbered, and one last entry, UNK, stands for any other word.",
-)
-if current := book_or_invitation():
-    options = workspace().choices.options
-    split, vocabulary = current.split(options), current.vocabulary(options)
-    counts = vocabulary.count_tokens(split, 0, len(split))
-    covered = sum(n for token, n in counts.items() if token in vocabulary.token_to_index)
-    with st.container(horizontal=True):
-        st.metric("Tokens", f"{counts.total():,}")
-        st.metric("Unique tokens", f"{len(counts):,}")
-        st.metric("Entries (`vocab_size`)", f"{len(vocabulary):,}")
-        st.metric("Text covered", f"{covered / max(counts.total(), 1):.1%}")
-    for token, times in sorted(counts.most_common(9), key=lambda row: not row[0].isalpha())[:1]:
-        st.caption(
-            f"In {literal(current.book.name)}, “{literal(visibly(token))}” occurs {times:,} times: "
-            f"that is {times:,} tokens, but one unique token and one entry."
-        )
+def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
+    split = current.split(options)
+    if not len(split):
+        show_error("With these options the text has no tokens. Keep its hyphens, or use another.")
+        expert_options(options, expanded=True)
+        return
+    vocabulary, training_only = current.vocabulary(options), options.vocab_from == "train"
+    counts = vocabulary.count_tokens(split, 0, split.cut if training_only else len(split))
+    show_counts(current.book.name, split, vocabulary, counts)
     show_passage(split, vocabulary)
     with st.container(horizontal=True, gap="large", vertical_alignment="bottom"):
         kind_control()
-        size_slider(len(counts))
+        size_slider(options, len(counts))
         st.button("Another passage", on_click=next_passage)
-    show_losses(vocabulary, counts)
-    expert_options()
+    with st.container():  # always there, so that the expander below stays open
+        show_losses(vocabulary, counts)
+    expert_options(options)
 
     titles = ["Encode and decode", "All entries", "Frequency and coverage", "Three ways to split"]
     coder, table, plots, ways = st.tabs(titles, key="vocabulary_tab", on_change="rerun")
@@ -151,11 +176,21 @@ if current := book_or_invitation():
         encode_and_decode(vocabulary)
     if table.open:
         with table:
-            entries_table(vocabulary, current.book.name, "vocabulary")
-    if plots.open:
+            entries_table(vocabulary, current.book.name, "vocabulary", training_only=training_only)
+    if plots.open and counts:
         with plots:
             charts.frequency_charts(np.array(sorted(counts.values())[::-1]), len(vocabulary))
     if ways.open:
         with ways:
             three_ways(current, options)
     navigation.link("train", "Next: train a model on this vocabulary")
+
+
+heading(
+    "Vocabulary",
+    "A model reads numbers. So the book is lowercased and cut into tokens, the distinct ones are "
+    "sorted by frequency and numbered, and one last entry, UNK, stands for any other word. "
+    "Books call these indexes token IDs, and call the held-out part the validation set.",
+)
+if current := book_or_invitation():
+    show_vocabulary(current, vocab_options(workspace().choices))

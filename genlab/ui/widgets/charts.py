@@ -35,13 +35,13 @@ def colours(field: str, palette: dict[str, str], legend: str = "top") -> Spec:
     return {"field": field, "scale": scale, "legend": {"title": None, "orient": legend}}
 
 
-def frequency_charts(counts: np.ndarray, kept: int) -> None:
-    """`counts` are of all the distinct tokens, in falling order."""
+def frequency_charts(counts: np.ndarray, size: int) -> None:
+    """`counts` are of all the distinct tokens, in falling order. `size` may be beyond them."""
     ranks = np.unique(np.geomspace(1, len(counts), 200).round().astype(int))
     coverage = counts.cumsum()[ranks - 1] / counts.sum()
     rows = {"rank": ranks, "count": counts[ranks - 1], "coverage": coverage}
     yours = {
-        "data": {"values": [{"rank": min(max(kept, 1), len(counts))}]},
+        "data": {"values": [{"rank": size}]},
         "mark": {"type": "rule", "color": ORANGE, "strokeDash": [4, 3]},
     }
     charts = {
@@ -57,14 +57,18 @@ def frequency_charts(counts: np.ndarray, kept: int) -> None:
         with column:
             st.markdown(f"**{title}**")
             show(rows, {"encoding": {"x": x}, "layer": [line, yours]}, title)
-    st.caption("The dashed line is the size of your vocabulary.")
+    caption = f"The dashed line is the size of your vocabulary, {size:,}."
+    if size > len(counts) + 1:
+        caption += f" The text uses only {len(counts):,} of its entries."
+    st.caption(caption)
 
 
 def learning_curves(progress: Progress) -> None:
+    training = "Training part (sampled estimate)" if progress.sampled_loss else "Training part"
     rows = [
         {"seconds": round(point.seconds, 1), "part": part, "perplexity": round(value, 1)}
         for point in progress.points
-        for part, value in (("Training part", point.training), ("Held-out part", point.held_out))
+        for part, value in ((training, point.training), ("Held-out part", point.held_out))
         if value
     ]
     y = number("perplexity", "Perplexity (lower is better)", log=True, nice=False, padding=12)
@@ -72,7 +76,7 @@ def learning_curves(progress: Progress) -> None:
         "mark": {"type": "line", "point": True, "tooltip": True},
         "encoding": {
             "x": number("seconds", "Seconds of training"),
-            "color": colours("part", {"Held-out part": TEAL, "Training part": ORANGE}),
+            "color": colours("part", {"Held-out part": TEAL, training: ORANGE}),
         },
     }
     lines = [{"name": f"{n}: {v:,.1f}", "perplexity": v} for n, v in progress.baselines.items()]
@@ -155,12 +159,16 @@ def word_map(words: Sequence[str], places: np.ndarray, chosen: str) -> None:
     show({**rows, "colour": colour}, spec, "Common words, with similar ones close together", 600)
 
 
-def piano_roll(notes: Sequence[Note], prompt_seconds: float | None = None) -> None:
-    """With `prompt_seconds`, the notes that begin before then are drawn as the prompt."""
+def piano_roll(notes: Sequence[Note], prompt: Sequence[Note]) -> None:
+    """`prompt` is what the prompt plays alone. What follows may hold its notes for longer."""
+    struck = {(note.pitch, note.start) for note in prompt}
     rows = [
         {
-            **{"start": note.start, "end": note.end, "low": note.pitch, "high": note.pitch + 0.9},
-            "part": "Prompt" if prompt_seconds and note.start <= prompt_seconds else "Generated",
+            "start": note.start,
+            "end": note.end,
+            "low": note.pitch,
+            "high": note.pitch + 0.9,
+            "part": "Prompt" if (note.pitch, note.start) in struck else "Generated",
         }
         for note in notes
     ]
@@ -170,7 +178,7 @@ def piano_roll(notes: Sequence[Note], prompt_seconds: float | None = None) -> No
         "x2": {"field": "end"},
         "y": number("low", "Pitch (60 is middle C)", zero=False),
         "y2": {"field": "high"},
-        "color": colour if prompt_seconds else {"value": TEAL},
+        "color": colour if prompt else {"value": TEAL},
     }
     mark = {"type": "rect", "cornerRadius": 2, "opacity": 0.85}
     show(rows, {"mark": mark, "encoding": encoding}, "The notes, by time and pitch", 300)

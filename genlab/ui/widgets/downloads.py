@@ -2,9 +2,9 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterable, Mapping
 
+import regex
 import streamlit as st
 
 
@@ -17,7 +17,8 @@ def download(label: str, name: str, suffix: str, contents: Callable[[], bytes | 
 
 
 def file_name(name: str) -> str:
-    return "-".join(re.findall(r"\w+", name))[:80] or "genlab"
+    """Letters and digits with their marks: in Hindi and Thai, those are the vowels."""
+    return "-".join(regex.findall(r"[\p{L}\p{M}\p{N}_]+", name))[:80] or "genlab"
 
 
 def as_csv(rows: Iterable[Mapping[str, object]]) -> bytes:
@@ -32,5 +33,6 @@ def as_csv(rows: Iterable[Mapping[str, object]]) -> bytes:
 
 
 def _inert(cell: object) -> object:
-    risky = isinstance(cell, str) and re.match(r"[\t\r\n]|\s*[-=+@＝＋－＠]", cell)
-    return f"'{cell}" if risky else cell
+    if not isinstance(cell, str) or len(cell.strip()) <= 1:  # a lone mark is no formula
+        return cell
+    return f"'{cell}" if regex.match(r"[\t\r\n]|\s*[-=+@＝＋－＠]", cell) else cell

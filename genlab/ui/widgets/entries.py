@@ -13,10 +13,20 @@ from genlab.vocab import Vocabulary
 ROWS = 20_000  # the most that are sent to the browser
 
 
-def entries_table(vocabulary: Vocabulary, name: str, key: str) -> None:
+def entry_rows(vocabulary: Vocabulary, count_column: str) -> list[dict[str, object]]:
+    return [
+        {"index": index, "token": token, count_column: vocabulary.counts[index]}
+        for index, token in enumerate(vocabulary.entries)
+    ]
+
+
+def entries_table(vocabulary: Vocabulary, name: str, key: str, *, training_only: bool) -> None:
+    """`training_only` says that the counts leave out the held-out part."""
+    title = "Count in the training part" if training_only else "Count in the whole text"
+    column = "count_in_training_part" if training_only else "count"
+
     def rows() -> list[dict[str, object]]:
-        pairs = enumerate(zip(vocabulary.entries, vocabulary.counts, strict=True))
-        return [{"index": i, "token": token, "count": count} for i, (token, count) in pairs]
+        return entry_rows(vocabulary, column)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         wanted = st.text_input("Search for a token or an index", key=f"{key}_search", live=True)
@@ -32,7 +42,7 @@ def entries_table(vocabulary: Vocabulary, name: str, key: str) -> None:
     table = {
         "Index": ids,
         "Token": [visibly(vocabulary.entries[index]) for index in ids],
-        "Count": [vocabulary.counts[index] for index in ids],
+        title: [vocabulary.counts[index] for index in ids],
     }
     st.dataframe(pd.DataFrame(table), hide_index=True, height=320, alt="The vocabulary's entries")
     if len(ids) == ROWS:

@@ -24,7 +24,11 @@ def reporting() -> Iterator[None]:
     try:
         yield
     except (GenlabError, OSError) as error:
-        st.error(literal(explain(error)), icon=":material/error:")
+        show_error(explain(error))
+
+
+def show_error(message: str) -> None:
+    st.error(literal(message), icon=":material/error:")
 
 
 def heading(title: str, explanation: str) -> None:

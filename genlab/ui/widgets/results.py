@@ -14,7 +14,7 @@ from genlab.ui.loading import Stamp, model_of, stamp
 from genlab.ui.widgets import charts
 from genlab.ui.widgets.downloads import as_csv, download
 from genlab.ui.widgets.messages import literal
-from genlab.ui.widgets.sampling import (
+from genlab.ui.widgets.sampling_inputs import (
     another_seed_button,
     prompt_input,
     seed_input,
@@ -27,10 +27,10 @@ TOKENS = {"word": 50, "subword": 70, "char": 230}  # about as much text from eac
 LEGEND = 45  # pixels under the fair score's chart, so that the bars beside it line up
 
 
-def show_comparison(entrants: Sequence[ComparedModel]) -> None:
-    rows = table(entrants)
-    st.success(literal(verdict(entrants)), icon=":material/trophy:")
-    for caveat in caveats(entrants):
+def show_comparison(models: Sequence[ComparedModel]) -> None:
+    rows = table(models)
+    st.success(literal(verdict(models)), icon=":material/trophy:")
+    for caveat in caveats(models):
         st.warning(literal(caveat))
     height = 110 + 34 * len(rows)
     fair, misleading = st.columns([3, 2])
@@ -38,17 +38,19 @@ def show_comparison(entrants: Sequence[ComparedModel]) -> None:
         charts.fair_score(rows)
     with misleading:
         charts.by_model(rows, *CHARTS[0], height - LEGEND)
-    seeds = " Grey whiskers span the seeds." * any(row["seeds"] > 1 for row in rows)
-    st.caption(WHY_NOT_PERPLEXITY + seeds)
+    caption = WHY_NOT_PERPLEXITY
+    if any(row["seeds"] > 1 for row in rows):
+        caption += " Grey whiskers span the seeds."
+    st.caption(caption)
 
     st.subheader("The same prompt and seed for all", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         prompt = prompt_input("compare")
         temperature, seed = temperature_input("compare", 0.8), seed_input("compare")
         another_seed_button("compare")
-    weights = (stamp(entrant.runs[0].folder / WEIGHTS) for entrant in entrants)
+    weights = (stamp(model.runs[0].folder / WEIGHTS) for model in models)
     outputs = [_write(file, prompt, temperature, seed) for file in weights]
-    _show_outputs(entrants, outputs)
+    _show_outputs(models, outputs)
 
     st.subheader("What else changes with size", anchor=False)
     for pair in (CHARTS[1:3], CHARTS[3:]):
@@ -56,14 +58,14 @@ def show_comparison(entrants: Sequence[ComparedModel]) -> None:
             with column:
                 charts.by_model(rows, *chart, math.ceil(0.7 * height))
     _show_table(rows)
-    name, how = entrants[0].runs[0].info().source.name, f"Seed {seed}, temperature {temperature}."
+    name, how = models[0].runs[0].info().source.name, f"Seed {seed}, temperature {temperature}."
     with st.container(horizontal=True):
         download("Table as CSV", f"{name} comparison", ".csv", lambda: as_csv(rows))
         download(
             "Everything as one web page",
             f"{name} comparison",
             ".html",
-            lambda: html_report(entrants, outputs, how),
+            lambda: html_report(models, outputs, how),
         )
 
 
@@ -75,16 +77,16 @@ def _show_table(rows: list[dict[str, Any]]) -> None:
 
 
 def _show_outputs(
-    entrants: Sequence[ComparedModel], outputs: Sequence[tuple[list[str], int]]
+    models: Sequence[ComparedModel], outputs: Sequence[tuple[list[str], int]]
 ) -> None:
     texts, start = [], 0
     prompts: list[int] = []
     unknown: list[int] = []
-    for entrant, (shares, prompt_length) in zip(entrants, outputs, strict=True):
-        texts.append(Text(entrant.label, shares, start))
+    for model, (spans, prompt_length) in zip(models, outputs, strict=True):
+        texts.append(Text(model.label, spans, start))
         prompts += range(start, start + prompt_length)
-        unknown += [i for i, share in enumerate(shares, start) if UNK in share]
-        start += len(shares)
+        unknown += [i for i, span in enumerate(spans, start) if UNK in span]
+        start += len(spans)
     show_tokens("outputs", View(texts=texts, marks={"prompt": prompts, "unk": unknown}))
 
 

@@ -22,12 +22,12 @@ function draw(view, places) {
     (places[i] ??= []).push(element);
     return element;
   };
-  const texts = view.texts.map(({ title, shares, start }) => {
+  const texts = view.texts.map(({ title, spans, start }) => {
     const prose = make("div", "prose");
-    prose.dir = direction(shares);
-    shares.forEach((share, i) => {
-      const word = share.trimStart();
-      prose.append(share.slice(0, share.length - word.length));
+    prose.dir = direction(spans);
+    spans.forEach((span, i) => {
+      const word = span.trimStart();
+      prose.append(span.slice(0, span.length - word.length));
       prose.append(token(make("span", "word", word), start + i));
     });
     return make("section", "", "", make("h4", "", title), prose);

@@ -14,10 +14,10 @@ JS, CSS = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (
 
 @dataclass(frozen=True)
 class Text:
-    """Running text, in one share for each token. Tokens are numbered through the whole view."""
+    """Running text, in one span for each token. Tokens are numbered through the whole view."""
 
     title: str
-    shares: Sequence[str]
+    spans: Sequence[str]
     start: int = 0
 
 
@@ -34,7 +34,9 @@ class Panel:
 class View:
     texts: Sequence[Text] = ()
     panels: Sequence[Panel] = ()
-    marks: dict[str, list[int]] = field(default_factory=dict)  # unk, prompt, copied, marker
+    marks: dict[str, list[int]] = field(
+        default_factory=dict
+    )  # unk, prompt, copied, copied-next, marker
     shades: dict[int, float] = field(default_factory=dict)  # from 0 to 1
     new_from: int | None = None  # tokens from this one on appear one by one
     pick_from: int | None = None  # tokens from this one on can be inspected
@@ -69,11 +71,9 @@ def encoding(title: str, vocabulary: Vocabulary, text: str) -> Panel:
 
 
 def decoding(
-    title: str, vocabulary: Vocabulary, ids: Sequence[int], shares: Sequence[str], start: int = 0
+    title: str, vocabulary: Vocabulary, ids: Sequence[int], spans: Sequence[str], start: int = 0
 ) -> Panel:
-    written = [
-        visibly(share.strip(" "))[:1] if "\n" in share else share.strip() for share in shares
-    ]
+    written = [visibly(span.strip(" "))[:1] if "\n" in span else span.strip() for span in spans]
     return Panel(
         title, {"index": ids, "token": entries_of(vocabulary, ids), "text": written}, start
     )

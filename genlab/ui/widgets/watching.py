@@ -1,14 +1,18 @@
 """Watching a run as it waits, trains and ends. Everything shown is read from its folder."""
 
+from functools import partial
+
 import streamlit as st
 
+from genlab.hosting.saved_runs import SavedRun
 from genlab.runs.records import BUSY, Progress
 from genlab.runs.run import Run
-from genlab.ui import navigation
+from genlab.ui.actions import action_button, rerun_if_pressed
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets import charts
-from genlab.ui.widgets.messages import literal, reporting
-from genlab.ui.widgets.runs import ask_for_text, budget_inputs, on_present_device
+from genlab.ui.widgets.continuing import continue_run, offer_way_back
+from genlab.ui.widgets.messages import literal, reporting, show_error
+from genlab.ui.widgets.model_picker import open_button
 from genlab.ui.widgets.token_view import Text, View, show_tokens
 from genlab.wording import count
 
@@ -24,60 +28,66 @@ SCORES = {
 }
 
 
-def watch(run: Run) -> None:
-    progress = workspace().line.progress(run)
+def watch(saved: SavedRun) -> None:
+    progress = workspace().queue.progress(saved.run)
     if progress.state in BUSY:
-        _while_busy(run)
-    else:
-        _outcome(run, progress)
-        _curves(progress)
-        with st.expander("Train it some more"):
-            continue_run(run)
+        _while_busy(saved)
+        return
+    _outcome(saved, progress)
+    offer_way_back(saved)
+    _curves(progress)
+    with st.expander("Train it some more", expanded=progress.state in ("failed", "interrupted")):
+        continue_run(saved)
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _while_busy(run: Run) -> None:
+def _while_busy(saved: SavedRun) -> None:
+    rerun_if_pressed()
     with reporting():
-        progress = workspace().line.progress(run)
-        if progress.state not in BUSY:
+        space = workspace()
+        if not space.queue.is_busy(saved.run):
             st.rerun()
+        progress = space.queue.progress(saved.run)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.progress(progress.done, status(run, progress))
-            if st.button("Stop" if progress.state == "training" else "Leave the line", key="stop"):
-                workspace().line.stop(run)
+            st.progress(progress.done, status(saved.run, progress))
+            label = "Stop" if progress.state == "training" else "Leave the queue"
+            action_button(label, f"stop {saved.id}", partial(space.stop, [saved.id]))
         _curves(progress)
 
 
 def status(run: Run, progress: Progress) -> str:
     if progress.state == "waiting":
-        line = list(workspace().line.waiting().values())
-        ahead = line[: line.index(run)] if run in line else []
-        return f"Waiting: number {len(ahead) + 1} in the line"
+        waiting = workspace().queue.waiting()
+        place = waiting.index(run) + 1 if run in waiting else 1
+        return f"Waiting: number {place} in the queue"
     if progress.done >= 1:
-        return "Scoring it on the held-out part"
+        return f"Scoring it on the held-out part: {progress.scored:.0%}"
     if progress.seconds_left is None:
         return "Getting ready"
     return f"Training on {progress.budget.device.upper()}: about {progress.seconds_left:.0f} s left"
 
 
-def _outcome(run: Run, progress: Progress) -> None:
-    checkpoint = run.checkpoint()
+def _outcome(saved: SavedRun, progress: Progress) -> None:
+    checkpoint = saved.run.checkpoint()
     kept = "Its last checkpoint is safe." if checkpoint else "It has no checkpoint yet."
     if progress.state == "failed":
-        st.error(f"{literal(progress.message)} {kept}", icon=":material/error:")
+        show_error(f"{progress.message} {kept}")
     elif progress.state == "interrupted":
         st.warning(f"Training was interrupted. {kept} You can continue it below.")
-    elif checkpoint:
-        verb = "Stopped after" if progress.state == "stopped" else "Trained for"
-        spent = f"{verb} {checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}."
-        st.success(f"{spent} {literal(progress.message)}", icon=":material/check:")
+    elif not checkpoint:
+        st.info(literal(progress.message or "It was stopped before it was trained."))
     else:
-        st.info(literal(progress.message))
+        spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
+        if progress.state == "finished":
+            st.success(f"Trained for {spent}.", icon=":material/check:")
+        else:
+            st.info(f"Unfinished: stopped after {spent}.", icon=":material/pause:")
+        if progress.message:
+            st.info(literal(progress.message))
     if checkpoint:
         with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button(NEXT_STEP[run.info().kind], type="primary", icon=":material/east:"):
-                navigation.open_run(run)
-            show_scores(run)
+            open_button(NEXT_STEP[saved.run.info().kind], saved)
+            show_scores(saved.run)
 
 
 def show_scores(run: Run) -> None:
@@ -90,31 +100,22 @@ def show_scores(run: Run) -> None:
 def _curves(progress: Progress) -> None:
     if not progress.points:
         return
+    caption = (
+        "If the held-out curve turns up while the other falls, the model is overfitting. "
+        "Held-out points before the last are estimates from a sample."
+    )
+    if progress.baselines:
+        caption = (
+            "Dashed lines predict by counting alone; below the 5-gram, the network beats counting. "
+            + caption
+        )
     left, right = st.columns([3, 2])
     with left:
         charts.learning_curves(progress)
-        st.caption(
-            "Dashed lines predict by counting alone; below the 5-gram, the network beats counting. "
-            * bool(progress.baselines)
-            + "If the held-out curve turns up while the other falls, the model is overfitting. "
-            "Held-out points before the last are estimates from a sample."
-        )
+        st.caption(caption)
     first, last = progress.points[0], progress.points[-1]
     texts = [Text(f"A sample after {last.seconds:.0f} s", [last.sample])]
     if first is not last:
         texts.append(Text("Before any training", [first.sample], start=1))
     with right:
         show_tokens("samples", View(texts=texts))
-
-
-def continue_run(run: Run) -> None:
-    if not run.has_text():
-        ask_for_text(run, "to train it further")
-        return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        budget = budget_inputs("continue", 30, "More seconds, at most")
-        pressed = st.button("Continue training")
-    if pressed:
-        with reporting():
-            workspace().resume(run, on_present_device(budget))
-            st.rerun()

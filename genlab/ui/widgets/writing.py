@@ -7,9 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from genlab.hosting.saved_runs import SavedRun
 from genlab.model.sampling import Sampling, Step
 from genlab.novel.inside import look_inside
 from genlab.novel.writer import Writer, opening, steps
+from genlab.ui.loading import Stamp
 from genlab.ui.widgets.token_view import (
     Text,
     View,
@@ -24,11 +26,15 @@ REDRAW_SECONDS = 0.15
 MOST_SURPRISE = 12  # bits; the darkest shade
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Writing:
-    """Positions count through the prompt and then the written tokens."""
+    """It keeps the weights that wrote it. Positions count through the prompt, then the rest."""
 
-    made_from: object  # when this changes, the text is written afresh
+    writer: Writer
+    model: SavedRun
+    weights: Stamp
+    length: int  # as it was asked for
+    edits: object  # the person's edits of its settings, when it was last checked against them
     prompt: str
     prompt_ids: list[int]
     sampling: Sampling
@@ -36,31 +42,36 @@ class Writing:
     picked: int | None = None
     new_from: int | None = None
     candidates: list[Step] = field(default_factory=list)  # at the picked position
-    owed: int = 0  # tokens still to write
+    remaining: int = 0  # tokens still to write
+
+    @property
+    def inputs(self) -> object:
+        return self.weights, self.prompt, self.length, self.sampling
 
     @property
     def ids(self) -> list[int]:
         return self.prompt_ids + [step.id for step in self.written]
 
 
-def write_on(writing: Writing, writer: Writer) -> None:
-    """Write the tokens that are owed. If that takes a while, show the text as it grows."""
-    if not writing.owed:
+def write_on(writing: Writing) -> None:
+    """Write the remaining tokens. If that takes a while, show the text as it grows."""
+    if not writing.remaining:
         return
+    writer = writing.writer
     writing.new_from, shown, stage = len(writing.ids), time.monotonic(), st.empty()
     before = [step.id for step in writing.written]
-    for step in steps(writer, writing.prompt_ids, writing.owed, writing.sampling, before):
+    for step in steps(writer, writing.prompt_ids, writing.remaining, writing.sampling, before):
         writing.written.append(step)
-        writing.owed -= 1
+        writing.remaining -= 1
         if time.monotonic() - shown > REDRAW_SECONDS:
             stage.text(writer.vocabulary.decode(writing.ids[-400:]))
             writing.new_from, shown = None, time.monotonic()
     stage.empty()
 
 
-def show_writing(writing: Writing, writer: Writer, copied: list[int], shade: bool) -> None:
-    vocabulary, ids, start = writer.vocabulary, writing.ids, len(writing.prompt_ids)
-    shares = vocabulary.render(ids)
+def show_writing(writing: Writing, copied: dict[str, list[int]], shade: bool) -> None:
+    vocabulary, ids, start = writing.writer.vocabulary, writing.ids, len(writing.prompt_ids)
+    spans = vocabulary.render(ids)
 
     def pick() -> None:
         position = st.session_state.writing_view["pick"]
@@ -69,34 +80,34 @@ def show_writing(writing: Writing, writer: Writer, copied: list[int], shade: boo
     def choose() -> None:
         chosen = [c for c in writing.candidates if c.id == st.session_state.writing_view["choose"]]
         if chosen and writing.picked is not None:
-            writing.owed = len(ids) - writing.picked - 1
+            writing.remaining = len(ids) - writing.picked - 1
             writing.written[writing.picked - start :] = chosen
 
     surprises = (-math.log2(step.probability + 1e-30) for step in writing.written)
     going_in = encoding("Going in", vocabulary, writing.prompt)
-    coming_out = decoding("Coming out", vocabulary, ids[start:], shares[start:], start)
+    coming_out = decoding("Coming out", vocabulary, ids[start:], spans[start:], start)
     view = View(
-        texts=[Text("", shares)],
+        texts=[Text("", spans)],
         panels=[going_in, coming_out] if start else [coming_out],
-        marks={"prompt": list(range(start)), "unk": unknowns(vocabulary, ids), "copied": copied},
+        marks={"prompt": list(range(start)), "unk": unknowns(vocabulary, ids), **copied},
         shades={i: min(s / MOST_SURPRISE, 1) for i, s in enumerate(surprises, start) if shade},
         new_from=writing.new_from,
         pick_from=start,
-        inspection=_inspection(writing, writer),
+        inspection=_inspection(writing),
     )
     show_tokens("writing_view", view, on_pick_change=pick, on_choose_change=choose)
     writing.new_from = None
 
 
-def _inspection(writing: Writing, writer: Writer) -> dict[str, Any] | None:
+def _inspection(writing: Writing) -> dict[str, Any] | None:
     if (position := writing.picked) is None:
         return None
-    vocabulary, ids = writer.vocabulary, writing.ids
+    vocabulary, ids = writing.writer.vocabulary, writing.ids
     context = ([] if writing.prompt_ids else opening(vocabulary)) + ids[:position]
-    prediction = look_inside(writer.network, context, ids[position], writing.sampling)
+    prediction = look_inside(writing.writer.network, context, ids[position], writing.sampling)
     writing.candidates = [Step(c.id, c.before) for c in prediction.candidates]
-    shares = enumerate(prediction.attention, position - len(prediction.attention))
-    attention = {place: share for place, share in shares if place >= 0}
+    weights = enumerate(prediction.attention, position - len(prediction.attention))
+    attention = {place: weight for place, weight in weights if place >= 0}
     most = sorted(attention, key=attention.__getitem__, reverse=True)[:3]
     tokens = entries_of(vocabulary, [ids[place] for place in most])
     return {

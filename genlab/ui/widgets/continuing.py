@@ -1,0 +1,59 @@
+"""Training a run further, and going back to the model from before that."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from genlab.hosting.choices import Choice
+from genlab.hosting.saved_runs import SavedRun
+from genlab.hosting.selection import await_run
+from genlab.ui.actions import action_button, show_failure, tell
+from genlab.ui.binding import number, saved
+from genlab.ui.visitor import workspace
+from genlab.ui.widgets.budget_inputs import BudgetInputs, on_present_device
+from genlab.ui.widgets.messages import literal
+from genlab.ui.widgets.missing_text import ask_for_text, find_text
+from genlab.wording import count
+
+USUAL_SECONDS = 30
+
+
+def continue_run(shown: SavedRun) -> None:
+    if not find_text(shown):
+        ask_for_text(shown, "to train it further")
+        return
+    inputs, name = BudgetInputs("continue", USUAL_SECONDS), f"continue {shown.id}"
+    rate: Choice[float | None] = Choice(f"continue.learning_rate.{shown.id}", float, None)
+
+    def resume() -> None:
+        space = workspace()
+        budget = replace(on_present_device(inputs.budget()), learning_rate=saved(rate))
+        await_run(space, space.resume(shown.id, budget))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        inputs.show("More seconds, at most")
+        usual = f"{shown.run.info().config.learning_rate:g}"
+        number("Learning rate", rate, 0.0, step=0.005, format="%g", placeholder=usual, width=170)
+        action_button("Continue training", name, resume)
+    show_failure(name)
+
+
+def offer_way_back(shown: SavedRun) -> None:
+    previous, latest = shown.run.previous_checkpoint(), shown.run.checkpoint()
+    if not previous or not latest:
+        return
+    if warning := shown.run.continuation_warning():
+        st.warning(literal(warning), icon=":material/warning:")
+    action_button(
+        f"Go back to the model of {count(previous.steps, 'step')}",
+        f"revert {shown.id} {latest.steps}",
+        partial(_revert, shown, latest.steps),
+        icon=":material/undo:",
+        help="The model as it was before it was last continued. The newer weights are dropped.",
+    )
+
+
+def _revert(shown: SavedRun, steps: int) -> None:
+    workspace().revert(shown.id, steps)
+    tell(f"{shown.name} is back as it was before it was continued.")

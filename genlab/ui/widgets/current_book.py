@@ -1,0 +1,67 @@
+"""The book that the pages are about."""
+
+import streamlit as st
+
+from genlab.errors import GenlabError
+from genlab.hosting.book_choices import PER_BOOK, vocab_options
+from genlab.hosting.selection import await_run
+from genlab.hosting.uploads import Upload
+from genlab.novel.planning import plan_run
+from genlab.training.config import Budget, TrainOptions
+from genlab.ui import navigation
+from genlab.ui.actions import action_button
+from genlab.ui.loading import OpenBook, current_book, open_book
+from genlab.ui.visitor import workspace
+from genlab.ui.widgets.budget_inputs import on_present_device
+from genlab.ui.widgets.file_list import FileList
+from genlab.vocab import VocabOptions
+
+
+def _read(upload: Upload) -> None:
+    opened, caps = open_book(upload), workspace().caps
+    if caps:
+        caps.check_upload(len(opened.book.text.encode()))
+    with st.spinner("Learning how the book spaces and capitalises its words"):
+        opened.vocabulary(VocabOptions()).decode([0])  # now, so that later pages answer at once
+
+
+BOOK_FILES = FileList(
+    slot="book",
+    label="Your book: text, EPUB, PDF, Word or HTML. Several files are joined in order.",
+    read=_read,
+    sample_label="Use the bundled story",
+    resets=PER_BOOK,
+)
+
+
+def book_or_invitation() -> OpenBook | None:
+    if current := current_book():
+        return current
+    st.info("There is no book yet.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        navigation.link("text", "Choose your own")
+        action_button(BOOK_FILES.sample_label, "first book", use_story_if_no_book)
+    return None
+
+
+def use_story_if_no_book() -> None:
+    """Another tab may have been given a book since this button was shown."""
+    if not BOOK_FILES.own():
+        BOOK_FILES.use_sample()
+
+
+def check_still_current(shown: OpenBook) -> None:
+    current = current_book()
+    if not current or current.sha256 != shown.sha256:
+        raise GenlabError("The book has changed meanwhile, so nothing was started. Try again.")
+
+
+def start_training(shown: OpenBook, options: TrainOptions, budget: Budget) -> None:
+    check_still_current(shown)
+    space = workspace()
+    chosen = vocab_options(space.choices)
+    split, vocabulary = shown.split(chosen), shown.vocabulary(chosen)
+    budget = on_present_device(budget)
+    plan = plan_run(shown.book.name, shown.book.text, split, vocabulary, options, budget)
+    [started] = space.start([plan])
+    await_run(space, started)

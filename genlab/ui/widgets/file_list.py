@@ -1,0 +1,118 @@
+"""The visible list of files that the Text, Translate and Music pages share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from genlab.hosting.choices import Choice
+from genlab.hosting.uploads import File, Slot, Upload, file_id, sample, sort_out
+from genlab.ui.actions import action_button
+from genlab.ui.binding import bind, select
+from genlab.ui.browser_tab import this_tab
+from genlab.ui.visitor import workspace
+from genlab.ui.widgets.file_box import file_box, show_refusals
+from genlab.wording import count, distinct_names
+
+ROWS = 6  # a longer list is a select box
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileList:
+    slot: Slot
+    label: str  # of the box
+    read: Callable[[Upload], object]  # raises if the files cannot be used
+    several: bool = True
+    adds: bool = False  # whether new files join the list, until the person says otherwise
+    sample_label: str = "Go back to the sample"
+    resets: str = ""  # the prefix of the choices that do not outlive these files
+
+    @property
+    def adding(self) -> Choice[bool]:
+        return Choice(f"files.{self.slot}.add", bool, self.adds)
+
+    def own(self) -> Upload | None:
+        upload = workspace().upload(self.slot)
+        return None if upload == sample(self.slot) else upload
+
+    def take(self, files: list[File], *, pasted: bool = False) -> list[str]:
+        """Keep the files that can be read, and return a sentence on each of the others."""
+        space = workspace()
+        if space.caps:
+            space.caps.check_upload(sum(len(data) for _, data in files))
+        accepted, refusals = sort_out(files, self.read, pasted=pasted)
+        own = self.own()
+        if accepted and own and self.several and space.choices.get(self.adding):
+            upload = Upload(list(dict.fromkeys([*own.files, *accepted])))
+            if space.caps:
+                space.caps.check_upload(sum(len(data) for _, data in upload.files))
+            self.read(upload)
+            space.keep(self.slot, upload)
+        elif accepted:
+            self.replace(Upload(accepted, pasted=pasted))
+        return refusals
+
+    def replace(self, upload: Upload | None) -> None:
+        space = workspace()
+        if upload:
+            self.read(upload)
+        if upload != space.upload(self.slot):
+            space.keep(self.slot, upload)
+            if self.resets:
+                space.choices.reset(self.resets)
+
+    def use_sample(self) -> None:
+        this_tab().refusals.pop(self.slot, None)
+        self.replace(sample(self.slot))
+
+    def remove(self, removed_id: str) -> None:
+        space = workspace()
+        this_tab().refusals.pop(self.slot, None)
+        with space.locked():
+            if upload := space.upload(self.slot):
+                rest = [file for file in upload.files if file_id(file) != removed_id]
+                space.keep(self.slot, Upload(rest, pasted=upload.pasted))
+
+    def show_box(self) -> None:
+        file_box(self.label, self.slot, self.take, several=self.several)
+
+    def show_files(self) -> None:
+        show_refusals(self.slot)
+        own = self.own()
+        with st.container(border=bool(own), gap="small"):
+            if own:
+                self._show_rows(own.files)
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    if self.several:
+                        self._show_adding()
+                    if sample(self.slot):
+                        action_button(self.sample_label, f"sample {self.slot}", self.use_sample)
+
+    def _show_rows(self, files: list[File]) -> None:
+        by_id = {file_id(file): file for file in files}
+        names = dict(zip(by_id, distinct_names([name for name, _ in by_id.values()]), strict=True))
+        if len(names) > ROWS:
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                shown = Choice(f"files.{self.slot}.shown", str, "")
+                self._remove_button(select(f"In use: {count(len(names), 'file')}", shown, names))
+            return
+        for each_id, name in names.items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(f"In use: {name}")
+                self._remove_button(each_id)
+
+    def _remove_button(self, shown_id: str) -> None:
+        remove = partial(self.remove, shown_id)
+        name = f"remove {self.slot} {shown_id}"
+        action_button("Remove", name, remove, type="tertiary", icon=":material/close:")
+
+    def _show_adding(self) -> None:
+        st.segmented_control(
+            "What new files do",
+            [True, False],
+            format_func=lambda adds: "New files join these" if adds else "New files replace these",
+            required=True,
+            label_visibility="collapsed",
+            **bind(self.adding),
+        )
