@@ -59,9 +59,7 @@ class JobQueue:
             if ticket.run == run:
                 ticket.cancel()
                 with suppress(GenlabError):  # a damaged run may leave too
-                    if (progress := run.progress()).state == "waiting":
-                        message = "It left the queue before it was trained."
-                        run.write(PROGRESS, replace(progress, state="stopped", message=message))
+                    _mark_as_left(run)
 
     def waiting(self) -> list[Run]:
         """In the order in which they will be trained."""
@@ -140,6 +138,16 @@ class JobQueue:
                 start_new_session=True,  # Windows ignores this, and the others ignore the flag
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
+
+
+def _mark_as_left(run: Run) -> None:
+    """Only a new run says that it waits, and one that genlab 0.1 queued to be continued."""
+    progress, checkpoint = run.progress(), run.checkpoint()
+    if progress.state == "waiting" and checkpoint:
+        run.write(PROGRESS, progress.back_at(checkpoint))
+    elif progress.state == "waiting":
+        message = "It left the queue before it was trained."
+        run.write(PROGRESS, replace(progress, state="stopped", message=message))
 
 
 def _beginning(progress: Progress, state: State) -> Progress:

@@ -14,7 +14,8 @@ from genlab.hosting.workspace import RunGoneError, Workspace
 from genlab.runs.records import BUSY, Kind
 
 MANAGED = Choice("run.managed", str, "")  # on the Models page, where it may be of any kind
-AWAITED: Choice[list[str]] = Choice("run.awaited", list[str], [])  # each is chosen as it finishes
+# The runs to choose as they finish, each with the steps that it had when it was queued.
+AWAITED: Choice[dict[str, int]] = Choice("run.awaited", dict[str, int], {})
 
 
 def model_choice(kind: Kind) -> Choice[str]:
@@ -80,27 +81,32 @@ def await_run(space: Workspace, saved: SavedRun) -> None:
     chosen_model(space, saved.kind)  # settle the model that is used until then
     space.choices.set(watched_choice(saved.kind), saved.id)
     with space.locked():
-        others = [run_id for run_id in space.choices.get(AWAITED) if run_id != saved.id]
-        space.choices.set(AWAITED, [*others, saved.id])
+        space.choices.set(AWAITED, {saved.id: _steps(saved)} | space.choices.get(AWAITED))
 
 
 def choose_finished(space: Workspace) -> list[SavedRun]:
     """Choose the awaited runs that have finished since the last call, and return them."""
     if not space.choices.get(AWAITED):
         return []
-    finished, unfinished = [], []
+    finished, unfinished = [], {}
     with space.locked():
         runs = space.runs()
-        for run_id in space.choices.get(AWAITED):
-            if saved := _find(runs, run_id):
+        awaited = space.choices.get(AWAITED)
+        for saved in reversed(runs):
+            if saved.id in awaited:
                 with suppress(GenlabError):
                     state = space.queue.progress(saved.run).state
                     if state in BUSY:
-                        unfinished.append(run_id)
-                    elif state == "finished":
-                        finished.append(choose(space, run_id))
+                        unfinished[saved.id] = awaited[saved.id]
+                    elif state == "finished" and _steps(saved) > awaited[saved.id]:
+                        finished.append(choose(space, saved.id))
         space.choices.set(AWAITED, unfinished)
     return finished
+
+
+def _steps(saved: SavedRun) -> int:
+    checkpoint = saved.run.checkpoint()
+    return checkpoint.steps if checkpoint else 0
 
 
 def _find(runs: Sequence[SavedRun], run_id: str) -> SavedRun | None:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from genlab.errors import GenlabError
 from genlab.folders import DATA
-from genlab.runs.run import digest
+from genlab.runs.records import digest
 
 Slot = Literal["book", "pairs", "midi", "opening"]
 File = tuple[str, bytes]  # a name and the contents

@@ -24,7 +24,8 @@ from genlab.hosting.saved_runs import SavedRun, list_runs
 from genlab.hosting.trash import Trash
 from genlab.hosting.uploads import Slot, Upload
 from genlab.runs.archive import import_run
-from genlab.runs.run import NAME_CHARACTERS, Run, RunPlan, digest, new_folder
+from genlab.runs.records import digest
+from genlab.runs.run import NAME_CHARACTERS, Run, RunPlan, new_folder, tidy_name
 from genlab.training.config import Budget, TrainConfig
 from genlab.wording import free_name
 from genlab.zips import open_zip
@@ -105,7 +106,7 @@ class Workspace:
         return next(saved for saved in self.runs() if saved.run == run)
 
     def _free_name(self, name: str) -> str:
-        return free_name(name, {saved.name for saved in self.runs()}, NAME_CHARACTERS)
+        return free_name(tidy_name(name), {saved.name for saved in self.runs()}, NAME_CHARACTERS)
 
     # Training
 
@@ -161,7 +162,7 @@ class Workspace:
     # Changing runs
 
     def rename(self, run_id: str, name: str) -> None:
-        name = " ".join(name.split())[:NAME_CHARACTERS]
+        name = tidy_name(name)
         with self.locked():
             saved = self.own_run(run_id)
             if any(other.name == name and other.id != run_id for other in self.runs()):

@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from genlab.errors import GenlabError, explain
-from genlab.runs.run import digest
+from genlab.runs.records import digest
 from genlab.ui import navigation
 from genlab.ui.browser_tab import Press, this_tab
 from genlab.ui.widgets.messages import literal, show_error

@@ -17,7 +17,8 @@ from genlab.hosting.book_choices import reading_options
 from genlab.hosting.uploads import Upload
 from genlab.kinds import open_model
 from genlab.novel.writer import load_vocabulary
-from genlab.runs.run import VOCABULARY, WEIGHTS, Run, digest
+from genlab.runs.records import digest
+from genlab.runs.run import VOCABULARY, WEIGHTS, Run
 from genlab.scoring.copying import CopyFinder
 from genlab.ui.visitor import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text

@@ -1,8 +1,12 @@
+import secrets
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from genlab.hosting.caps import Caps
+from genlab.hosting.queue import JobQueue
+from genlab.hosting.workspace import Workspace
 from tests.server import serving
 
 PATIENCE = 90_000  # milliseconds
@@ -19,9 +23,14 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def url(browser, tmp_path_factory):
+def served_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("served")
+
+
+@pytest.fixture(scope="package")
+def url(browser, served_home):
     """One shared server, in which each test is a new visitor with an empty workspace."""
-    with serving(tmp_path_factory.mktemp("served"), "--shared") as (url, _):
+    with serving(served_home, "--shared") as (url, _):
         yield url
 
 
@@ -35,3 +44,15 @@ def page(browser, url):
         yield page
         assert not faults
         assert not page.get_by_test_id("stException").count()
+
+
+@pytest.fixture
+def space(page, url, served_home, monkeypatch):
+    """The workspace of the page's visitor. Only the server starts workers."""
+    monkeypatch.setattr(JobQueue, "wake_worker", lambda _: None)
+    token = secrets.token_hex(16)
+    page.context.add_cookies([{"name": "genlab_visitor", "value": token, "url": url}])
+    space = Workspace.for_visitor(token, JobQueue(served_home), Caps())
+    yield space
+    for saved in space.busy():  # or the next test would wait behind them
+        space.queue.stop(saved.run)

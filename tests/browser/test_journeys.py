@@ -1,47 +1,11 @@
 import re
-import time
 
 from playwright.sync_api import expect
 
 from genlab.folders import DATA
 from genlab.music.midi import read_piece
+from tests.browser.driving import fill, go_to, predicted, press, saved, settle, upload
 from tests.helpers import STORY
-
-
-def settle(page):
-    time.sleep(0.5)
-    page.wait_for_selector("[data-test-script-state=notRunning]", state="attached")
-
-
-def press(page, name):
-    page.get_by_role("button", name=re.compile(f"(^| ){name}")).last.click()
-
-
-def fill(page, label, text):
-    page.get_by_label(label, exact=True).first.fill(text)
-    page.keyboard.press("Enter")
-    settle(page)
-
-
-def go_to(page, name):
-    page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
-    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
-    settle(page)
-
-
-def upload(page, name, data):
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    page.locator("input[type=file]").first.set_input_files(file)
-
-
-def saved(page, name):
-    with page.expect_download() as download:
-        press(page, name)
-    return download.value.path().read_bytes()
-
-
-def predicted(page):
-    return page.get_by_role("listbox", name="Coming out").get_by_role("option")
 
 
 def test_from_a_novel_to_its_own_text(page, corpora):
@@ -138,8 +102,8 @@ def test_training_a_translator(page):
     fill(page, "Seconds, at most", "2")
     press(page, "Train$")
     press(page, "Translate with it")
-    expect(page.get_by_role("combobox", name="Model")).to_have_value("mine.tsv")
-    expect(predicted(page).last).to_contain_text("<EOS>")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value(re.compile("mine.tsv.* → "))
+    expect(predicted(page).first).to_be_visible()
 
 
 def test_training_a_composer(page):

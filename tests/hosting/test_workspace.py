@@ -4,17 +4,15 @@ import pytest
 
 from genlab import GenlabError
 from genlab.hosting.caps import Caps, is_shared
-from genlab.hosting.queue import JobQueue
-from genlab.hosting.workspace import Upload, Workspace, expire_idle
+from genlab.hosting.uploads import Upload
+from genlab.hosting.workspace import Workspace, tidy_up
 from genlab.kinds import open_model
 from genlab.runs.archive import export_run
 from tests.helpers import draft
 
 
-@pytest.fixture
-def line(home, monkeypatch):
-    monkeypatch.setattr(JobQueue, "wake_worker", lambda _: None)
-    return JobQueue(home)
+def own(space):
+    return [saved for saved in space.runs() if not saved.is_demo]
 
 
 @pytest.mark.parametrize(
@@ -36,17 +34,17 @@ def test_caps_come_from_the_environment(monkeypatch):
         Caps.from_environment()
 
 
-def test_each_visitor_has_their_own_runs_and_one_job(line, home):
-    first, second = (Workspace.for_visitor(token, line, Caps()) for token in ("../a", "b"))
+def test_each_visitor_has_their_own_runs_and_one_job(idle_queue, home):
+    first, second = (Workspace.for_visitor(token, idle_queue, Caps()) for token in ("../a", "b"))
     [mine], [theirs] = first.start([draft()]), second.start([draft()])
-    assert (first.runs(), second.runs(), Workspace(home, line).runs()) == ([mine], [theirs], [])
+    assert (own(first), own(second), own(Workspace(home, idle_queue))) == ([mine], [theirs], [])
     with pytest.raises(GenlabError, match="already have a job"):
-        first.start([draft()])
-    line.stop(mine)
+        first.start([draft(seconds=5)])
+    first.stop([mine.id])
     [again] = first.start([draft()])
-    assert list(line.waiting().values()) == [theirs, again]
-    first.delete(again)
-    assert list(line.waiting().values()) == [theirs]
+    assert idle_queue.waiting() == [theirs.run, again.run]
+    first.delete(again.id)
+    assert idle_queue.waiting() == [theirs.run]
 
 
 @pytest.mark.parametrize(
@@ -58,26 +56,26 @@ def test_each_visitor_has_their_own_runs_and_one_job(line, home):
         (Caps(max_seconds=999, max_total_disk_mb=0.5), "no room left"),
     ],
 )
-def test_a_job_over_a_cap_is_refused_whole(line, caps, cause):
-    space = Workspace.for_visitor("a", line, caps)
+def test_a_job_over_a_cap_is_refused_whole(idle_queue, caps, cause):
+    space = Workspace.for_visitor("a", idle_queue, caps)
     with pytest.raises(GenlabError, match=cause):
         space.start([draft(), draft()])
-    assert space.runs() == []
+    assert own(space) == []
 
 
 @pytest.mark.parametrize("caps", [Caps(max_parameters=1_000), Caps(max_disk_mb=0.1)])
-def test_an_import_obeys_the_caps(line, trained, caps):
-    space = Workspace.for_visitor("a", line, caps)
+def test_an_import_obeys_the_caps(idle_queue, trained, caps):
+    space = Workspace.for_visitor("a", idle_queue, caps)
     with pytest.raises(GenlabError, match="over"):
         space.import_file("x.genlab", export_run(trained), open_model)
-    assert space.runs() == []
+    assert own(space) == []
 
 
-def test_only_idle_workspaces_expire(line):
-    idle, waiting, recent = (Workspace.for_visitor(token, line, Caps()) for token in "abc")
+def test_only_idle_workspaces_expire(idle_queue):
+    idle, waiting, recent = (Workspace.for_visitor(token, idle_queue, Caps()) for token in "abc")
     idle.keep("book", Upload([("a.txt", b"text")]))
     waiting.start([draft()])
     for space in (idle, waiting):
         os.utime(space.folder, (0, 0))
-    expire_idle(line, Caps())
+    tidy_up(idle_queue, Caps())
     assert [space.folder.exists() for space in (idle, waiting, recent)] == [False, True, True]

@@ -47,3 +47,10 @@ def test_silence_is_a_playable_file(notes):
 def test_a_long_piece_is_cut(monkeypatch):
     monkeypatch.setattr(audio, "AUDIO_SECONDS", 2)
     assert len(listen([Note(60, 80, 1, 1e9), Note(64, 80, 3, 4)])) == 2 * SAMPLE_RATE
+
+
+def test_where_the_sound_stops(monkeypatch):
+    assert audio.cut_off([Note(60, 80, 1, 1e9), Note(60, 80, 178, 179)]) is None
+    assert audio.cut_off([Note(60, 80, 1, 2), Note(60, 80, 200, 201)]) == 180
+    monkeypatch.setattr(audio, "AUDIO_NOTES", 2)
+    assert audio.cut_off([Note(60, 80, start, start + 1) for start in range(4)]) == 2

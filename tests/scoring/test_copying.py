@@ -1,6 +1,6 @@
 import pytest
 
-from genlab.scoring.copying import CopyFinder, Passage
+from genlab.scoring.copying import CopyFinder, Passage, longest_places
 from genlab.vocab import UNK, VocabOptions, split_text
 
 WORDS = [f"w{n}" for n in range(180)]
@@ -27,3 +27,18 @@ def test_two_passages_that_touch_stay_two():
 
 def test_the_authors_own_share():
     assert FINDER.held_out_share == 0.5
+
+
+@pytest.mark.parametrize(("more", "rest"), [(4, []), (9, [Passage(14, 23, 26)])])
+def test_matches_that_overlap_are_not_merged(more, rest):
+    """The book has "a… b…" in one place and "b… c…" in another, but "a… b… c…" nowhere."""
+    a, b, c = WORDS[:9], WORDS[9:14], WORDS[14 : 14 + more]
+    book = " ".join([*a, *b, *"stuvwxy", *b, *c, *WORDS[100:]])
+    passages, _ = CopyFinder(split_text(book, VocabOptions())).find([*a, *b, *c])
+    assert passages == [Passage(0, 14, 0), *rest]
+
+
+def test_the_list_shows_each_place_once():
+    passages, _ = FINDER.find([*WORDS[:10], "x", *WORDS[1:10], "x", *WORDS[30:38]])
+    assert [passage.place for passage in passages] == [0, 1, 30]
+    assert [passage.place for passage in longest_places(passages, 5)] == [0, 30]

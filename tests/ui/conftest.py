@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -7,20 +8,26 @@ from genlab.folders import APP
 from genlab.hosting.queue import JobQueue
 from genlab.kinds import make_dataset
 from genlab.runs.recording import train_run
-from genlab.training.config import Budget
+
+
+def train_briefly(run, budget):
+    train_run(run, make_dataset, replace(budget, steps=5, device="cpu"))
 
 
 class App:
     """AppTest, with widgets found by their labels. Training happens when a test says so."""
 
     def __init__(self, home):
-        self.at, self.line = AppTest.from_file(APP, default_timeout=120).run(), JobQueue(home)
+        self.at, self.queue = AppTest.from_file(APP, default_timeout=120).run(), JobQueue(home)
+        self.open_tabs = {}
 
     def open(self, page):
         self.at.switch_page(f"genlab/ui/screens/{page}.py")
         return self.settle()
 
     def settle(self):
+        for key, title in self.open_tabs.items():  # AppTest forgets them
+            self.at.session_state[key] = title
         assert not self.at.run().exception
         return self
 
@@ -31,16 +38,29 @@ class App:
         self.widget(kind, label).set_value(value)
         return self.settle()
 
+    def select(self, label, shown):
+        """Pick from a select box by what it shows."""
+        self.widget("selectbox", label).select_index(
+            self.widget("selectbox", label).options.index(shown)
+        )
+        return self.settle()
+
+    def selected(self, label):
+        box = self.widget("selectbox", label)
+        return box.options[box.index]
+
     def press(self, label):
         self.widget("button", label).click()
         return self.settle()
 
-    def upload(self, name, data):
-        self.at.file_uploader[0].clear().upload(name, data)
+    def upload(self, name, data, *more):
+        self.at.file_uploader[0].upload(name, data)
+        for other in more:
+            self.at.file_uploader[0].upload(*other)
         return self.settle()
 
     def tab(self, key, title):
-        self.at.session_state[key] = title
+        self.open_tabs[key] = title
         return self.settle()
 
     def metric(self, label):
@@ -51,18 +71,30 @@ class App:
         return json.loads(view.proto.json)
 
     def train(self):
-        self.line.serve(lambda run: train_run(run, make_dataset, Budget(steps=5, device="cpu")))
+        self.queue.serve(train_briefly)
         return self.settle()
 
     @property
     def errors(self):
         return " ".join(error.value for error in self.at.error)
 
+    @property
+    def says(self):
+        kinds = ("error", "warning", "info", "success", "toast", "text", "caption", "markdown")
+        said = " ".join(each.value for kind in kinds for each in getattr(self.at, kind))
+        return said.replace("\u2060", "").replace("\\", "")
+
 
 @pytest.fixture
-def app(home, monkeypatch):
+def new_tab(home, monkeypatch):
+    """Opens another tab on the same workspace, which is also what a reload does."""
     monkeypatch.setattr(JobQueue, "wake_worker", lambda _: None)
-    return App(home)
+    return lambda: App(home)
+
+
+@pytest.fixture
+def app(new_tab):
+    return new_tab()
 
 
 @pytest.fixture

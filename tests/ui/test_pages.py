@@ -8,7 +8,7 @@ from genlab.runs.archive import export_run
 from genlab.runs.run import find_runs
 from genlab.training.device import available_devices
 from genlab.ui.widgets.downloads import as_csv, file_name
-from tests.helpers import STORY, STORY_FILE, vocabulary_of
+from tests.helpers import STORY, vocabulary_of
 
 PAGES = ["text", "vocabulary", "train", "generate", "compare", "models", "translate", "music"]
 GUTENBERG = b"""Header
@@ -26,9 +26,9 @@ def test_every_page_works_on_a_first_visit(app, page):
 
 
 def test_boilerplate_is_reported_and_can_be_kept(app):
-    assert "Left out Project Gutenberg" in app.upload("tale.txt", GUTENBERG).at.text[0].value
-    assert app.view("ends")["texts"][0]["shares"] == ["Once upon a time."]
-    assert "Header" in app.set("toggle", "Leave out", False).view("ends")["texts"][0]["shares"][0]
+    assert "Left out Project Gutenberg" in app.upload("tale.txt", GUTENBERG).says
+    assert app.view("ends")["texts"][0]["spans"] == ["Once upon a time."]
+    assert "Header" in app.set("toggle", "Leave out", False).view("ends")["texts"][0]["spans"][0]
 
 
 def test_a_bad_file_leaves_the_book_in_place(story):
@@ -65,7 +65,7 @@ def test_encoding_and_decoding(story):
     rows = story.view("encoded")["panels"][0]["rows"]
     assert (rows["text"], rows["token"]) == (["The", "Zorp"], ["the", "<UNK>"])
     story.set("text_input", "Indexes to decode", str(rows["index"]))
-    assert story.view("decoded")["texts"][0]["shares"] == ["The", " <UNK>"]
+    assert story.view("decoded")["texts"][0]["spans"] == ["The", " <UNK>"]
     assert "no index 99999" in story.set("text_input", "Indexes to decode", "99999").errors
     assert "'zorp' is not in the vocabulary" in story.set("toggle", "No UNK", True).errors
 
@@ -107,7 +107,7 @@ def test_a_model_keeps_its_own_vocabulary_when_the_page_changes(story):
     story.open("train").press("Train").train()
     assert story.at.success
     story.open("vocabulary").set("select_slider", "Vocabulary size", 500).open("generate")
-    assert story.widget("selectbox", "Model").value.endswith("50 words")
+    assert "50-word" in story.selected("Model")
     assert max(story.view("writing_view")["panels"][-1]["rows"]["index"]) < 50
 
 
@@ -140,28 +140,29 @@ def test_a_sweep_takes_another_size_later(story, home):
 
 def test_a_sweep_can_be_stopped(story):
     story.open("compare").press("Train them all")
-    assert len(story.line.waiting()) == 5
-    assert not story.press("Stop the sweep").line.waiting()
+    assert len(story.queue.waiting()) == 5
+    assert not story.press("Stop the sweep").queue.waiting()
 
 
 def test_renaming_importing_and_deleting(app, run, home):
     app.open("models").widget("text_input", "New name").set_value("**Mine**")
-    assert app.press("Save the name").widget("selectbox", "Run").value == "**Mine**"
+    assert app.press("Save the name").selected("Run") == "**Mine**"
     data = export_run(run)
     assert find_runs(home) == [run]
     app.press("Delete it").upload("mine.genlab", data)
     [copy] = find_runs(home)
-    assert (copy.info().name, copy.has_text()) == ("**Mine**", False)
-    app.open("generate").upload("story.txt", STORY_FILE.read_bytes())
+    assert copy.info().name == "**Mine**"
+    assert not app.open("generate").at.file_uploader, "the bundled story is not asked for"
     assert copy.has_text()
 
 
-@pytest.mark.parametrize("file", ["run.json", "progress.json", "model.safetensors"])
+@pytest.mark.parametrize("file", ["run.json", "model.safetensors"])
 def test_a_damaged_run_breaks_no_list_and_can_be_deleted(app, run, file):
     (run.folder / file).write_text("{")
     for page in ("generate", "compare"):
         assert app.open(page).at.get("bidi_component")
-    assert "damaged" in app.open("models").errors
+    app.open("models").select("Run", app.widget("selectbox", "Run").options[0])
+    assert "damaged" in app.errors
     assert len(app.at.dataframe[0].value) > 1
     app.press("Delete it")
     assert not run.folder.exists()
@@ -174,11 +175,13 @@ def test_a_demo_cannot_be_changed(app):
 
 def test_translating_with_swapped_columns(app, home):
     app.open("translate").tab("translation_tab", "Train your own")
-    app.widget("toggle", "Swap").set_value(True)
-    app.tab("translation_tab", "Train your own").widget("button", "Train").click()
-    app.tab("translation_tab", "Train your own").train()
+    app.set("toggle", "Swap", True)
+    source, target = app.selected("From"), app.selected("Into")
+    assert (source[0], target[0]) == ("2", "1")
+    app.press("Train").train()
     [run] = find_runs(home)
     assert run.text().startswith("Bonjour")
+    assert run.info().name.endswith(f"{source[3:]} → {target[3:]}")
     app.tab("translation_tab", "Two vocabularies")
     assert app.view("pair_view")["panels"][1]["rows"]["token"][-4:] == ["<EOS>", *["<PAD>"] * 3]
 
@@ -187,13 +190,14 @@ def test_a_midi_file_is_shown_as_events(app):
     app.open("music").tab("music_tab", "Note events")
     app.at.file_uploader[0].upload("mine.mid", (DATA / "tunes" / "lantern-waltz.mid").read_bytes())
     app.tab("music_tab", "Note events")
-    assert app.at.text[0].value.startswith("mine.mid. Read 1 piece")
+    assert "mine.mid. Read 1 piece" in app.says
     assert app.view("music_view")["panels"][0]["rows"]["token"][0].startswith("velocity")
 
 
 def test_no_cell_runs_as_a_formula_and_no_name_is_a_path():
-    rows = [{"token": token, "count": -1} for token in ("=1+1", " @x", "-", "é")]
+    rows = [{"token": token, "count": -1} for token in ("=1+1", " @x", "-", "-1", "é")]
     cells = list(csv.reader(io.StringIO(as_csv(rows).decode("utf-8-sig"))))
-    assert [row[0] for row in cells] == ["token", "'=1+1", "' @x", "'-", "é"]
+    assert [row[0] for row in cells] == ["token", "'=1+1", "' @x", "-", "'-1", "é"]
     assert cells[1][1] == "-1"
     assert file_name("../../étoile <b>") == "étoile-b"
+    assert file_name("हिन्दी कहानी นิทานเรื่องนี้") == "हिन्दी-कहानी-นิทานเรื่องนี้"

@@ -54,14 +54,15 @@ def test_visitors_keep_their_own_work_and_see_nobody_elses(home):
         with Visitor(url) as first, Visitor(url) as second:
             start_training(first, "qzx-diary.txt", 60)
             start_training(second, "other.txt", 1)
-            wait_for(lambda: second.update() or second.sees("number 1 in the line"))
-            second.press("Leave the line")
+            wait_for(lambda: second.update() or second.sees("number 1 in the queue"))
+            second.press("Leave the queue")
             for page in ("", "vocabulary", "train", "generate", "compare", "models"):
                 second.open(page)
                 assert not second.sees("qzx")
         with Visitor(url, first.token) as returning:
             returning.open("train")
             assert returning.sees("qzx-diary")
+            returning.fill("number_input", "Seconds", double_value=30)
             returning.press("Train")
             assert returning.sees("already have a job")
 

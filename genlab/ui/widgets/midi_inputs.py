@@ -5,7 +5,7 @@ import streamlit as st
 from genlab.hosting.choices import Choice
 from genlab.hosting.uploads import File, Upload, sample
 from genlab.music.midi import Piece, read_pieces, report_on
-from genlab.runs.run import digest
+from genlab.runs.records import digest
 from genlab.ui.binding import select
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.file_list import FileList

@@ -34,9 +34,7 @@ class Panel:
 class View:
     texts: Sequence[Text] = ()
     panels: Sequence[Panel] = ()
-    marks: dict[str, list[int]] = field(
-        default_factory=dict
-    )  # unk, prompt, copied, copied-next, marker
+    marks: dict[str, list[int]] = field(default_factory=dict)  # by class in the style sheet
     shades: dict[int, float] = field(default_factory=dict)  # from 0 to 1
     new_from: int | None = None  # tokens from this one on appear one by one
     pick_from: int | None = None  # tokens from this one on can be inspected

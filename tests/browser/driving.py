@@ -1,0 +1,42 @@
+"""Using the pages as a person does."""
+
+import re
+import time
+
+from playwright.sync_api import expect
+
+
+def settle(page):
+    time.sleep(0.5)
+    page.wait_for_selector("[data-test-script-state=notRunning]", state="attached")
+
+
+def press(page, name):
+    page.get_by_role("button", name=re.compile(f"(^| ){name}")).last.click()
+
+
+def fill(page, label, text):
+    page.get_by_label(label, exact=True).first.fill(text)
+    page.keyboard.press("Enter")
+    settle(page)
+
+
+def go_to(page, name):
+    page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
+    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+    settle(page)
+
+
+def upload(page, name, data):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    page.locator("input[type=file]").first.set_input_files(file)
+
+
+def saved(page, name):
+    with page.expect_download() as download:
+        press(page, name)
+    return download.value.path().read_bytes()
+
+
+def predicted(page):
+    return page.get_by_role("listbox", name="Coming out").get_by_role("option")

@@ -1,0 +1,34 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from genlab.hosting import book_choices
+from genlab.hosting.choices import Choice, Choices
+from genlab.vocab import VocabOptions
+
+
+def test_choices_saved_at_once_do_not_undo_each_other(home):
+    numbers = {Choice(f"number {n}", int, -1): n for n in range(24)}
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(Choices(home).set, numbers, numbers.values()))
+    assert {choice: Choices(home).get(choice) for choice in numbers} == numbers
+
+
+@pytest.mark.parametrize(
+    "saved", ["{", "[]", '{"options": 3}', '{"vocabulary.kind": 1, "vocabulary.size.word": 0}']
+)
+def test_damaged_choices_give_the_defaults(tmp_path, saved):
+    (tmp_path / "choices.json").write_text(saved)
+    assert book_choices.vocab_options(Choices(tmp_path)) == VocabOptions()
+
+
+def test_options_that_conflict_are_settled_but_kept(home):
+    choices = Choices(home)
+    choices.set(book_choices.size_choice("word"), 50)
+    choices.set(book_choices.NO_UNK, True)
+    assert book_choices.vocab_options(choices) == VocabOptions(no_unk=True)
+    choices.set(book_choices.KIND, "subword")
+    assert book_choices.vocab_options(choices) == VocabOptions(kind="subword")
+    choices.set(book_choices.KIND, "word")
+    choices.set(book_choices.NO_UNK, False)
+    assert book_choices.vocab_options(choices) == VocabOptions(size=50)
