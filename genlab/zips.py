@@ -1,35 +1,108 @@
 """Opening a zip that someone else made, within the limits."""
 
 import io
+import os
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from genlab import limits
 from genlab.errors import GenlabError
+
+ENCRYPTED_FLAG = 0x1
+UTF8_NAME_FLAG = 0x800
+BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # zipfile unpacks others without bound
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    EOFError,
+    NotImplementedError,
+    UnicodeDecodeError,
+)
+CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin"}
+
+
+class _ZipStream(io.BytesIO):
+    """When bytes are missing from a zip, its directory points to places outside the file."""
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        try:
+            return super().seek(offset, whence)
+        except (ValueError, OverflowError) as error:
+            raise zipfile.BadZipFile("A member lies outside the file") from error
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))  # the second has no members
+
+
+def damaged(name: str) -> GenlabError:
+    return GenlabError(f"{name} is truncated or damaged. Try a fresh copy.")
 
 
 @contextmanager
 def open_zip(name: str, data: bytes) -> Iterator[zipfile.ZipFile]:
     """Open an archive within the limits. Damage found while reading it is named as such."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(_ZipStream(data)) as archive:
             members = archive.infolist()
-            if len(members) > limits.ARCHIVE_MEMBERS:
-                raise GenlabError(f"{name} holds more than {limits.ARCHIVE_MEMBERS:,} files.")
-            if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
-                limit = limits.UNPACKED_BYTES // limits.MB
-                raise GenlabError(f"{name} unpacks to more than the limit of {limit} MB.")
-            if any(member.flag_bits & 1 for member in members):
+            check_member_count(name, len(members))
+            check_unpacked_size(name, sum(member.file_size for member in members))
+            if any(member.flag_bits & ENCRYPTED_FLAG for member in members):
                 raise GenlabError(f"{name} is locked with a password. Use an unlocked copy.")
-            # zipfile unpacks the rarer methods without any bound.
-            if any(
-                m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members
-            ):
+            if any(member.compress_type not in BOUNDED_METHODS for member in members):
                 raise GenlabError(
                     f"{name} uses an unusual compression. Zip it in the standard way."
                 )
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise GenlabError(f"{name} is truncated or damaged. Try a fresh copy.") from error
+    except DAMAGE as error:
+        raise damaged(name) from error
+
+
+def check_member_count(name: str, members: int) -> None:
+    if members > limits.ARCHIVE_MEMBERS:
+        raise GenlabError(f"{name} holds more than {limits.ARCHIVE_MEMBERS:,} files.")
+
+
+def check_unpacked_size(name: str, size: int) -> None:
+    if size > limits.UNPACKED_BYTES:
+        limit = limits.UNPACKED_BYTES // limits.MB
+        raise GenlabError(f"{name} unpacks to more than the limit of {limit} MB.")
+
+
+def list_files(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """The archive's files by their paths, without folders and clutter."""
+    members = {_path_of(member): member for member in archive.infolist()}
+    return {path: member for path, member in members.items() if not is_clutter(path)}
+
+
+def read_member(
+    name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo, at_most: int | None = None
+) -> bytes:
+    """One member's contents. If it is damaged, the error calls it `name`."""
+    try:
+        with archive.open(member) as file:
+            # Given no size, zipfile unpacks all there is, even past the size that the zip states.
+            return file.read(member.file_size if at_most is None else at_most)
+    except DAMAGE as error:
+        raise damaged(name) from error
+
+
+def is_clutter(path: str) -> bool:
+    """Folders, hidden files, and what systems and editors leave beside a person's files."""
+    parts = path.lower().split("/")
+    if not parts[-1] or parts[-1].startswith("~$") or parts[-1].endswith("~"):
+        return True
+    return any(part in CLUTTER or (part.startswith(".") and part.strip(".")) for part in parts)
+
+
+def _path_of(member: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and PowerShell writes backslashes."""
+    path = member.filename
+    if not member.flag_bits & UTF8_NAME_FLAG:
+        with suppress(UnicodeError):
+            path = path.encode("cp437").decode("utf-8")
+    return path.replace("\\", "/").removeprefix("./")

@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 from genlab import limits
 from genlab.errors import GenlabError
 from genlab.music.events import OFF, decode, encode
+from genlab.music.midi_repair import find_midi
 from genlab.music.playback import DEFAULT_TEMPO, play
 from genlab.wording import count
-from genlab.zips import open_zip
+from genlab.zips import is_clutter, is_zip, list_files, open_zip, read_member
 
-SUFFIXES = (".mid", ".midi")
+SUFFIXES = (".mid", ".midi", ".rmi", ".kar")
 
 PIECE_BYTES = 2 * limits.MB  # an hour of recorded piano is about 0.5 MB
 PIECE_HOURS = 3  # each second costs an event, and a few bytes can claim a rest of years
@@ -110,14 +111,14 @@ def _midi_files(
 ) -> Iterator[tuple[str, bytes]]:
     """Each MIDI file, unzipped only when its turn comes. The others are noted in `skipped`."""
     for name, data in files:
-        if name.lower().endswith(".zip"):
+        if is_clutter(PurePosixPath(name).name) and not find_midi(data):
+            continue
+        if is_zip(data) or name.lower().endswith(".zip"):
             try:
                 yield from _unzip(name, data, skipped)
             except GenlabError as error:
                 skipped.append(str(error))
-        elif _is_clutter(PurePosixPath(name).name):
-            continue
-        elif name.lower().endswith(SUFFIXES):
+        elif find_midi(data) or name.lower().endswith(SUFFIXES):
             yield name, data
         else:
             skipped.append(f"{name} is not a .mid, .midi or .zip file. Export the music as MIDI.")
@@ -125,22 +126,15 @@ def _midi_files(
 
 def _unzip(name: str, data: bytes, skipped: list[str]) -> Iterator[tuple[str, bytes]]:
     with open_zip(name, data) as archive:
-        paths = sorted({path for path in archive.namelist() if not _is_clutter(path)})
-        if not any(path.lower().endswith(SUFFIXES) for path in paths):
+        members = list_files(archive)
+        if not any(path.lower().endswith(SUFFIXES) for path in members):
             raise GenlabError(f"{name} holds no .mid or .midi file. Zip the MIDI files themselves.")
-        for path in paths:
-            if path.lower().endswith(SUFFIXES):
-                with archive.open(path) as member:
-                    yield f"{name}/{path}", member.read(PIECE_BYTES + 1)
-            else:
-                skipped.append(f"{name}/{path} is not a .mid or .midi file.")
-
-
-def _is_clutter(path: str) -> bool:
-    """Folders, and what macOS and Windows leave in them."""
-    *folders, file = path.replace("\\", "/").lower().split("/")
-    return (
-        "__macosx" in folders
-        or file.startswith("._")
-        or file in ("", ".ds_store", "thumbs.db", "desktop.ini")
-    )
+        for path in sorted(members):
+            member_name = f"{name}/{path}"
+            if not path.lower().endswith(SUFFIXES):
+                skipped.append(f"{member_name} is not a .mid or .midi file.")
+                continue
+            try:
+                yield member_name, read_member(member_name, archive, members[path], PIECE_BYTES + 1)
+            except GenlabError as error:
+                skipped.append(str(error))

@@ -1,14 +1,13 @@
 """Playing through a MIDI file: its messages, in ticks, become notes, in seconds."""
 
 import io
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from functools import cache
 from typing import Any
 
 from genlab.errors import GenlabError
 from genlab.music.events import Note
+from genlab.music.midi_repair import find_midi, repair
 from genlab.wording import count
 
 DRUM_CHANNEL = 9  # channel 10, as musicians count
@@ -21,7 +20,7 @@ Timeline = list[tuple[float, Any]]  # each of mido's messages, with its time in 
 
 def play(name: str, data: bytes) -> tuple[list[Note], list[str]]:
     """The file's notes, drums aside, and sentences on what was done to get them."""
-    timeline = _read(name, data)
+    timeline, clipped = _read(name, data)
     strikes: dict[tuple[int, int], list[tuple[float, int]]] = defaultdict(list)  # by channel, pitch
     releases: dict[tuple[int, int], list[float]] = defaultdict(list)
     pedals: dict[int, list[float]] = defaultdict(list)  # by channel: down, up, down, up...
@@ -32,14 +31,16 @@ def play(name: str, data: bytes) -> tuple[list[Note], list[str]]:
             key = (message.channel, message.note)
             struck = message.type == "note_on" and message.velocity > 0
             if message.channel == DRUM_CHANNEL:
-                drums += struck
+                if struck:
+                    drums += 1
             elif struck:
                 strikes[key].append((time, message.velocity))
             elif len(releases[key]) < len(strikes[key]):
                 releases[key].append(time)
         elif message.is_cc(PEDAL):
             pedal = pedals[message.channel]
-            if (message.value >= 64) != (len(pedal) % 2 == 1):
+            was_down = len(pedal) % 2 == 1
+            if (message.value >= 64) != was_down:
                 pedal.append(time)
         elif message.is_cc() and message.control in ALL_NOTES_OFF:
             silences[message.channel].append(time)
@@ -55,18 +56,23 @@ def play(name: str, data: bytes) -> tuple[list[Note], list[str]]:
             else:
                 end = min(_next(ends, start, finish), _next(silences[channel], start, finish))
             heard_until = _sustain(pedals[channel], end, finish)
-            sustained += heard_until > end
+            if heard_until > end:
+                sustained += 1
             notes.append(Note(pitch, velocity, start, heard_until))
 
     if not notes:
         cause = "only drums, which are left out" if drums else "no notes"
         raise GenlabError(f"{name} holds {cause}. Choose a file with a melody.")
-    counts = [
-        (drums, "Left out {}: drums have no pitch.", "drum note"),
-        (sustained, "The sustain pedal lengthened {}.", "note"),
-        (unended, "Ended {} that the file never releases.", "note"),
-    ]
-    return notes, [text.format(count(n, noun)) for n, text, noun in counts if n]
+    report = []
+    if drums:
+        report.append(f"Left out {count(drums, 'drum note')}: drums have no pitch.")
+    if sustained:
+        report.append(f"The sustain pedal lengthened {count(sustained, 'note')}.")
+    if unended:
+        report.append(f"Ended {count(unended, 'note')} that the file never releases.")
+    if clipped:
+        report.append(f"Lowered {count(clipped, 'value')} to 127, the most that MIDI allows.")
+    return notes, report
 
 
 def _next(times: list[float], after: float, default: float) -> float:
@@ -82,26 +88,20 @@ def _sustain(pedal: list[float], release: float, finish: float) -> float:
     return pedal[position] if position < len(pedal) else finish
 
 
-def _read(name: str, data: bytes) -> Timeline:
+def _read(name: str, data: bytes) -> tuple[Timeline, int]:
+    """The file's messages, and how many of their values were out of range."""
     import mido
 
-    if not data.startswith(b"MThd"):
+    midi = find_midi(data)
+    if midi is None:
         raise GenlabError(f"{name} is not a MIDI file. Export the music as a standard .mid file.")
-    damaged = GenlabError(
-        f"{name} is cut short or breaks the MIDI format. Export it again from a music program."
-    )
-    # mido would read such a run as one endless number, in quadratic time.
-    if any(len(run) > 4096 for run in re.findall(rb"[\x80-\xff]{64,}", data)):
-        raise damaged
-    _pass_over_unused_meta_messages()
-    stream = io.BytesIO(data)
     try:
-        timeline = _timeline(mido.MidiFile(file=stream))
+        repaired, clipped = repair(midi)
+        return _timeline(mido.MidiFile(file=io.BytesIO(repaired))), clipped
     except (EOFError, OSError, ValueError, LookupError, ArithmeticError) as error:
-        raise damaged from error
-    if stream.read(4) == b"MTrk":  # the header counts too few tracks, so notes would go missing
-        raise damaged
-    return timeline
+        raise GenlabError(
+            f"{name} is cut short or breaks the MIDI format. Export it again from a music program."
+        ) from error
 
 
 def _timeline(file: Any) -> Timeline:
@@ -131,18 +131,3 @@ def _timeline(file: Any) -> Timeline:
         if message.type == "set_tempo" and not in_frames:
             tempo_tick, tempo_time, tick_seconds = tick, time, message.tempo / 1e6 / division
     return timeline
-
-
-@cache
-def _pass_over_unused_meta_messages() -> None:
-    """Have mido keep the time of these messages and ignore their contents.
-
-    Left alone, it drops the time of a type that it does not know, which shifts every later note,
-    and refuses a whole file for an odd SMPTE offset (0x54) or key signature (0x59).
-    """
-    from mido.midifiles.meta import MetaSpec, add_meta_spec
-
-    known = {*range(8), 0x09, 0x20, 0x21, 0x2F, 0x51, 0x58, 0x7F}
-    for byte in set(range(256)) - known:
-        spec = {"type_byte": byte, "attributes": [], "defaults": [], "decode": lambda *_: None}
-        add_meta_spec(type(f"MetaSpec_unused_{byte}", (MetaSpec,), spec))

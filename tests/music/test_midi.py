@@ -1,4 +1,5 @@
 import io
+import struct
 import zipfile
 from collections import defaultdict
 from pathlib import Path
@@ -114,6 +115,43 @@ def test_an_odd_meta_message_keeps_its_time(meta_type):
     assert heard(file_of([odd, on(60), off(60, 100)])) == [(60, 1, 2)]
 
 
+def chunk(kind, body):
+    return kind + struct.pack(">I", len(body)) + body
+
+
+def after_first_note(event):
+    """Two notes in running status, with this event between them."""
+    track = b"\x00\x90\x3c\x50\x32\x3c\x00" + b"\x32" + event + b"\x00\x3e\x50\x64\x3e\x00"
+    return MIDDLE_C[:14] + chunk(b"MTrk", track + b"\x00\xff\x2f\x00")
+
+
+TWO_NOTES = after_first_note(b"\x40\x00")
+RIFF = b"RIFF\0\0\0\0RMIDdata" + struct.pack("<I", len(TWO_NOTES)) + TWO_NOTES + b"LIST\4\0\0\0INFO"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        pytest.param(RIFF, id="RIFF wrapper"),
+        pytest.param(TWO_NOTES[:14] + chunk(b"XFKM", b"MTrk") + TWO_NOTES[14:], id="chunk first"),
+        pytest.param(TWO_NOTES + chunk(b"XFIH", b"abc") + b"\x1a" * 11, id="chunk and padding"),
+        pytest.param(after_first_note(b"\xf7\x01\xfa"), id="escape"),
+        pytest.param(after_first_note(b"\xf0\x03\x43\x90\xf7"), id="system exclusive"),
+        pytest.param(after_first_note(b"\xf2\x01\x02"), id="song position"),
+        pytest.param(after_first_note(b"\xff\x58\x01\x04"), id="short time signature"),
+    ],
+)
+def test_what_does_not_affect_the_notes_is_passed_over(data):
+    assert heard(data) == [(60, 0, 0.5), (62, 1, 2)]
+
+
+def test_a_value_over_127_is_lowered_and_reported():
+    track = b"\x00\xb0\x07\xc8\x00\x90\x3c\xff\x64\x80\x3c\x00"
+    piece = read_piece("a.mid", MIDDLE_C[:14] + chunk(b"MTrk", track))
+    assert decode(piece.ids) == [Note(60, 124, 0, 1)]
+    assert piece.report == ("Lowered 2 values to 127, the most that MIDI allows.",)
+
+
 def test_a_long_rest_is_kept_and_silence_at_the_end_is_dropped():
     track = [on(60, 60_000), off(60, 100), control(7, 0, 2**28 - 1)]
     assert heard(file_of(track)) == [(60, 600, 601)]
@@ -128,6 +166,9 @@ def test_a_long_rest_is_kept_and_silence_at_the_end_is_dropped():
         (MIDDLE_C + MIDDLE_C[14:], "breaks the MIDI format"),
         (MIDDLE_C[:22] + b"\xff" * 1_000_000, "breaks the MIDI format"),
         (file_of([on(60)], division=0), "breaks the MIDI format"),
+        (after_first_note(b"\x90\x90\x40"), "breaks the MIDI format"),
+        (RIFF[:40], "is cut short"),
+        (b"RIFF\0\0\0\0WAVEfmt ", "is not a MIDI file"),
         (file_of([]), "holds no notes"),
         (file_of([on(36, channel=9)]), "holds only drums"),
         (file_of([on(60), off(60, 2**28 - 1)], division=1), "lasts more than .* 3 hours"),
@@ -163,6 +204,18 @@ def test_files_and_zips_are_read_and_the_rest_is_named():
         "cut.zip",
         "song.mp3",
     ]
+
+
+def test_a_damaged_member_is_named_and_the_rest_are_read():
+    data = zip_of({"a.mid": MIDDLE_C, "b.mid": TWO_NOTES, "c.rmi": RIFF})
+    pieces, skipped = read_pieces([("set.zip", data.replace(b"\x3e\x50", b"\x3e\x51", 1))])
+    assert [piece.name for piece in pieces] == ["set.zip/a.mid", "set.zip/c.rmi"]
+    assert skipped == ["set.zip/b.mid is truncated or damaged. Try a fresh copy."]
+
+
+def test_a_midi_file_is_known_by_its_contents():
+    [piece], skipped = read_pieces([("download", MIDDLE_C)])
+    assert (piece.notes, skipped) == (1, [])
 
 
 @pytest.mark.parametrize(
@@ -219,7 +272,14 @@ def format_test(corpora, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["c-major-scale", "running-status-metaevent", "smpte-offset", "vlq-2-byte", "vlq-4-byte"],
+    [
+        "c-major-scale",
+        "running-status-metaevent",
+        "running-status-sysex",
+        "smpte-offset",
+        "vlq-2-byte",
+        "vlq-4-byte",
+    ],
 )
 def test_real_spellings_of_a_scale(corpora, name):
     scale = [(pitch, beat / 2, (beat + 1) / 2) for beat, pitch in enumerate(SCALE)]
@@ -236,11 +296,12 @@ def test_real_tracks_in_sequence_and_a_real_pedal(corpora):
 def test_real_files_keep_every_note_and_survive_a_round_trip(corpora):
     paths = list((corpora / "midi").rglob("*.mid*"))
     pieces, skipped = read_pieces([(str(path), path.read_bytes()) for path in paths])
-    assert len(pieces) == len(paths) - 2
+    assert len(pieces) == len(paths) - 1
     assert "test-all-gm-percussion.mid holds only drums" in " ".join(skipped)
-    assert "test-running-status-sysex.mid is cut short or breaks" in " ".join(skipped)
     for piece in pieces:
         assert read_piece(piece.name, write_midi(piece.ids)).ids == piece.ids
+        if piece.name.endswith("running-status-sysex.mid"):  # mido cannot read it alone
+            continue
         file = mido.MidiFile(piece.name)
         if file.type == 2:  # mido cannot play these
             continue
