@@ -73,9 +73,13 @@ def check_unpacked_size(name: str, size: int) -> None:
         raise GenlabError(f"{name} unpacks to more than the limit of {limit} MB.")
 
 
+def members_by_path(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    return {_path_of(member): member for member in archive.infolist()}
+
+
 def list_files(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     """The archive's files by their paths, without folders and clutter."""
-    members = {_path_of(member): member for member in archive.infolist()}
+    members = members_by_path(archive)
     return {path: member for path, member in members.items() if not is_clutter(path)}
 
 

@@ -1,7 +1,19 @@
 """Files -> clean text, with a report of what was read and what was left out."""
 
-from genlab.corpus.book import Book, book_from_text, read_book
-from genlab.corpus.decoding import decode_text
-from genlab.corpus.extract import SUFFIXES
+from genlab.corpus.decoding import ENCODINGS, EncodingGuess
+from genlab.corpus.paths import read_paths
+from genlab.corpus.reading import Book, book_from_text, read_book
+from genlab.corpus.rereading import possible_texts
+from genlab.corpus.text_form import Form, suggest_form
 
-__all__ = ["SUFFIXES", "Book", "book_from_text", "decode_text", "read_book"]
+__all__ = [
+    "ENCODINGS",
+    "Book",
+    "EncodingGuess",
+    "Form",
+    "book_from_text",
+    "possible_texts",
+    "read_book",
+    "read_paths",
+    "suggest_form",
+]

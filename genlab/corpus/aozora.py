@@ -37,9 +37,19 @@ def strip_aozora(text: str) -> tuple[str, list[str]]:
     )
 
 
+def aozora_title(text: str) -> str:
+    """The first line of a file that has Aozora Bunko's notation key or colophon; else empty."""
+    if not (SIGN.search(text) and (LEGEND.search(text) or COLOPHON.search(text))):
+        return ""
+    first_line = text.lstrip().partition("\n")[0]
+    return NOTE.sub("", RUBY.sub("", first_line.replace("｜", "")))
+
+
 def _look_up(note: re.Match[str]) -> str:
     plane, row, cell = map(int, note.groups())
     if max(row, cell) > 94:
         return note[0]
-    code = b"\x8f" * (plane - 1) + bytes([0xA0 + row, 0xA0 + cell])
+    code = bytes([0xA0 + row, 0xA0 + cell])
+    if plane == 2:
+        code = b"\x8f" + code
     return code.decode("euc_jis_2004", errors="ignore")

@@ -9,8 +9,8 @@ from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-from genlab.corpus.extract import check_size
 from genlab.corpus.gutenberg import is_whole_ebook
+from genlab.corpus.sizes import check_text_size
 from genlab.errors import GenlabError
 from genlab.files import read_json, write_file
 
@@ -60,7 +60,7 @@ def _fetch(listing: Listing, url: str) -> bytes:
     with urlopen(Request(url, headers={"User-Agent": "genlab"}), timeout=SILENCE_SECONDS) as reply:
         while chunk := reply.read1(1 << 16):
             data += chunk
-            check_size(listing.title, len(data))
+            check_text_size(listing.title, len(data))
             if time.monotonic() > deadline:
                 raise _failure(listing, "the connection is too slow")
         if reply.length:  # bytes that were promised and never came

@@ -1,69 +1,103 @@
-"""Choose a file's reader by its contents, so that its name changes nothing.
+"""Choose one file's reader.
 
+The contents decide. The name counts only for Markdown, CSV and TSV, which any prose can resemble.
 Readers are imported when they are needed: training must run without their libraries.
 """
 
 import re
+from dataclasses import replace
+from zipfile import ZipFile
 
-from genlab import limits
-from genlab.corpus.decoding import decode
-from genlab.corpus.extract import WAY_OUT, Extract
+from genlab.corpus.decoding import Decoded, decode
+from genlab.corpus.extract import Extract, ReadOptions
+from genlab.corpus.sizes import check_file_size
+from genlab.corpus.subtitles import read_subtitles, subtitle_format
+from genlab.corpus.tables.detection import WORKBOOK, find_table
+from genlab.corpus.tables.text_column import read_column
+from genlab.corpus.unsupported import decode_text_file, refuse_known_zip
 from genlab.errors import GenlabError
-from genlab.zips import open_zip
+from genlab.zips import is_zip, list_files, open_zip
 
-UNSUPPORTED = {
-    rb"\{\\rtf": "an RTF document",
-    rb"\xd0\xcf\x11\xe0": "an old or password-locked Office document",
-    rb".{60}BOOKMOBI|\xeaDRMION": "a Kindle book",
-    rb".{0,200}<FictionBook": "a FictionBook",
-    rb"AT&TFORM": "a DjVu scan",
-    rb"%!PS": "a PostScript file",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*": "a picture",
-}
-UNSUPPORTED_ZIPS = {
-    "content.xml": "an OpenDocument file",
-    "xl/workbook.xml": "an Excel workbook",
-    "ppt/presentation.xml": "a PowerPoint presentation",
-}
+EPUB_CONTAINER = "META-INF/container.xml"
 WORD_BODY = re.compile(r"word/document\d*\.xml")  # Word on the web writes document2.xml
+PDF_HEADER = b"%PDF-"
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 HTML_LAST_TAG = re.compile(r"</(?:html|body|p|div|section|article|pre|h\d)>$", re.IGNORECASE)
 
 
-def read_file(name: str, data: bytes) -> Extract:
-    if len(data) > limits.FILE_BYTES:
-        limit = limits.FILE_BYTES // limits.MB
-        raise GenlabError(f"{name} is over the limit of {limit} MB for a file. Use a smaller one.")
-    if data[:1024].lstrip().startswith(b"%PDF-"):
+def read_file(name: str, data: bytes, options: ReadOptions) -> Extract:
+    check_file_size(name, len(data))
+    if is_zip(data):
+        return _read_zipped_document(name, data, options)
+    if _is_pdf(data):
         from genlab.corpus.pdf import read_pdf
 
         return read_pdf(name, data)
-    if data.startswith(b"PK\x03\x04"):
-        return _read_zip(name, data)
-    for signature, kind in UNSUPPORTED.items():
-        if re.match(signature, data, re.DOTALL):
-            raise _unsupported(name, kind)
-    text, encoding = decode(name, data)
-    if _is_html(text.strip()):
-        from genlab.corpus.html import read_html
+    if options.as_version_0_1:
+        decoded = decode(name, data)
+        return _read_html_or_plain(name, decoded, options)
+    decoded = decode_text_file(name, data, options.encoding)
+    extract = _read_structured(name, decoded, options) or _read_html_or_plain(
+        name, decoded, options
+    )
+    return replace(
+        extract, format=f"{extract.format} ({decoded.encoding})", encoding_guess=decoded.guess
+    )
 
-        return read_html(name, text, encoding)
-    return Extract(text, f"plain text ({encoding})")
+
+def is_document(archive: ZipFile) -> bool:
+    """Whether a zip is one EPUB, Word document or workbook, and not a bundle of files."""
+    paths = list_files(archive)
+    return EPUB_CONTAINER in paths or WORKBOOK in paths or any(map(WORD_BODY.fullmatch, paths))
 
 
-def _read_zip(name: str, data: bytes) -> Extract:
+def _read_zipped_document(name: str, data: bytes, options: ReadOptions) -> Extract:
     with open_zip(name, data) as archive:
-        members = archive.namelist()
-        if "META-INF/container.xml" in members:
+        members = list_files(archive)
+        if EPUB_CONTAINER in members:
             from genlab.corpus.epub import read_epub
 
-            return read_epub(name, archive)
+            return read_epub(name, archive, options)
         if body := next(filter(WORD_BODY.fullmatch, members), None):
-            from genlab.corpus.word import read_docx
+            from genlab.corpus.word_document import read_docx
 
             return read_docx(name, archive, body)
-    kinds = (kind for member, kind in UNSUPPORTED_ZIPS.items() if member in members)
-    raise _unsupported(name, next(kinds, "a zip archive"))
+    if WORKBOOK in members:
+        from genlab.corpus.tables.excel import read_workbook
+
+        return read_column(name, read_workbook(name, data), options.column)
+    refuse_known_zip(name, members)
+    raise GenlabError(f"{name} is a zip inside a zip or a folder. Unpack it first.")
+
+
+def _read_structured(name: str, decoded: Decoded, options: ReadOptions) -> Extract | None:
+    text = decoded.text
+    if kind := subtitle_format(name, text):
+        return read_subtitles(name, text, kind)
+    if name.lower().endswith(MARKDOWN_SUFFIXES):
+        from genlab.corpus.markdown import read_markdown
+
+        return read_markdown(name, text)
+    if table := find_table(name, text, options.column):
+        return read_column(name, table, options.column)
+    return None
+
+
+def _read_html_or_plain(name: str, decoded: Decoded, options: ReadOptions) -> Extract:
+    if _is_html(decoded.text.strip()):
+        from genlab.corpus.html import read_html
+
+        return read_html(name, decoded.text, options)
+    return Extract(name=name, format="plain text", text=decoded.text)
+
+
+def _is_pdf(data: bytes) -> bool:
+    """A BOM or a server's headers may come first. A text that mentions the header is not a PDF."""
+    before, header, _ = data[:1024].partition(PDF_HEADER)
+    if not header:
+        return False
+    return not before.removeprefix(b"\xef\xbb\xbf").strip() or b"startxref" in data[-1024:]
 
 
 def _is_html(text: str) -> bool:
@@ -71,7 +105,3 @@ def _is_html(text: str) -> bool:
     return text.startswith("<") and bool(
         HTML_PAGE.search(text[:4096]) or HTML_LAST_TAG.search(text[-16:])
     )
-
-
-def _unsupported(name: str, kind: str) -> GenlabError:
-    return GenlabError(f"{name} is {kind}, which is not a supported type. {WAY_OUT}")

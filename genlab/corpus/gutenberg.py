@@ -6,6 +6,7 @@ only for as long as it keeps naming Gutenberg.
 """
 
 import re
+import string
 
 from genlab.wording import count
 
@@ -26,6 +27,13 @@ CREDIT = re.compile(
     r"(?:(?s:.{0,500}?)\n *+\n|.{0,200}\n)",
     re.IGNORECASE,
 )
+TITLE_LINE = re.compile(r"^ *+Title ?: *+(.+)", re.MULTILINE)
+TITLE_IN_BANNER = re.compile(
+    r"Project Gutenberg(?:['’]s)? e-?(?:book|text),? (?:of )?([^*\[]{1,200}?)\s*(?:[*\[]|\n\n|$)",
+    re.IGNORECASE,
+)
+SMALL_WORDS = re.compile(r"(?<=\w )(?:A|An|And|At|By|For|In|Of|On|Or|The|To)(?= )")
+HEADER_CHARACTERS = 20_000
 GUTENBERG = re.compile("gutenberg", re.IGNORECASE)
 GUTENBERG_BACKWARD = re.compile("gutenberg"[::-1], re.IGNORECASE)
 BLANK_LINE = re.compile(r"\n *+\n")
@@ -51,6 +59,35 @@ def strip_gutenberg(text: str) -> tuple[str, list[str]]:
 def is_whole_ebook(text: str) -> bool:
     """Whether the text has both its start and its end."""
     return {marker.lastgroup for marker in MARKER.finditer(text)} == {"start", "end"}
+
+
+def is_cut_short(text: str) -> bool:
+    """Whether a START line has no end after it. Books with the old small print often have none."""
+    is_open = False
+    for marker in MARKER.finditer(text):
+        if marker.lastgroup == "end":
+            is_open = False
+        elif "SMALL PRINT" not in marker[0].upper():
+            is_open = True
+    return is_open
+
+
+def gutenberg_title(text: str) -> str:
+    """From the header's Title line, the start marker or the opening banner; else empty."""
+    marker = MARKER.search(text, 0, HEADER_CHARACTERS)
+    if not marker or marker.lastgroup != "start":
+        return ""
+    header = text[: marker.start()]
+    found = (
+        TITLE_LINE.search(header)
+        or TITLE_IN_BANNER.search(marker[0])
+        or TITLE_IN_BANNER.search(header)
+    )
+    if not found or found[1].isdecimal():  # a marker may give only the book's number
+        return ""
+    if found[1].isupper():
+        return SMALL_WORDS.sub(lambda word: word[0].lower(), string.capwords(found[1]))
+    return found[1]
 
 
 def _between(text: str, before: str | None, after: str | None) -> str:

@@ -30,6 +30,15 @@ def tidy_characters(text: str) -> str:
     return unicodedata.normalize("NFC", PILE_OF_MARKS.sub(r"\1", text))
 
 
+def one_line(text: str) -> str:
+    return " ".join(tidy_characters(text).split())
+
+
+def tidy_lines(text: str) -> str:
+    """One space between words and no indents. Line breaks and blank lines stay as they are."""
+    return re.sub("  +", " ", text).replace(" \n", "\n").replace("\n ", "\n").strip()
+
+
 def tidy_paragraphs(text: str) -> str:
     """One blank line between paragraphs, one space between words, and no indents."""
     tidy = io.StringIO()
@@ -46,4 +55,4 @@ def _split_block(block: str) -> str:
         block = "\n\n".join(lines)
     elif len(lines) > LONGEST_PARAGRAPH and not all(line[0] == " " for line in lines):
         block = block.replace("\n ", "\n\n")
-    return re.sub("  +", " ", block).replace(" \n", "\n").replace("\n ", "\n").strip()
+    return tidy_lines(block)

@@ -1,9 +1,11 @@
 """Small books in each format, and a short way to read one."""
 
+import csv
 import io
 import zipfile
 
 import docx
+import openpyxl
 
 from genlab.corpus import read_book
 
@@ -67,12 +69,31 @@ def docx_of(*paragraphs, edit=lambda document: None):
     return stream.getvalue()
 
 
+def csv_of(rows, separator=",", **dialect):
+    """The rows as a spreadsheet writes them."""
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=separator, **dialect).writerows(rows)
+    return stream.getvalue()
+
+
+def xlsx_of(**sheets):
+    workbook = openpyxl.Workbook()
+    workbook.remove(workbook.active)
+    for title, rows in sheets.items():
+        sheet = workbook.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    stream = io.BytesIO()
+    workbook.save(stream)
+    return stream.getvalue()
+
+
 def word_xml(body):
     namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     return f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>'
 
 
-def pdf_of(*pages, trailer=""):
+def pdf_of(*pages, trailer="", title=""):
     """Each page is a list of lines. One with none holds a picture, as a scanned page does."""
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
@@ -89,6 +110,9 @@ def pdf_of(*pages, trailer=""):
             f"/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
         ]
+    if title:
+        objects.append(f"<</Title({title})>>")
+        trailer += f"/Info {len(objects)} 0 R"
     file, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         table += f"{len(file):010} 00000 n \n"

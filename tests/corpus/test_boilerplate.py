@@ -101,6 +101,39 @@ def test_cleaning_can_be_turned_off(text):
         assert (book.text, book.report[1:]) == (text.strip(), ())
 
 
+@pytest.mark.parametrize("clean", [True, False])
+def test_a_start_line_without_an_end_line_is_cut_short(clean):
+    book = read(f"{HEADER}\n\n{START}\n\n{STORY}", clean=clean)
+    assert book.text.endswith(STORY)
+    assert book.warnings[0].startswith("book is cut short")
+    assert read(EBOOK, clean=clean).warnings == ()
+    assert read(f"{HEADER}\n\n*END*THE SMALL PRINT!*END*\n\n{STORY}", clean=clean).warnings == ()
+
+
+@pytest.mark.parametrize("clean", [True, False])
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        (EBOOK.replace("Title: The Ferry", "Title: Nell; or, The Ferry\n   A Tale"), "Nell"),
+        (
+            f"{START.replace('FERRY', 'FERRY’S LAST OF THE DAY')}\n{STORY}",
+            "The Ferry’s Last of the Day",
+        ),
+        (f"*** START OF THE PROJECT GUTENBERG EBOOK 84 ***\n{STORY}", "book"),
+        (f"Title: Not a header\n\n{STORY}", "book"),
+        (AOZORA, "渡し舟"),
+    ],
+    ids=["Title line", "start marker", "number", "no marker", "Aozora"],
+)
+def test_boilerplate_gives_the_title(text, title, clean):
+    assert read(text, clean=clean).name == title
+
+
+def test_pasted_text_takes_its_title_unless_it_is_named():
+    assert book_from_text(EBOOK).name == "The Ferry"
+    assert book_from_text(EBOOK, "Mine").name == "Mine"
+
+
 def test_only_boilerplate():
     with pytest.raises(GenlabError, match=r"holds only boilerplate\. Turn cleaning off"):
         read(EBOOK.replace(STORY, ""))

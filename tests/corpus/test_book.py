@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genlab.corpus import book_from_text, decode_text, read_book
+from genlab.corpus import ENCODINGS, book_from_text, read_book
 from genlab.errors import GenlabError
 from tests.corpus.builders import read
 
@@ -65,11 +65,7 @@ def test_the_first_accent_may_come_late(encoding):
 def test_a_character_cut_in_half_is_reported():
     book = read(RUSSIAN.encode()[:-2])
     assert book.text == RUSSIAN[:-2] + "\ufffd"
-    assert book.report[1] == "Found 1 unreadable character, shown as \ufffd."
-
-
-def test_decode_text_drops_only_the_bom():
-    assert decode_text("a.csv", "é\t b\r\n".encode("utf-8-sig")) == "é\t b\r\n"
+    assert book.warnings == ("book has 1 unreadable character, shown as \ufffd.",)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +95,7 @@ def test_the_same_text_however_it_was_saved(saved):
         ("Dr. Jekyll", "Dr. Jekyll"),
         ("really text.pdf", "really text"),
         ("../../été.html", "été"),
-        ("two\nlines.md", "two lines"),
+        ("two\nlines.txt", "two lines"),
         ("", "Untitled"),
     ],
 )
@@ -108,12 +104,12 @@ def test_the_file_name_names_the_book_and_changes_nothing_else(file_name, name):
     assert (book.name, book.text) == (name, FRENCH)
 
 
-def test_markdown_stays_as_typed():
+def test_markdown_in_a_plain_text_file_stays_as_typed():
     text = (
         '<div align="center">The ferry</div>\n\n# Chapter one\n\n'
         "It cost *$5* :boat: and [ran late](../times.html).\n\n> All aboard!\n\n- rope\n- oars"
     )
-    assert read(text, "a.md").text == text
+    assert read(text, "a.txt").text == text
 
 
 def test_pasted_html_stays_as_typed():
@@ -154,7 +150,57 @@ def test_any_text_comes_out_tidy(text):
     assert not any(untidy in tidy for untidy in ("\r", "\xa0", "\xad", "  ", " \n", "\n\n\n"))
 
 
-def test_importing_the_readers_loads_none_of_their_libraries():
-    code = "import sys, genlab.corpus, genlab.translation.pairs; print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
-    assert not {"chardet", "docx", "inscriptis", "lxml", "pypdfium2"} & set(modules)
+def test_reading_plain_text_loads_no_other_readers_library():
+    code = (
+        "import sys, genlab.corpus, genlab.translation.pairs; print(*sys.modules); "
+        "genlab.corpus.read_book([('a.txt', b'The ferry, the river.')]); print(*sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
+    imported, after_reading = (set(line.split()) for line in printed.splitlines())
+    libraries = {"docx", "inscriptis", "lxml", "markdown_it", "openpyxl", "pypdfium2", "pysubs2"}
+    assert "chardet" not in imported
+    assert not libraries & after_reading
+
+
+STRAY_BYTE = (FRENCH * 20).encode() + b" caf\xe9 " + FRENCH.encode()
+
+
+def test_a_legacy_encoding_is_called_a_guess_and_shown():
+    book = read(("The ferry was late.\n" * 50 + FRENCH).encode("cp1252"), "a.txt")
+    guess = book.encoding_guess
+    assert (guess.file, guess.encoding) == ("a.txt", "Windows-1252")
+    assert guess.passage == FRENCH.split("\n")[0]
+    assert book.warnings == (guess.warning,)
+    assert "is a guess" in guess.warning and guess.passage in guess.warning
+
+
+@pytest.mark.parametrize("data", [b"Plain words.", FRENCH.encode(), FRENCH.encode("utf-16")])
+def test_ascii_and_unicode_are_not_guesses(data):
+    book = read(data)
+    assert (book.encoding_guess, book.warnings) == (None, ())
+
+
+def test_one_stray_byte_is_warned_of_and_costs_one_character_in_utf_8():
+    assert read(STRAY_BYTE).encoding_guess
+    book = read(STRAY_BYTE, encoding="utf-8")
+    assert book.text == f"{FRENCH * 20} caf\ufffd {FRENCH}"
+    assert book.warnings == ("book has 1 unreadable character, shown as \ufffd.",)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_each_encoding_of_the_menu_can_be_chosen(encoding):
+    text = "é я λ ש ع ก 水 한".encode(encoding, errors="ignore").decode(encoding)
+    book = read(f"a {text} z".encode(encoding), encoding=encoding)
+    assert (book.text.split(), book.warnings) == (["a", *text.split(), "z"], ())
+    assert not book.text.isascii()
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "base64", "idna", ""])
+def test_an_unknown_encoding_is_named(encoding):
+    with pytest.raises(GenlabError, match=f"^“{encoding}” is not a known text encoding"):
+        read(FRENCH, encoding=encoding)
+
+
+def test_utf_16_read_as_utf_8_names_the_encoding():
+    with pytest.raises(GenlabError, match="its encoding is not utf-8"):
+        read(FRENCH.encode("utf-16"), encoding="utf-8")

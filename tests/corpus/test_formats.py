@@ -1,8 +1,12 @@
-"""HTML, EPUB, Word and PDF, and the types that are refused."""
+"""HTML, EPUB, Word, PDF, Markdown and subtitles, and the types that are refused."""
+
+import gzip
+import struct
 
 import pytest
 
 from genlab.errors import GenlabError
+from genlab.music.midi import write_midi
 from tests.corpus.builders import (
     docx_of,
     epub_members,
@@ -147,6 +151,141 @@ def test_a_pdf_with_some_scanned_pages_says_so():
     assert book.report[1] == "Left out 1 blank or scanned page."
 
 
+def test_a_pdf_may_have_something_before_its_header():
+    for before in (b"\xef\xbb\xbf", b"Content-Type: application/pdf\r\n\r\n"):
+        assert read(before + pdf_of(LINES)).text == "\n".join(LINES)
+
+
+@pytest.mark.parametrize("text", ["It began %PDF-1.4 and went on.", "ID3 tags", "RIFF RAFF", "BMW", "OTTO: Hm."])
+def test_text_that_resembles_a_signature_is_text(text):
+    assert read(text).text == text
+
+
+def test_cdata_in_xhtml_is_text():
+    body = "<style>/*<![CDATA[*/ p {} /*]]>*/</style><p>Oars <![CDATA[& <rope>]]> too</p>"
+    assert read(epub_of(body)).text == read(page_of(body)).text == "Oars & <rope> too"
+
+
+@pytest.mark.parametrize(
+    "rename",
+    [
+        pytest.param(lambda path: f"Ferry.epub/{path}", id="zipped with its folder"),
+        pytest.param(lambda path: path.replace("/", "\\"), id="backslashes"),
+        pytest.param(lambda path: path.replace("part", "Part"), id="other capitals"),
+    ],
+)
+def test_an_epub_as_people_zip_it(rename):
+    members = {rename(path): data for path, data in epub_members(ONE, TWO).items()}
+    book = read(zip_of(members | {"__MACOSX/._Ferry.epub": b"\0"}), "Ferry.epub.zip")
+    assert (book.name, book.text, book.warnings) == ("Ferry", f"{ONE}\n\n{TWO}", ())
+
+
+def test_a_chapter_in_a_legacy_encoding_is_warned_of_and_can_be_overruled():
+    members = epub_members(ONE)
+    members["text/part 9.xhtml"] = f"<p>{ONE * 9}</p>".encode("cp1252")
+    assert read(zip_of(members)).encoding_guess.file == "book"
+    assert read(zip_of(members), encoding="cp1251").text == ONE.replace("é", "й") * 9
+    assert read(epub_of(ONE), encoding="cp1251").text == ONE
+
+
+def test_a_strict_word_document():
+    markup = word_xml(f"<w:p><w:r><w:t>{ONE}</w:t></w:r></w:p>").replace(
+        "schemas.openxmlformats.org/wordprocessingml/2006", "purl.oclc.org/ooxml/wordprocessingml"
+    )
+    assert read(zip_of({"word/document.xml": markup})).text == ONE
+
+
+def test_a_paragraph_of_many_pieces_keeps_them_in_order():
+    pieces = "".join(f"<i>{n}</i><img/> <!-- x --><b>and<br/></b>" for n in range(300))
+    assert read(page_of(f"{pieces}\x01")).text == "\n".join(f"{n} and" for n in range(300))
+
+
+def test_markdown_gives_its_text():
+    source = (
+        "---\ntitle: 'The Ferry'\ntags:\n  - boats\n---\n\n# Chapter one\n\n"
+        "It cost *$5* and [ran late](../times.html).[^1] ![A boat](a.png)\n\n---\n\n"
+        "> All <b>aboard</b> &amp; `away`!\n\n- [x] rope\n- oars\n\n"
+        "| Day | Tide |\n|---|---|\n| Monday | low |\n\n```text\n<|end|>\n```\n\n[^1]: Again."
+    )
+    for saved in (source, source.replace("\n", " \r\n")):
+        book = read(saved, "a.MD")
+        assert book.text.split("\n\n") == [
+            *("Chapter one", "It cost $5 and ran late.", "All aboard & away!", "rope", "oars"),
+            *("Day", "Tide", "Monday", "low", "<|end|>", "Again."),
+        ]
+        assert book.name == "The Ferry"
+        assert book.report[1] == "Left out 1 front matter block, 1 picture."
+
+
+SUBRIP = """1
+00:00:01,000 --> 00:00:02,000
+{\\an8}<i>The ferry</i>
+is late.
+
+2
+00:00:03,000 --> 00:00:04,000
+[horn sounds]
+
+3
+00:00:05,000 --> 00:00:06,000
+<font color="red">Nell &amp; I can wait.</font>
+"""
+WEBVTT = """WEBVTT
+Kind: captions
+
+opening
+00:01.000 --> 00:02.000 align:start
+<v Tom>The ferry
+is late.
+
+NOTE check this
+
+reply
+00:05.000 --> 00:06.000
+Nell &amp; I can wait.
+"""
+AUTOMATIC_CAPTIONS = """WEBVTT
+
+00:00:01.000 --> 00:00:02.000
+The<00:00:01.500><c> ferry</c>
+is late.
+
+00:00:02.000 --> 00:00:03.000
+is late.
+Nell &amp; I<00:00:02.300><c> can</c><00:00:02.600><c> wait.</c>
+"""
+SUBSTATION = r"""[Script Info]
+ScriptType: v4.00+
+
+[Events]
+Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text
+Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{\i1}The ferry\Nis late.
+Comment: 0,0:00:03.00,0:00:04.00,Default,,0,0,0,,check this
+Dialogue: 0,0:00:05.00,0:00:06.00,Default,,0,0,0,,Nell & I can wait.
+"""
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "source", [SUBRIP, WEBVTT, AUTOMATIC_CAPTIONS, SUBSTATION], ids=["srt", "vtt", "auto", "ass"]
+)
+def test_subtitles_give_their_spoken_lines(source, line_end):
+    data = source.replace("\n", line_end).encode("utf-8-sig")
+    assert read(data).text == "The ferry\nis late.\n\nNell & I can wait."
+    assert read(data, keep_lines=True).text == "The ferry\nis late.\nNell & I can wait."
+
+
+def test_a_text_with_times_in_it_is_not_subtitles():
+    text = "The log said:\n00:00:01,000 --> 00:00:02,000\nand no more."
+    assert read(text, "a.txt").text == text
+
+
+def with_a_gap(data):
+    """The zip as a download that lost some bytes from its middle."""
+    middle = data.index(b"PK\x01\x02") - 100
+    return data[:middle] + data[middle + 90 :]
+
+
 PASSWORD = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>"
 NO_CHAPTER = {path: data for path, data in epub_members(ONE).items() if "part" not in path}
 
@@ -167,7 +306,15 @@ NO_CHAPTER = {path: data for path, data in epub_members(ONE).items() if "part" n
         (zip_of({"word/document.xml": "<other/>"}), "is truncated or damaged"),
         (epub_of("<img src='page.png'/>"), "is blank"),
         ("<html>" + "<font>word " * 3000, "nests its tags too deeply"),
+        ("<html>" + "<div>word " * 1500, "nests its tags too deeply"),
+        (with_a_gap(epub_of(ONE, TWO)), "is truncated or damaged"),
+        (with_a_gap(docx_of(ONE)), "is truncated or damaged"),
+        (zip_of({"xl/workbook.xml": ""}), "is truncated or damaged"),
         (bytes(range(256)), "is a binary file, not text"),
+        (struct.pack("<2000h", *range(-1000, 1000)), "is a binary file, not text"),
+        (write_midi([60, 300, 188]), "is a MIDI file, not text. Use it on the Music page"),
+        (gzip.compress(ONE.encode()), "is a compressed archive"),
+        (zip_of({"run.json": "{}", "model.safetensors": ""}), "is a trained model"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
 )
@@ -188,8 +335,8 @@ def test_refusals_name_the_file_and_the_cause(data, cause):
         (b"\x89PNG\r\n\x1a\n", "a picture"),
         (b"GIF87a2\x002\x00\x81\x00\x00", "a picture"),
         (zip_of({"content.xml": ""}), "an OpenDocument file"),
-        (zip_of({"xl/workbook.xml": ""}), "an Excel workbook"),
-        (zip_of({"word/list.txt": "Words."}), "a zip archive"),
+        (b"RIFF\x24\x08\0\0WAVEfmt ", "a sound or video file"),
+        (b"SQLite format 3\0\x10\0", "a database or a data file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -11,7 +11,7 @@ import pytest
 
 from genlab import limits
 from genlab.corpus import book_from_text, read_book
-from genlab.corpus.extract import TAGS
+from genlab.corpus.sizes import TAGS
 from genlab.errors import GenlabError
 from genlab.limits import MB
 from tests.corpus.builders import epub_of, pdf_of, read, word_xml, zip_of
@@ -84,6 +84,11 @@ def test_past_a_limit_a_file_is_refused(case):
 def test_below_the_limits_a_lopsided_file_is_read(case):
     build, characters = READ[case]
     assert f": {characters:,} characters." in read_capped(build())
+
+
+def test_markdown_has_a_lower_limit():
+    with pytest.raises(GenlabError, match=r"a\.md is over the limit of 10 MB for Markdown"):
+        read(b"a" * (10 * MB + 1), "a.md")
 
 
 def test_the_text_limit_holds_for_pastes_pdfs_and_files_together(monkeypatch):

@@ -1,7 +1,11 @@
 """Other people's files, as published."""
 
+import gzip
+
 import pytest
 
+from genlab.corpus import suggest_form
+from genlab.errors import GenlabError
 from genlab.vocab import Options, split_text
 from tests.corpus.builders import read
 
@@ -66,6 +70,47 @@ def test_another_encoding_gives_the_same_text(corpora, path, published, saved):
 def test_line_ends_do_not_sway_the_encoding(corpora):
     text = text_of(corpora, "en/alice_11-0.txt", clean=False)
     assert read(text.replace("\n", "\r").encode("cp1252"), clean=False).text == text
+
+
+@pytest.mark.parametrize(
+    ("path", "title"),
+    [
+        ("en/moby-dick_2701-0.txt", "Moby Dick"),
+        ("en/old_alice30.txt", "Alice in Wonderland"),
+        ("formats/alice_11-h.htm", "Alice's Adventures in Wonderland"),
+        ("formats/alice_old_alice30.pdf", "Alice in Wonderland"),
+        ("formats/jekyll-hyde_standardebooks.epub", "The Strange Case of Dr. Jekyll and Mr. Hyde"),
+        ("world/ja_kokoro_sjis.txt", "こころ"),
+    ],
+)
+def test_titles(corpora, path, title):
+    assert read((corpora / path).read_bytes()).name == title
+
+
+def test_every_novel_is_prose(corpora):
+    for folder in ("en", "world", "formats"):
+        for path in (corpora / folder).iterdir():
+            assert read(path.read_bytes()).form == "prose", path.name
+    for path in (corpora / "reading-list").glob("*.gz"):
+        assert suggest_form(gzip.decompress(path.read_bytes()).decode()) == "prose", path.name
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("tiny-shakespeare.txt", "verse"), ("names.txt", "list")]
+)
+def test_plays_and_names_keep_every_line(corpora, name, form):
+    data = (corpora / "forms" / name).read_bytes()
+    book = read(data, name, keep_lines=True)
+    assert book.form == form
+    assert book.text.count("\n") == data.strip().count(b"\n")
+
+
+def test_no_midi_file_is_a_book(corpora):
+    paths = list((corpora / "midi").rglob("*.mid*"))
+    assert len(paths) == 163
+    for path in paths:
+        with pytest.raises(GenlabError, match="Music page"):
+            read(path.read_bytes())
 
 
 def test_aozora_notation_goes(corpora):

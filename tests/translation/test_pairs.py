@@ -1,13 +1,14 @@
 import csv
-import io
+import json
 from pathlib import Path
 
 import pytest
 
 from genlab import limits
+from genlab.corpus.tables import rows
 from genlab.errors import GenlabError
-from genlab.translation import table
-from genlab.translation.pairs import read_pairs
+from genlab.translation.pairs import read_pairs, read_parallel
+from tests.corpus.builders import csv_of, xlsx_of, zip_of
 
 PAIRS = (
     ("Good morning, Nell.", "Bonjour, Nell."),
@@ -17,13 +18,6 @@ PAIRS = (
     ("It's summer.", "C’est l’été."),
 )
 CREDIT = "CC-BY 2.0 (France) Attribution: example.org #1 (a) & #2 (b)"
-
-
-def saved(rows, separator=",", **dialect):
-    """The rows as a spreadsheet writes them."""
-    stream = io.StringIO()
-    csv.writer(stream, delimiter=separator, **dialect).writerows(rows)
-    return stream.getvalue()
 
 
 def read(text, **options):
@@ -36,7 +30,7 @@ def read(text, **options):
     ("separator", "called"), [("\t", "tabs"), (",", "commas"), (";", "semicolons")]
 )
 def test_separators_headers_and_quotes(separator, called, header, quoting):
-    found = read(saved(header + PAIRS, separator, quoting=quoting))
+    found = read(csv_of(header + PAIRS, separator, quoting=quoting))
     assert (found.pairs, found.header) == (PAIRS, bool(header))
     assert found.columns == (header[0] if header else ("Column 1", "Column 2"))
     assert found.report[0] == f"Read 5 pairs, separated by {called}."
@@ -54,7 +48,7 @@ def test_separators_headers_and_quotes(separator, called, header, quoting):
     ],
 )
 def test_encodings_and_line_ends(encoding, line_end):
-    found = read(saved([("en", "fr"), *PAIRS], lineterminator=line_end).encode(encoding))
+    found = read(csv_of([("en", "fr"), *PAIRS], lineterminator=line_end).encode(encoding))
     assert (found.pairs, found.columns) == (PAIRS, ("en", "fr"))
 
 
@@ -65,7 +59,7 @@ def test_quotes_in_an_unquoted_tsv_are_text():
 
 def test_cells_are_tidied_as_books_are():
     row = " \x1b[32mThe fer\xadry\x1b[0m  left.\x00,De\u0301ja\u0300\u200b\xa0?"
-    assert read(saved(PAIRS) + row).pairs[-1] == ("The ferry left.", "Déjà ?")
+    assert read(csv_of(PAIRS) + row).pairs[-1] == ("The ferry left.", "Déjà ?")
 
 
 @pytest.mark.parametrize("separator", ["\t", ","])
@@ -80,7 +74,7 @@ def test_cells_are_tidied_as_books_are():
     ids=["attribution", "numbers", "language codes", "empty"],
 )
 def test_extra_columns_are_passed_over(row, columns, separator):
-    found = read(saved([row(n, *pair) for n, pair in enumerate(PAIRS)], separator))
+    found = read(csv_of([row(n, *pair) for n, pair in enumerate(PAIRS)], separator))
     assert (found.pairs, (found.source, found.target)) == (PAIRS, columns)
 
 
@@ -97,22 +91,22 @@ def test_columns_can_be_picked_and_swapped():
     "header", ["source_text,target_text", "EN,sw", "Text (en),Text (fr)", "Deutsch,Suomi"]
 )
 def test_a_header_is_recognised(header):
-    assert read(f"{header}\n{saved(PAIRS)}").pairs == PAIRS
+    assert read(f"{header}\n{csv_of(PAIRS)}").pairs == PAIRS
 
 
 def test_the_guess_about_the_header_can_be_overruled():
-    assert read(f"Nell,Tom\n{saved(PAIRS)}", header=True).pairs == PAIRS
+    assert read(f"Nell,Tom\n{csv_of(PAIRS)}", header=True).pairs == PAIRS
     assert read("word,mot\ncat,chat", header=False).pairs == (("word", "mot"), ("cat", "chat"))
 
 
 def test_any_two_languages():
     pairs = (("Вода стоит низко.", "水が少ない。"), ("Паром опаздывает.", "渡し舟が遅れている。"))
-    assert read(saved(pairs)).pairs == pairs
+    assert read(csv_of(pairs)).pairs == pairs
 
 
 def test_every_skipped_row_is_reported_with_its_line():
     lines = ["My phrases", "English,French", "", "Yes, sir.,Oui.", "Alone.,", "English,French"]
-    lines += ['"Two', 'lines.",Deux lignes.', ",", '"Never closed,Jamais.', saved(PAIRS * 2)]
+    lines += ['"Two', 'lines.",Deux lignes.', ",", '"Never closed,Jamais.', csv_of(PAIRS * 2)]
     found = read("\n".join(lines))
     assert found.pairs == (("Two lines.", "Deux lignes."), *PAIRS * 2)
     assert found.report == (
@@ -124,7 +118,7 @@ def test_every_skipped_row_is_reported_with_its_line():
         "Skipped 1 row with too many cells; quote sentences that hold commas (line 4).",
         "Skipped 1 row lacking a sentence or its translation (line 5).",
         "Skipped 1 row repeating the header (line 6).",
-        "Skipped 1 row with a broken quote or an overlong cell (line 10).",
+        "Skipped 1 row with a broken quote (line 10).",
         "Joined the lines of 1 row with a line break inside quotes (line 7).",
     )
 
@@ -139,11 +133,13 @@ def test_a_long_list_of_lines_is_cut_short():
     [
         ("", None, "is empty"),
         (" \n\n", None, "is empty"),
-        (b"PK\x03\x04\x14\x00", None, "is a workbook or a zip. Save it as CSV"),
+        (b"PK\x03\x04\x14\x00", None, "is truncated or damaged"),
+        (zip_of({"a.txt": "Yes.,Oui."}), None, "is not a table. Save it as CSV"),
+        (b"\xd0\xcf\x11\xe0", None, "is an old or locked Office file"),
         ("One sentence.\nAnd another.\n", None, "does not divide evenly into columns"),
         ("Yes.,\nNo.,\n", None, "has no row with two cells"),
         ("English,French\nYes.,\n", None, "has a header but no pairs"),
-        ("1,Yes.\n2,No.\n", None, "does not have two columns of sentences"),
+        ("English,French\nYes.,,a\nNo.,,b\n", None, "does not have two columns of sentences"),
         ("Yes.,Oui.\n", (0, 0), "has 2 columns. Choose two different"),
         ("Yes.,Oui.\n", (0, 2), "has 2 columns. Choose two different"),
         ("Yes.,Oui.,\n", (0, 2), "has no pairs in columns 1 and 3"),
@@ -157,12 +153,75 @@ def test_refusals_name_the_file_and_the_cause(text, columns, cause):
 
 @pytest.mark.parametrize(
     ("module", "limit", "unit"),
-    [(limits, "TEXT_BYTES", "MB"), (table, "LINES", "lines"), (table, "CELLS", "cells")],
+    [(limits, "TEXT_BYTES", "MB"), (rows, "LINES", "lines"), (rows, "CELLS", "cells")],
 )
 def test_limits(monkeypatch, module, limit, unit):
     monkeypatch.setattr(module, limit, 4)
     with pytest.raises(GenlabError, match=rf"the limit of \d+ {unit}"):
-        read(saved(PAIRS))
+        read(csv_of(PAIRS))
+
+
+def test_excel_and_json_lines():
+    nested = ({"id": n, "translation": {"en": en, "fr": fr}} for n, (en, fr) in enumerate(PAIRS))
+    found = read("\n".join(map(json.dumps, nested)))
+    assert (found.pairs, found.columns) == (PAIRS, ("id", "translation.en", "translation.fr"))
+    found = read(xlsx_of(Phrases=[["My phrases"], [], ["English", "French"], *PAIRS]))
+    assert (found.pairs, found.columns) == (PAIRS, ("English", "French"))
+    assert found.report[0] == "Read 5 pairs, from an Excel sheet."
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "pair"),
+    [
+        ("", "{n},number {n}", ("1", "number 1")),
+        ("source,target,remark", "{n},number {n},as in row {n}", ("1", "number 1")),
+        ("id,digits,spelled", "{n},{n}0,number {n}0", ("10", "number 10")),
+        ("written,iso", "{n}/3/2024,2024-03-0{n}", ("1/3/2024", "2024-03-01")),
+    ],
+)
+def test_a_column_may_hold_numbers_or_dates(header, row, pair):
+    found = read("\n".join([header, *(row.format(n=n) for n in range(1, 7))]))
+    assert (len(found.pairs), found.pairs[0]) == (6, pair)
+    assert "holds numbers, dates or ids" in found.report[-1]
+
+
+def test_a_guessed_encoding_is_a_warning_and_can_be_overruled():
+    data = csv_of(PAIRS).encode("cp1252")
+    assert "is a guess: Windows-1252" in read(data).warnings[0]
+    found = read(data, encoding="cp1252")
+    assert (found.pairs, found.warnings) == (PAIRS, ())
+
+
+def parallel(source, target):
+    return read_parallel(("a.en", source.encode()), ("a.fr", target.encode("utf-16")))
+
+
+def test_parallel_files():
+    english, french = zip(*PAIRS, strict=True)
+    found = parallel("\n".join(english), "\r\n".join(french).replace(", ", ",\u2028") + "\r\n\r\n")
+    assert (found.pairs, found.columns, found.warnings) == (PAIRS, ("a.en", "a.fr"), ())
+
+
+def test_blank_lines_in_parallel_files_keep_their_place():
+    found = parallel("One\n\nTwo\nThree\nFour", "Un\n\nDeux\n\nQuatre")
+    assert found.pairs == (("One", "Un"), ("Two", "Deux"), ("Four", "Quatre"))
+    assert found.report[-1] == "Skipped 1 row left blank (line 2)."
+    assert found.warnings[0].startswith("Skipped 1 row left blank in one file only (line 4).")
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "message"),
+    [
+        ("a\nb\nc", "x\ny", "a.en has 3 lines and a.fr has 2, .* Give each line"),
+        ("a\n\nb", "x\ny", "a.en has 3 lines and a.fr has 2, .* Remove the blank lines"),
+        ("a\n\nb\nc", "x\ny\n\nz", "blank lines in different places, first at line 2"),
+        (" ", " ", "have no line that both fill in"),
+        ("%PDF-1.4", "x", "a.en is not plain text"),
+    ],
+)
+def test_parallel_files_that_do_not_correspond(source, target, message):
+    with pytest.raises(GenlabError, match=message):
+        parallel(source, target)
 
 
 def test_the_bundled_pairs():

@@ -1,0 +1,104 @@
+"""A file as it was given -> its texts: one, or as many as a zip of texts holds."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from zipfile import ZipFile, ZipInfo
+
+from genlab.corpus.extract import WAY_OUT, Extract, ReadOptions
+from genlab.corpus.formats import EPUB_CONTAINER, is_document, read_file
+from genlab.corpus.sizes import check_file_size, check_text_size
+from genlab.corpus.tidy import one_line
+from genlab.corpus.unsupported import refuse_known_zip
+from genlab.errors import GenlabError
+from genlab.zips import check_unpacked_size, is_zip, list_files, open_zip, read_member
+
+# These are text to a computer, and come along with saved web pages and exported notes.
+SUPPORT_SUFFIXES = (".css", ".js", ".svg", ".xml", ".opf", ".ncx", ".ini", ".url", ".webloc")
+
+
+@dataclass(frozen=True)
+class Contents:
+    name: str
+    extracts: list[Extract]
+    is_bundle: bool = False
+    skipped: list[str] = field(default_factory=list)  # for each member, the reason
+
+
+def read_contents(file_name: str, data: bytes, options: ReadOptions) -> Contents:
+    name = one_line(file_name) or "Untitled"
+    check_file_size(name, len(data))
+    if is_zip(data):
+        with open_zip(name, data) as archive:
+            if not is_document(archive):
+                return _read_bundle(name, archive, options)
+    return Contents(name, [read_file(name, data, options)])
+
+
+def natural_order(path: str) -> list[list[str | int]]:
+    """A key that sorts "part 2.txt" before "Part 10.txt", folder by folder."""
+    stem = re.sub(r"\.[a-z]\w*$", "", unicodedata.normalize("NFC", path).casefold())
+    key = []
+    for part in stem.split("/"):
+        pieces = re.split(r"(\d{1,18})", part)  # the numbers land at the odd positions
+        key.append([int(piece) if index % 2 else piece for index, piece in enumerate(pieces)])
+    return key
+
+
+def _read_bundle(name: str, archive: ZipFile, options: ReadOptions) -> Contents:
+    members = list_files(archive)
+    refuse_known_zip(name, members)
+    epubs = _unpacked_epubs(members)
+    paths = [*epubs, *(path for path in members if not path.startswith(epubs))]
+    if not paths:
+        raise GenlabError(f"{name} holds no files. {WAY_OUT}")
+    if len(paths) == len(epubs) == 1:  # one EPUB, as Apple Books keeps it, is not a bundle
+        return Contents(name, [_read_unpacked_epub(name, archive, paths[0], options)])
+
+    extracts, skipped = [], []
+    text_size = unpacked_size = 0
+    for path in sorted(sorted(paths), key=natural_order):
+        member_name = one_line(f"{name.removesuffix('/')}/{path.removesuffix('/')}")
+        try:
+            if path in epubs:
+                extract = _read_unpacked_epub(member_name, archive, path, options)
+            else:
+                data = _unpack(member_name, archive, members[path])
+                unpacked_size += _unpacked_size(member_name, data)
+                extract = read_file(member_name, data, options)
+        except GenlabError as error:
+            skipped.append(str(error))
+        else:
+            extracts.append(extract)
+            text_size += len(extract.text)
+        check_text_size(name, text_size)
+        check_unpacked_size(name, unpacked_size)
+    return Contents(name, extracts, is_bundle=True, skipped=skipped)
+
+
+def _unpacked_epubs(paths: Collection[str]) -> tuple[str, ...]:
+    """The folders that each hold the files of an EPUB."""
+    containers = (path for path in paths if path.endswith(f"/{EPUB_CONTAINER}"))
+    return tuple(path.removesuffix(EPUB_CONTAINER) for path in containers)
+
+
+def _read_unpacked_epub(name: str, archive: ZipFile, folder: str, options: ReadOptions) -> Extract:
+    from genlab.corpus.epub import read_epub
+
+    return read_epub(name, archive, options, folder)
+
+
+def _unpack(name: str, archive: ZipFile, member: ZipInfo) -> bytes:
+    if name.lower().endswith(SUPPORT_SUFFIXES):
+        raise GenlabError(f"{name} is a program's file, not writing. Give it alone to read it.")
+    check_file_size(name, member.file_size)
+    return read_member(name, archive, member)
+
+
+def _unpacked_size(name: str, data: bytes) -> int:
+    """A member may be a zip itself, as an EPUB is. Its insides count toward the bundle's limit."""
+    if not is_zip(data):
+        return len(data)
+    with open_zip(name, data) as archive:
+        return sum(member.file_size for member in archive.infolist())

@@ -1,0 +1,144 @@
+"""Whether a text is prose, verse or a list: that is, whether its line breaks mean anything.
+
+Prose breaks its lines where a paragraph ends, or where the next word would not fit. Verse breaks
+them by choice. A few evenly spaced passages are judged, so a long book costs no more than a short.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from itertools import compress, pairwise
+from statistics import mean
+from typing import Literal
+
+import regex
+
+Form = Literal["prose", "verse", "list"]
+
+PASSAGES = 15
+PASSAGE_CHARACTERS = 3_000
+FEWEST_LINES = 4
+
+# Widths are in columns, of which a Chinese or Japanese character takes two.
+WIDEST_VERSE = 100
+WIDEST_COUPLET = 32  # classical Chinese verse: twice seven characters, with their marks
+WIDEST_ITEM = 50
+NARROWEST_USUAL_WRAP = 55
+FULL_LINE = 0.8  # of the margin; less than 1, since print and hand wrapping are uneven
+
+SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\p{Quotation_Mark}\p{Pe}_*]*$")
+PUNCTUATED = regex.compile(r"\p{P}$")
+BROKEN_WORD = regex.compile(r"\p{Ll}-$")
+CAPITAL_FIRST = regex.compile(r"\P{L}*\p{Lu}")
+SPEAKER = regex.compile(
+    r"(\p{Lu}[\p{L}\d .'’-]{1,24}):(?= |$)|(\p{Lu}[\p{Lu} .'’-]{2,24})(?:\. |$)"
+)
+
+
+def suggest_form(text: str) -> Form:
+    """The form of most of a text, which must still have its own line breaks."""
+    votes = Counter(_form_of(passage) for passage in _passages(text))
+    [(form, times)] = votes.most_common(1)
+    return form if times > votes.total() / 2 else "prose"
+
+
+def _passages(text: str) -> list[str]:
+    number = min(PASSAGES, len(text) // PASSAGE_CHARACTERS)
+    if number <= 1:
+        return [text]
+    passages = []
+    for index in range(number):
+        start = index * len(text) // number
+        passage = text[start : start + PASSAGE_CHARACTERS]
+        passages.append(passage.partition("\n")[2].rpartition("\n")[0])  # whole lines only
+    return passages
+
+
+def _form_of(passage: str) -> Form:
+    lines = [" ".join(line.split()) for line in passage.splitlines() if line.strip()]
+    if len(lines) < FEWEST_LINES:
+        return "prose"
+    if _is_list(lines, gaps=len(re.findall(r"\n\s*\n", passage.strip()))):
+        return "list"
+    if _is_play(lines):
+        return "verse"
+    if _is_wrapped(lines):
+        return "prose"
+    return "verse" if _is_verse(lines) else "prose"
+
+
+def _is_list(lines: list[str], gaps: int) -> bool:
+    """A few words to a line, which make neither sentences nor stanzas."""
+    words = mean(_words(line) for line in lines)
+    in_stanzas = 0.1 < gaps / len(lines) < 0.6  # a gap after every line is only double spacing
+    return (
+        words <= (1.5 if in_stanzas else 3.5)
+        and mean(_width(line) <= WIDEST_ITEM for line in lines) >= 0.95
+        and mean(line[-1] in ",;:，、" or _ends_sentence(line) for line in lines) <= 0.2
+    )
+
+
+def _is_play(lines: list[str]) -> bool:
+    """The same few names keep opening lines, as "ROMEO:" or "ALGERNON." does."""
+    names = Counter(found[1] or found[2] for found in map(SPEAKER.match, lines) if found)
+    recurring = [times for times in names.values() if times >= 2]
+    return len(recurring) >= 2 and sum(recurring) >= 0.1 * len(lines)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Where lines break within a sentence, is it because the next word would not fit?"""
+    breaks = [(line, after) for line, after in pairwise(lines) if not _ends_sentence(line)]
+    if not breaks:
+        return False
+    if mean(bool(BROKEN_WORD.search(line)) for line, _ in breaks) >= 0.2:
+        return True
+    # Weighed by width, so that headings and the short last lines of paragraphs count for little.
+    weights = [_width(line) for line, _ in breaks]
+    margin = sorted(weights)[len(weights) * 9 // 10]
+
+    def share(tests: list[bool]) -> float:
+        return sum(compress(weights, tests)) / sum(weights)
+
+    capitals = share([_begins_with_capital(after) for _, after in breaks])
+    punctuated = share([bool(PUNCTUATED.search(line)) for line, _ in breaks])
+    full = share(
+        [_width(f"{line} {after.split()[0]}") > FULL_LINE * margin for line, after in breaks]
+    )
+    wide = share([weight >= NARROWEST_USUAL_WRAP for weight in weights])
+    if wide >= 0.6 and full >= 0.6:
+        return capitals < 0.9
+    return capitals < 0.6 and punctuated < 0.6 and full >= 0.9
+
+
+def _is_verse(lines: list[str]) -> bool:
+    """Much of the text is in short lines that stop within a sentence, or in even couplets."""
+    widths = [_width(line) for line in lines]
+    [(usual_width, times)] = Counter(widths).most_common(1)
+    all_wide_characters = widths[-1] == 2 * len(lines[-1])
+    if all_wide_characters and usual_width <= WIDEST_COUPLET and times >= 0.7 * len(lines):
+        return True
+    open_ended = sum(
+        width
+        for line, width in zip(lines, widths, strict=True)
+        if width <= WIDEST_VERSE and not _ends_sentence(line)
+    )
+    return open_ended >= 0.4 * sum(widths)
+
+
+def _ends_sentence(line: str) -> bool:
+    return bool(SENTENCE_END.search(line[-10:]))
+
+
+def _begins_with_capital(line: str) -> bool:
+    return bool(CAPITAL_FIRST.match(line)) and not line.isupper()
+
+
+def _words(line: str) -> float:
+    """Where a script has no spaces, about two characters make a word."""
+    return max(len(line.split()), (_width(line) - len(line)) / 2)
+
+
+def _width(line: str) -> int:
+    if line.isascii():
+        return len(line)
+    return len(line) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in line)
