@@ -42,4 +42,4 @@ def test_imports_point_one_way(package):
             if library == "genlab" and inside[0] != package:
                 assert RANK[inside[0]] < RANK[package], f"{path} imports {inside[0]}"
             if library == "streamlit":
-                assert package == "ui" or path.name == "app.py", f"{path} imports Streamlit"
+                assert package == "ui" or path.name == "app_command.py", f"{path} imports Streamlit"

@@ -45,6 +45,8 @@ def plan_training(
 
     batch_tokens = _batch_tokens(budget, tokens)
     usual_rate = round(0.03 * min(batch_tokens / 1_024, 1) ** 0.5, 3)
+    if textbook:  # it is larger, so it gets few steps; these suit it better
+        batch_tokens, usual_rate = max(batch_tokens // 2, 128), 0.01
     return TrainConfig(
         model=model,
         batch_tokens=batch_tokens,

@@ -13,7 +13,7 @@ from genlab.vocab.scripts import PARAGRAPH
 
 MARKERS = ["<PAD>", UNK, "<BOS>", "<EOS>"]
 PAD, BOS, EOS = 0, 2, 3
-ENTRIES = 2_000  # at most, in each language
+ENTRIES = 4_000  # at most, in each language
 HELD_OUT = 1_000  # source sentences at most, and never more than a tenth of them
 FEWEST_SENTENCES = 20
 CONTEXT = 256  # pieces in a sentence and its translation together, unless another is asked for

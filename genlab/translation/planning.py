@@ -10,6 +10,7 @@ from genlab.training.sizing import plan_training
 from genlab.translation.languages import CONTEXT, Languages, Pair
 from genlab.translation.pairs import Pairs
 
+MOST_LEARNING_RATE = 0.02
 FEWEST_CONTEXT = 8  # two sentences of one piece take six, with their BOS and EOS
 
 
@@ -40,12 +41,14 @@ def plan_run(
         source_vocab_size=len(source),
         pointer=False,  # the source's entries are not the target's, so there is nothing to copy
     )
+    rate = options.learning_rate or min(config.learning_rate, MOST_LEARNING_RATE)
+    config = replace(config, learning_rate=rate, token_swaps=False)  # swaps would mix the languages
     return RunPlan(
         kind="translation",
         name=name,
         source_name=name.partition(" · ")[0],
         text=pairs_as_text(pairs),
         vocabulary=languages.to_json(),
-        config=replace(config, token_swaps=False),  # they would mix the two languages
+        config=config,
         budget=budget,
     )

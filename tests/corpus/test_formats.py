@@ -156,7 +156,9 @@ def test_a_pdf_may_have_something_before_its_header():
         assert read(before + pdf_of(LINES)).text == "\n".join(LINES)
 
 
-@pytest.mark.parametrize("text", ["It began %PDF-1.4 and went on.", "ID3 tags", "RIFF RAFF", "BMW", "OTTO: Hm."])
+@pytest.mark.parametrize(
+    "text", ["It began %PDF-1.4 and went on.", "ID3 tags", "RIFF RAFF", "BMW", "OTTO: Hm."]
+)
 def test_text_that_resembles_a_signature_is_text(text):
     assert read(text).text == text
 

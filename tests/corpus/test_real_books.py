@@ -6,7 +6,7 @@ import pytest
 
 from genlab.corpus import suggest_form
 from genlab.errors import GenlabError
-from genlab.vocab import Options, split_text
+from genlab.vocab import VocabOptions, split_text
 from tests.corpus.builders import read
 
 
@@ -24,8 +24,8 @@ def text_of(corpora, path, **options):
     ],
 )
 def test_alice_agrees_in_every_format(corpora, path):
-    plain = split_text(text_of(corpora, "en/alice_11-0.txt"), Options())
-    other = split_text(text_of(corpora, path), Options())
+    plain = split_text(text_of(corpora, "en/alice_11-0.txt"), VocabOptions())
+    other = split_text(text_of(corpora, path), VocabOptions())
     assert len(other) == pytest.approx(len(plain), rel=0.02)
     assert len(other.words) == pytest.approx(len(plain.words), rel=0.02)
     assert "gutenberg" not in other.words

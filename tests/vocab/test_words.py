@@ -80,7 +80,7 @@ def test_the_word_unk_is_not_the_entry():
 
 @pytest.mark.parametrize("index", [-1, 3, 1.5, "1"])
 def test_an_index_out_of_range(index):
-    with pytest.raises(GenlabError, match="from 0 to 2"):
+    with pytest.raises(GenlabError, match="from 0 to 2" if type(index) is int else "whole numbers"):
         vocabulary_of("a b").decode([index])
 
 
