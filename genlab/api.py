@@ -6,88 +6,76 @@ Whatever needs torch is imported inside a function, so that `import genlab` is q
 import os
 import tempfile
 import textwrap
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from genlab import vocab
 from genlab.arguments import checked
-from genlab.corpus import Book, book_from_text, read_book
+from genlab.corpus import book_from_text, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file
 from genlab.novel.planning import plan_run
+from genlab.novel.preparing import PreparedBook, asked_options, prepare
 from genlab.runs.archive import unpack
 from genlab.runs.console import progress_bar
+from genlab.runs.creating import RunPlan, check_free
 from genlab.runs.records import Progress
-from genlab.runs.run import Run, RunPlan, check_free
+from genlab.runs.run import Run
 from genlab.training.config import Budget, TrainOptions
-from genlab.vocab import VocabOptions, Vocabulary, split_text
+from genlab.vocab import Vocabulary
 
 if TYPE_CHECKING:
     from genlab.kinds import Model
     from genlab.novel.writer import Writer
 
 PathName = str | os.PathLike[str]
+Files = PathName | Sequence[PathName]
+
+
+class BookOptions(TypedDict, total=False):
+    """The options of `genlab vocab`, with underscores."""
+
+    no_clean: bool
+    encoding: str | None
+    column: str | int | None
+    kind: Literal["word", "subword", "char"] | None
+    size: int | None
+    min_count: int
+    order: Literal["frequency", "alphabetical"]
+    keep_case: bool
+    hyphens: Literal["split", "drop", "keep"]
+    keep_paragraphs: bool
+    keep_lines: bool
+    list: bool
+    marker: str | Sequence[str] | None
+    no_unk: bool
+    vocab_from: Literal["all", "train"]
 
 
 @checked
 def build_vocabulary(
-    files: PathName | Sequence[PathName] | None = None,
-    *,
-    text: str | None = None,
-    no_clean: bool = False,
-    kind: Literal["word", "subword", "char"] = "word",
-    size: int | None = None,
-    min_count: int = 1,
-    order: Literal["frequency", "alphabetical"] = "frequency",
-    keep_case: bool = False,
-    hyphens: Literal["split", "drop", "keep"] = "split",
-    keep_paragraphs: bool = False,
-    no_unk: bool = False,
-    vocab_from: Literal["all", "train"] = "all",
+    files: Files | None = None, *, text: str | None = None, **options: Unpack[BookOptions]
 ) -> Vocabulary:
     """The vocabulary of a book: a path, a list of paths, or `text`.
 
-    The keywords are the options of `genlab vocab`.
+    The keywords are the options of `genlab vocab`: no_clean, encoding, column, kind, size,
+    min_count, order, keep_case, hyphens, keep_paragraphs, keep_lines, list, marker, no_unk and
+    vocab_from.
     """
-    options = VocabOptions(
-        kind=kind,
-        size=size,
-        min_count=min_count,
-        order=order,
-        keep_case=bool(keep_case),
-        hyphens=hyphens,
-        keep_paragraphs=bool(keep_paragraphs),
-        no_unk=bool(no_unk),
-        vocab_from=vocab_from,
-    )
-    book = _read(files, text, clean=not no_clean)
-    return vocab.build_vocabulary(split_text(book.text, options), options)
+    return _prepare(files, text, options).vocabulary
 
 
 @checked
 def train(
-    files: PathName | Sequence[PathName] | None = None,
+    files: Files | None = None,
     *,
     text: str | None = None,
     out: PathName | None = None,
-    # The book and its vocabulary
-    no_clean: bool = False,
-    kind: Literal["word", "subword", "char"] = "word",
-    size: int | None = None,
-    min_count: int = 1,
-    order: Literal["frequency", "alphabetical"] = "frequency",
-    keep_case: bool = False,
-    hyphens: Literal["split", "drop", "keep"] = "split",
-    keep_paragraphs: bool = False,
-    no_unk: bool = False,
-    vocab_from: Literal["all", "train"] = "all",
-    # The budget
     seconds: float | None = None,
     steps: int | None = None,
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
     keep_going: bool = False,
-    # The model
     preset: Literal["auto", "tiny", "textbook"] = "auto",
     layers: int | None = None,
     heads: int | None = None,
@@ -96,11 +84,13 @@ def train(
     learning_rate: float | None = None,
     seed: int = 0,
     progress: bool = True,
+    **options: Unpack[BookOptions],
 ) -> "Writer":
     """A GPT trained on a book: a path, a list of paths, or `text`.
 
-    The keywords are the options of `genlab train`. It trains for 60 seconds unless `seconds` or
-    `steps` is given, and writes nothing unless `out` is. `progress=False` hides the progress bar.
+    The keywords are the options of `genlab train`, those of `build_vocabulary` among them. It
+    trains for 60 seconds unless `seconds` or `steps` is given, and writes nothing unless `out` is.
+    `progress=False` hides the progress bar.
     """
     from genlab.training.device import choose_device
 
@@ -121,21 +111,11 @@ def train(
         learning_rate=learning_rate,
         seed=seed,
     )
-    options = VocabOptions(
-        kind=kind,
-        size=size,
-        min_count=min_count,
-        order=order,
-        keep_case=bool(keep_case),
-        hyphens=hyphens,
-        keep_paragraphs=bool(keep_paragraphs),
-        no_unk=bool(no_unk),
-        vocab_from=vocab_from,
+    prepared = _prepare(files, text, options)
+    book = prepared.book
+    plan = plan_run(
+        book.name, book.text, prepared.split, prepared.vocabulary, train_options, budget
     )
-    book = _read(files, text, clean=not no_clean)
-    split = split_text(book.text, options)
-    vocabulary = vocab.build_vocabulary(split, options)
-    plan = plan_run(book.name, book.text, split, vocabulary, train_options, budget)
     with progress_bar(hidden=not progress) as show:
         if out is None:
             return _train_in_memory(plan, show)
@@ -158,17 +138,38 @@ def load(folder: PathName) -> "Model":
         return open_model(unpack(path.name, read_file(path), Path(scratch)))
 
 
-def _read(files: PathName | Sequence[PathName] | None, text: str | None, *, clean: bool) -> Book:
+def _prepare(files: Files | None, text: str | None, given: BookOptions) -> PreparedBook:
+    keywords: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    clean = not keywords.pop("no_clean", False)
+    encoding, column = keywords.pop("encoding", None), keywords.pop("column", None)
+    is_list, markers = keywords.pop("list", False), _as_list(keywords.pop("marker", []))
+    options = asked_options(is_list=is_list, markers=markers, **keywords)
+
     if (files is None) == (text is None):
         raise GenlabError("Give either a book's files, or its text as text=.")
-    if text is not None:
-        return book_from_text(text, clean=clean)
-    paths = [Path(path) for path in _as_list(files)]
+    if text is None:
+        book = read_book(
+            read_paths(_existing(_as_list(files))),
+            clean=clean,
+            encoding=encoding,
+            column=column,
+            keep_lines=options.keep_lines,
+        )
+    elif encoding is None and column is None:
+        book = book_from_text(text, clean=clean, keep_lines=options.keep_lines)
+    else:
+        raise GenlabError("encoding and column are for files, not for text=.")
+    for warning in book.warnings:
+        warnings.warn(warning, stacklevel=4)
+    return prepare(book, options)
+
+
+def _existing(paths: list[PathName]) -> list[PathName]:
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises if the name is too long)
-            name = textwrap.shorten(str(path), 200)
+            name = textwrap.shorten(os.fspath(path), 200)
             raise GenlabError(f"There is no file {name}. To give the text itself, use text=.")
-    return read_book([(path.name, read_file(path)) for path in paths], clean=clean)
+    return paths
 
 
 def _as_list(value: Any) -> list:

@@ -37,15 +37,34 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
         except TypeError as error:
             raise ArgumentError(f"{function.__name__}(): {error}.") from None
         for name, value in bound.arguments.items():
-            if getattr(value, "ndim", None) == 0:  # a NumPy or torch number
-                value = bound.arguments[name] = value.item()
-            annotation = signature.parameters[name].annotation
-            if not _fits(value, annotation):
-                expected = _describe(annotation)
-                raise ArgumentError(f"{name} must be {expected}, not {reprlib.repr(value)}.")
+            parameter = signature.parameters[name]
+            if parameter.kind is parameter.VAR_KEYWORD:
+                bound.arguments[name] = _checked_keywords(function, value, parameter.annotation)
+            else:
+                bound.arguments[name] = _checked_value(name, value, parameter.annotation)
         return function(*bound.args, **bound.kwargs)
 
     return call
+
+
+def _checked_keywords(function: Callable, given: dict[str, Any], annotation: Any) -> dict[str, Any]:
+    """For `**keywords: Unpack[SomeTypedDict]`."""
+    [typed_dict] = get_args(annotation)
+    annotations = typed_dict.__annotations__
+    for name in given:
+        if name not in annotations:
+            raise ArgumentError(
+                f"{function.__name__}(): got an unexpected keyword argument {name!r}."
+            )
+    return {name: _checked_value(name, value, annotations[name]) for name, value in given.items()}
+
+
+def _checked_value(name: str, value: Any, annotation: Any) -> Any:
+    if getattr(value, "ndim", None) == 0:  # a NumPy or torch number
+        value = value.item()
+    if not _fits(value, annotation):
+        raise ArgumentError(f"{name} must be {_describe(annotation)}, not {reprlib.repr(value)}.")
+    return bool(value) if annotation is bool else value
 
 
 def _fits(value: object, annotation: Any) -> bool:

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import permutations, product
 
-from genlab.corpus import read_book
+from genlab.corpus import ENCODINGS, possible_texts
+from genlab.corpus.decoding import decode
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.model.gpt import GPT
@@ -20,9 +21,10 @@ from genlab.runs.run import TEXT, Run
 from genlab.runs.weights import load_run
 from genlab.training.dataset import Dataset
 from genlab.translation import dataset as translation
-from genlab.translation.pairs import read_pairs
+from genlab.translation.pairs import read_pairs, read_parallel
 from genlab.translation.planning import pairs_as_text
 from genlab.translation.translator import Translator, open_translator
+from genlab.zips import is_zip
 
 Model = Writer | Translator | Composer
 Files = Sequence[tuple[str, bytes]]  # names and contents
@@ -35,16 +37,27 @@ class Handlers:
     readings: Callable[[Files], Iterable[str]]  # the texts that a run may have made of these files
 
 
-def _book_readings(files: Files) -> list[str]:
-    return [read_book(files, clean=clean).text for clean in (True, False)]
-
-
 def _pair_readings(files: Files) -> Iterator[str]:
-    guess = read_pairs(*files[0])
+    yield from _pairs_as_read(files, encoding=None)
+    # Reading a large table is slow, so other encodings are tried only if this one was in doubt.
+    if any(decode(name, data).guess for name, data in files if not is_zip(data)):
+        for encoding in ENCODINGS:
+            with suppress(GenlabError):
+                yield from _pairs_as_read(files, encoding)
+
+
+def _pairs_as_read(files: Files, encoding: str | None) -> Iterator[str]:
+    if len(files) == 2:
+        for source, target in permutations(files):
+            yield pairs_as_text(read_parallel(source, target, encoding=encoding).pairs)
+        return
+    name, data = files[0]
+    guess = read_pairs(name, data, encoding=encoding)
     yield pairs_as_text(guess.pairs)
     for columns, header in product(permutations(range(len(guess.columns))[:4], 2), (True, False)):
         with suppress(GenlabError):
-            yield pairs_as_text(read_pairs(*files[0], columns=columns, header=header).pairs)
+            table = read_pairs(name, data, columns=columns, header=header, encoding=encoding)
+            yield pairs_as_text(table.pairs)
 
 
 def _music_readings(files: Files) -> list[str]:
@@ -52,7 +65,7 @@ def _music_readings(files: Files) -> list[str]:
 
 
 KINDS: dict[Kind, Handlers] = {
-    "novel": Handlers(open_writer, novel.make_dataset, _book_readings),
+    "novel": Handlers(open_writer, novel.make_dataset, possible_texts),
     "translation": Handlers(open_translator, translation.make_dataset, _pair_readings),
     "music": Handlers(open_composer, music.make_dataset, _music_readings),
 }

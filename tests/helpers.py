@@ -7,6 +7,7 @@ from genlab.folders import DATA
 from genlab.kinds import make_dataset
 from genlab.model.gpt import GPT
 from genlab.novel.planning import plan_run
+from genlab.novel.preparing import asked_options
 from genlab.runs.recording import train_run
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import VocabOptions, build_vocabulary, split_text
@@ -21,8 +22,12 @@ def book_text(path):
 
 
 def vocabulary_of(text, **options):
-    options = VocabOptions(**options)
+    options = asked_options(**options)
     return build_vocabulary(split_text(text, options), options)
+
+
+def comes_back(vocabulary, text):
+    return vocabulary.decode(vocabulary.encode(text))
 
 
 def draft(text=STORY, *, options=None, design=None, name="Story", **budget):

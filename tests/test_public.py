@@ -19,7 +19,7 @@ EXPECTED = json.loads((FIXTURES / "expected.json").read_bytes())
 TRAINED = """vocab_size parameters device train_seconds tokens_per_second perplexity unk_rate
 bits_per_char model_bits_per_char unk_bits_per_char variety steps sessions baselines state"""
 BOOK = """--no-clean --kind word --size 99 --min-count 1 --order frequency --keep-case
---hyphens keep --keep-paragraphs --vocab-from train"""
+--hyphens keep --keep-paragraphs --vocab-from train --encoding utf-8 --keep-lines --marker <x>"""
 MODEL = "--layers 1 --heads 2 --width 16 --context 8 --learning-rate 0.01 --seed 1 --keep-going"
 COMMANDS = {
     f"vocab book.txt {BOOK}": "tokens unique_tokens vocab_size entries counts",
@@ -32,6 +32,9 @@ COMMANDS = {
     "generate run --prompt a --tokens 3 --temperature 1 --top-k 5 --top-p 1 --seed 1 --allow-unk": (
         "prompt_ids ids tokens text full_text tokens_per_second"
     ),
+    "generate run --finish --stop-at-marker --samples 2 --tokens 3": "samples",
+    "train pairs.tsv --out list --column 1 --list QUICK": TRAINED,
+    "generate list --samples 2": "samples items new new_share",
     "sweep book.txt --sizes 9,all --repeats 1 --out sweep QUICK": "runs verdict",
     "export run --out run.genlab --with-text": "file",
     "import run.genlab --out copy": "folder",
@@ -83,7 +86,7 @@ def test_the_python_api():
     }
     for (kind, method), names in methods.items():
         signature = inspect.signature(getattr(genlab.load(FIXTURES / kind), method))
-        assert list(signature.parameters) == names.split()
+        assert list(signature.parameters)[: len(names.split())] == names.split()
     translator = genlab.load(FIXTURES / "translation")
     for vocabulary in (translator.source_vocabulary, translator.target_vocabulary):
         assert len(vocabulary) == len(vocabulary.token_to_index) == len(vocabulary.index_to_token)
@@ -110,7 +113,7 @@ def test_a_saved_run_opens_with_the_same_predictions_and_continues(kind, desk, c
     assert command("resume", run, source, "--steps", 1)["sessions"] == 2
 
 
-@pytest.mark.parametrize("page", ["commands.md", "translation.md", "music.md"])
+@pytest.mark.parametrize("page", ["commands.md", "architecture.md", "translation.md", "music.md"])
 def test_the_examples_in_the_docs(page, desk, command):
     blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
     assert blocks

@@ -8,12 +8,15 @@ from genlab.cli import parsing
 from genlab.cli.foreground import outcome, tell, train_here, train_plan
 from genlab.cli.parsing import Commands, Result, add_command
 from genlab.cli.run_commands import open_kind
-from genlab.corpus import Book, read_book
+from genlab.corpus import read_book, read_paths
 from genlab.errors import GenlabError
+from genlab.novel.items import novelty
 from genlab.novel.planning import plan_run
-from genlab.runs.run import Run, check_free
+from genlab.novel.preparing import PreparedBook, prepare
+from genlab.runs.creating import check_free
+from genlab.runs.run import Run
 from genlab.training.config import SWEEP_SECONDS
-from genlab.vocab import SplitText, build_vocabulary, size_notice, split_text
+from genlab.vocab.advice import size_notice, words_notice
 
 SHOWN_ENTRIES = 20
 
@@ -38,6 +41,9 @@ def add_commands(commands: Commands) -> None:
     add("--top-p", type=float, metavar="P", help="draw from the likeliest that add up to P")
     add("--seed", type=int, metavar="N", help="the same seed gives the same text")
     add("--allow-unk", action="store_true", help="let UNK appear in the output")
+    add("--finish", action="store_true", help="go on to the end of a sentence or line, or a marker")
+    add("--stop-at-marker", action="store_true", help="end at the first marker")
+    add("--samples", type=int, metavar="N", help="write N texts, or N items of a list")
 
     parser = add_command(commands, "sweep", sweep)
     parsing.add_book(parser)
@@ -46,17 +52,38 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--repeats", type=int, default=1, metavar="N", help="seeds for each size")
 
 
-def _read(args: Namespace) -> tuple[Book, SplitText]:
+def _prepare(args: Namespace) -> PreparedBook:
     options = parsing.vocab_options_from(args)
-    book = read_book(parsing.read_files(args.files), clean=not args.no_clean)
-    return book, split_text(book.text, options)
+    book = read_book(
+        read_paths(args.files),
+        clean=not args.no_clean,
+        encoding=args.encoding,
+        column=args.column,
+        keep_lines=options.keep_lines,
+    )
+    return prepare(book, options)
+
+
+def _advice(prepared: PreparedBook) -> list[str | None]:
+    """The warnings about a book, and the options that would suit it better."""
+    book, options = prepared.book, prepared.vocabulary.options
+    advice = [*book.warnings, size_notice(prepared.vocabulary)]
+    if book.encoding_guess:
+        advice.append("To choose the encoding, give --encoding, as in --encoding utf-8.")
+    if book.form == "list" and not options.is_list:
+        advice.append("This looks like a list. Give --list to learn and write whole items.")
+    if book.form == "verse" and not options.keep_lines:
+        advice.append("This looks like verse or a play. Give --keep-lines to keep its line breaks.")
+    if options.kind == "word" and (notice := words_notice(prepared.split)):
+        advice.append(f"{notice} Give --kind char or --kind subword.")
+    return advice
 
 
 def vocab(args: Namespace) -> Result:
     """Build a book's vocabulary and list it."""
-    book, split = _read(args)
-    vocabulary = build_vocabulary(split, parsing.vocab_options_from(args))
-    tell([*book.report, size_notice(vocabulary)])
+    prepared = _prepare(args)
+    split, vocabulary = prepared.split, prepared.vocabulary
+    tell([*prepared.book.report, *_advice(prepared)])
     counts = vocabulary.count_tokens(split, 0, len(split))
     figures = {
         "tokens": counts.total(),
@@ -73,9 +100,10 @@ def vocab(args: Namespace) -> Result:
 
 def encode(args: Namespace) -> Result:
     """Turn a text into a book's indexes, and back."""
-    vocabulary = build_vocabulary(_read(args)[1], parsing.vocab_options_from(args))
+    prepared = _prepare(args)
+    vocabulary = prepared.vocabulary
     tokens, ids = vocabulary.tokenize(args.text), vocabulary.encode(args.text)
-    tell([size_notice(vocabulary)])
+    tell(_advice(prepared))
     decoded = vocabulary.decode(ids)
     text = f"Tokens:  {tokens}\nIndexes: {ids}\nDecoded: {decoded}"
     return {"tokens": tokens, "ids": ids, "decoded": decoded}, text
@@ -84,11 +112,11 @@ def encode(args: Namespace) -> Result:
 def train(args: Namespace) -> Result:
     """Train a GPT on a book."""
     check_free(args.out)
-    book, split = _read(args)
-    vocabulary = build_vocabulary(split, parsing.vocab_options_from(args))
+    prepared = _prepare(args)
+    book, split, vocabulary = prepared.book, prepared.split, prepared.vocabulary
     train_options, budget = parsing.train_options_from(args), parsing.budget_from(args)
     plan = plan_run(book.name, book.text, split, vocabulary, train_options, budget)
-    tell([*book.report, size_notice(vocabulary)])
+    tell([*book.report, *_advice(prepared)])
     return train_plan(plan, args.out)
 
 
@@ -102,8 +130,23 @@ def generate(args: Namespace) -> Result:
         top_p=args.top_p,
         seed=args.seed,
         allow_unk=args.allow_unk,
+        finish=args.finish,
+        stop_at_marker=args.stop_at_marker,
+        samples=args.samples,
     )
-    return asdict(generation), generation.full_text
+    figures = asdict(generation, dict_factory=_without_none)
+    if generation.items is None:
+        return figures, "\n\n".join(each.full_text for each in generation.samples or [generation])
+    tell([novelty(generation.items)])
+    lines = [
+        f"{item.text}  (in the list)" if item.new is False else item.text
+        for item in generation.items
+    ]
+    return figures, "\n".join(lines)
+
+
+def _without_none(fields: list[tuple[str, object]]) -> dict[str, object]:
+    return {key: value for key, value in fields if value is not None}
 
 
 def sweep(args: Namespace) -> Result:
@@ -115,8 +158,8 @@ def sweep(args: Namespace) -> Result:
     if args.size is not None:
         raise GenlabError("A sweep takes --sizes, not --size.")
     check_free(args.out)
-    book, split = _read(args)
-    options = parsing.vocab_options_from(args)
+    prepared = _prepare(args)
+    book, split, options = prepared.book, prepared.split, prepared.vocabulary.options
     sizes = default_sizes(split, options) if args.sizes is None else parse_sizes(args.sizes)
     distinct = list(dict.fromkeys(sizes))
     plans = plan_sweep(
@@ -135,7 +178,7 @@ def sweep(args: Namespace) -> Result:
             folder = args.out / f"{options.kind}-{size or 'all'}-seed-{plan.config.seed}"
             check_free(folder)
             jobs.append((size, plan, folder))
-    tell(book.report)
+    tell([*book.report, *_advice(prepared)])
     runs: list[Run] = []
     results: dict[int | None, list[dict]] = {}
     for size, plan, folder in jobs:

@@ -10,7 +10,8 @@ from genlab.cli.parsing import Result
 from genlab.errors import GenlabError
 from genlab.files import remove_file
 from genlab.runs.console import progress_bar
-from genlab.runs.run import Run, RunPlan
+from genlab.runs.creating import RunPlan
+from genlab.runs.run import Run
 from genlab.training.config import Budget
 from genlab.training.session import Session
 

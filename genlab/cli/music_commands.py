@@ -13,7 +13,8 @@ from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.music.events import EVENTS
 from genlab.music.midi import read_piece, read_pieces, report_on, write_midi
-from genlab.runs.run import RUN_FILES, check_free
+from genlab.runs.creating import check_free
+from genlab.runs.run import RUN_FILES
 
 
 def add_commands(commands: Commands) -> None:

@@ -10,12 +10,13 @@ from genlab import limits
 from genlab.errors import GenlabError
 from genlab.files import read_file
 from genlab.music.midi import SUFFIXES
+from genlab.novel.preparing import asked_options
 from genlab.training.config import DEVICES, PRESETS, Budget, TrainOptions
 from genlab.vocab import VocabOptions
 
 Result = tuple[dict[str, Any], str]  # what --json prints, and what is printed without it
 Commands = Any  # argparse keeps this type private
-SHAPE_OPTIONS = ("layers", "heads", "width", "context")
+SIZE_OPTIONS = ("layers", "heads", "width", "context")
 
 
 class Parser(ArgumentParser):
@@ -35,18 +36,40 @@ def add_command(commands: Commands, name: str, run: Callable[[Namespace], Result
 
 
 def add_book(parser: Parser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="joined in order")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="files, folders or zips, joined in order",
+    )
     parser.add_argument("--no-clean", action="store_true", help="keep publishers' boilerplate")
+    add_encoding(parser)
+    parser.add_argument("--column", metavar="NAME", help="of a table: its name, or a number from 1")
     add = parser.add_argument_group("vocabulary options").add_argument
-    add("--kind", choices=["word", "subword", "char"], default="word", help="what an entry is")
+    add("--kind", choices=["word", "subword", "char"], help="what an entry is (word)")
     add("--size", type=int, metavar="N", help="at most N entries, UNK included")
     add("--min-count", type=int, default=1, metavar="N", help="rarer words become UNK")
     add("--order", choices=["frequency", "alphabetical"], default="frequency")
     add("--keep-case", action="store_true", help="do not lowercase")
     add("--hyphens", choices=["split", "drop", "keep"], default="split")
     add("--keep-paragraphs", action="store_true", help="make a paragraph break a token")
+    add("--keep-lines", action="store_true", help="make a line break a token")
+    add("--list", action="store_true", dest="is_list", help="one item to a line, in characters")
+    add(
+        "--marker",
+        action="append",
+        default=[],
+        dest="markers",
+        metavar="TEXT",
+        help="keep TEXT whole; may be repeated",
+    )
     add("--no-unk", action="store_true", help="make an unknown word an error")
     add("--vocab-from", choices=["all", "train"], default="all", help="which part to count")
+
+
+def add_encoding(parser: Parser) -> None:
+    parser.add_argument("--encoding", metavar="NAME", help="such as utf-8, in place of the guess")
 
 
 def add_budget(parser: Parser, seconds: float) -> None:
@@ -64,18 +87,19 @@ def add_training(parser: Parser, seconds: float = Budget.seconds) -> None:
     add_budget(parser, seconds)
     add = parser.add_argument_group("model options").add_argument
     add("--preset", choices=PRESETS, default="auto")
-    for name in SHAPE_OPTIONS:
+    for name in SIZE_OPTIONS:
         add(f"--{name}", type=int, metavar="N", help="in place of the preset's")
     add("--learning-rate", type=float, metavar="R")
     add("--seed", type=int, default=0, metavar="N")
 
 
 def vocab_options_from(args: Namespace) -> VocabOptions:
-    return VocabOptions(**{field.name: getattr(args, field.name) for field in fields(VocabOptions)})
+    names = [field.name for field in fields(VocabOptions) if field.name != "rules"]
+    return asked_options(**{name: getattr(args, name) for name in names})
 
 
 def train_options_from(args: Namespace) -> TrainOptions:
-    changes = {name: value for name in SHAPE_OPTIONS if (value := getattr(args, name)) is not None}
+    changes = {name: value for name in SIZE_OPTIONS if (value := getattr(args, name)) is not None}
     return TrainOptions(
         preset=args.preset, changes=changes, learning_rate=args.learning_rate, seed=args.seed
     )

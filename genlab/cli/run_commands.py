@@ -11,11 +11,13 @@ from genlab import limits
 from genlab.cli import parsing
 from genlab.cli.foreground import outcome, tell, train_here
 from genlab.cli.parsing import Commands, Result, add_command
+from genlab.corpus import read_paths
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.runs.archive import export_run, import_run
+from genlab.runs.creating import RunPlan
 from genlab.runs.records import Kind
-from genlab.runs.run import Run, RunPlan
+from genlab.runs.run import Run
 from genlab.training.config import Budget
 
 COMMANDS = {"novel": "generate", "translation": "translate run", "music": "music generate"}
@@ -67,9 +69,10 @@ def _with_text(args: Namespace) -> Run:
 
     run = Run(args.run)
     if args.files:
-        is_music = run.info().kind == "music"
-        paths = parsing.with_midi_folders(args.files) if is_music else args.files
-        attach_files(run, parsing.read_files(paths))
+        if run.info().kind == "music":
+            attach_files(run, parsing.read_files(parsing.with_midi_folders(args.files)))
+        else:
+            attach_files(run, read_paths(args.files))
     run.text()
     return run
 
@@ -104,6 +107,7 @@ def repeat(args: Namespace) -> Result:
         name=f"{info.name} (repeated)",
         source_name=info.source.name,
         text=run.text(),
+        starts=info.source.starts,
         vocabulary=json.loads(run.vocabulary()),
         config=info.config,
         budget=checkpoint.sessions[0].budget,

@@ -8,10 +8,11 @@ from genlab.cli import parsing
 from genlab.cli.foreground import tell, train_plan
 from genlab.cli.parsing import Commands, Result, add_command
 from genlab.cli.run_commands import open_kind
-from genlab.runs.run import check_free
+from genlab.errors import GenlabError
+from genlab.runs.creating import check_free
 from genlab.training.config import TRANSLATION_SECONDS
 from genlab.translation.languages import hold_out, learn_languages
-from genlab.translation.pairs import read_pairs
+from genlab.translation.pairs import Pairs, read_pairs, read_parallel
 
 
 def add_commands(commands: Commands) -> None:
@@ -19,7 +20,13 @@ def add_commands(commands: Commands) -> None:
     commands = group.add_subparsers(required=True, metavar="COMMAND")
 
     parser = add_command(commands, "train", train)
-    parser.add_argument("pairs", type=Path, metavar="PAIRS", help="a TSV or CSV file")
+    parser.add_argument(
+        "pairs", type=Path, metavar="PAIRS", help="a table of pairs, or the source's file"
+    )
+    parser.add_argument(
+        "target", type=Path, nargs="?", metavar="TARGET", help="its translation, line by line"
+    )
+    parsing.add_encoding(parser)
     parser.add_argument(
         "--columns", type=int, nargs=2, metavar=("SOURCE", "TARGET"), help="counted from 1"
     )
@@ -31,23 +38,32 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--text", required=True)
 
 
+def _read(args: Namespace) -> Pairs:
+    if args.target is None:
+        return read_pairs(
+            args.pairs.name,
+            parsing.read_bytes(args.pairs),
+            columns=args.columns and (args.columns[0] - 1, args.columns[1] - 1),
+            header=args.header and args.header == "yes",
+            encoding=args.encoding,
+        )
+    if args.columns or args.header:
+        raise GenlabError("--columns and --header are for a table. Give the source's file first.")
+    source, target = parsing.read_files([args.pairs, args.target])
+    return read_parallel(source, target, encoding=args.encoding)
+
+
 def train(args: Namespace) -> Result:
     """Train a translator on sentence pairs."""
-    from genlab.translation.planning import plan_run, translator_name
+    from genlab.translation.planning import plan_run
 
     check_free(args.out)
     train_options, budget = parsing.train_options_from(args), parsing.budget_from(args)
-    table = read_pairs(
-        args.pairs.name,
-        parsing.read_bytes(args.pairs),
-        columns=args.columns and (args.columns[0] - 1, args.columns[1] - 1),
-        header=args.header and args.header == "yes",
-    )
+    table = _read(args)
     languages = learn_languages(hold_out(table.pairs)[0])
-    plan = plan_run(
-        translator_name(args.pairs.name, table), table.pairs, languages, train_options, budget
-    )
-    tell(table.report)
+    files = " and ".join(path.name for path in (args.pairs, args.target) if path)
+    plan = plan_run(files, table, languages, train_options, budget)
+    tell([*table.report, *table.warnings])
     return train_plan(plan, args.out)
 
 

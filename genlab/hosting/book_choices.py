@@ -1,17 +1,23 @@
 """The choices about the book: how its files are read, and how its vocabulary is made."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from genlab.corpus import Form
 from genlab.hosting.choices import Choice, Choices
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import BYTES
+from genlab.vocab.tokenising import tidy_markers
 
 CLEAN = Choice("clean", bool, True)
-READING: dict[str, Choice[Any]] = {"clean": CLEAN}  # by the keyword that `read_book` takes
 
 PER_BOOK = "vocabulary."  # choices named so are reset when another book replaces this one
+FORM: Choice[Form] = Choice("vocabulary.form", Form, "prose")
+ENCODING = Choice("vocabulary.encoding", str, "")
+COLUMN = Choice("vocabulary.column", str, "")
+MARKERS = Choice("vocabulary.markers", str, "")  # one to a line
 KIND = Choice("vocabulary.kind", Literal["word", "subword", "char"], "word")
 MIN_COUNT = Choice("vocabulary.min_count", Annotated[int, Meta(ge=1)], 1)
 ORDER = Choice("vocabulary.order", Literal["frequency", "alphabetical"], "frequency")
@@ -42,16 +48,55 @@ def size_choice(kind: str) -> Choice[int | None]:
     return Choice(f"vocabulary.size.{kind}", valid, None)
 
 
-def reading_options(choices: Choices) -> dict[str, Any]:
-    return {keyword: choices.get(choice) for keyword, choice in READING.items()}
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The keywords of `read_book`."""
+
+    clean: bool = True
+    encoding: str | None = None
+    column: str | None = None
+    keep_lines: bool = False
+
+
+def reading_options(choices: Choices) -> Reading:
+    return Reading(
+        clean=choices.get(CLEAN),
+        encoding=choices.get(ENCODING) or None,
+        column=choices.get(COLUMN) or None,
+        keep_lines=choices.get(FORM) != "prose",
+    )
+
+
+def choose_form(choices: Choices, form: Form) -> None:
+    """A list is spelled in characters, until the person says otherwise."""
+    if form == "list":
+        choices.set(KIND, "char")
+    elif choices.get(FORM) == "list" and choices.get(KIND) == "char":
+        choices.set(KIND, "word")
+    choices.set(FORM, form)
+
+
+def choose_markers(choices: Choices, typed: str) -> None:
+    VocabOptions(markers=_markers(typed))  # raises if no vocabulary could have them
+    choices.set(MARKERS, typed)
 
 
 def vocab_options(choices: Choices) -> VocabOptions:
     """Choices that cannot go together are settled here, and stay saved as they were made."""
     fields = {field: choices.get(choice) for field, choice in VOCABULARY.items()}
-    fields["size"] = choices.get(size_choice(fields["kind"]))
-    if fields["kind"] == "subword":
+    kind, form, markers = fields["kind"], choices.get(FORM), _markers(choices.get(MARKERS))
+    if kind != "word":  # a bare word could not be told from a part of one
+        markers = tuple(marker for marker in markers if not marker.isalnum())
+    size = choices.get(size_choice(kind))
+    fields["size"] = size and max(size, smallest_size(kind) + len(markers))
+    if kind == "subword":
         fields["no_unk"] = False  # subwords never have UNK
     if fields["no_unk"]:  # nothing may be cut, since no entry could stand for it
         fields |= {"size": None, "min_count": 1, "vocab_from": "all"}
-    return VocabOptions(**fields)
+    return VocabOptions(
+        keep_lines=form != "prose", is_list=form == "list", markers=markers, **fields
+    )
+
+
+def _markers(typed: str) -> tuple[str, ...]:
+    return tidy_markers(line for line in typed.splitlines() if line.strip())

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from genlab.errors import GenlabError
 from genlab.files import read_file, rename_file, write_file
-from genlab.runs.run import INFO, RUN_FILES, Run, new_folder
+from genlab.runs.creating import new_folder
+from genlab.runs.run import INFO, RUN_FILES, Run
 
 KEEP_SECONDS = 24 * 3_600
 NOTE = "deleted.json"

@@ -24,8 +24,9 @@ from genlab.hosting.saved_runs import SavedRun, list_runs
 from genlab.hosting.trash import Trash
 from genlab.hosting.uploads import Slot, Upload
 from genlab.runs.archive import import_run
+from genlab.runs.creating import RunPlan, new_folder
 from genlab.runs.records import digest
-from genlab.runs.run import NAME_CHARACTERS, Run, RunPlan, new_folder, tidy_name
+from genlab.runs.run import NAME_CHARACTERS, Run, tidy_name
 from genlab.training.config import Budget, TrainConfig
 from genlab.wording import free_name
 from genlab.zips import open_zip

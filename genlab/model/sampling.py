@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ class Sampling:
     top_p: float = 1.0  # keep only the likeliest entries that add up to this
     seed: int | None = None
     banned: tuple[int, ...] = ()  # indexes that are never chosen
+    banned_first: tuple[int, ...] = ()  # and those that are not chosen at the first step
 
     def __post_init__(self) -> None:
         if not 0 <= self.temperature < math.inf:
@@ -31,6 +32,16 @@ class Sampling:
             raise GenlabError("Top-p must be above 0 and at most 1.")
         if self.seed is not None and self.seed < 0:
             raise GenlabError("The seed must be 0 or more.")
+
+    def at_step(self, number: int) -> "Sampling":
+        """The settings for one draw, counted from 0."""
+        if number == 0 and self.banned_first:
+            return replace(self, banned=tuple({*self.banned, *self.banned_first}))
+        return self
+
+    def for_sample(self, number: int) -> "Sampling":
+        """Each of several samples has a seed of its own, far from any that a person would type."""
+        return self if self.seed is None else replace(self, seed=self.seed + (number << 64))
 
     def weigh(self, probabilities: np.ndarray) -> np.ndarray:
         """Each entry's weight in the draw: [.5, .3, .2] -> [1, .6, 0] at temperature 1, top-k 2."""
@@ -89,20 +100,24 @@ def draw(weights: np.ndarray, uniform: float) -> int:
     return int(ends.searchsorted(uniform * ends[-1], side="right"))
 
 
+def check_length(tokens: int) -> None:
+    if not 1 <= tokens <= limits.OUTPUT_TOKENS:
+        raise GenlabError(f"The length must be from 1 to {limits.OUTPUT_TOKENS:,} tokens.")
+
+
 def sample(
     model: GPT, prompt: Sequence[int], tokens: int, sampling: Sampling, skip: int = 0
 ) -> Iterator[Step]:
     """Continue `prompt`. With `skip`, as if its last tokens had been drawn with the same seed."""
-    if not 1 <= tokens <= limits.OUTPUT_TOKENS - skip:
-        raise GenlabError(f"The length must be from 1 to {limits.OUTPUT_TOKENS:,} tokens.")
+    check_length(tokens + skip)
     rng = np.random.default_rng(sampling.seed)
     rng.random(skip)
     ids, cache = list(prompt), KVCache(model.config.layers)
-    for _ in range(tokens):
+    for number in range(skip, skip + tokens):
         window = visible(ids, model.config.context)
         if len(window) != cache.length + 1:  # the window has moved
             cache = KVCache(model.config.layers)
         probabilities = predict(model, window[cache.length :], cache)
-        index = draw(sampling.weigh(probabilities), rng.random())
+        index = draw(sampling.at_step(number).weigh(probabilities), rng.random())
         ids.append(index)
         yield Step(index, float(probabilities[index]))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from genlab.music.composer import ENTRIES
 from genlab.music.dataset import as_stream
 from genlab.music.midi import Piece
-from genlab.runs.run import RunPlan
+from genlab.runs.creating import RunPlan
 from genlab.training.config import Budget, TrainOptions
 from genlab.training.sizing import check_context, plan_training
 

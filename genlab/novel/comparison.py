@@ -33,10 +33,10 @@ class ComparedModel:
 
 def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[ComparedModel]:
     """Scored runs as models, smallest first. Runs that differ only in seed are repeats."""
-    if len({(run.info().source.sha256, v.options.splitting) for run, v in runs}) > 1:
+    if len({_task(run, vocabulary) for run, vocabulary in runs}) > 1:
         raise GenlabError(
-            "These runs have different texts or splitting options, so their scores are on "
-            "different scales. Choose runs that share both."
+            "These runs have different texts, held-out parts or splitting options, so their "
+            "scores are on different scales. Choose runs that share these."
         )
     groups = defaultdict(list)
     seen: Counter[object] = Counter()
@@ -60,6 +60,12 @@ def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[ComparedModel]:
             label += f" ({namesakes + 1})"
         models.append(ComparedModel(label, vocabulary, repeats, [run.figures() for run in repeats]))
     return models
+
+
+def _task(run: Run, vocabulary: Vocabulary) -> object:
+    """What must be the same. The versions of the rules differ in few tokens: that is a caveat."""
+    source = run.info().source
+    return source.sha256, source.starts, replace(vocabulary.options.splitting, rules=1)
 
 
 def _setup(run: Run) -> object:
@@ -116,6 +122,10 @@ def caveats(models: Sequence[ComparedModel]) -> list[str]:
         notes.append(
             "* This vocabulary was chosen by counting the whole text, held-out part included, "
             "which flatters it."
+        )
+    if len({model.vocabulary.options.rules for model in models}) > 1:
+        notes.append(
+            "These runs were split by different versions of genlab, so a few tokens may differ."
         )
     # The context is left out: characters are given a longer one, for about as much text.
     if len({replace(config, vocab_size=1, context=2) for config in configs}) > 1:

@@ -12,6 +12,7 @@ from genlab.scoring.perplexity import OnProgress
 from genlab.training.config import TrainConfig
 from genlab.training.dataset import Scores, TokenStream
 from genlab.vocab import SplitText, Vocabulary, split_text
+from genlab.vocab.scripts import BREAK
 
 VARIETY_WORDS = 300
 
@@ -24,6 +25,14 @@ class BookDataset(TokenStream):
             is_trained = np.bincount(ids[:cut], minlength=len(vocabulary)) > 0
             ids[~is_trained[ids]] = vocabulary.unk
         super().__init__(ids, cut, config, vocabulary.unk)
+
+    def training_ids(self, rng: np.random.Generator) -> np.ndarray:
+        """A list's items come in a new order each epoch, so no order can be memorised."""
+        ids = super().training_ids(rng)
+        if not self.vocabulary.options.is_list:
+            return ids
+        items = np.split(ids, np.flatnonzero(ids == self.vocabulary.index(BREAK)) + 1)
+        return np.concatenate([items[i] for i in rng.permutation(len(items))])
 
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
         scores = super().score(model, on_progress)
@@ -47,5 +56,5 @@ class BookDataset(TokenStream):
 def make_dataset(record: Record) -> BookDataset:
     assert record.text is not None
     vocabulary = read_vocabulary(record.vocabulary, record.info)
-    book = split_text(record.text, vocabulary.options)
+    book = split_text(record.text, vocabulary.options, record.info.source.starts)
     return BookDataset(book, vocabulary, record.info.config)

@@ -1,7 +1,7 @@
 """Planning a run on a book."""
 
 from genlab.errors import GenlabError
-from genlab.runs.run import RunPlan
+from genlab.runs.creating import RunPlan
 from genlab.training.config import Budget, TrainConfig, TrainOptions
 from genlab.training.sizing import check_context, plan_training
 from genlab.vocab import SplitText, Vocabulary
@@ -22,10 +22,17 @@ def plan_config(
     tokens = book.cut
     if vocabulary.options.kind != "word":
         tokens = vocabulary.count_tokens(book, 0, book.cut).total()
-    context = 128 if vocabulary.options.kind == "char" else 64
+    context = _context(book, vocabulary, tokens)
     config = plan_training(options, budget, tokens, vocab_size=len(vocabulary), context=context)
     check_context(config, tokens)
     return config
+
+
+def _context(book: SplitText, vocabulary: Vocabulary, tokens: int) -> int:
+    """Characters need more positions to see as much text. A short item needs few."""
+    if vocabulary.options.is_list and tokens < 12 * book.opens_line[: book.cut].sum():
+        return 32
+    return 128 if vocabulary.options.kind == "char" else 64
 
 
 def plan_run(
@@ -42,6 +49,7 @@ def plan_run(
         name=f"{name[:TITLE_CHARACTERS]} · {size}",
         source_name=name,
         text=text,
+        starts=book.starts,
         config=plan_config(book, vocabulary, options, budget),
         vocabulary=vocabulary.to_json(),
         budget=budget,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from genlab.errors import GenlabError
 from genlab.novel.planning import plan_run
-from genlab.runs.run import RunPlan
+from genlab.runs.creating import RunPlan
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import SplitText, VocabOptions, build_vocabulary
 

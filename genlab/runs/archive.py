@@ -12,8 +12,9 @@ import msgspec
 from genlab import limits
 from genlab.errors import GenlabError
 from genlab.files import read_file, rename_file, write_file
+from genlab.runs.creating import check_free
 from genlab.runs.records import BUSY
-from genlab.runs.run import INFO, PROGRESS, TEXT, VOCABULARY, WEIGHTS, Run, check_free, reading
+from genlab.runs.run import INFO, PROGRESS, TEXT, VOCABULARY, WEIGHTS, Run, reading
 from genlab.zips import open_zip
 
 SUFFIX = ".genlab"

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from genlab.model.gpt import GPT
-from genlab.runs.records import Checkpoint, Point, Progress, Record, digest
+from genlab.runs.records import Checkpoint, Point, Progress, Record, digest, usual_rate
 from genlab.training.config import Budget
 from genlab.training.dataset import Dataset
 from genlab.training.loop import Report, train
@@ -18,7 +18,6 @@ from genlab.training.session import Session
 from genlab.wording import count
 
 MOST_POINTS = 400  # a long run's chart is thinned out
-CONTINUED_RATE = 0.5  # of the learning rate: a trained model is shaken less than a new one
 SAVE_SECONDS, TELL_SECONDS = 5.0, 0.5
 
 
@@ -42,7 +41,9 @@ def train_session(
         model,
         dataset,
         record.info.config,
-        replace(budget, learning_rate=budget.learning_rate or _usual_rate(record)),
+        replace(
+            budget, learning_rate=budget.learning_rate or usual_rate(record.info, record.checkpoint)
+        ),
         tokens_read=history.before.tokens,
         on_report=history.note,
         should_stop=callbacks.should_stop,
@@ -54,15 +55,6 @@ def train_session(
         record.progress = Progress(state="stopped", budget=budget, message=message)
     callbacks.on_progress(record.progress)
     return session
-
-
-def _usual_rate(record: Record) -> float:
-    """For a continuation it is lower, and never above the last session's."""
-    rate = record.info.config.learning_rate
-    if not record.checkpoint:
-        return rate
-    last_rate = record.checkpoint.sessions[-1].budget.learning_rate or rate
-    return min(CONTINUED_RATE * rate, last_rate)
 
 
 def _ending_message(session: Session, before: Checkpoint, dataset: Dataset) -> str:

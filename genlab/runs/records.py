@@ -11,6 +11,7 @@ FORMAT = 2
 Kind = Literal["novel", "translation", "music"]
 State = Literal["waiting", "training", "finished", "stopped", "failed", "interrupted"]
 BUSY = ("waiting", "training")
+CONTINUED_RATE = 0.5  # of the learning rate: a trained model is shaken less than a new one
 
 
 def digest(data: bytes) -> str:
@@ -24,6 +25,9 @@ class Source:
     name: str
     sha256: str
     credit: str = ""
+    starts: tuple[int, ...] = (
+        0,
+    )  # where each of a book's files begins; each one's end is held out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +132,15 @@ class Record:
         assert self.checkpoint
         outcome = {"baselines": dict(self.progress.baselines), "state": self.progress.state}
         return model_figures(self.info, self.checkpoint) | outcome
+
+
+def usual_rate(info: RunInfo, checkpoint: Checkpoint | None) -> float:
+    """The next session's learning rate. A continuation's is lower, and never above the last's."""
+    rate = info.config.learning_rate
+    if not checkpoint:
+        return rate
+    last_rate = checkpoint.sessions[-1].budget.learning_rate or rate
+    return min(CONTINUED_RATE * rate, last_rate)
 
 
 def model_figures(info: RunInfo, checkpoint: Checkpoint) -> dict[str, Any]:

@@ -1,8 +1,6 @@
 """A run: one folder that holds a model and all that it needs."""
 
 import json
-import secrets
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -26,15 +24,13 @@ from genlab.files import (
 from genlab.runs.migration import NewerFormatError, current_checkpoint, current_info
 from genlab.runs.records import (
     Checkpoint,
-    Kind,
     Progress,
     Record,
     RunInfo,
-    Source,
     digest,
     model_figures,
 )
-from genlab.training.config import Budget, TrainConfig
+from genlab.training.config import Budget
 
 INFO, VOCABULARY, WEIGHTS = "run.json", "vocabulary.json", "model.safetensors"
 PROGRESS, TEXT = "progress.json", "text.txt"
@@ -227,82 +223,6 @@ def _open_safetensors(path: Path) -> Any:
         if path.exists():  # safetensors says this of any file that it cannot open
             raise PermissionError(path) from error
         raise
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunPlan:
-    """A run that has been planned and checked, but not yet written."""
-
-    kind: Kind
-    name: str
-    source_name: str
-    text: str
-    vocabulary: Any  # as JSON
-    config: TrainConfig
-    budget: Budget
-    sweep: str = ""
-
-    def record(self) -> Record:
-        info = RunInfo(
-            kind=self.kind,
-            name=tidy_name(self.name),
-            created=time.time(),
-            source=Source(name=self.source_name, sha256=digest(self.text.encode())),
-            config=self.config,
-            sweep=self.sweep,
-        )
-        return Record(
-            info=info,
-            vocabulary=msgspec.json.encode(self.vocabulary),
-            text=self.text,
-            progress=Progress(budget=self.budget),
-        )
-
-    def create(self, folder: Path) -> Run:
-        return create_run(folder, self.record())
-
-
-def create_run(folder: Path, record: Record, weights: bytes | None = None) -> Run:
-    """If this is cut short, even by a kill, the folder can be used again."""
-    check_free(folder)
-    files = {
-        TEXT: None if record.text is None else record.text.encode(),
-        VOCABULARY: record.vocabulary,
-        WEIGHTS: weights,
-        PROGRESS: msgspec.json.encode(record.progress),
-        INFO: msgspec.json.encode(record.info),  # last, since it is what makes a folder a run
-    }
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / CREATING).touch()
-    try:
-        for name, data in files.items():
-            remove_leftovers(folder / name)
-            remove_file(folder / name)
-            if data is not None:
-                write_file(folder / name, data)
-    except BaseException:
-        for name in files:
-            remove_file(folder / name)
-        raise
-    finally:
-        remove_file(folder / CREATING)
-    return Run(folder)
-
-
-def check_free(folder: Path) -> None:
-    if (folder / INFO).exists():
-        raise GenlabError(
-            f"{folder} already holds a run. Choose another folder, or continue it: genlab resume."
-        )
-    if (folder / CREATING).exists():
-        return
-    if folder.is_file() or any((folder / name).exists() for name in RUN_FILES):
-        raise GenlabError(f"A run would overwrite files at {folder}. Choose another folder.")
-
-
-def new_folder(parent: Path) -> Path:
-    """A place for a run. Its name owes nothing to what a person typed."""
-    return parent / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
 def find_runs(parent: Path) -> list[Run]:

@@ -10,8 +10,8 @@ from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.model.trace import Trace, trace
+from genlab.runs.creating import create_run
 from genlab.runs.records import BUSY, Record
-from genlab.runs.run import create_run
 from genlab.runs.weights import weights_file
 from genlab.vocab.vocabulary import check_indexes
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from genlab.scoring.unknown import unknown_bits
 from genlab.vocab import SplitText, Vocabulary
+from genlab.vocab.scripts import BREAK
 
 
 def bits_per_char(book: SplitText, vocabulary: Vocabulary, perplexity: float) -> dict[str, float]:
@@ -23,7 +24,7 @@ def bits_per_char(book: SplitText, vocabulary: Vocabulary, perplexity: float) ->
             if token not in training or token not in entries:
                 unknown[token] = count
 
-    characters = sum(len(word) + 1 for word in book.tokens(book.cut))  # with one separator each
+    characters = _characters(book)
     model_bits = held_out.total() * math.log2(perplexity)
     bits_each = unknown_bits(list(unknown), training, entries)
     unk_bits = float(bits_each @ np.array(list(unknown.values())))
@@ -33,3 +34,13 @@ def bits_per_char(book: SplitText, vocabulary: Vocabulary, perplexity: float) ->
         "unk_bits_per_char": unk_bits / characters,
         "bits_per_char": (model_bits + unk_bits) / characters,
     }
+
+
+def _characters(book: SplitText) -> int:
+    """Those of the held-out words, with one separator each: a space, or else a line break."""
+    words = book.tokens(book.cut)
+    if not book.options.keep_lines:
+        return sum(len(word) + 1 for word in words)
+    opens_line = book.opens_line[book.cut :]
+    spaces = sum(word != BREAK and not opens for word, opens in zip(words, opens_line, strict=True))
+    return sum(map(len, words)) + spaces

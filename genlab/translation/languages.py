@@ -6,10 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from genlab.errors import GenlabError
-from genlab.vocab import UNK, VocabOptions, Vocabulary, build_vocabulary, split_text
-from genlab.vocab.building import vocabulary_from_json
-from genlab.vocab.pieces import SubwordVocabulary
-from genlab.vocab.scripts import PARAGRAPH
+from genlab.vocab import (
+    UNK,
+    VocabOptions,
+    Vocabulary,
+    build_vocabulary,
+    split_text,
+    vocabulary_from_json,
+)
+from genlab.vocab.scripts import BREAK
 
 MARKERS = ["<PAD>", UNK, "<BOS>", "<EOS>"]
 PAD, BOS, EOS = 0, 2, 3
@@ -76,23 +81,21 @@ def _learn(sentences: Sequence[str]) -> Vocabulary:
     options = VocabOptions(kind="subword", size=ENTRIES - len(MARKERS), min_count=2)
     text = split_text("\n\n".join(sentences), VocabOptions(keep_paragraphs=True))
     # The breaks show the rules of prose where a sentence begins, but they need no entry.
-    words = replace(text, stream=text.stream[text.stream != text.words.index(PARAGRAPH)])
+    words = replace(text, stream=text.stream[text.stream != text.words.index(BREAK)])
     pieces = build_vocabulary(words, options)
-    assert isinstance(pieces, SubwordVocabulary)
     counts = [0, 0, len(sentences), len(sentences), *pieces.counts]
-    return SubwordVocabulary(
-        [*MARKERS, *pieces.entries], counts, options, text.prose, pieces.merges
-    )
+    return Vocabulary([*MARKERS, *pieces.entries], counts, options, pieces.speller, text.prose)
 
 
 def encode_sentences(vocabulary: Vocabulary, sentences: Sequence[str]) -> list[list[int]]:
     """Each sentence's indexes, between BOS and EOS."""
-    text = split_text("\n\n".join(sentences), VocabOptions(keep_paragraphs=True))
-    spelled = {word: [*map(vocabulary.index, vocabulary.spell(word))] for word in text.words}
+    options = replace(vocabulary.options, keep_paragraphs=True)
+    text = split_text("\n\n".join(sentences), options, casing=vocabulary.prose.casing)
+    ids_of = {word: [*map(vocabulary.index, vocabulary.spell([word]))] for word in text.words}
     rows: list[list[int]] = [[]]
     for word in text.tokens():
-        if word == PARAGRAPH:
+        if word == BREAK:
             rows.append([])
         else:
-            rows[-1] += spelled[word]
+            rows[-1] += ids_of[word]
     return [[BOS, *row, EOS] for row in rows]

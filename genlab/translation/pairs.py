@@ -38,6 +38,7 @@ class Pairs:
     header: bool
     report: tuple[str, ...]
     warnings: tuple[str, ...] = ()  # sentences that need attention; they are not in the report
+    is_parallel: bool = False  # the columns are two files
 
 
 def read_pairs(
@@ -152,6 +153,7 @@ def read_parallel(
         header=False,
         report=tuple(report),
         warnings=warnings,
+        is_parallel=True,
     )
 
 

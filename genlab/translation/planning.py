@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from genlab.errors import GenlabError
-from genlab.runs.run import RunPlan
+from genlab.runs.creating import RunPlan
 from genlab.training.config import Budget, TrainOptions
 from genlab.training.sizing import plan_training
 from genlab.translation.languages import CONTEXT, Languages, Pair
@@ -19,15 +19,10 @@ def pairs_as_text(pairs: Sequence[Pair]) -> str:
     return "\n".join("\t".join(pair) for pair in pairs)
 
 
-def translator_name(file_name: str, table: Pairs) -> str:
-    """Such as "pairs.tsv · English → French", or "pairs.tsv · Column 2 → Column 1"."""
-    source, target = table.columns[table.source], table.columns[table.target]
-    return f"{file_name[:50]} · {source[:30]} → {target[:30]}"
-
-
 def plan_run(
-    name: str, pairs: Sequence[Pair], languages: Languages, options: TrainOptions, budget: Budget
+    files: str, table: Pairs, languages: Languages, options: TrainOptions, budget: Budget
 ) -> RunPlan:
+    """`files` names the table, or the two parallel files."""
     source, target = languages.source, languages.target
     # A pair is never cut into windows, so a preset's shorter context would only drop pairs.
     changes = {"context": CONTEXT} | options.changes
@@ -45,10 +40,17 @@ def plan_run(
     config = replace(config, learning_rate=rate, token_swaps=False)  # swaps would mix the languages
     return RunPlan(
         kind="translation",
-        name=name,
-        source_name=name.partition(" · ")[0],
-        text=pairs_as_text(pairs),
+        name=_name(files, table),
+        source_name=files,
+        text=pairs_as_text(table.pairs),
         vocabulary=languages.to_json(),
         config=config,
         budget=budget,
     )
+
+
+def _name(files: str, table: Pairs) -> str:
+    """Such as "pairs.tsv · English → French" or, for parallel files, "pairs.en → pairs.fr"."""
+    source, target = table.columns[table.source], table.columns[table.target]
+    direction = f"{source[:30]} → {target[:30]}"
+    return direction if table.is_parallel else f"{files[:50]} · {direction}"

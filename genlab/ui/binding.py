@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from genlab import limits
 from genlab.errors import GenlabError, explain
 from genlab.hosting.choices import Choice
 from genlab.ui.browser_tab import Binding, this_tab
@@ -92,6 +93,14 @@ def number(
     bound = bind_value(choice.name, value, partial(change, choice))
     st.number_input(label, lowest, highest, choice.default, **bound, **layout)
     return value
+
+
+def text_box(label: str, choice: Choice[str], *, lines: bool = False, **looks: Any) -> str:
+    """For a prompt or the like. With `lines`, Enter makes a line break."""
+    widget = st.text_area if lines else st.text_input
+    bound = bind_value(choice.name, saved(choice), partial(change, choice), options=lines)
+    widget(label, max_chars=limits.PROMPT_CHARACTERS, **bound, **looks)
+    return saved(choice)
 
 
 def save_edits() -> None:

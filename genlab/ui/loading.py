@@ -5,7 +5,7 @@ of a text that the visitor has been seen to hold.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,13 @@ import msgspec
 import streamlit as st
 
 from genlab.corpus import Book, book_from_text, read_book
-from genlab.hosting.book_choices import reading_options
+from genlab.hosting.book_choices import CLEAN, Reading, reading_options
 from genlab.hosting.uploads import Upload
 from genlab.kinds import open_model
+from genlab.novel.items import Words, known_items
 from genlab.novel.writer import load_vocabulary
 from genlab.runs.records import digest
-from genlab.runs.run import VOCABULARY, WEIGHTS, Run
+from genlab.runs.run import TEXT, VOCABULARY, WEIGHTS, Run
 from genlab.scoring.copying import CopyFinder
 from genlab.ui.visitor import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
@@ -39,14 +40,23 @@ class OpenBook:
     sha256: str
 
     def split(self, options: VocabOptions) -> SplitText:
-        return _split(self.sha256, options.splitting, lambda: self.book.text)
+        return _split(self.sha256, self.book.starts, options.splitting, lambda: self.book.text)
 
     def vocabulary(self, options: VocabOptions) -> Vocabulary:
-        return _vocabulary(self.sha256, options, self)
+        return _vocabulary(self.sha256, self.book.starts, options, self)
 
 
 def open_book(upload: Upload) -> OpenBook:
+    """As the person chose to read it. A column may have gone with a file that they removed."""
     reading = reading_options(workspace().choices)
+    if reading.column and reading.column not in as_guessed(upload, reading.encoding).book.columns:
+        reading = replace(reading, column=None)
+    return _open_book(digest(msgspec.msgpack.encode(upload)), reading, upload)
+
+
+def as_guessed(upload: Upload, encoding: str | None = None) -> OpenBook:
+    """Without the choices that were made for one book, which may not suit this one."""
+    reading = Reading(clean=workspace().choices.get(CLEAN), encoding=encoding)
     return _open_book(digest(msgspec.msgpack.encode(upload)), reading, upload)
 
 
@@ -56,21 +66,26 @@ def current_book() -> OpenBook | None:
 
 
 @st.cache_resource(max_entries=BOOKS, show_spinner="Reading the book")
-def _open_book(sha256: str, reading: dict[str, Any], _upload: Upload) -> OpenBook:
+def _open_book(sha256: str, reading: Reading, _upload: Upload) -> OpenBook:
     if _upload.pasted:
-        book = book_from_text(_upload.files[0][1].decode(), clean=reading["clean"])
+        [(_, data)] = _upload.files
+        book = book_from_text(data.decode(), clean=reading.clean, keep_lines=reading.keep_lines)
     else:
-        book = read_book(_upload.files, **reading)
+        book = read_book(_upload.files, **asdict(reading))
     return OpenBook(book, digest(book.text.encode()))
 
 
 @st.cache_resource(max_entries=BOOKS, show_spinner="Splitting the text into tokens")
-def _split(sha256: str, options: VocabOptions, _text: Callable[[], str]) -> SplitText:
-    return split_text(_text(), options)
+def _split(
+    sha256: str, starts: tuple[int, ...], options: VocabOptions, _text: Callable[[], str]
+) -> SplitText:
+    return split_text(_text(), options, starts)
 
 
 @st.cache_resource(max_entries=BOOKS, show_spinner="Building the vocabulary")
-def _vocabulary(sha256: str, options: VocabOptions, _book: OpenBook) -> Vocabulary:
+def _vocabulary(
+    sha256: str, starts: tuple[int, ...], options: VocabOptions, _book: OpenBook
+) -> Vocabulary:
     return build_vocabulary(_book.split(options), options)
 
 
@@ -84,7 +99,8 @@ def vocabulary_of(run: Run) -> Vocabulary:
 
 def split_of(run: Run) -> SplitText:
     text = run.text()  # also proves that this visitor holds it
-    return _split(run.info().source.sha256, vocabulary_of(run).options.splitting, lambda: text)
+    source = run.info().source
+    return _split(source.sha256, source.starts, vocabulary_of(run).options.splitting, lambda: text)
 
 
 @st.cache_resource(max_entries=16, show_spinner="Loading the model")
@@ -100,3 +116,12 @@ def _saved_vocabulary(file: Stamp) -> Vocabulary:
 @st.cache_resource(max_entries=8, show_spinner="Indexing the book", hash_funcs={SplitText: id})
 def copy_finder(book: SplitText) -> CopyFinder:
     return CopyFinder(book)
+
+
+def items_in(run: Run) -> set[Words]:
+    return _items(stamp(run.folder / TEXT))
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _items(text: Stamp) -> set[Words]:
+    return known_items(split_of(Run(text[0].parent)))

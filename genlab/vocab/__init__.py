@@ -1,9 +1,10 @@
 """Text -> tokens -> indexes, and back to readable text."""
 
-from genlab.vocab.building import build_vocabulary, size_notice, vocabulary_from_json
+from genlab.vocab.building import build_vocabulary, vocabulary_from_json
 from genlab.vocab.options import VocabOptions
+from genlab.vocab.scripts import UNK
 from genlab.vocab.splitting import SplitText, split_text
-from genlab.vocab.vocabulary import UNK, UnknownTokenError, Vocabulary
+from genlab.vocab.vocabulary import UnknownTokenError, Vocabulary
 
 __all__ = [
     "UNK",
@@ -12,7 +13,6 @@ __all__ = [
     "VocabOptions",
     "Vocabulary",
     "build_vocabulary",
-    "size_notice",
     "split_text",
     "vocabulary_from_json",
 ]

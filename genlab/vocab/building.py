@@ -6,10 +6,11 @@ from typing import Any
 import msgspec
 
 from genlab.vocab.options import VocabOptions
-from genlab.vocab.pieces import CharVocabulary, Merges, SubwordVocabulary, learn_merges
 from genlab.vocab.prose import Prose
+from genlab.vocab.scripts import UNK
+from genlab.vocab.spelling import Merges, SubwordSpeller, learn_merges, make_speller, whole_words
 from genlab.vocab.splitting import SplitText
-from genlab.vocab.vocabulary import UNK, Vocabulary
+from genlab.vocab.vocabulary import Vocabulary
 
 SUBWORDS = 2_000  # how many entries, unless a size is given
 MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many words
@@ -17,42 +18,35 @@ MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many wo
 
 def build_vocabulary(book: SplitText, options: VocabOptions) -> Vocabulary:
     stop = book.cut if options.vocab_from == "train" else len(book)
-    if options.kind == "subword":
-        return _build_subwords(book, stop, options)
-    kind = CharVocabulary if options.kind == "char" else Vocabulary
-    counts = kind([], [], options, book).count_tokens(book, 0, stop)
+    merges = _learn_subwords(book, stop, options) if options.kind == "subword" else []
+    speller = make_speller(options, merges)
+    counts = speller.count(book, 0, stop)
 
+    has_unk = options.kind != "subword" and not options.no_unk
+    last_entries = [*options.markers, UNK] if has_unk else [*options.markers]
     # Sorting is stable, so tokens with equal counts stay in order of first appearance.
-    entries = [token for token, count in counts.most_common() if count >= options.min_count]
-    if options.size is not None:
-        entries = entries[: options.size - 1]
+    entries = [token for token, _ in counts.most_common() if token not in last_entries]
+    if isinstance(speller, SubwordSpeller):  # every piece stays, since new words may need it
+        unused = [piece for piece in speller.bytes_of if piece not in counts]
+        entries += [piece for piece in unused if piece not in last_entries]
+    else:
+        entries = [token for token in entries if counts[token] >= options.min_count]
+        if options.size is not None:
+            entries = entries[: options.size - len(last_entries)]
     if options.order == "alphabetical":
         entries.sort()
-    kept = [counts[token] for token in entries]
-    if options.no_unk:
-        return kind(entries, kept, options, book)
-    return kind([*entries, UNK], [*kept, counts.total() - sum(kept)], options, book)
+    entries += last_entries
+
+    if has_unk:
+        counts[UNK] = counts.total() - sum(counts[token] for token in entries)
+    return Vocabulary(entries, [counts[token] for token in entries], options, speller, book)
 
 
-def _build_subwords(book: SplitText, stop: int, options: VocabOptions) -> SubwordVocabulary:
-    sample = book.stream[: stop : 1 + stop // MERGE_SAMPLE].tolist()
-    size = min(options.size or SUBWORDS, MERGE_SAMPLE)
-    merges = learn_merges([book.words[i] for i in sample], size, options.min_count)
-    unsorted = SubwordVocabulary([], [], options, book, merges)
-    counts = unsorted.count_tokens(book, 0, stop)
-    counts.update(dict.fromkeys(unsorted.bytes_of, 0))
-    entries = [token for token, _ in counts.most_common()]
-    if options.order == "alphabetical":
-        entries.sort()
-    return SubwordVocabulary(entries, [counts[token] for token in entries], options, book, merges)
-
-
-def size_notice(vocabulary: Vocabulary) -> str | None:
-    """A sentence for someone who asked for more entries than the text can fill."""
-    asked = vocabulary.options.size
-    if asked is None or asked <= len(vocabulary):
-        return None
-    return f"The text fills only {len(vocabulary):,} of the {asked:,} entries asked for."
+def _learn_subwords(book: SplitText, stop: int, options: VocabOptions) -> Merges:
+    whole = whole_words(options)
+    sample = (book.words[i] for i in book.stream[: stop : 1 + stop // MERGE_SAMPLE].tolist())
+    size = min(options.size or SUBWORDS, MERGE_SAMPLE) - len(options.markers)
+    return learn_merges([word for word in sample if word not in whole], size, options.min_count)
 
 
 @dataclass(frozen=True)
@@ -67,8 +61,7 @@ class _Saved:
 
 
 def vocabulary_from_json(value: Any) -> Vocabulary:
-    saved = msgspec.convert(value, _Saved)
-    parts = saved.entries, saved.counts, saved.options, saved.prose
-    if saved.options.kind == "subword":
-        return SubwordVocabulary(*parts, saved.merges)
-    return (CharVocabulary if saved.options.kind == "char" else Vocabulary)(*parts)
+    options = {"rules": 1} | value["options"]  # format 1 did not name its rules
+    saved = msgspec.convert(value | {"options": options}, _Saved)
+    speller = make_speller(saved.options, saved.merges)
+    return Vocabulary(saved.entries, saved.counts, saved.options, speller, saved.prose)

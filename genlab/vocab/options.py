@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from genlab import limits
 from genlab.errors import GenlabError
+from genlab.vocab.scripts import UNK
 
 BYTES = 256  # every subword vocabulary starts from these, so that it can spell anything
 
@@ -11,16 +13,25 @@ BYTES = 256  # every subword vocabulary starts from these, so that it can spell 
 @dataclass(frozen=True, kw_only=True)
 class VocabOptions:
     kind: Literal["word", "subword", "char"] = "word"
-    size: int | None = None  # the most entries, UNK included
+    size: int | None = None  # the most entries, markers and UNK included
     min_count: int = 1  # rarer tokens become UNK
     order: Literal["frequency", "alphabetical"] = "frequency"
-    keep_case: bool = False
-    hyphens: Literal["split", "drop", "keep"] = "split"
-    keep_paragraphs: bool = False
     no_unk: bool = False  # an unknown token is an error
     vocab_from: Literal["all", "train"] = "all"
 
+    keep_case: bool = False
+    hyphens: Literal["split", "drop", "keep"] = "split"
+    keep_paragraphs: bool = False
+    keep_lines: bool = False
+    is_list: bool = False  # one item to a line
+    markers: tuple[str, ...] = ()  # strings that are kept whole
+    # Version 1 of the rules for splitting and decoding knew no emoji sequences, ligatures, broken
+    # words, Thai spaces, Turkish capitals or marks inside numbers. Runs made with it keep it.
+    rules: Literal[1, 2] = 2
+
     def __post_init__(self) -> None:
+        if self.is_list and not self.keep_lines:
+            raise GenlabError("A list must keep its lines.")
         if self.size is not None and self.size < 1:
             raise GenlabError("The size must be at least 1.")
         if self.min_count < 1:
@@ -32,10 +43,37 @@ class VocabOptions:
                 "A vocabulary with no UNK entry cannot have a size or a minimum count, or count "
                 "the training part only: the words that those cut need UNK."
             )
+        self._check_markers()
+
+    def _check_markers(self) -> None:
+        if len(self.markers) > limits.MARKERS:
+            raise GenlabError(f"There can be at most {limits.MARKERS} markers.")
+        for marker in self.markers:
+            if not 1 <= len(marker) <= limits.TOKEN_CHARACTERS:
+                most = limits.TOKEN_CHARACTERS
+                raise GenlabError(
+                    f"A marker must have from 1 to {most} characters, not all spaces."
+                )
+            if marker == UNK:
+                raise GenlabError(f"{UNK} cannot be a marker: it stands for unknown words.")
+            if self.kind != "word" and marker.isalnum():
+                raise GenlabError(
+                    f"Among subwords or characters, the marker {marker} could be part of a word. "
+                    f"Give it a mark, as in <{marker}>."
+                )
+        fewest = len(self.markers) + (BYTES if self.kind == "subword" else 1)
+        if self.size is not None and self.size < fewest:
+            raise GenlabError(f"With these markers, the size must be at least {fewest}.")
 
     @property
     def splitting(self) -> "VocabOptions":
         """Only the options that decide the stream of words. Comparable runs share them."""
         return VocabOptions(
-            keep_case=self.keep_case, hyphens=self.hyphens, keep_paragraphs=self.keep_paragraphs
+            keep_case=self.keep_case,
+            hyphens=self.hyphens,
+            keep_paragraphs=self.keep_paragraphs,
+            keep_lines=self.keep_lines,
+            is_list=self.is_list,
+            markers=self.markers,
+            rules=self.rules,
         )

@@ -1,219 +1,152 @@
 """Turning tokens back into prose, by habits learned from the book.
 
 Splitting throws away spaces and capitals. Where they go differs from book to book (French puts
-a space before "?", German capitalises nouns), so nothing here knows a language. Two lists of
-rules are learned by counting: one for the spaces around each mark, one for each word's capital.
+a space before "?", German capitalises nouns), so two lists of rules are learned by counting: one
+for the spaces around each mark, one for each word's capital.
 """
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import compress
-from operator import eq
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from genlab.vocab.capitals import case_of, case_questions, in_case, usual_spellings
+from genlab.vocab.casing import Casing, lower
+from genlab.vocab.options import VocabOptions
 from genlab.vocab.quotes import (
+    CLOSING,
+    NEITHER,
+    OPENING,
     PAIRED_MARKS,
     Evidence,
     guess_roles,
     learn_evidence,
-    neighbours,
     role_as_written,
 )
-from genlab.vocab.scripts import PARAGRAPH, UNK, WIDE, WORD, is_mark, shape
+from genlab.vocab.rules import Rules, apply_rules, learn_rules
+from genlab.vocab.scripts import BREAK, GAP, WIDE, token_class
+from genlab.vocab.spacing import (
+    APART,
+    CLOSES,
+    MARKER,
+    OPENS,
+    is_inner,
+    learn_joined,
+    marks,
+    spacing_as_written,
+    spacing_question,
+    usual_spacing,
+)
 
 SAMPLE_BLOCKS, BLOCK_TOKENS = 20, 3_000  # rules come from this much of a long book
-
-# A mark's spacing, drawn as it looks: opening, closing, standing apart, or joining.
-OPENS, CLOSES, APART, JOINS = " x", "x ", " x ", "x"
-SENTENCE_END = re.compile("[.!?\n]")
 QUOTE_FAMILIES = ('"“”„«»', "'‘’‚`")
-
-Rules = list[dict[str, str]]  # context -> answer, one table a level, from general to specific
-
-
-def learn_rules(examples: Iterable[tuple[str, ...]]) -> Rules:
-    """From rows of (answer, first guess, contexts...), keep the rules that mend a guess."""
-    answers, guesses, *levels = [*zip(*examples, strict=True)] or [(), ()]
-    rules: Rules = []
-    for contexts in levels:
-        already_right = Counter(compress(contexts, map(eq, guesses, answers)))
-        table = {}
-        for (context, answer), votes in Counter(zip(contexts, answers, strict=True)).items():
-            if votes > already_right.get(context, 0) + 1:  # once may be chance
-                already_right[context] = votes - 1
-                table[context] = answer
-        guesses = tuple(map(table.get, contexts, guesses))
-        rules.append(table)
-    return rules
+BEFORE_OPENING_QUOTE = (BREAK, "(", "[", "—", "-", "--")
 
 
-def apply_rules(rules: Rules, guess: str, *contexts: str) -> str:
-    for table, context in zip(rules, contexts, strict=False):
-        guess = table.get(context, guess)
-    return guess
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Prose:
     spacing: Rules
     capitals: Rules
     spellings: dict[str, str]  # a word's usual spelling, where that is not lowercase
     pairing: Evidence
     quotes: dict[str, tuple[int, int]]  # how often each quotation mark opens, and closes
+    joined: dict[str, int] = field(default_factory=dict)  # such as "a.m"
+    casing: Casing = "unicode"
 
-    def write(self, tokens: Sequence[str], *, restore_capitals: bool = True) -> list[str]:
+    def write(self, words: Sequence[str], options: VocabOptions) -> list[str]:
         """['it', '’', 's', 'anna', '.'] -> ['It', '’', 's', ' Anna', '.']"""
-        spaces = self._spaces(tokens)
-        spelled = list(tokens)
-        if restore_capitals:
-            for i, contexts in _case_contexts(tokens, spaces, self.spellings):
+        tokens = [MARKER if word in options.markers else word for word in words]
+        spaces = self._spaces(tokens, options)
+        written = list(words)
+        if not options.keep_case:
+            for i, question in case_questions(tokens, spaces, self.spellings, options):
                 usual = self.spellings.get(tokens[i], tokens[i])
-                spelled[i] = _in_case(usual, apply_rules(self.capitals, *contexts))
-        return [
-            "\n\n" if token == PARAGRAPH else " " * space + token
-            for space, token in zip(spaces, spelled, strict=True)
-        ]
+                written[i] = in_case(usual, apply_rules(self.capitals, question), self.casing)
+        for i, token in enumerate(tokens):
+            if token == BREAK and not options.keep_lines:
+                written[i] = "\n\n"
+            elif token == GAP:
+                written[i] = " "
+            elif spaces[i]:
+                written[i] = " " + written[i]
+        return written
 
-    def _spaces(self, tokens: Sequence[str]) -> list[bool]:
+    def _spaces(self, tokens: Sequence[str], options: VocabOptions) -> list[bool]:
         """Whether a space comes before each token. Between two marks, the second decides."""
         spaces = [True] * (len(tokens) + 1)
-        roles = guess_roles(tokens, self.pairing)
-        for i in _marks(tokens):
-            spacing = apply_rules(self.spacing, *_spacing_contexts(tokens, i, roles.get(i)))
+        roles = guess_roles(tokens, self.pairing) | _inner_roles(tokens, self.joined, options)
+        for i in marks(tokens):
+            question = spacing_question(tokens, i, roles.get(i), options.rules)
+            spacing = apply_rules(self.spacing, question)
             spaces[i], spaces[i + 1] = spacing.startswith(" "), spacing.endswith(" ")
-        tight = [True] + [token == PARAGRAPH or shape(token) == WIDE for token in tokens]
+        tight = [True] + [token == BREAK or token_class(token) == WIDE for token in tokens]
         return [spaces[i] and not (tight[i] or tight[i + 1]) for i in range(len(tokens))]
 
     def in_own_quotes(self, written: Sequence[str]) -> dict[int, str]:
         """Where a prompt has a quotation mark that the book hardly uses, the book's own mark."""
         tokens = [form.lstrip(" ") for form in written]
         swaps = {}
-        for i in _marks(tokens):
-            for family in (family for family in QUOTE_FAMILIES if tokens[i] in family):
-                follows_text = i > 0 and written[i] == tokens[i] and tokens[i - 1] not in "\n([—--"
-                role = int(follows_text or _spacing(written, i) == CLOSES)
-                own = max(family, key=lambda mark: self.quotes.get(mark, (0, 0))[role])
-                if 20 * sum(self.quotes.get(tokens[i], ())) < self.quotes.get(own, (0, 0))[role]:
-                    swaps[i] = own
+        for i in marks(tokens):
+            family = next((family for family in QUOTE_FAMILIES if tokens[i] in family), None)
+            if family is None:
+                continue
+            touches_text = i > 0 and not written[i].startswith(" ")
+            follows_text = touches_text and tokens[i - 1] not in (*BEFORE_OPENING_QUOTE, GAP)
+            role = CLOSING if follows_text or spacing_as_written(written, i) == CLOSES else OPENING
+            uses = {mark: self.quotes.get(mark, (0, 0))[role] for mark in family}
+            own = max(uses, key=uses.__getitem__)
+            if 20 * sum(self.quotes.get(tokens[i], ())) < uses[own]:
+                swaps[i] = own
         return swaps
 
 
-def learn_prose(forms: list[str], stream: np.ndarray) -> Prose:
+def learn_prose(
+    forms: list[str], stream: np.ndarray, options: VocabOptions, casing: Casing
+) -> Prose:
     """Learn from a text's tokens as written: `forms[i]` for each i in `stream`."""
-    spellings = _usual_spellings(forms, stream)
+    spellings = usual_spellings(forms, stream, options, casing)
+    joined = learn_joined(forms, stream) if options.rules > 1 else {}
     if len(stream) > SAMPLE_BLOCKS * BLOCK_TOKENS:
         blocks = np.array_split(stream, SAMPLE_BLOCKS)
         stream = np.concatenate([block[:BLOCK_TOKENS] for block in blocks])
     written = [forms[i] for i in stream.tolist()]
-    tokens = [form.lstrip(" ").lower() for form in written]
+    spelled = [form.lstrip(" ") for form in written]
+    tokens = [MARKER if word in options.markers else lower(word, casing) for word in spelled]
 
-    spacings = {i: _spacing(written, i) for i in _marks(tokens)}
-    roles = {
+    spacings = {i: spacing_as_written(written, i) for i in marks(tokens)}
+    paired_roles = {
         i: role_as_written(tokens, i, spacing.startswith(" "), spacing.endswith(" "))
         for i, spacing in spacings.items()
         if tokens[i] in PAIRED_MARKS
     }
-    spacing_examples = (
-        (spacing, *_spacing_contexts(tokens, i, roles.get(i))) for i, spacing in spacings.items()
-    )
+    roles = paired_roles | _inner_roles(tokens, joined, options)
+    spacing_questions = [spacing_question(tokens, i, roles.get(i), options.rules) for i in spacings]
     spaces = [form.startswith(" ") for form in written]
-    case_examples = (
-        (_case(written[i].lstrip(" ")), *contexts)
-        for i, contexts in _case_contexts(tokens, spaces, spellings)
-    )
-    uses = Counter(
-        (tokens[i], (_first_guess(tokens[i]) if spacing == APART else spacing) == OPENS)
-        for i, spacing in spacings.items()
-    )
+    cases = dict(case_questions(tokens, spaces, spellings, options))
     return Prose(
-        spacing=learn_rules(spacing_examples),
-        capitals=learn_rules(case_examples),
+        spacing=learn_rules(spacing_questions, list(spacings.values())),
+        capitals=learn_rules(list(cases.values()), [case_of(spelled[i]) for i in cases]),
         spellings=spellings,
-        pairing=learn_evidence(tokens, roles),
-        quotes={mark: (uses[mark, True], uses[mark, False]) for mark in "".join(QUOTE_FAMILIES)},
+        pairing=learn_evidence(tokens, paired_roles),
+        quotes=_quote_uses(tokens, spacings),
+        joined=joined,
+        casing=casing,
     )
 
 
-# Spaces
+def _inner_roles(
+    tokens: Sequence[str], joined: dict[str, int], options: VocabOptions
+) -> dict[int, int]:
+    if options.rules == 1:
+        return {}
+    return {i: NEITHER for i in marks(tokens) if is_inner(tokens, i, joined)}
 
 
-def _marks(tokens: Sequence[str]) -> Iterator[int]:
-    return compress(range(len(tokens)), map(is_mark, tokens))
-
-
-def _spacing(written: Sequence[str], i: int) -> str:
-    before = i == 0 or written[i].startswith(" ") or written[i - 1] == PARAGRAPH
-    after = i + 1 == len(written) or written[i + 1].startswith((" ", PARAGRAPH))
-    return " " * before + "x" + " " * after
-
-
-def _first_guess(mark: str) -> str:
-    return OPENS if unicodedata.category(mark[0]) in ("Ps", "Pi") else CLOSES
-
-
-def _spacing_contexts(tokens: Sequence[str], i: int, role: int | None) -> tuple[str, ...]:
-    """A first guess at the spaces around a mark, then the contexts that may change it."""
-    before, after = neighbours(tokens, i)
-    mark = f"{tokens[i]}|{role}"
-    return (
-        _first_guess(tokens[i]) if role is None else (OPENS, CLOSES, JOINS)[role],
-        mark,
-        f"{mark}|{shape(after)}",
-        f"{mark}|{shape(before)}",
-        f"{mark}|{shape(before)}|{shape(after)}",
-        f"{mark}|{shape(before)}|{after}",
-        f"{mark}|{before}|{shape(after)}",
-    )
-
-
-# Capitals
-
-
-def _case(spelling: str) -> str:
-    if len(spelling) > 1 and spelling.isupper():
-        return "AA"
-    return "Aa" if spelling[0].isupper() else "aa"
-
-
-def _in_case(usual: str, case: str) -> str:
-    if case == _case(usual) or UNK in usual:
-        return usual  # McDonald stays McDonald
-    return {"AA": str.upper, "Aa": str.capitalize, "aa": str.lower}[case](usual)
-
-
-def _usual_spellings(forms: list[str], stream: np.ndarray) -> dict[str, str]:
-    """Each word's commonest spelling, judged where it follows a word or a comma if it ever does."""
-    runs_on = np.array([shape(form.lstrip(" ")) == WORD or form == "," for form in forms], bool)
-    mid_sentence = np.bincount(stream[1:][runs_on[stream[:-1]]], minlength=len(forms))
-    anywhere = np.bincount(stream, minlength=len(forms))
-    ranked = (forms[i].lstrip(" ") for i in np.lexsort((anywhere, mid_sentence)).tolist())
-    usual = {spelling.lower(): spelling for spelling in ranked}  # the last, and commonest, wins
-    return {word: spelling for word, spelling in usual.items() if spelling != word}
-
-
-def _case_contexts(
-    tokens: Sequence[str], spaces: Sequence[bool], spellings: dict[str, str]
-) -> Iterator[tuple[int, tuple[str, ...]]]:
-    """For each word: its position, then its usual case and the contexts that may change that."""
-    before, gap = "", PARAGRAPH  # the word before, and the marks and spaces since
-    for i, token in enumerate(tokens):
-        gap = gap[-5:] + " " * spaces[i]
-        if is_mark(token):
-            gap += token
-            continue
-        usual = _case(spellings[token]) if token in spellings else "aa"
-        after = tokens[i + 1] if i + 1 < len(tokens) else ""
-        opens = usual == "aa" and SENTENCE_END.search(gap)
-        contexts = (
-            f"{gap}|{usual}",
-            f"{before}|{gap}|{usual}",
-            f"{gap}|{token}",
-            f"{before}|{gap}|{token}",
-            f"{gap}|{token}|{after}",
-        )
-        yield i, ("Aa" if opens else usual, *contexts)
-        before, gap = token, ""
+def _quote_uses(tokens: Sequence[str], spacings: dict[int, str]) -> dict[str, tuple[int, int]]:
+    opening: Counter[str] = Counter()
+    closing: Counter[str] = Counter()
+    for i, spacing in spacings.items():
+        opens = (usual_spacing(tokens[i]) if spacing == APART else spacing) == OPENS
+        (opening if opens else closing)[tokens[i]] += 1
+    return {mark: (opening[mark], closing[mark]) for mark in "".join(QUOTE_FAMILIES)}

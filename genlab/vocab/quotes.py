@@ -7,8 +7,9 @@ neighbours (`" said` closes, `" Why` opens), and the likeliest reading of the wh
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from genlab.vocab.scripts import PARAGRAPH, is_mark, shape
+from genlab.vocab.scripts import BREAK, is_mark, token_class
 
 PAIRED_MARKS = frozenset("\"'_*")
 OPENING, CLOSING, NEITHER = ROLES = range(3)
@@ -18,7 +19,7 @@ Evidence = dict[str, list[int]]  # for each clue, how often the mark had each ro
 
 
 def neighbours(tokens: Sequence[str], i: int) -> tuple[str, str]:
-    return tokens[i - 1] if i else PARAGRAPH, tokens[i + 1] if i + 1 < len(tokens) else PARAGRAPH
+    return tokens[i - 1] if i else BREAK, tokens[i + 1] if i + 1 < len(tokens) else BREAK
 
 
 def role_as_written(tokens: Sequence[str], i: int, space_before: bool, space_after: bool) -> int:
@@ -42,30 +43,54 @@ def learn_evidence(tokens: Sequence[str], roles: dict[int, int]) -> Evidence:
 
 
 def guess_roles(tokens: Sequence[str], evidence: Evidence) -> dict[int, int]:
-    """The role of each paired mark, by position: naive Bayes, joined up by Viterbi's method."""
-    roles = {}
+    """The role of each paired mark, by position."""
+    roles: dict[int, int] = {}
     for mark in PAIRED_MARKS.intersection(tokens):
-        places = [i for i, token in enumerate(tokens) if token == mark]
-        prior = _chances(evidence.get(mark), [1 / 3] * 3)
-        in_turn = (0.8, 0.1, 0.1), (0.1, 0.8, 0.1)
-        turns = [_chances(evidence.get(f"{mark}{inside}"), in_turn[inside]) for inside in (0, 1)]
-        best = {False: 0.0, True: BEGINS_INSIDE}  # the best reading so far that ends in each state
-        trail: list[dict[bool, tuple[float, bool, int]]] = []
-        for i in places:
-            clues = [_chances(evidence.get(clue), prior) for clue in _clues(tokens, i)]
-            support = [sum(math.log(clue[role] / prior[role]) for clue in clues) for role in ROLES]
-            support[OPENING] += 100 * (neighbours(tokens, i)[0] == PARAGRAPH)  # nothing to close
-            moves = sorted(
-                (score + math.log(turns[inside][role]) + support[role], inside, role)
-                for inside, score in best.items()
-                for role in ROLES
-            )
-            trail.append({_inside_after(move[2], move[1]): move for move in moves})
-            best = {inside: move[0] for inside, move in trail[-1].items()}
-        inside = best[True] > best[False]
-        for i, step in zip(reversed(places), reversed(trail), strict=True):
-            _, inside, roles[i] = step[inside]
+        roles |= _likeliest_roles(tokens, mark, evidence)
     return roles
+
+
+class _Move(NamedTuple):
+    score: float  # the log-likelihood of the best reading that ends with this move
+    was_inside: bool  # a quotation
+    role: int
+
+
+def _likeliest_roles(tokens: Sequence[str], mark: str, evidence: Evidence) -> dict[int, int]:
+    """Viterbi's algorithm, over two states: inside a quotation, and outside."""
+    places = [i for i, token in enumerate(tokens) if token == mark]
+    transitions = {
+        False: _chances(evidence.get(f"{mark}0"), prior=(0.8, 0.1, 0.1)),
+        True: _chances(evidence.get(f"{mark}1"), prior=(0.1, 0.8, 0.1)),
+    }
+    best = {False: 0.0, True: BEGINS_INSIDE}  # the best reading so far that ends in each state
+    trail: list[dict[bool, _Move]] = []
+    for i in places:
+        support = _support(tokens, i, evidence)
+        moves = [
+            _Move(score + math.log(transitions[inside][role]) + support[role], inside, role)
+            for inside, score in best.items()
+            for role in ROLES
+        ]
+        # Of the moves that lead to one state, the best comes last and stays.
+        trail.append({_inside_after(move.role, move.was_inside): move for move in sorted(moves)})
+        best = {inside: move.score for inside, move in trail[-1].items()}
+
+    roles, inside = {}, best[True] > best[False]
+    for i, moves_to in zip(reversed(places), reversed(trail), strict=True):
+        move = moves_to[inside]
+        roles[i], inside = move.role, move.was_inside
+    return roles
+
+
+def _support(tokens: Sequence[str], i: int, evidence: Evidence) -> list[float]:
+    """Naive Bayes: for each role, the log of how much likelier the mark's neighbours make it."""
+    prior = _chances(evidence.get(tokens[i]), [1 / 3] * 3)
+    clues = [_chances(evidence.get(clue), prior) for clue in _clues(tokens, i)]
+    support = [sum(math.log(clue[role] / prior[role]) for clue in clues) for role in ROLES]
+    if neighbours(tokens, i)[0] == BREAK:  # there is nothing to close
+        support[OPENING] += 100
+    return support
 
 
 def _inside_after(role: int, inside: bool) -> bool:
@@ -74,8 +99,12 @@ def _inside_after(role: int, inside: bool) -> bool:
 
 def _clues(tokens: Sequence[str], i: int) -> tuple[str, ...]:
     mark, (before, after) = tokens[i], neighbours(tokens, i)
-    lead_in = tokens[i - 2] if i > 1 else PARAGRAPH
-    return f"{mark}|{shape(before)}|{shape(after)}", f"{mark}|<{lead_in}", f"{mark}|>{after}"
+    lead_in = tokens[i - 2] if i > 1 else BREAK
+    return (
+        f"{mark}|{token_class(before)}|{token_class(after)}",
+        f"{mark}|<{lead_in}",
+        f"{mark}|>{after}",
+    )
 
 
 def _chances(counts: Sequence[int] | None, prior: Sequence[float]) -> list[float]:

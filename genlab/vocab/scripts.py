@@ -4,25 +4,27 @@ from functools import lru_cache
 
 import regex
 
-PARAGRAPH = "\n"  # the token for a paragraph break
-UNK = "<UNK>"  # no text splits into this token, so the word "UNK" stays a word
+BREAK = "\n"  # the token for a paragraph break or, where lines are kept, a line break
+GAP = "\N{NO-BREAK SPACE}"  # the token for a space in Thai, where it works as punctuation
+UNK = "<UNK>"  # no book splits into this token, so the word "UNK" stays a word
 
 # Scripts written without spaces between words. Each of their characters is a token.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+SPACED_PHRASES = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{SPACED_PHRASES}"
 
 WORD, NUMBER, WIDE = "word", "number", "wide"
-_SHAPES = regex.compile(
-    rf"(?P<{WIDE}>[{UNSPACED}\u3000-\u303f\uff00-\uff65])"
+_CLASSES = regex.compile(
+    rf"(?P<{WIDE}>[{UNSPACED}{GAP}\u3000-\u303f\uff00-\uff65])"
     rf"|(?P<{NUMBER}>\p{{N}})|(?P<{WORD}>\p{{L}}|\p{{M}}|{UNK})"
 )
 
 
 @lru_cache(maxsize=1 << 16)
-def shape(token: str) -> str:
-    """WORD, NUMBER or WIDE (unspaced scripts and their punctuation). A mark is its own shape."""
-    match = _SHAPES.match(token)
+def token_class(token: str) -> str:
+    """WORD, NUMBER or WIDE (unspaced scripts and their punctuation). A mark is its own class."""
+    match = _CLASSES.match(token)
     return str(match.lastgroup) if match else token
 
 
 def is_mark(token: str) -> bool:
-    return shape(token) not in (WORD, NUMBER, WIDE)
+    return token_class(token) not in (WORD, NUMBER, WIDE)

@@ -1,67 +1,39 @@
-"""Cutting a text into word tokens: runs of letters and digits, and single marks."""
+"""A whole book as a stream of word tokens, divided into a training part and a held-out part."""
 
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import pairwise
 
 import numpy as np
-import regex
 
-from genlab import limits
+from genlab.vocab.broken_words import BrokenWords
+from genlab.vocab.casing import Casing, casing_of, lower
+from genlab.vocab.held_out import ENDINGS, hold_out_ends, hold_out_items, lines_of
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.prose import Prose, learn_prose
-from genlab.vocab.scripts import PARAGRAPH, UNSPACED
-
-HYPHEN = "[-‐‑]"
-LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
-JOINER = "[\u200c\u200d]"  # Hindi and Persian shape letters with these, inside a word
+from genlab.vocab.scripts import BREAK, UNK
+from genlab.vocab.tokenising import plain_spelling, written_tokens
 
 
-def _token_pattern(inside: str, marks: str) -> regex.Pattern[str]:
-    word = rf"{LETTER}(?:{LETTER}|{inside}(?={LETTER})){{0,{limits.TOKEN_CHARACTERS - 1}}}"
-    plain_word = rf"[A-Za-z]{{1,{limits.TOKEN_CHARACTERS}}}+(?=[ ,.\n])"  # the same, but quicker
-    return regex.compile(rf" ?(?:{plain_word}|{word}|{marks}[^ \n]\p{{M}}{{0,8}})|\n", regex.V1)
-
-
-TOKEN = _token_pattern(JOINER, "")
-TOKEN_WITH_HYPHENS = _token_pattern(f"[{JOINER}{HYPHEN}]", "--|")
-BLANK_LINE = regex.compile(r"\n[^\S\n]*\n")
-CHUNK = regex.compile(r"(?s).{1,200000}[^ \n]{0,1000}")  # ends between words, if there are any
-
-
-def _written_tokens(text: str, options: VocabOptions) -> Iterator[list[str]]:
-    """The tokens as written, a chunk at a time: 'It is.' -> ['It', ' is', '.']."""
-    text = unicodedata.normalize("NFC", text)
-    if options.hyphens == "drop":
-        text = regex.sub(HYPHEN, " ", text)
-    paragraphs = (" ".join(paragraph.split()) for paragraph in BLANK_LINE.split(text))
-    text = (PARAGRAPH if options.keep_paragraphs else " ").join(filter(None, paragraphs))
-    pattern = TOKEN_WITH_HYPHENS if options.hyphens == "keep" else TOKEN
-    return (pattern.findall(chunk[0]) for chunk in CHUNK.finditer(text))
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class SplitText:
-    """A text as a stream of word tokens. Each distinct one is stored once.
+    """Each distinct token is stored once.
 
     'The cat saw the dog' has words ['the', 'cat', 'saw', 'dog'] and stream [0, 1, 2, 0, 3].
     """
 
     words: list[str]  # in order of first appearance
-    stream: np.ndarray
-    forms: list[str]  # the same with capitals and any space before: 'The', ' cat', ..., ' the'
+    stream: np.ndarray  # the training part, and then the held-out part
+    cut: int  # where the held-out part begins
+    forms: list[str]  # the words with capitals and any space before: 'The', ' cat', ..., ' the'
     form_stream: np.ndarray
+    options: VocabOptions
+    casing: Casing
+    starts: tuple[int, ...]  # where in the text each file began
 
     def __len__(self) -> int:
         return len(self.stream)
-
-    @property
-    def cut(self) -> int:
-        """Where the held-out tenth begins."""
-        return len(self) * 9 // 10
 
     def tokens(self, start: int = 0, stop: int | None = None) -> list[str]:
         return [self.words[i] for i in self.stream[start:stop].tolist()]
@@ -71,20 +43,90 @@ class SplitText:
         return [self.forms[i] for i in self.form_stream[start:stop].tolist()]
 
     @cached_property
+    def opens_line(self) -> np.ndarray:
+        """Whether each token is the first of a line. None is, unless lines are kept."""
+        opens = np.zeros(len(self), bool)
+        if self.options.keep_lines and len(self):
+            is_break = np.array([word == BREAK for word in self.words])
+            opens[0], opens[1:] = True, is_break[self.stream[:-1]]
+        return opens
+
+    @cached_property
     def prose(self) -> Prose:
-        return learn_prose(self.forms, self.form_stream)
+        return learn_prose(self.forms, self.form_stream, self.options, self.casing)
 
 
-def split_text(text: str, options: VocabOptions) -> SplitText:
-    forms: dict[str, int] = defaultdict(count().__next__)
-    chunks = [
-        np.fromiter(map(forms.__getitem__, tokens), np.int32)
-        for tokens in _written_tokens(text, options)
+def split_text(
+    text: str, options: VocabOptions, starts: Sequence[int] = (0,), casing: Casing | None = None
+) -> SplitText:
+    """`starts` are where the book's files begin. The `casing` is the text's own unless given."""
+    if casing is None:
+        casing = casing_of(text) if options.rules > 1 else "unicode"
+    form_numbers: dict[str, int] = {}
+    files = [
+        _numbered(written_tokens(file, options, options.markers), form_numbers)
+        for file in _mended([text[a:b] for a, b in pairwise([*starts, len(text)])], options)
     ]
-    form_stream = np.concatenate([np.empty(0, np.int32), *chunks])
+    _add_breaks(files, options, form_numbers)
+    forms = list(form_numbers)
 
-    words: dict[str, int] = defaultdict(count().__next__)
-    spellings = (form.lstrip(" ") for form in forms)
-    tokens = spellings if options.keep_case else map(str.lower, spellings)
-    word_of_form = np.fromiter(map(words.__getitem__, tokens), np.int32)
-    return SplitText(list(words), word_of_form[form_stream], list(forms), form_stream)
+    if options.is_list:
+        is_break = np.array([form == BREAK for form in forms])
+        form_stream, cut = hold_out_items(lines_of(np.concatenate(files), is_break))
+    else:
+        is_ending = np.array([form in ENDINGS for form in forms], bool)
+        form_stream, cut = hold_out_ends(files, is_ending)
+
+    word_numbers: dict[str, int] = {}
+    word_of_form = _numbered((as_word(form, options, casing) for form in forms), word_numbers)
+    return SplitText(
+        words=list(word_numbers),
+        stream=word_of_form[form_stream],
+        cut=cut,
+        forms=forms,
+        form_stream=form_stream,
+        options=options.splitting,
+        casing=casing,
+        starts=tuple(starts),
+    )
+
+
+def split_typed(text: str, options: VocabOptions) -> list[str]:
+    """The written tokens of a prompt. In one, <UNK> stands for the UNK entry, if there is one."""
+    has_unk = options.kind != "subword" and not options.no_unk
+    whole = (*options.markers, UNK) if has_unk else options.markers
+    [text] = _mended([text.encode(errors="replace").decode()], options)
+    return list(written_tokens(text, options, whole))
+
+
+def as_word(form: str, options: VocabOptions, casing: Casing) -> str:
+    """' The' -> 'the'"""
+    word = form.lstrip(" ")
+    if options.keep_case or word in options.markers or word == UNK:
+        return word
+    return lower(word, casing)
+
+
+def _mended(files: list[str], options: VocabOptions) -> list[str]:
+    files = [plain_spelling(file, options) for file in files]
+    if options.rules == 1 or options.keep_lines:
+        return files
+    broken_words = BrokenWords("".join(files))
+    return [broken_words.mend(file) for file in files]
+
+
+def _add_breaks(files: list[np.ndarray], options: VocabOptions, numbers: dict[str, int]) -> None:
+    """What parts each file from the next, and what ends the last item of a list."""
+    if options.is_list:
+        files[-1] = np.append(files[-1], _numbered([BREAK], numbers))
+    elif options.keep_paragraphs and not options.keep_lines:
+        files[:-1] = [np.append(file, _numbered([BREAK], numbers)) for file in files[:-1]]
+    elif not options.keep_lines and len(files) > 1:
+        forms = list(numbers)
+        for file in filter(len, files[1:]):
+            file[0] = numbers.setdefault(" " + forms[file[0]], len(numbers))
+
+
+def _numbered(tokens: Iterable[str], numbers: dict[str, int]) -> np.ndarray:
+    """Each token's number. One that has none yet is given the next."""
+    return np.fromiter((numbers.setdefault(token, len(numbers)) for token in tokens), np.int32)

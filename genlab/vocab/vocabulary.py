@@ -4,7 +4,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -14,10 +14,9 @@ from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.prose import Prose
-from genlab.vocab.scripts import UNK
-from genlab.vocab.splitting import SplitText, split_text
-
-__all__ = ["UNK", "UnknownTokenError", "Vocabulary", "check_indexes"]
+from genlab.vocab.scripts import BREAK, UNK
+from genlab.vocab.spelling import Speller, SubwordSpeller, spelling_keys
+from genlab.vocab.splitting import SplitText, as_word, split_typed
 
 
 class UnknownTokenError(GenlabError, KeyError):
@@ -53,18 +52,24 @@ def check_indexes(ids: Iterable[int], size: int) -> list[int]:
 
 
 class Vocabulary:
-    """A vocabulary of words. Subwords and characters change only how a word is spelled.
+    """A numbered list of words, subwords or characters. Its `speller` says which.
 
     Built from 'The cat saw the dog.', the entries are ['the', 'cat', 'saw', 'dog', '.', '<UNK>'].
     `encode('The bird saw.')` is [0, 5, 2, 4], and `decode` of that is 'The <UNK> saw.'
     """
 
     def __init__(
-        self, entries: list[str], counts: list[int], options: VocabOptions, prose: Prose | SplitText
+        self,
+        entries: list[str],
+        counts: list[int],
+        options: VocabOptions,
+        speller: Speller,
+        prose: Prose | SplitText,
     ) -> None:
         self.entries = entries
         self.counts = counts  # of each entry, in the part of the text that was counted
         self.options = options
+        self.speller = speller
         self.token_to_index = {token: index for index, token in enumerate(entries)}
         self.unk = self.token_to_index.get(UNK)
         self._prose = prose
@@ -83,18 +88,9 @@ class Vocabulary:
 
     # Text -> indexes
 
-    def spell(self, word: str) -> list[str]:
-        """The tokens that make up one word."""
-        return [word]
-
-    def split(self, text: str) -> list[str]:
-        """The word tokens of a typed text, with its quotation marks turned into the book's."""
-        typed = split_text(text.encode(errors="replace").decode(), self.options)
-        swaps = self.prose.in_own_quotes(typed.written())
-        return [swaps.get(i, word) for i, word in enumerate(typed.tokens())]
-
-    def tokenize(self, text: str) -> list[str]:
-        return [token for word in self.split(text) for token in self.spell(word)]
+    @checked
+    def encode(self, text: str) -> list[int]:
+        return [self.index(token) for token in self.tokenize(text)]
 
     def index(self, token: str) -> int:
         index = self.token_to_index.get(token, self.unk)
@@ -102,53 +98,81 @@ class Vocabulary:
             raise UnknownTokenError(token)
         return index
 
-    @checked
-    def encode(self, text: str) -> list[int]:
-        return [self.index(token) for token in self.tokenize(text)]
+    def tokenize(self, text: str) -> list[str]:
+        tokens = self.spell(self.split(text))
+        # Among characters, the space that begins the next word is a token already.
+        if self.options.kind == "char" and text.endswith(" ") and tokens[-1:] not in ([], [BREAK]):
+            tokens.append(" ")
+        return tokens
+
+    def split(self, text: str) -> list[str]:
+        """The word tokens of a typed text, with its quotation marks turned into the book's."""
+        written = split_typed(text, self.options)
+        words = [as_word(form, self.options, self.prose.casing) for form in written]
+        for position, mark in self.prose.in_own_quotes(written).items():
+            words[position] = mark
+        return words
+
+    def spell(self, words: Sequence[str]) -> list[str]:
+        """The tokens that make up these words, the first of which opens a line."""
+        tokens: list[str] = []
+        for word in words:
+            opens_line = self.options.keep_lines and tokens[-1:] in ([], [BREAK])
+            tokens += self.speller.spell(word, opens_line)
+        return tokens
 
     def encode_book(self, book: SplitText) -> tuple[np.ndarray, int]:
-        """The indexes of a whole book, and where among them its held-out tenth begins."""
-        spelled = [[self.index(token) for token in self.spell(word)] for word in book.words]
-        lengths = np.array([len(ids) for ids in spelled], np.int32)
-        table = np.fromiter(chain.from_iterable(spelled), np.int32)  # all spellings, end to end
-        starts, repeats = (lengths.cumsum() - lengths)[book.stream], lengths[book.stream]
-        places = np.repeat(starts - (repeats.cumsum() - repeats), repeats)
-        places += np.arange(len(places))
-        return table[places], int(repeats[: book.cut].sum())
+        """The indexes of a whole book, and where among them its held-out part begins."""
+        spellings = self.speller.spell_book(book, 0, len(book))
+        ids_of = {key: [self.index(token) for token in tokens] for key, tokens in spellings}
+
+        def encode_part(start: int, stop: int) -> np.ndarray:
+            ids = chain.from_iterable(ids_of[key] for key in spelling_keys(book, start, stop))
+            return np.fromiter(ids, np.int32)
+
+        training, held_out = encode_part(0, book.cut), encode_part(book.cut, len(book))
+        return np.concatenate([training, held_out]), len(training)
 
     def count_tokens(self, book: SplitText, start: int, stop: int) -> Counter[str]:
         """How often each token occurs in a part of the book, whether or not it has an entry."""
-        word_counts = np.bincount(book.stream[start:stop], minlength=len(book.words))
-        counts: Counter[str] = Counter()
-        for word, count in zip(book.words, word_counts.tolist(), strict=True):
-            for token in self.spell(word) if count else ():
-                counts[token] += count
-        return counts
+        return self.speller.count(book, start, stop)
 
     # Indexes -> text
-
-    def group(self, ids: Sequence[int]) -> Iterator[list[str]]:
-        """For each word that `ids` spell, the letters that each of its tokens gives."""
-        return ([self.entries[index]] for index in ids)
-
-    def words(self, ids: Sequence[int]) -> list[str]:
-        return ["".join(group) for group in self.group(ids)]
-
-    def render(self, ids: Iterable[int]) -> list[str]:
-        """For each index, its share of the decoded text."""
-        groups = list(self.group(check_indexes(ids, len(self))))
-        words = [word for group in groups if (word := "".join(group))]
-        written = iter(self.prose.write(words, restore_capitals=not self.options.keep_case))
-        shares = []
-        for group in groups:
-            text = next(written) if any(group) else ""
-            cuts = [*accumulate(map(len, group[:-1]), initial=int(text.startswith(" ")))][1:]
-            shares += [text[start:stop] for start, stop in pairwise([0, *cuts, len(text)])]
-        return shares
 
     def decode(self, ids: Iterable[int]) -> str:
         return "".join(self.render(ids))
 
+    def render(self, ids: Iterable[int]) -> list[str]:
+        """For each index, its span of the decoded text."""
+        groups = list(self.group(check_indexes(ids, len(self))))
+        words = [word for group in groups if (word := "".join(group))]
+        written = iter(self.prose.write(words, self.options))
+        spans = []
+        for group in groups:
+            spans += _divide(next(written) if any(group) else "", group)
+        return spans
+
+    def group(self, ids: Sequence[int]) -> Iterator[list[str]]:
+        """For each word that `ids` spell, the letters that each of its tokens gives."""
+        return self.speller.group(self.entries[index] for index in ids)
+
+    def words(self, ids: Sequence[int]) -> list[str]:
+        return ["".join(group) for group in self.group(ids)]
+
     def to_json(self) -> dict[str, Any]:
-        parts = {"options": self.options, "prose": self.prose}
-        return {"entries": self.entries, "counts": self.counts, **msgspec.to_builtins(parts)}
+        saved: dict[str, Any] = {"entries": self.entries, "counts": self.counts}
+        saved |= msgspec.to_builtins({"options": self.options, "prose": self.prose})
+        if isinstance(self.speller, SubwordSpeller):
+            saved["merges"] = self.speller.merges
+        return saved
+
+
+def _divide(written: str, pieces: list[str]) -> list[str]:
+    """' French', ['fr', 'ench'] -> [' Fr', 'ench']"""
+    spans, start = [], 0
+    stop = 1 if written.startswith(" ") else 0
+    for piece in pieces[:-1]:
+        stop += len(piece)
+        spans.append(written[start:stop])
+        start = stop
+    return [*spans, written[start:]]

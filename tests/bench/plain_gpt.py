@@ -1,29 +1,42 @@
-"""The baseline network: GPT-2's design, with the settings in nanoGPT's README for a CPU."""
+"""The baseline network: GPT-2's design, in torch's own layers."""
 
 import math
 import time
+from typing import NamedTuple
 
 import torch
 from torch import nn
 from torch.nn import functional as F
 
-LAYERS, HEADS, WIDTH, CONTEXT, BATCH, PEAK_RATE = 4, 4, 128, 64, 12, 1e-3
+HEADS, CONTEXT, BATCH = 4, 64, 12
+
+
+class Recipe(NamedTuple):
+    layers: int
+    width: int
+    learning_rate: float
+
+
+RECIPES = {
+    "nanoGPT's CPU recipe": Recipe(layers=4, width=128, learning_rate=1e-3),
+    "tuned for the minute": Recipe(layers=2, width=96, learning_rate=3e-3),
+}
 
 
 class PlainGPT(nn.Module):
-    def __init__(self, size):
+    def __init__(self, size, layers, width):
         super().__init__()
-        self.words, self.places = nn.Embedding(size, WIDTH), nn.Embedding(CONTEXT, WIDTH)
+        self.words, self.places = nn.Embedding(size, width), nn.Embedding(CONTEXT, width)
         style = {"activation": "gelu", "batch_first": True, "norm_first": True, "bias": False}
         self.blocks = nn.ModuleList(
-            nn.TransformerEncoderLayer(WIDTH, HEADS, 4 * WIDTH, 0, **style) for _ in range(LAYERS)
+            nn.TransformerEncoderLayer(width, HEADS, 4 * width, 0, **style) for _ in range(layers)
         )
-        self.norm = nn.LayerNorm(WIDTH, bias=False)
+        self.norm = nn.LayerNorm(width, bias=False)
         for matrix in (weight for weight in self.parameters() if weight.dim() == 2):
             nn.init.normal_(matrix, std=0.02)
         for block in self.blocks:
             for projection in (block.self_attn.out_proj, block.linear2):
-                projection.weight.data /= math.sqrt(2 * LAYERS)
+                projection.weight.data /= math.sqrt(2 * layers)
 
     def forward(self, ids):
         x = self.words(ids) + self.places.weight[: ids.shape[1]]
@@ -36,10 +49,10 @@ class PlainGPT(nn.Module):
         return F.cross_entropy(self(rows[:, :-1]).flatten(0, 1), rows[:, 1:].flatten())
 
 
-def measure(ids, cut, size, seconds):
+def measure(ids, cut, size, seconds, recipe):
     """Its held-out perplexity after `seconds` on the CPU, and its generated tokens a second."""
     torch.manual_seed(0)
-    model, ids = PlainGPT(size), torch.from_numpy(ids).long()
+    model, ids = PlainGPT(size, recipe.layers, recipe.width), torch.from_numpy(ids).long()
     groups = [
         {"params": [w for w in model.parameters() if w.dim() == dim], "weight_decay": decay}
         for dim, decay in ((2, 0.1), (1, 0))
@@ -49,7 +62,7 @@ def measure(ids, cut, size, seconds):
     while (done := 1 - (deadline - time.perf_counter()) / seconds) < 1:
         cooled = 0.1 + 0.9 * math.cos(math.pi / 2 * (done - 0.05) / 0.95) ** 2
         for group in optimiser.param_groups:
-            group["lr"] = PEAK_RATE * min(20 * done, cooled)
+            group["lr"] = recipe.learning_rate * min(20 * done, cooled)
         model.loss(rows[torch.randint(len(rows), (BATCH,))]).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimiser.step()

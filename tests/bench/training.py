@@ -5,6 +5,7 @@ python -m tests.bench.training BOOK... [--seconds 10 60] [--plain 60] [--seeds 3
 
 import argparse
 import tempfile
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -53,10 +54,10 @@ def main():
         text = book_text(book)
         vocabulary = vocabulary_of(text, min_count=2, vocab_from="train")
         ids, cut = vocabulary.encode_book(split_text(text, VocabOptions()))
-        for seconds in args.plain:
-            perplexity, speed = plain_gpt.measure(ids, cut, len(vocabulary), seconds)
+        for seconds, (name, recipe) in product(args.plain, plain_gpt.RECIPES.items()):
+            perplexity, speed = plain_gpt.measure(ids, cut, len(vocabulary), seconds, recipe)
             line = f"perplexity {perplexity:.1f}; writes {speed:,.0f} tokens/s"
-            print(f"  plain GPT, {seconds:g} s: {line}", flush=True)
+            print(f"  plain GPT, {name}, {seconds:g} s: {line}", flush=True)
 
 
 if __name__ == "__main__":

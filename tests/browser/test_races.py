@@ -201,6 +201,7 @@ def test_tabs_opened_together_are_one_visitor(page):
 def test_a_refused_file_leaves_the_box_and_blocks_nothing(page):
     upload(open_page(page, "/"), "nothing.txt", b"")
     expect(page.get_by_role("alert")).to_contain_text("nothing.txt")
+    settle(page)
     expect(page.get_by_test_id("stFileUploader")).not_to_contain_text("nothing.txt")
     upload(page, "story.txt", (DATA / "story.txt").read_bytes())
     expect(page.get_by_text("That makes")).to_be_visible()

@@ -29,11 +29,11 @@ def test_add_replace_remove_and_go_back(app):
 
 
 def test_an_opening_leaves_the_training_set_alone(app, new_tab):
-    app.open("music").tab("music_tab", "Note events").upload(*TUNES[0], *TUNES[1:])
+    app.open("music").tab("music_tab", "Note events").upload(*TUNES[1], *TUNES[2:])
     app.tab("music_tab", "Compose").upload("opening.mid", TUNES[3][1])
     assert new_tab().open("music").selected("Begin with") == "opening.mid"
-    assert "Read 8 pieces" in app.tab("music_tab", "Train your own").says
-    assert "Read 9 pieces" in app.upload("more.mid", TUNES[0][1]).says
+    assert "Read 7 pieces" in app.tab("music_tab", "Train your own").says
+    assert "more. Read 8 pieces" in app.upload("more.mid", TUNES[0][1]).says
     assert "sample tunes. Read 8" in app.press("Go back to the sample").says
 
 

@@ -18,7 +18,7 @@ from genlab.vocab import VocabOptions
 from tests.helpers import STORY
 from tests.ui.conftest import train_briefly
 
-ACTIONS = 70
+ACTIONS = 69
 OPTIONS = {"Keep capitals": "keep_case", "Keep paragraphs": "keep_paragraphs"}
 
 
@@ -167,6 +167,6 @@ def test_no_run_changes_unless_it_was_named(new_tab, home, trained, seed):
     game = Game(new_tab, home, export_run(trained, with_text=True), rng)
     weights = {"train": 2, "finish": 1, "upload": 1, "option": 1, "reload": 1, "undo": 1}
     weights |= {"pick": 3, "stop": 4, "resume": 3, "rename": 3, "delete": 3}
-    actions = rng.choices(list(weights), list(weights.values()), k=ACTIONS)
+    actions = rng.sample(list(weights), counts=[3 * n for n in weights.values()], k=ACTIONS)
     played = {action for action in actions if game.play(action)}
     assert played == set(weights)

@@ -4,11 +4,7 @@ import pytest
 
 from genlab.vocab import VocabOptions, split_text
 from genlab.vocab.prose import learn_prose
-from tests.helpers import STORY, book_text, vocabulary_of
-
-
-def comes_back(vocabulary, text):
-    return vocabulary.decode(vocabulary.encode(text))
+from tests.helpers import STORY, book_text, comes_back, vocabulary_of
 
 
 @pytest.mark.parametrize(
@@ -50,13 +46,28 @@ def test_the_verdict_comes_back_character_for_character(corpora):
         assert comes_back(vocabulary, phrase) == phrase
 
 
+def rewritten(book):
+    """The training words; and each held-out token, as written and as their rules write it."""
+    prose = learn_prose(book.forms, book.form_stream[: book.cut], book.options, book.casing)
+    tokens = book.tokens(book.cut)
+    rows = zip(tokens, book.written(book.cut), prose.write(tokens, book.options), strict=True)
+    return set(book.tokens(0, book.cut)), list(rows)
+
+
+def test_line_breaks_and_capitals_on_held_out_shakespeare(corpora):
+    text = (corpora / "forms/tiny-shakespeare.txt").read_text("utf-8")
+    known, rows = rewritten(split_text(text, VocabOptions(keep_lines=True)))
+    assert [real == "\n" for _, real, _ in rows] == [ours == "\n" for _, _, ours in rows]
+    words = [(real.strip(), ours.strip()) for t, real, ours in rows if t in known and t.isalpha()]
+    capitalised = [real == ours for real, ours in words if not real.islower()]
+    assert sum(real == ours for real, ours in words) / len(words) >= 0.97
+    assert sum(capitalised) / len(capitalised) >= 0.9
+
+
 def test_spaces_and_capitals_on_the_held_out_tenths(corpora):
     spaces, capitals = [], []
     for path in sorted((corpora / "en").glob("*.txt")):
-        book = split_text(book_text(path), VocabOptions())
-        prose = learn_prose(book.forms, book.form_stream[: book.cut])
-        known, tokens = set(book.tokens(0, book.cut)), book.tokens(book.cut)
-        rows = list(zip(tokens, book.written(book.cut), prose.write(tokens), strict=True))
+        known, rows = rewritten(split_text(book_text(path), VocabOptions()))
         own = [(real[0] == " ") == (ours[0] == " ") for _, real, ours in rows]
         assert sum(own) / len(own) >= 0.99 or len(own) < 1_000, path.name
         spaces += own

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genlab import GenlabError, UnknownTokenError, limits
-from genlab.vocab import UNK, VocabOptions, size_notice, split_text, vocabulary_from_json
+from genlab.vocab import UNK, VocabOptions, split_text, vocabulary_from_json
+from genlab.vocab.advice import size_notice, words_notice
+from genlab.vocab.tokenising import plain_spelling
 from tests.helpers import STORY, book_text, vocabulary_of
 
 
@@ -73,9 +75,17 @@ def test_impossible_options(options):
         VocabOptions(**options)
 
 
-def test_the_word_unk_is_not_the_entry():
+def test_unk_is_the_entry_only_when_typed_whole_in_a_prompt():
     vocabulary = vocabulary_of("UNK and <UNK>", keep_case=True)
-    assert vocabulary.unk not in vocabulary.encode("UNK and <UNK>")
+    assert vocabulary.entries == ["UNK", "and", "<", ">", UNK]
+    assert vocabulary.encode("UNK and <UNK>") == [0, 1, 4]
+    assert vocabulary_of("unk", kind="char").tokenize("<UNK>") == [" ", UNK]
+
+
+def test_a_text_of_ever_new_words_is_told_that_words_suit_it_badly():
+    text = " ".join(f"the w{n}" for n in range(100))
+    assert "50% of its held-out" in words_notice(split_text(text, VocabOptions()))
+    assert words_notice(split_text(STORY, VocabOptions())) is None
 
 
 @pytest.mark.parametrize("index", [-1, 3, 1.5, "1"])
@@ -88,7 +98,7 @@ def test_an_index_out_of_range(index):
 def test_any_text_maps_both_ways(text):
     vocabulary = vocabulary_of(text, keep_case=True)
     ids, _ = vocabulary.encode_book(split_text(text, vocabulary.options))
-    letters = "".join(unicodedata.normalize("NFC", text).split())
+    letters = "".join(plain_spelling(text, vocabulary.options).split())
     assert "".join(vocabulary.decode(ids).split()) == letters
     assert sum(vocabulary.counts) == len(ids)
 

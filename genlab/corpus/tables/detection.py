@@ -44,7 +44,7 @@ def read_table(name: str, data: bytes, encoding: str | None = None) -> tuple[Tab
     if separator is None:
         raise GenlabError(
             f"{name} does not divide evenly into columns. Put a tab between the cells of each "
-            "line, or save the columns from a spreadsheet as CSV."
+            "line, save the columns as CSV, or give it together with its translation's file."
         )
     return read_delimited(lines, separator), decoded
 

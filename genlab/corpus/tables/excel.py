@@ -46,7 +46,7 @@ def _read_sheets(name: str, data: bytes) -> dict[str, list[Row]]:
             if sheet.sheet_state != "visible":
                 continue
             sheet.reset_dimensions()  # some programs state a wrong size
-            rows = []
+            rows: list[Row] = []
             for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
                 texts = [_text_of(value) for value in values]
                 cells += max(1, len(texts))

@@ -13,7 +13,7 @@ from genlab.music.audio import cut_off, synthesise
 from genlab.music.composer import ENTRIES, OPENING_EVENTS
 from genlab.music.midi import write_midi
 from genlab.music.planning import plan_run
-from genlab.runs.run import RunPlan
+from genlab.runs.creating import RunPlan
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui.binding import number
 from genlab.ui.loading import model_of

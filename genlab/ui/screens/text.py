@@ -6,23 +6,26 @@ import streamlit as st
 
 from genlab import folders
 from genlab.corpus.catalogue import download, read_catalogue
-from genlab.hosting.book_choices import CLEAN, vocab_options
+from genlab.hosting.book_choices import vocab_options
 from genlab.hosting.choices import Choice
 from genlab.hosting.selection import usable_models
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui import navigation
 from genlab.ui.actions import action_button, show_failure
-from genlab.ui.binding import bind, select
-from genlab.ui.loading import OpenBook, current_book, model_of
+from genlab.ui.binding import select
+from genlab.ui.loading import OpenBook, model_of, open_book
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import longest_seconds
 from genlab.ui.widgets.current_book import BOOK_FILES, start_training, use_story_if_no_book
 from genlab.ui.widgets.file_box import offer
 from genlab.ui.widgets.messages import heading, literal, reporting
+from genlab.ui.widgets.reading_inputs import reading_inputs, show_warnings
 from genlab.ui.widgets.token_view import Text, View, decoding, show_tokens
+from genlab.ui.widgets.vocab_inputs import offer_pieces
 from genlab.wording import count
 
-SHOWN_TOKENS = 60
+SHOWN_CHARACTERS = 300
+SHOWN_LINES = 8
 LISTING = Choice("text.listing", str, "")
 
 
@@ -83,14 +86,12 @@ def choose_book() -> None:
             )
 
 
-def reading_inputs() -> None:
-    meaning = "Project Gutenberg's header and licence, and Aozora Bunko's notes."
-    st.toggle("Leave out boilerplate", help=meaning, **bind(CLEAN))
-
-
 def show_book(current: OpenBook) -> None:
-    book, split = current.book, current.split(vocab_options(workspace().choices))
+    options = vocab_options(workspace().choices)
+    book, split = current.book, current.split(options)
     st.subheader(literal(book.name), anchor=False)
+    show_warnings(book.warnings)
+    offer_pieces(split, options)
     seconds = longest_seconds(Budget.seconds)
     train = partial(start_training, current, TrainOptions(), Budget(seconds=seconds))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -99,12 +100,20 @@ def show_book(current: OpenBook) -> None:
         navigation.link("vocabulary", "Or see its vocabulary first")
     show_failure("train at once")
     st.text("\n".join([*book.report[:40], f"That makes {count(len(split), 'token')}."]))
-    if not len(split):
-        return
-    last = len(split) - SHOWN_TOKENS
-    texts = [Text("It begins", ["".join(split.written(0, SHOWN_TOKENS))])]
-    if last > SHOWN_TOKENS:
-        texts.append(Text("It ends", ["…" + "".join(split.written(last))], start=1))
+    show_ends(book.text, keep_lines=options.keep_lines)
+
+
+def show_ends(text: str, *, keep_lines: bool) -> None:
+    first, last = text[:SHOWN_CHARACTERS], text[-SHOWN_CHARACTERS:]
+    if keep_lines:
+        first = "\n".join(first.split("\n")[:SHOWN_LINES])
+        last = "\n".join(last.split("\n")[-SHOWN_LINES:])
+    is_long = len(first) + len(last) < len(text)
+    passages = {"It begins": f"{first}…", "It ends": f"…{last}"} if is_long else {"It reads": text}
+    texts = [
+        Text(title, [passage if keep_lines else " ".join(passage.split())], start)
+        for start, (title, passage) in enumerate(passages.items())
+    ]
     show_tokens("ends", View(texts=texts))
 
 
@@ -115,9 +124,10 @@ heading(
 )
 top = st.container()
 choose_book()
-reading_inputs()
-if current := current_book():
-    show_book(current)
+upload = workspace().upload("book")
+reading_inputs(upload)
+if upload:
+    show_book(open_book(upload))
 else:
     with top, reporting():
         show_demo()

@@ -19,6 +19,7 @@ from genlab.ui.widgets.budget_inputs import BudgetInputs, on_present_device
 from genlab.ui.widgets.current_book import book_or_invitation, start_training
 from genlab.ui.widgets.messages import heading, literal, reporting
 from genlab.ui.widgets.model_picker import pick_watched
+from genlab.ui.widgets.vocab_inputs import offer_pieces
 from genlab.ui.widgets.watching import watch
 
 PRESET_NAMES = {
@@ -68,6 +69,7 @@ def budget() -> Budget:
 def show_model_size(current: OpenBook) -> None:
     options = vocab_options(workspace().choices)
     split, vocabulary = current.split(options), current.vocabulary(options)
+    offer_pieces(split, options)
     config = plan_config(split, vocabulary, train_options(), on_present_device(budget())).model
     with st.container(horizontal=True):
         st.metric("`vocab_size`", f"{config.vocab_size:,}", help="From the Vocabulary page.")
@@ -100,7 +102,7 @@ def new_run(current: OpenBook) -> None:
 
 heading(
     "Train",
-    "The model learns to predict each next token of the first nine tenths of the book. The last "
+    "The model learns to predict each next token of nine tenths of the book. The other "
     "tenth is held out, to test it on text that it has never seen.",
 )
 is_training = any(busy.kind == "novel" for busy in workspace().busy())

@@ -1,20 +1,19 @@
 """The same GPT with two subword vocabularies: a translator."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from genlab.hosting.choices import Choice
-from genlab.runs.run import RunPlan
+from genlab.runs.creating import RunPlan
 from genlab.training.config import TRANSLATION_SECONDS, Budget, TrainOptions
 from genlab.translation.languages import BOS, EOS, MARKERS, PAD, Languages, Pair, encode_sentences
-from genlab.translation.planning import plan_run, translator_name
+from genlab.translation.planning import plan_run
 from genlab.ui.binding import bind, number, saved
 from genlab.ui.loading import model_of
 from genlab.ui.widgets.entries import entries_table
 from genlab.ui.widgets.messages import heading, reporting
 from genlab.ui.widgets.model_picker import pick_model
-from genlab.ui.widgets.pair_inputs import PAIR_FILES, PairInputs, current_file
+from genlab.ui.widgets.pair_inputs import PAIR_FILES, PairInputs, current_files
+from genlab.ui.widgets.reading_inputs import show_warnings
 from genlab.ui.widgets.token_view import Panel, Text, View, decoding, entries_of, show_tokens
 from genlab.ui.widgets.training_tab import page_tabs, train_button, watch_own
 
@@ -100,17 +99,17 @@ def translate() -> None:
 def new_translator() -> None:
     PAIR_FILES.show_box()
     PAIR_FILES.show_files()
-    inputs = PairInputs(current_file())
-    name = inputs.file[0]
+    inputs = PairInputs(current_files())
+    name = inputs.name
 
     def plan(budget: Budget) -> RunPlan:
         table, languages = inputs.read()
-        planned = plan_run(name, table.pairs, languages, TrainOptions(), budget)
-        return replace(planned, name=translator_name(name, table))
+        return plan_run(name, table, languages, TrainOptions(), budget)
 
     inputs.show()
     table, languages = inputs.read()
     st.text(" ".join([f"{name}:", *table.report]))
+    show_warnings(table.warnings)
     st.caption(
         "A few hundred pairs show how it works, but a useful translator needs tens of thousands. "
         "Tatoeba's are free, for many languages, at manythings.org/anki."

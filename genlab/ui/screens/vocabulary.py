@@ -3,17 +3,17 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from genlab import limits
 from genlab.errors import GenlabError
 from genlab.hosting.book_choices import vocab_options
 from genlab.hosting.choices import Choice
 from genlab.novel.planning import KIND_NAMES, describe
 from genlab.ui import navigation
-from genlab.ui.binding import bind
+from genlab.ui.binding import text_box
 from genlab.ui.loading import OpenBook
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets import charts
@@ -31,8 +31,10 @@ from genlab.ui.widgets.token_view import (
     unknowns,
     visibly,
 )
-from genlab.ui.widgets.vocab_inputs import expert_options, kind_control, size_slider
-from genlab.vocab import SplitText, UnknownTokenError, VocabOptions, Vocabulary, size_notice
+from genlab.ui.widgets.vocab_inputs import expert_options, kind_control, offer_pieces, size_slider
+from genlab.vocab import SplitText, UnknownTokenError, VocabOptions, Vocabulary
+from genlab.vocab.advice import size_notice
+from genlab.vocab.scripts import BREAK
 from genlab.wording import count, percent
 
 PASSAGE_TOKENS = 75
@@ -44,12 +46,13 @@ def next_passage() -> None:
 
 def show_passage(split: SplitText, vocabulary: Vocabulary) -> None:
     start = int((0.382 * st.session_state.get("passage", 1)) % 1 * len(split))
-    ends = [i for i, token in enumerate(split.tokens(start, start + 200)) if token in ".。।"]
+    endings = BREAK if vocabulary.options.keep_lines else ".。।"
+    ends = [i for i, token in enumerate(split.tokens(start, start + 200)) if token in endings]
     start = max(min(start + (ends[0] + 1 if ends else 0), len(split) - PASSAGE_TOKENS), 0)
     words = split.tokens(start, start + PASSAGE_TOKENS)
-    ids = [vocabulary.index(token) for word in words for token in vocabulary.spell(word)]
+    ids = [vocabulary.index(token) for token in vocabulary.spell(words)]
     written = split.written(start, start + PASSAGE_TOKENS)
-    written[0] = written[0].lstrip()
+    written[0] = written[0].lstrip(" ")
     if vocabulary.options.kind == "word":
         texts = [Text("The book", written), Text("What a model gets", vocabulary.render(ids))]
         view = View(texts=texts, marks={"unk": unknowns(vocabulary, ids)})
@@ -108,7 +111,9 @@ def show_losses(vocabulary: Vocabulary, counts: Counter[str]) -> None:
 def encode_and_decode(vocabulary: Vocabulary) -> None:
     left, right = st.columns(2)
     with left, reporting():
-        text = typed_text("Text to encode", "Hello, do you like tea?")
+        text = typed_text(
+            "Text to encode", "Hello, do you like tea?", vocabulary.options.keep_lines
+        )
         try:
             ids = vocabulary.encode(text)
         except UnknownTokenError:
@@ -121,7 +126,8 @@ def encode_and_decode(vocabulary: Vocabulary) -> None:
         panels, marks = [encoding("Encoded", vocabulary, text)], {"unk": unknowns(vocabulary, ids)}
         show_tokens("encoded", View(panels=panels, texts=texts, marks=marks))
     with right, reporting():
-        numbers = re.findall(r"[^\s,;\[\]()]+", typed_text("Indexes to decode", "2 0 3 1"))
+        example = " ".join(str(index) for index in (2, 0, 3, 1) if index < len(vocabulary))
+        numbers = re.findall(r"[^\s,;\[\]()]+", typed_text("Indexes to decode", example))
         if wrong := [n for n in numbers if not re.fullmatch(r"-?\d{1,18}", n)]:
             raise GenlabError(f"{wrong[0][:20]} is not an index. Type whole numbers, like 2 0 3.")
         ids = [int(number) for number in numbers]
@@ -131,9 +137,14 @@ def encode_and_decode(vocabulary: Vocabulary) -> None:
         show_tokens("decoded", View(panels=panels, texts=texts, marks=marks))
 
 
-def typed_text(label: str, example: str) -> str:
+def typed_text(label: str, example: str, lines: bool = False) -> str:
     typed = Choice(f"typed.{label}", str, example)
-    return st.text_input(label, max_chars=limits.PROMPT_CHARACTERS, live=True, **bind(typed))
+    return text_box(label, typed, lines=True) if lines else text_box(label, typed, live=True)
+
+
+def _as_kind(options: VocabOptions, kind: Any) -> VocabOptions:
+    markers = tuple(marker for marker in options.markers if not marker.isalnum())
+    return replace(options.splitting, kind=kind, markers=markers)
 
 
 def three_ways(current: OpenBook, options: VocabOptions) -> None:
@@ -141,7 +152,7 @@ def three_ways(current: OpenBook, options: VocabOptions) -> None:
     text = typed_text("A sentence", "The French ambassador was unimpressed.")
     panels, unknown, start = [], [], 0
     for kind in KIND_NAMES:
-        own = options if kind == options.kind else replace(options.splitting, kind=kind)  # type: ignore[arg-type]
+        own = options if kind == options.kind else _as_kind(options, kind)
         vocabulary = current.vocabulary(replace(own, no_unk=False))
         ids = vocabulary.encode(text)
         title = f"{describe(vocabulary)}: {count(len(ids), 'token')}"
@@ -161,6 +172,7 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
     vocabulary, training_only = current.vocabulary(options), options.vocab_from == "train"
     counts = vocabulary.count_tokens(split, 0, split.cut if training_only else len(split))
     show_counts(current.book.name, split, vocabulary, counts)
+    offer_pieces(split, options)
     show_passage(split, vocabulary)
     with st.container(horizontal=True, gap="large", vertical_alignment="bottom"):
         kind_control()

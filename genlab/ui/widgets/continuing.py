@@ -8,6 +8,7 @@ import streamlit as st
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
 from genlab.hosting.selection import await_run
+from genlab.runs.records import usual_rate
 from genlab.ui.actions import action_button, show_failure, tell
 from genlab.ui.binding import number, saved
 from genlab.ui.visitor import workspace
@@ -33,7 +34,7 @@ def continue_run(shown: SavedRun) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         inputs.show("More seconds, at most")
-        usual = f"{shown.run.info().config.learning_rate:g}"
+        usual = f"{usual_rate(shown.run.info(), shown.run.checkpoint()):g}"
         number("Learning rate", rate, 0.0, step=0.005, format="%g", placeholder=usual, width=170)
         action_button("Continue training", name, resume)
     show_failure(name)

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from genlab.errors import GenlabError
-from genlab.hosting.book_choices import PER_BOOK, vocab_options
+from genlab.hosting.book_choices import PER_BOOK, choose_form, vocab_options
 from genlab.hosting.selection import await_run
 from genlab.hosting.uploads import Upload
 from genlab.novel.planning import plan_run
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui import navigation
 from genlab.ui.actions import action_button
-from genlab.ui.loading import OpenBook, current_book, open_book
+from genlab.ui.loading import OpenBook, as_guessed, current_book
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import on_present_device
 from genlab.ui.widgets.file_list import FileList
@@ -18,19 +18,24 @@ from genlab.vocab import VocabOptions
 
 
 def _read(upload: Upload) -> None:
-    opened, caps = open_book(upload), workspace().caps
+    opened, caps = as_guessed(upload), workspace().caps
     if caps:
         caps.check_upload(len(opened.book.text.encode()))
     with st.spinner("Learning how the book spaces and capitalises its words"):
         opened.vocabulary(VocabOptions()).decode([0])  # now, so that later pages answer at once
 
 
+def _take_suggested_form(upload: Upload) -> None:
+    choose_form(workspace().choices, as_guessed(upload).book.form)
+
+
 BOOK_FILES = FileList(
     slot="book",
-    label="Your book: text, EPUB, PDF, Word or HTML. Several files are joined in order.",
+    label="Your book: text, EPUB, PDF, Word, HTML, a table or subtitles. Several files are joined.",
     read=_read,
     sample_label="Use the bundled story",
     resets=PER_BOOK,
+    on_replaced=_take_suggested_form,
 )
 
 
@@ -52,7 +57,7 @@ def use_story_if_no_book() -> None:
 
 def check_still_current(shown: OpenBook) -> None:
     current = current_book()
-    if not current or current.sha256 != shown.sha256:
+    if not current or current.book != shown.book:
         raise GenlabError("The book has changed meanwhile, so nothing was started. Try again.")
 
 

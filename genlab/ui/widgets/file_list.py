@@ -24,9 +24,11 @@ class FileList:
     label: str  # of the box
     read: Callable[[Upload], object]  # raises if the files cannot be used
     several: bool = True
+    together: bool = False  # whether the files mean something only as a set
     adds: bool = False  # whether new files join the list, until the person says otherwise
     sample_label: str = "Go back to the sample"
     resets: str = ""  # the prefix of the choices that do not outlive these files
+    on_replaced: Callable[[Upload], object] = lambda upload: None
 
     @property
     def adding(self) -> Choice[bool]:
@@ -41,6 +43,9 @@ class FileList:
         space = workspace()
         if space.caps:
             space.caps.check_upload(sum(len(data) for _, data in files))
+        if self.together:
+            self.replace(Upload(files))
+            return []
         accepted, refusals = sort_out(files, self.read, pasted=pasted)
         own = self.own()
         if accepted and own and self.several and space.choices.get(self.adding):
@@ -61,6 +66,8 @@ class FileList:
             space.keep(self.slot, upload)
             if self.resets:
                 space.choices.reset(self.resets)
+            if upload:
+                self.on_replaced(upload)
 
     def use_sample(self) -> None:
         this_tab().refusals.pop(self.slot, None)
@@ -72,6 +79,8 @@ class FileList:
         with space.locked():
             if upload := space.upload(self.slot):
                 rest = [file for file in upload.files if file_id(file) != removed_id]
+                if self.together and rest != upload.files:
+                    rest = []
                 space.keep(self.slot, Upload(rest, pasted=upload.pasted))
 
     def show_box(self) -> None:
@@ -84,7 +93,7 @@ class FileList:
             if own:
                 self._show_rows(own.files)
                 with st.container(horizontal=True, vertical_alignment="center"):
-                    if self.several:
+                    if self.several and not self.together:
                         self._show_adding()
                     if sample(self.slot):
                         action_button(self.sample_label, f"sample {self.slot}", self.use_sample)

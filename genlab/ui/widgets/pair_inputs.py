@@ -1,4 +1,4 @@
-"""The file of sentence pairs, and the choice of its columns."""
+"""The files of sentence pairs, and the choice of their columns."""
 
 import streamlit as st
 
@@ -6,52 +6,67 @@ from genlab.errors import GenlabError
 from genlab.hosting.choices import Choice
 from genlab.hosting.uploads import File, Upload, file_id, sample
 from genlab.translation.languages import Languages, hold_out, learn_languages
-from genlab.translation.pairs import Pairs, read_pairs
+from genlab.translation.pairs import Pairs, read_pairs, read_parallel
 from genlab.ui.binding import bind, saved, select
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.file_list import FileList
+from genlab.ui.widgets.reading_inputs import encoding_select
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the pairs and learning their subwords")
 def _study(
-    file: File, columns: tuple[int, int] | None, header: bool | None
+    files: list[File],
+    columns: tuple[int, int] | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
 ) -> tuple[Pairs, Languages]:
-    name, data = file
-    table = read_pairs(name, data, columns=columns, header=header)
+    """Two parallel files count as two columns."""
+    if len(files) > 2:
+        raise GenlabError("Give one table of pairs, or two files whose lines correspond.")
+    if len(files) == 2:
+        source, target = columns or (0, 1)
+        if source == target:
+            raise GenlabError("From and Into are the same file. Choose two different ones.")
+        table = read_parallel(files[source], files[target], encoding=encoding)
+    else:
+        [(name, data)] = files
+        table = read_pairs(name, data, columns=columns, header=header, encoding=encoding)
     return table, learn_languages(hold_out(table.pairs)[0])
 
 
 def _read(upload: Upload) -> None:
-    _study(upload.files[0], None, None)
+    _study(upload.files)
 
 
 PAIR_FILES = FileList(
     slot="pairs",
-    label="Sentence pairs, as TSV or CSV",
+    label="Sentence pairs: one table, or two files together whose lines correspond",
     read=_read,
-    several=False,
+    together=True,
     sample_label="Go back to the sample pairs",
     resets="pairs.",
 )
 
 
-def current_file() -> File:
+def current_files() -> list[File]:
     upload = workspace().upload("pairs") or sample("pairs")
     assert upload
-    return upload.files[0]
+    return upload.files
 
 
 class PairInputs:
-    """Each file has choices of its own, which begin as genlab's guesses."""
+    """Each upload has choices of its own, which begin as genlab's guesses."""
 
-    def __init__(self, file: File) -> None:
-        self.file = file
-        self.guess = _study(file, None, None)[0]
-        prefix = f"pairs.{file_id(file)}"
+    def __init__(self, files: list[File]) -> None:
+        self.files = files
+        self.name = " and ".join(name for name, _ in files)
+        self.guess, _ = _study(files)
+        prefix = f"pairs.{'.'.join(map(file_id, files))}"
         self.first = Choice(f"{prefix}.first", int, self.guess.source)
         self.second = Choice(f"{prefix}.second", int, self.guess.target)
         self.swap = Choice(f"{prefix}.swap", bool, False)
         self.header = Choice(f"{prefix}.header", bool, self.guess.header)
+        self.encoding = Choice(f"{prefix}.encoding", str, "")
 
     def direction(self) -> tuple[Choice[int], Choice[int]]:
         """The choices of the source's column and of the target's."""
@@ -64,13 +79,18 @@ class PairInputs:
             select("From", source, names)
             select("Into", target, names)
             st.toggle("Swap", **bind(self.swap))
-            st.toggle("Has a header", **bind(self.header))
+            if len(self.files) == 1:
+                st.toggle("Has a header", **bind(self.header))
+            if self.guess.warnings:
+                encoding_select(self.encoding)
 
     def read(self) -> tuple[Pairs, Languages]:
-        if current_file() != self.file:
+        if current_files() != self.files:
             raise GenlabError("The file has changed meanwhile, so nothing was started. Try again.")
         source, target = self.direction()
         columns, header = (saved(source), saved(target)), saved(self.header)
-        if (columns, header) == ((self.guess.source, self.guess.target), self.guess.header):
-            return _study(self.file, None, None)
-        return _study(self.file, columns, header)
+        encoding = saved(self.encoding) or None
+        guessed = (self.guess.source, self.guess.target), self.guess.header, None
+        if (columns, header, encoding) == guessed:
+            return _study(self.files)
+        return _study(self.files, columns, header, encoding)

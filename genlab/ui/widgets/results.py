@@ -45,7 +45,7 @@ def show_comparison(models: Sequence[ComparedModel]) -> None:
 
     st.subheader("The same prompt and seed for all", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        prompt = prompt_input("compare")
+        prompt = prompt_input("compare", models[0].vocabulary.options)
         temperature, seed = temperature_input("compare", 0.8), seed_input("compare")
         another_seed_button("compare")
     weights = (stamp(model.runs[0].folder / WEIGHTS) for model in models)

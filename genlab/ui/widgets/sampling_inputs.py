@@ -2,19 +2,21 @@
 
 import streamlit as st
 
-from genlab import limits
 from genlab.hosting.choices import Choice
 from genlab.ui.actions import action_button
-from genlab.ui.binding import bind, change, number, saved
+from genlab.ui.binding import bind, change, number, saved, text_box
+from genlab.vocab import VocabOptions
 
 
-def prompt_input(page: str) -> str:
-    return st.text_input(
-        "Prompt",
-        max_chars=limits.PROMPT_CHARACTERS,
-        placeholder="Type a few words and press Enter. With none, the model begins by itself.",
-        **bind(Choice(f"{page}.sampling.prompt", str, "")),
-    )
+def prompt_input(page: str, options: VocabOptions) -> str:
+    is_verse = options.keep_lines and not options.is_list
+    hint = "Type a few words and press Enter. With none, the model begins by itself."
+    if is_verse:
+        hint = "Type a line or two and press Ctrl+Enter. With none, the model begins by itself."
+    if options.is_list:
+        hint = "Type how the first item begins and press Enter, or leave it to the model."
+    choice = Choice(f"{page}.sampling.prompt", str, "")
+    return text_box("Prompt", choice, lines=is_verse, placeholder=hint)
 
 
 def temperature_input(page: str, usual: float) -> float:

@@ -7,7 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from genlab.vocab import Vocabulary, split_text
+from genlab.vocab import Vocabulary
+from genlab.vocab.scripts import BREAK, GAP
+from genlab.vocab.splitting import split_typed
 
 JS, CSS = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".js", ".css"))
 
@@ -48,8 +50,8 @@ def show_tokens(key: str, view: View, **callbacks: Callable[[], None]) -> None:
 
 
 def visibly(token: str) -> str:
-    """A token with its spaces and paragraph breaks drawn."""
-    return token.replace(" ", "·").replace("\n", "¶")
+    """A token with its spaces and breaks drawn."""
+    return token.replace(" ", "·").replace(GAP, "·").replace(BREAK, "¶")
 
 
 def entries_of(vocabulary: Vocabulary, ids: Sequence[int]) -> list[str]:
@@ -63,7 +65,7 @@ def unknowns(vocabulary: Vocabulary, ids: Sequence[int]) -> list[int]:
 def encoding(title: str, vocabulary: Vocabulary, text: str) -> Panel:
     ids, typed = vocabulary.encode(text), vocabulary.tokenize(text)
     if vocabulary.options.kind == "word":  # with its capitals and its own quotation marks
-        typed = [form.lstrip(" ") for form in split_text(text, vocabulary.options).written()]
+        typed = [form.lstrip(" ") for form in split_typed(text, vocabulary.options)]
     typed = [*map(visibly, typed)]
     return Panel(title, {"text": typed, "token": entries_of(vocabulary, ids), "index": ids})
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from genlab.hosting.selection import await_run
+from genlab.runs.creating import RunPlan
 from genlab.runs.records import Kind
-from genlab.runs.run import RunPlan
 from genlab.training.config import Budget
 from genlab.ui.actions import action_button, show_failure
 from genlab.ui.browser_tab import this_tab

@@ -1,11 +1,16 @@
 """The controls for a vocabulary's options."""
 
+from functools import partial
+
 import streamlit as st
 
 from genlab.hosting import book_choices as choices
 from genlab.novel.planning import KIND_NAMES
-from genlab.ui.binding import bind, bind_value, change, number, select
-from genlab.vocab import VocabOptions
+from genlab.ui.actions import action_button
+from genlab.ui.binding import bind, bind_value, change, number, saved, select
+from genlab.ui.visitor import workspace
+from genlab.vocab import SplitText, VocabOptions
+from genlab.vocab.advice import words_notice
 from genlab.vocab.building import SUBWORDS
 from genlab.vocab.options import BYTES
 
@@ -24,6 +29,17 @@ def kind_control() -> None:
         required=True,
         **bind(choices.KIND),
     )
+
+
+def offer_pieces(split: SplitText, options: VocabOptions) -> None:
+    """Characters or subwords, for a text that words suit badly."""
+    with st.container():  # always there, so that the elements after it keep their places
+        if options.kind == "word" and (notice := words_notice(split)):
+            st.warning(notice, icon=":material/warning:")
+            with st.container(horizontal=True):
+                for kind in ("char", "subword"):
+                    use = partial(change, choices.KIND, kind)
+                    action_button(f"Use {KIND_NAMES[kind]}", f"use {kind}", use)
 
 
 def size_slider(options: VocabOptions, distinct: int) -> None:
@@ -67,10 +83,28 @@ def expert_options(options: VocabOptions, *, expanded: bool = False) -> None:
         with switches:
             st.toggle("Keep capitals", **bind(choices.KEEP_CASE))
             meaning = "A paragraph break becomes a token."
-            st.toggle("Keep paragraphs", help=meaning, **bind(choices.KEEP_PARAGRAPHS))
+            st.toggle(
+                "Keep paragraphs",
+                help=meaning,
+                disabled=options.keep_lines,
+                **bind(choices.KEEP_PARAGRAPHS),
+            )
             st.toggle(
                 "No UNK entry",
                 help="Nothing is then cut, and an unknown word is an error. Training needs UNK.",
                 disabled=options.kind == "subword",
                 **bind(choices.NO_UNK),
             )
+            _markers_input()
+
+
+def _markers_input() -> None:
+    save = partial(choices.choose_markers, workspace().choices)
+    st.text_area(
+        "Markers, one to a line",
+        placeholder="<|endoftext|>",
+        help="Each is kept whole, as an entry just before UNK. Among subwords or characters, a "
+        "marker needs a mark in it, such as < or #.",
+        height=68,
+        **bind_value(choices.MARKERS.name, saved(choices.MARKERS), save),
+    )

@@ -8,12 +8,14 @@ from genlab.hosting.saved_runs import SavedRun
 from genlab.runs.records import BUSY, Progress
 from genlab.runs.run import Run
 from genlab.ui.actions import action_button, rerun_if_pressed
+from genlab.ui.loading import vocabulary_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets import charts
 from genlab.ui.widgets.continuing import continue_run, offer_way_back
 from genlab.ui.widgets.messages import literal, reporting, show_error
 from genlab.ui.widgets.model_picker import open_button
 from genlab.ui.widgets.token_view import Text, View, show_tokens
+from genlab.vocab.advice import MOST_UNKNOWN
 from genlab.wording import count
 
 POLL_SECONDS = 1.0
@@ -84,10 +86,22 @@ def _outcome(saved: SavedRun, progress: Progress) -> None:
             st.info(f"Unfinished: stopped after {spent}.", icon=":material/pause:")
         if progress.message:
             st.info(literal(progress.message))
+        if _words_suit_badly(saved.run, checkpoint.scores.get("unk_rate", 0)):
+            st.warning(
+                "Its perplexity flatters it: no word was cut, yet much of the held-out part is "
+                "UNK. Characters or subwords would suit this text better."
+            )
     if checkpoint:
         with st.container(horizontal=True, vertical_alignment="center"):
             open_button(NEXT_STEP[saved.run.info().kind], saved)
             show_scores(saved.run)
+
+
+def _words_suit_badly(run: Run, unk_rate: float) -> bool:
+    if unk_rate <= MOST_UNKNOWN:
+        return False
+    vocabulary = vocabulary_of(run)
+    return vocabulary.options.kind == "word" and vocabulary.counts[-1] == 0
 
 
 def show_scores(run: Run) -> None:

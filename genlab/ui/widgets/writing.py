@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -10,7 +10,9 @@ import streamlit as st
 from genlab.hosting.saved_runs import SavedRun
 from genlab.model.sampling import Sampling, Step
 from genlab.novel.inside import look_inside
-from genlab.novel.writer import Writer, opening, steps
+from genlab.novel.prompting import lead_in
+from genlab.novel.stopping import Stopping
+from genlab.novel.writer import Writer, steps
 from genlab.ui.loading import Stamp
 from genlab.ui.widgets.token_view import (
     Text,
@@ -33,7 +35,7 @@ class Writing:
     writer: Writer
     model: SavedRun
     weights: Stamp
-    length: int  # as it was asked for
+    stopping: Stopping  # as it was asked for
     edits: object  # the person's edits of its settings, when it was last checked against them
     prompt: str
     prompt_ids: list[int]
@@ -42,11 +44,12 @@ class Writing:
     picked: int | None = None
     new_from: int | None = None
     candidates: list[Step] = field(default_factory=list)  # at the picked position
-    remaining: int = 0  # tokens still to write
+    remaining: int = 0  # tokens still to write, unless `stopping` ends it before or after
+    stepping: bool = False  # whether exactly those were asked for
 
     @property
     def inputs(self) -> object:
-        return self.weights, self.prompt, self.length, self.sampling
+        return self.weights, self.prompt, self.stopping, self.sampling
 
     @property
     def ids(self) -> list[int]:
@@ -60,12 +63,16 @@ def write_on(writing: Writing) -> None:
     writer = writing.writer
     writing.new_from, shown, stage = len(writing.ids), time.monotonic(), st.empty()
     before = [step.id for step in writing.written]
-    for step in steps(writer, writing.prompt_ids, writing.remaining, writing.sampling, before):
+    stopping = Stopping(tokens=writing.remaining)
+    if not writing.stepping:
+        stopping = replace(writing.stopping, tokens=writing.remaining)
+    for step in steps(writer, writing.prompt_ids, stopping, writing.sampling, before):
         writing.written.append(step)
-        writing.remaining -= 1
+        writing.remaining = max(writing.remaining - 1, 0)
         if time.monotonic() - shown > REDRAW_SECONDS:
             stage.text(writer.vocabulary.decode(writing.ids[-400:]))
             writing.new_from, shown = None, time.monotonic()
+    writing.remaining, writing.stepping = 0, False
     stage.empty()
 
 
@@ -103,8 +110,9 @@ def _inspection(writing: Writing) -> dict[str, Any] | None:
     if (position := writing.picked) is None:
         return None
     vocabulary, ids = writing.writer.vocabulary, writing.ids
-    context = ([] if writing.prompt_ids else opening(vocabulary)) + ids[:position]
-    prediction = look_inside(writing.writer.network, context, ids[position], writing.sampling)
+    context = lead_in(vocabulary, writing.prompt_ids) + ids[:position]
+    sampling = writing.sampling.at_step(position - len(writing.prompt_ids))
+    prediction = look_inside(writing.writer.network, context, ids[position], sampling)
     writing.candidates = [Step(c.id, c.before) for c in prediction.candidates]
     weights = enumerate(prediction.attention, position - len(prediction.attention))
     attention = {place: weight for place, weight in weights if place >= 0}

@@ -32,7 +32,7 @@ def test_any_text_encodes_with_no_unk(text):
 
 
 @given(st.lists(st.integers(0, 499)))
-def test_any_indexes_decode_to_one_share_each(ids):
+def test_any_indexes_decode_to_one_span_each(ids):
     assert len(subwords().render(ids)) == len(ids)
 
 

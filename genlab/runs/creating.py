@@ -1,0 +1,104 @@
+"""Making a new run: its plan, and then its folder."""
+
+import secrets
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from genlab.errors import GenlabError
+from genlab.files import remove_file, remove_leftovers, write_file
+from genlab.runs.records import Kind, Progress, Record, RunInfo, Source, digest
+from genlab.runs.run import (
+    CREATING,
+    INFO,
+    PROGRESS,
+    RUN_FILES,
+    TEXT,
+    VOCABULARY,
+    WEIGHTS,
+    Run,
+    tidy_name,
+)
+from genlab.training.config import Budget, TrainConfig
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunPlan:
+    """A run that has been planned and checked, but not yet written."""
+
+    kind: Kind
+    name: str
+    source_name: str
+    text: str
+    vocabulary: Any  # as JSON
+    config: TrainConfig
+    budget: Budget
+    sweep: str = ""
+    starts: tuple[int, ...] = (0,)
+
+    def record(self) -> Record:
+        info = RunInfo(
+            kind=self.kind,
+            name=tidy_name(self.name),
+            created=time.time(),
+            source=Source(
+                name=self.source_name, sha256=digest(self.text.encode()), starts=self.starts
+            ),
+            config=self.config,
+            sweep=self.sweep,
+        )
+        return Record(
+            info=info,
+            vocabulary=msgspec.json.encode(self.vocabulary),
+            text=self.text,
+            progress=Progress(budget=self.budget),
+        )
+
+    def create(self, folder: Path) -> Run:
+        return create_run(folder, self.record())
+
+
+def create_run(folder: Path, record: Record, weights: bytes | None = None) -> Run:
+    """If this is cut short, even by a kill, the folder can be used again."""
+    check_free(folder)
+    files = {
+        TEXT: None if record.text is None else record.text.encode(),
+        VOCABULARY: record.vocabulary,
+        WEIGHTS: weights,
+        PROGRESS: msgspec.json.encode(record.progress),
+        INFO: msgspec.json.encode(record.info),  # last, since it is what makes a folder a run
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / CREATING).touch()
+    try:
+        for name, data in files.items():
+            remove_leftovers(folder / name)
+            remove_file(folder / name)
+            if data is not None:
+                write_file(folder / name, data)
+    except BaseException:
+        for name in files:
+            remove_file(folder / name)
+        raise
+    finally:
+        remove_file(folder / CREATING)
+    return Run(folder)
+
+
+def check_free(folder: Path) -> None:
+    if (folder / INFO).exists():
+        raise GenlabError(
+            f"{folder} already holds a run. Choose another folder, or continue it: genlab resume."
+        )
+    if (folder / CREATING).exists():
+        return
+    if folder.is_file() or any((folder / name).exists() for name in RUN_FILES):
+        raise GenlabError(f"A run would overwrite files at {folder}. Choose another folder.")
+
+
+def new_folder(parent: Path) -> Path:
+    """A place for a run. Its name owes nothing to what a person typed."""
+    return parent / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"

@@ -1,0 +1,87 @@
+"""Is it just copying? Passages that stand in the book, and items that stand in the list."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+import streamlit as st
+
+from genlab.novel.items import Item, item_places, read_item
+from genlab.runs.run import Run
+from genlab.scoring.copying import PASSAGE, CopyFinder, Passage, longest_places
+from genlab.ui.loading import copy_finder, items_in, split_of
+from genlab.ui.widgets.token_view import Text, View, show_tokens
+from genlab.vocab import Vocabulary
+from genlab.wording import percent
+
+AROUND = 25  # tokens of the book on each side of a copied passage
+SHOWN_PASSAGES = 5
+
+
+@dataclass(frozen=True)
+class Copies:
+    finder: CopyFinder
+    passages: list[Passage]  # in words
+    fraction: float
+    marks: dict[str, list[int]]  # the positions of the tokens to underline, by style
+
+
+def find_copies(run: Run, vocabulary: Vocabulary, ids: list[int], start: int) -> Copies:
+    """Among the generated tokens, `ids[start:]`."""
+    finder = copy_finder(split_of(run))
+    passages, fraction = finder.find(vocabulary.words(ids[start:]))
+    edges = list(accumulate(map(len, vocabulary.group(ids[start:])), initial=start))
+    marks: dict[str, list[int]] = {"copied": [], "copied-next": []}
+    for passage in passages:
+        positions = range(edges[passage.start], edges[passage.stop])
+        # Two passages that touch must not look like one.
+        touches = marks["copied"][-1:] == [positions.start - 1]
+        marks["copied-next" if touches else "copied"] += positions
+    return Copies(finder, passages, fraction, marks)
+
+
+def show_copies(copies: Copies) -> None:
+    st.markdown(
+        f"A passage counts as copied if {PASSAGE} or more tokens in a row stand in the training "
+        "text. Each underline above is one such passage; a change of style begins another. "
+        "Authors repeat themselves too, so compare the two."
+    )
+    with st.container(horizontal=True):
+        st.metric("Copied in this text", percent(copies.fraction))
+        st.metric("In the author's own held-out text", percent(copies.finder.held_out_share))
+    book = copies.finder.book
+    texts: list[Text] = []
+    marked: list[int] = []
+    for passage in longest_places(copies.passages, SHOWN_PASSAGES):
+        place, length = passage.place, passage.length
+        first, offset = max(place - AROUND, 0), sum(len(text.spans) for text in texts)
+        title = f"{length} tokens, {place / book.cut:.0%} of the way through the training part"
+        texts.append(Text(title, book.written(first, place + length + AROUND), offset))
+        marked += range(offset + place - first, offset + place - first + length)
+    if texts:
+        show_tokens("copied_view", View(texts=texts, marks={"copied": marked}))
+
+
+@dataclass(frozen=True)
+class CopiedItems:
+    items: list[Item]  # all that were written
+    marks: dict[str, list[int]]
+
+
+def find_copied_items(run: Run, vocabulary: Vocabulary, ids: list[int], start: int) -> CopiedItems:
+    known = items_in(run)
+    items: list[Item] = []
+    copied: list[int] = []
+    for place in item_places(vocabulary, ids):
+        if place.stop >= start:
+            items.append(read_item(vocabulary, ids[place.start : place.stop], known))
+            if not items[-1].new:
+                copied += place
+    return CopiedItems(items, {"copied": copied})
+
+
+def show_copied_items(copies: CopiedItems) -> None:
+    st.markdown("An item is new if no line of the list spells it, held-out lines included.")
+    new = ", ".join(item.text for item in copies.items if item.new)
+    old = ", ".join(item.text for item in copies.items if not item.new)
+    texts = [Text("New", [new or "None"]), Text("In the list already", [old or "None"], start=1)]
+    show_tokens("copied_view", View(texts=texts))

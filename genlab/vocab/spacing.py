@@ -1,0 +1,83 @@
+"""The spaces around a mark: what is asked of the rules, and the first guess."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Container, Sequence
+
+import numpy as np
+import regex
+
+from genlab.vocab.quotes import neighbours
+from genlab.vocab.rules import Question
+from genlab.vocab.scripts import BREAK, NUMBER, WORD, is_mark, token_class
+from genlab.vocab.tokenising import EMOJI
+
+# A mark's spacing, drawn as it looks: opening, closing, standing apart, or joining.
+OPENS, CLOSES, APART, JOINS = " x", "x ", " x ", "x"
+MARKER = "<.>"  # stands for any marker while rules are learned or applied; it ends a sentence
+DOMAINS = frozenset(["com", "org", "edu", "gov", "io"])
+INSIDE_WORDS = (".", "@", ":")  # the marks of addresses and abbreviations
+IS_EMOJI = regex.compile(EMOJI)
+
+
+def marks(tokens: Sequence[str]) -> list[int]:
+    return [i for i, token in enumerate(tokens) if is_mark(token)]
+
+
+def spacing_as_written(written: Sequence[str], i: int) -> str:
+    space_before = i == 0 or written[i].startswith(" ") or written[i - 1] == BREAK
+    space_after = i + 1 == len(written) or written[i + 1].startswith((" ", BREAK))
+    if space_before:
+        return APART if space_after else OPENS
+    return CLOSES if space_after else JOINS
+
+
+def usual_spacing(mark: str) -> str:
+    if mark == MARKER:
+        return APART
+    return OPENS if unicodedata.category(mark[0]) in ("Ps", "Pi") else CLOSES
+
+
+def spacing_question(tokens: Sequence[str], i: int, role: int | None, version: int) -> Question:
+    """`role` says whether the mark opens, closes or joins, where that is known."""
+    if role is not None:
+        guess = (OPENS, CLOSES, JOINS)[role]
+    elif version > 1 and IS_EMOJI.match(tokens[i]):
+        guess = APART
+    else:
+        guess = usual_spacing(tokens[i])
+    before, after = neighbours(tokens, i)
+    mark = f"{tokens[i]}|{role}"
+    contexts = (
+        mark,
+        f"{mark}|{token_class(after)}",
+        f"{mark}|{token_class(before)}",
+        f"{mark}|{token_class(before)}|{token_class(after)}",
+        f"{mark}|{token_class(before)}|{after}",
+        f"{mark}|{before}|{token_class(after)}",
+    )
+    return Question(guess, contexts)
+
+
+def is_inner(tokens: Sequence[str], i: int, joined: Container[str]) -> bool:
+    """Whether a mark stands inside something: 10:30, 3.50, 1,000, example.org or a.m."""
+    mark, (before, after) = tokens[i], neighbours(tokens, i)
+    if token_class(before) == token_class(after) == NUMBER:
+        return mark in (".", ":", "/") or (mark == "," and len(after) == 3)
+    if mark == "." and not is_mark(before) and (before == "www" or after in DOMAINS):
+        return True
+    return before + mark + after in joined
+
+
+def learn_joined(forms: list[str], stream: np.ndarray) -> dict[str, int]:
+    """Two words that the text joins by a mark more often than it parts them, and how often."""
+    is_word = np.array([token_class(form.lstrip(" ")) == WORD for form in forms], bool)
+    may_join = np.array([form in INSIDE_WORDS for form in forms], bool)
+    starts = np.flatnonzero(is_word[stream[:-2]] & may_join[stream[1:-1]] & is_word[stream[2:]])
+    joined: Counter[str] = Counter()
+    for start in starts.tolist():
+        before, mark, after = (forms[i] for i in stream[start : start + 3])
+        # A capital after the mark is a sentence that lacks its space.
+        is_joined = not after.startswith(" ") and (after.islower() or len(after) == 1)
+        joined[(before.lstrip(" ") + mark + after.lstrip(" ")).lower()] += 1 if is_joined else -1
+    return dict(+joined)

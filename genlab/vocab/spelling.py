@@ -1,0 +1,136 @@
+"""Spelling a word in tokens: as itself, in characters, or in subwords.
+
+All three spell the same stream of words. Characters and subwords put a space in front, to mark
+where a word begins. So 'French,' is ' ' 'f' 'r' 'e' 'n' 'c' 'h' ' ' ',' or ' fr' 'en' 'ch' ' ,'.
+"""
+
+import codecs
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+from genlab.vocab.options import BYTES, VocabOptions
+from genlab.vocab.scripts import BREAK, UNK
+from genlab.vocab.splitting import SplitText
+
+Merges = list[tuple[str, str]]
+ALPHABET = [chr(byte) for byte in range(BYTES)]  # BPE sees each byte as one Latin-1 letter
+
+
+class Speller:
+    """Each word is one token."""
+
+    def __init__(self, options: VocabOptions) -> None:
+        self.whole = whole_words(options)
+
+    def spell(self, word: str, opens_line: bool = False) -> list[str]:
+        return [word]
+
+    def group(self, tokens: Iterable[str]) -> Iterator[list[str]]:
+        """For each word that `tokens` spell, the letters that each of its tokens gives."""
+        return ([token] for token in tokens)
+
+    def spell_book(self, book: SplitText, start: int, stop: int) -> Iterator[tuple[int, list[str]]]:
+        """Each distinct word of a part of a book, spelled once, with its `spelling_keys` key."""
+        for key in np.flatnonzero(np.bincount(spelling_keys(book, start, stop))).tolist():
+            word, opens_line = divmod(key, 2)
+            yield key, self.spell(book.words[word], bool(opens_line))
+
+    def count(self, book: SplitText, start: int, stop: int) -> Counter[str]:
+        """How often each token occurs in a part of a book, in order of first appearance."""
+        key_counts = np.bincount(spelling_keys(book, start, stop)).tolist()
+        counts: Counter[str] = Counter()
+        for key, tokens in self.spell_book(book, start, stop):
+            for token in tokens:
+                counts[token] += key_counts[key]
+        return counts
+
+
+class CharSpeller(Speller):
+    def spell(self, word: str, opens_line: bool = False) -> list[str]:
+        if word in self.whole:
+            return [word]
+        letters = [word] if word == UNK else list(word)
+        return letters if opens_line else [" ", *letters]
+
+    def group(self, tokens: Iterable[str]) -> Iterator[list[str]]:
+        return _into_words(tokens, self.whole)
+
+
+class SubwordSpeller(Speller):
+    """Byte-pair encoding. Every byte has an entry, so any text encodes and there is no UNK."""
+
+    def __init__(self, options: VocabOptions, merges: Merges) -> None:
+        super().__init__(options)
+        self.merges = merges
+        pieces = dict.fromkeys(ALPHABET + [left + right for left, right in merges])
+        self._bpe = models.BPE({piece: number for number, piece in enumerate(pieces)}, merges)
+        self.bytes_of = {_readable(piece): piece.encode("latin-1") for piece in pieces}
+
+    def spell(self, word: str, opens_line: bool = False) -> list[str]:
+        if word in self.whole:
+            return [word]
+        return [_readable(piece.value) for piece in self._bpe.tokenize(_as_bytes(word))]
+
+    def group(self, tokens: Iterable[str]) -> Iterator[list[str]]:
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        pieces = (
+            token if token in self.whole else decoder.decode(self.bytes_of.get(token, b""))
+            for token in tokens
+        )
+        return _into_words(pieces, self.whole)
+
+
+def make_speller(options: VocabOptions, merges: Merges) -> Speller:
+    if options.kind == "subword":
+        return SubwordSpeller(options, merges)
+    return CharSpeller(options) if options.kind == "char" else Speller(options)
+
+
+def whole_words(options: VocabOptions) -> set[str]:
+    """Those that are one token in every kind of vocabulary."""
+    return {*options.markers, BREAK} if options.keep_lines else set(options.markers)
+
+
+def spelling_keys(book: SplitText, start: int, stop: int) -> np.ndarray:
+    """Two numbers for each word, since it may be spelled otherwise where it opens a line."""
+    return 2 * book.stream[start:stop] + book.opens_line[start:stop]
+
+
+def learn_merges(words: Sequence[str], size: int, min_count: int) -> Merges:
+    """Join the commonest pair of neighbouring pieces, again and again, up to `size` entries."""
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(" ", "merged_with_next")
+    trainer = trainers.BpeTrainer(
+        vocab_size=size, min_frequency=min_count, initial_alphabet=ALPHABET, show_progress=False
+    )
+    lines = (" ".join(words[i : i + 1_000]) for i in range(0, len(words), 1_000))  # twice as fast
+    tokenizer.train_from_iterator(map(_as_bytes, lines), trainer)
+    return [(left, right) for left, right in json.loads(tokenizer.to_str())["model"]["merges"]]
+
+
+def _into_words(pieces: Iterable[str], whole: set[str]) -> Iterator[list[str]]:
+    """[' fr', 'ench', ' ,'] -> ['fr', 'ench'], [',']"""
+    word: list[str] = []
+    for piece in pieces:
+        if word and (" " in piece or piece in whole):
+            yield word
+            word = []
+        if piece in whole:
+            yield [piece]
+        else:
+            word.append(piece.replace(" ", ""))
+    if word:
+        yield word
+
+
+def _as_bytes(word: str) -> str:
+    return f" {word}".encode().decode("latin-1")
+
+
+def _readable(piece: str) -> str:
+    """A piece that holds only part of a letter is shown escaped, like '\\xc3'."""
+    return piece.encode("latin-1").decode(errors="backslashreplace")
