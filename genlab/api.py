@@ -15,7 +15,6 @@ from genlab.arguments import checked
 from genlab.corpus import book_from_text, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file
-from genlab.novel.planning import plan_run
 from genlab.novel.preparing import PreparedBook, asked_options, prepare
 from genlab.runs.archive import unpack
 from genlab.runs.console import progress_bar
@@ -76,6 +75,7 @@ def train(
     steps: int | None = None,
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
     keep_going: bool = False,
+    start: PathName = "scratch",
     preset: Literal["auto", "tiny", "textbook"] = "auto",
     layers: int | None = None,
     heads: int | None = None,
@@ -92,6 +92,7 @@ def train(
     trains for 60 seconds unless `seconds` or `steps` is given, and writes nothing unless `out` is.
     `progress=False` hides the progress bar.
     """
+    from genlab.novel.planning import plan_run
     from genlab.training.device import choose_device
 
     if seconds is not None and steps is not None:
@@ -110,12 +111,15 @@ def train(
         changes={name: value for name, value in sizes.items() if value is not None},
         learning_rate=learning_rate,
         seed=seed,
+        start=os.fspath(start),
     )
     prepared = _prepare(files, text, options)
     book = prepared.book
     plan = plan_run(
         book.name, book.text, prepared.split, prepared.vocabulary, train_options, budget
     )
+    for notice in plan.notices:
+        warnings.warn(notice, stacklevel=3)
     with progress_bar(hidden=not progress) as show:
         if out is None:
             return _train_in_memory(plan, show)
@@ -178,15 +182,14 @@ def _as_list(value: Any) -> list:
 
 def _train_in_memory(plan: RunPlan, on_progress: Callable[[Progress], None]) -> "Writer":
     from genlab.novel.dataset import make_dataset
-    from genlab.novel.writer import Writer
+    from genlab.novel.writer import open_writer
     from genlab.runs.history import Callbacks, train_session
-    from genlab.training.start import new_model
 
     record = plan.record()
     dataset = make_dataset(record)
-    network = new_model(plan.config, dataset).to(plan.budget.device)
+    network = dataset.first_model().to(plan.budget.device)
     train_session(network, dataset, record, plan.budget, Callbacks(on_progress=on_progress))
-    return Writer(network.cpu(), dataset.vocabulary, record)
+    return open_writer(network.cpu(), record)
 
 
 def _train_into(folder: Path, plan: RunPlan, on_progress: Callable[[Progress], None]) -> "Writer":

@@ -12,7 +12,7 @@ from pathlib import Path
 from genlab.cli import main
 from genlab.folders import DEMOS
 from genlab.runs.archive import NEEDED
-from genlab.runs.run import INFO, find_runs
+from genlab.runs.run import FINGERPRINTS, INFO, find_runs
 
 GUTENBERG = "from Project Gutenberg; public domain in the USA."
 SOURCES = {  # each kind's name and credit
@@ -51,8 +51,9 @@ def make_demos(book: str, pairs: str, midi: str) -> None:
             run.write(INFO, named)
             demo = DEMOS / run.folder.name.removesuffix("-seed-0")
             demo.mkdir(parents=True, exist_ok=True)
-            for file in NEEDED:  # all but the text
-                shutil.copy(run.folder / file, demo)
+            for file in (*NEEDED, FINGERPRINTS):  # all but the text
+                if (run.folder / file).exists():
+                    shutil.copy(run.folder / file, demo)
 
 
 if __name__ == "__main__":

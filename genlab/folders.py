@@ -12,6 +12,7 @@ ROOT = PACKAGE / "bundled" if INSTALLED else PACKAGE.parent
 APP = ROOT / "app.py"
 DATA = ROOT / "data"
 DEMOS = ROOT / "models" / "demo"
+BASE = ROOT / "models" / "base"
 
 
 def home() -> Path:

@@ -19,7 +19,7 @@ ORDER = [
     {"kinds"},
     {"hosting"},
     {"ui"},
-    {"api", "worker"},
+    {"api", "worker", "pretraining"},
     {"cli"},
     {"demos"},
 ]

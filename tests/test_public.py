@@ -17,7 +17,8 @@ from tests.helpers import QUICK, STORY_FILE
 FIXTURES = Path(__file__).parent / "fixtures" / "format-1"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_bytes())
 TRAINED = """vocab_size parameters device train_seconds tokens_per_second perplexity unk_rate
-bits_per_char model_bits_per_char unk_bits_per_char variety steps sessions baselines state"""
+bits_per_char model_bits_per_char unk_bits_per_char variety steps sessions baselines state
+start seen_before"""
 BOOK = """--no-clean --kind word --size 99 --min-count 1 --order frequency --keep-case
 --hyphens keep --keep-paragraphs --vocab-from train --encoding utf-8 --keep-lines --marker <x>"""
 MODEL = "--layers 1 --heads 2 --width 16 --context 8 --learning-rate 0.01 --seed 1 --keep-going"
@@ -32,6 +33,8 @@ COMMANDS = {
     "generate run --prompt a --tokens 3 --temperature 1 --top-k 5 --top-p 1 --seed 1 --allow-unk": (
         "prompt_ids ids tokens text full_text tokens_per_second"
     ),
+    "train book.txt --out child --start run --steps 1": TRAINED,
+    "generate run --style wild --repetition-penalty 2 --tokens 3": "text",
     "generate run --finish --stop-at-marker --samples 2 --tokens 3": "samples",
     "train pairs.tsv --out list --column 1 --list QUICK": TRAINED,
     "generate list --samples 2": "samples items new new_share",
@@ -113,7 +116,9 @@ def test_a_saved_run_opens_with_the_same_predictions_and_continues(kind, desk, c
     assert command("resume", run, source, "--steps", 1)["sessions"] == 2
 
 
-@pytest.mark.parametrize("page", ["commands.md", "architecture.md", "translation.md", "music.md"])
+@pytest.mark.parametrize(
+    "page", ["commands.md", "architecture.md", "head-start.md", "translation.md", "music.md"]
+)
 def test_the_examples_in_the_docs(page, desk, command):
     blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
     assert blocks

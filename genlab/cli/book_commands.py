@@ -11,8 +11,8 @@ from genlab.cli.run_commands import open_kind
 from genlab.corpus import read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.novel.items import novelty
-from genlab.novel.planning import plan_run
 from genlab.novel.preparing import PreparedBook, prepare
+from genlab.novel.styles import STYLES
 from genlab.runs.creating import check_free
 from genlab.runs.run import Run
 from genlab.training.config import SWEEP_SECONDS
@@ -31,16 +31,19 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "train", train)
     parsing.add_book(parser)
     parsing.add_training(parser)
+    parsing.add_start(parser)
 
     add = add_command(commands, "generate", generate).add_argument
     add("run", type=Path, metavar="DIR")
     add("--prompt", default="", metavar="TEXT")
     add("--tokens", type=int, default=100, metavar="N", help="how many to predict (100)")
-    add("--temperature", type=float, default=0.8, metavar="T", help="0 is greedy (0.8)")
+    add("--temperature", type=float, metavar="T", help="0 is greedy (0.8)")
     add("--top-k", type=int, metavar="K", help="draw from the K likeliest entries")
     add("--top-p", type=float, metavar="P", help="draw from the likeliest that add up to P")
     add("--seed", type=int, metavar="N", help="the same seed gives the same text")
     add("--allow-unk", action="store_true", help="let UNK appear in the output")
+    add("--style", choices=STYLES, help="named settings, with --finish; other options win")
+    add("--repetition-penalty", type=float, metavar="P", help="above 1 discourages repeats (1)")
     add("--finish", action="store_true", help="go on to the end of a sentence or line, or a marker")
     add("--stop-at-marker", action="store_true", help="end at the first marker")
     add("--samples", type=int, metavar="N", help="write N texts, or N items of a list")
@@ -48,6 +51,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "sweep", sweep)
     parsing.add_book(parser)
     parsing.add_training(parser, seconds=SWEEP_SECONDS)
+    parsing.add_start(parser)
     parser.add_argument("--sizes", metavar="100,500,all", help="default: sizes that suit the text")
     parser.add_argument("--repeats", type=int, default=1, metavar="N", help="seeds for each size")
 
@@ -111,12 +115,14 @@ def encode(args: Namespace) -> Result:
 
 def train(args: Namespace) -> Result:
     """Train a GPT on a book."""
+    from genlab.novel.planning import plan_run
+
     check_free(args.out)
     prepared = _prepare(args)
     book, split, vocabulary = prepared.book, prepared.split, prepared.vocabulary
     train_options, budget = parsing.train_options_from(args), parsing.budget_from(args)
     plan = plan_run(book.name, book.text, split, vocabulary, train_options, budget)
-    tell([*book.report, *_advice(prepared)])
+    tell([*book.report, *_advice(prepared), *plan.notices])
     return train_plan(plan, args.out)
 
 
@@ -133,6 +139,8 @@ def generate(args: Namespace) -> Result:
         finish=args.finish,
         stop_at_marker=args.stop_at_marker,
         samples=args.samples,
+        style=args.style,
+        repetition_penalty=args.repetition_penalty,
     )
     figures = asdict(generation, dict_factory=_without_none)
     if generation.items is None:
@@ -178,7 +186,7 @@ def sweep(args: Namespace) -> Result:
             folder = args.out / f"{options.kind}-{size or 'all'}-seed-{plan.config.seed}"
             check_free(folder)
             jobs.append((size, plan, folder))
-    tell([*book.report, *_advice(prepared)])
+    tell([*book.report, *_advice(prepared), *plans[0][0].notices])
     runs: list[Run] = []
     results: dict[int | None, list[dict]] = {}
     for size, plan, folder in jobs:
@@ -197,6 +205,7 @@ def sweep(args: Namespace) -> Result:
         line = "{model:<22}{unk_rate:>9.1%}{perplexity:>12.2f}{bits_per_char:>20.3f}"
         lines.append(line.format(**row))
     verdict = comparison.verdict(models)
+    tell(comparison.caveats(models))
     summaries = [_over_seeds(results[size]) for size in sizes if size in results]
     return {"runs": summaries, "verdict": verdict}, "\n".join([*lines, verdict])
 

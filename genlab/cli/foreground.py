@@ -20,6 +20,7 @@ LINES = {
     "source_vocab_size": "Source entries: {:,}",
     "parameters": "Parameters: {:,}",
     "device": "Device: {}",
+    "start": "Started from: {}",
     "train_seconds": "Trained for: {:.1f} s",
     "tokens_per_second": "Speed: {:,.0f} tokens/s",
     "perplexity": "Held-out perplexity: {:.2f}",
@@ -65,7 +66,7 @@ def outcome(run: Run) -> Result:
     record = run.record()
     if not record.checkpoint:
         raise GenlabError(f"{record.progress.message} To take it up: genlab resume {run.folder}")
-    tell([record.progress.message])
+    tell([record.progress.message, record.info.score_warning()])
     figures = record.figures()
     lines = [line.format(figures[key]) for key, line in LINES.items() if key in figures]
     lines += [f"Counting ({name}): {value:.2f}" for name, value in figures["baselines"].items()]

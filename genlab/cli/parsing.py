@@ -11,6 +11,7 @@ from genlab.errors import GenlabError
 from genlab.files import read_file
 from genlab.music.midi import SUFFIXES
 from genlab.novel.preparing import asked_options
+from genlab.runs.records import SCRATCH
 from genlab.training.config import DEVICES, PRESETS, Budget, TrainOptions
 from genlab.vocab import VocabOptions
 
@@ -91,6 +92,12 @@ def add_training(parser: Parser, seconds: float = Budget.seconds) -> None:
         add(f"--{name}", type=int, metavar="N", help="in place of the preset's")
     add("--learning-rate", type=float, metavar="R")
     add("--seed", type=int, default=0, metavar="N")
+    parser.set_defaults(start=SCRATCH)
+
+
+def add_start(parser: Parser) -> None:
+    meaning = "the first weights: random ones, the base's, or a run's"
+    parser.add_argument("--start", default=SCRATCH, metavar="scratch|base|DIR", help=meaning)
 
 
 def vocab_options_from(args: Namespace) -> VocabOptions:
@@ -101,7 +108,11 @@ def vocab_options_from(args: Namespace) -> VocabOptions:
 def train_options_from(args: Namespace) -> TrainOptions:
     changes = {name: value for name in SIZE_OPTIONS if (value := getattr(args, name)) is not None}
     return TrainOptions(
-        preset=args.preset, changes=changes, learning_rate=args.learning_rate, seed=args.seed
+        preset=args.preset,
+        changes=changes,
+        learning_rate=args.learning_rate,
+        seed=args.seed,
+        start=args.start,
     )
 
 

@@ -95,7 +95,7 @@ def revert(args: Namespace) -> Result:
 
 
 def repeat(args: Namespace) -> Result:
-    """Train a copy of a run from scratch, step for step as it was trained."""
+    """Train a copy of a run from its start, step for step as it was trained."""
     import torch
 
     run = _with_text(args)
@@ -110,6 +110,9 @@ def repeat(args: Namespace) -> Result:
         starts=info.source.starts,
         vocabulary=json.loads(run.vocabulary()),
         config=info.config,
+        start=info.start,
+        head_start=info.head_start,
+        fingerprints=run.fingerprints(),
         budget=checkpoint.sessions[0].budget,
     )
     copy = plan.create(args.out)

@@ -1,7 +1,7 @@
 """From the model's probabilities to one chosen token, and then the next."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,6 +14,14 @@ from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT
 
 
+class Rule(NamedTuple):
+    """At one step, the probabilities of some entries are multiplied by a factor."""
+
+    reason: str
+    ids: Sequence[int]
+    factor: float = 0.0  # 0 bans them
+
+
 @dataclass(frozen=True, kw_only=True)
 class Sampling:
     temperature: float = 0.8  # 0 always takes the likeliest entry
@@ -21,7 +29,6 @@ class Sampling:
     top_p: float = 1.0  # keep only the likeliest entries that add up to this
     seed: int | None = None
     banned: tuple[int, ...] = ()  # indexes that are never chosen
-    banned_first: tuple[int, ...] = ()  # and those that are not chosen at the first step
 
     def __post_init__(self) -> None:
         if not 0 <= self.temperature < math.inf:
@@ -33,21 +40,19 @@ class Sampling:
         if self.seed is not None and self.seed < 0:
             raise GenlabError("The seed must be 0 or more.")
 
-    def at_step(self, number: int) -> "Sampling":
-        """The settings for one draw, counted from 0."""
-        if number == 0 and self.banned_first:
-            return replace(self, banned=tuple({*self.banned, *self.banned_first}))
-        return self
-
     def for_sample(self, number: int) -> "Sampling":
         """Each of several samples has a seed of its own, far from any that a person would type."""
         return self if self.seed is None else replace(self, seed=self.seed + (number << 64))
 
-    def weigh(self, probabilities: np.ndarray) -> np.ndarray:
+    def weigh(self, probabilities: np.ndarray, rules: Sequence[Rule] = ()) -> np.ndarray:
         """Each entry's weight in the draw: [.5, .3, .2] -> [1, .6, 0] at temperature 1, top-k 2."""
         logits = np.log(np.maximum(probabilities, 1e-30))
-        if len(self.banned) < len(logits):
-            logits[list(self.banned)] = -np.inf
+        for _, ids, factor in (Rule("", self.banned), *rules):
+            entries = np.asarray(ids, int)
+            before = logits[entries]
+            logits[entries] += math.log(factor) if factor else -math.inf
+            if not factor and logits.max() == -math.inf:  # a ban that leaves nothing gives way
+                logits[entries] = before
         if self.temperature < 1e-6:
             greedy = np.zeros_like(logits)
             greedy[logits.argmax()] = 1
@@ -94,6 +99,16 @@ def predict(model: GPT, ids: Sequence[int], cache: KVCache | None = None) -> np.
     return probabilities
 
 
+def lay_out_for_generation(model: GPT) -> None:
+    """Store the output layer's table column by column. Only its order in memory changes.
+
+    Multiplying it by one token's state is the largest cost of a step, and is much quicker so.
+    """
+    table = model.token_embedding.weight if model.config.tied_output else model.output.weight
+    assert isinstance(table, torch.Tensor)
+    table.data = table.data.T.contiguous().T
+
+
 def draw(weights: np.ndarray, uniform: float) -> int:
     """Lay the weights end to end, and pick the one that lies the fraction `uniform` along."""
     ends = torch.from_numpy(weights).cumsum(0, dtype=torch.float64).numpy()  # NumPy's is slower
@@ -106,18 +121,26 @@ def check_length(tokens: int) -> None:
 
 
 def sample(
-    model: GPT, prompt: Sequence[int], tokens: int, sampling: Sampling, skip: int = 0
+    model: GPT,
+    prompt: Sequence[int],
+    tokens: int,
+    sampling: Sampling,
+    skip: int = 0,
+    rules: Callable[[Sequence[int]], Sequence[Rule]] = lambda ids: (),
 ) -> Iterator[Step]:
-    """Continue `prompt`. With `skip`, as if its last tokens had been drawn with the same seed."""
+    """Continue `prompt`. With `skip`, as if its last tokens had been drawn with the same seed.
+
+    `rules` is asked at each step, with all the indexes so far.
+    """
     check_length(tokens + skip)
     rng = np.random.default_rng(sampling.seed)
     rng.random(skip)
     ids, cache = list(prompt), KVCache(model.config.layers)
-    for number in range(skip, skip + tokens):
+    for _ in range(tokens):
         window = visible(ids, model.config.context)
         if len(window) != cache.length + 1:  # the window has moved
             cache = KVCache(model.config.layers)
         probabilities = predict(model, window[cache.length :], cache)
-        index = draw(sampling.at_step(number).weigh(probabilities), rng.random())
+        index = draw(sampling.weigh(probabilities, rules(ids)), rng.random())
         ids.append(index)
         yield Step(index, float(probabilities[index]))

@@ -23,6 +23,10 @@ class ComparedModel:
     runs: list[Run]
     figures: list[dict[str, Any]]
 
+    @property
+    def seen_before(self) -> bool:
+        return any(figures["seen_before"] for figures in self.figures)
+
     def mean(self, key: str) -> float:
         return mean(figures[key] for figures in self.figures)
 
@@ -56,6 +60,10 @@ def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[ComparedModel]:
         label = describe(vocabulary)
         if saw_held_out(vocabulary):
             label += " *"
+        if repeats[0].info().head_start and not all(run.info().head_start for run, _ in runs):
+            label += ", head start"
+        if any(run.info().seen_before for run in repeats):
+            label += " †"
         if namesakes := sum(model.label.startswith(label) for model in models):
             label += f" ({namesakes + 1})"
         models.append(ComparedModel(label, vocabulary, repeats, [run.figures() for run in repeats]))
@@ -73,7 +81,7 @@ def _setup(run: Run) -> object:
     config, progress, checkpoint = run.info().config, run.progress(), run.checkpoint()
     if progress.state != "finished" or not checkpoint:
         return run
-    training = progress.budget, len(checkpoint.sessions)
+    training = progress.budget, len(checkpoint.sessions), run.info().head_start
     return checkpoint.vocabulary_sha256, replace(config, seed=0), training
 
 
@@ -86,7 +94,10 @@ def saw_held_out(vocabulary: Vocabulary) -> bool:
 
 def verdict(models: Sequence[ComparedModel]) -> str:
     """Which vocabulary won and why, in plain words."""
-    best, *rest = sorted(models, key=lambda model: model.mean("bits_per_char"))
+    fair = [model for model in models if not model.seen_before]
+    if not fair:
+        return "There is no winner: the head start had already read the held-out part."
+    best, *rest = sorted(fair, key=lambda model: model.mean("bits_per_char"))
     bits = best.mean("bits_per_char")
     if not rest:
         return f"{best.label} takes {bits:.3f} bits per character. Add another size to compare."
@@ -123,6 +134,15 @@ def caveats(models: Sequence[ComparedModel]) -> list[str]:
             "* This vocabulary was chosen by counting the whole text, held-out part included, "
             "which flatters it."
         )
+    if any(model.seen_before for model in models):
+        notes.append(
+            "† This model's head start had already read the held-out part, so its scores mean "
+            "nothing and it cannot win."
+        )
+    if any(run.info().seen_before is None for run in runs):
+        notes.append("A head start came without its text, so it may have read the held-out part.")
+    if len({run.info().start for run in runs}) > 1:
+        notes.append("These models did not all start from the same weights.")
     if len({model.vocabulary.options.rules for model in models}) > 1:
         notes.append(
             "These runs were split by different versions of genlab, so a few tokens may differ."
@@ -154,6 +174,7 @@ def table(models: Sequence[ComparedModel]) -> list[dict[str, Any]]:
             "kind": model.vocabulary.options.kind,
             "vocab_size": len(model.vocabulary),
             **{key: model.mean(key) for key in means},
+            "seen_before": model.seen_before,
             "seeds": len(model.runs),
             "lowest_bits_per_char": model.spread("bits_per_char")[0],
             "highest_bits_per_char": model.spread("bits_per_char")[1],

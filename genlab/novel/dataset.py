@@ -4,13 +4,16 @@ import math
 
 import numpy as np
 
+from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
+from genlab.novel.starting import lexicon_of, open_start
+from genlab.novel.styles import StyleName
 from genlab.novel.writer import Writer, read_vocabulary
-from genlab.runs.records import Record
+from genlab.runs.records import Record, RunInfo
 from genlab.scoring.bits_per_char import bits_per_char
 from genlab.scoring.perplexity import OnProgress
-from genlab.training.config import TrainConfig
 from genlab.training.dataset import Scores, TokenStream
+from genlab.training.transfer import transfer
 from genlab.vocab import SplitText, Vocabulary, split_text
 from genlab.vocab.scripts import BREAK
 
@@ -18,13 +21,28 @@ VARIETY_WORDS = 300
 
 
 class BookDataset(TokenStream):
-    def __init__(self, book: SplitText, vocabulary: Vocabulary, config: TrainConfig) -> None:
-        self.book, self.vocabulary = book, vocabulary
+    def __init__(self, book: SplitText, vocabulary: Vocabulary, info: RunInfo) -> None:
+        self.book, self.vocabulary, self.info = book, vocabulary, info
         ids, cut = vocabulary.encode_book(book)
         if vocabulary.unk is not None:  # an entry that training never shows is unknown all the same
             is_trained = np.bincount(ids[:cut], minlength=len(vocabulary)) > 0
             ids[~is_trained[ids]] = vocabulary.unk
-        super().__init__(ids, cut, config, vocabulary.unk)
+        super().__init__(ids, cut, info.config, vocabulary.unk)
+
+    def first_model(self) -> GPT:
+        if not self.info.head_start:
+            return super().first_model()
+        start = open_start(self.info.start)
+        if start.sha256 != self.info.head_start.sha256:
+            raise GenlabError(
+                f"This run starts from {start.name}, which has changed since. Train a new run."
+            )
+        # UNK stands for the words that were cut, and half the time for those seen once.
+        counts = self.vocabulary.count_tokens(self.book, 0, self.book.cut)
+        entries = self.vocabulary.token_to_index
+        cut_words = {word: n for word, n in counts.items() if n == 1 or word not in entries}
+        ours = lexicon_of(self.vocabulary, self.counts)
+        return transfer(start.network(), start.lexicon, ours, cut_words, self.config)
 
     def training_ids(self, rng: np.random.Generator) -> np.ndarray:
         """A list's items come in a new order each epoch, so no order can be memorised."""
@@ -40,8 +58,10 @@ class BookDataset(TokenStream):
         return scores | {"variety": self.variety(model)}
 
     def sample(self, model: GPT) -> str:
+        """A model that knows nothing yet might never end a sentence, so it is not asked to."""
         tokens = 120 if self.vocabulary.options.kind == "char" else 40
-        return Writer(model, self.vocabulary).generate(tokens=tokens, seed=0).text
+        style: StyleName | None = "natural" if self.info.head_start else None
+        return Writer(model, self.vocabulary).generate(tokens=tokens, seed=0, style=style).text
 
     def variety(self, model: GPT) -> float:
         """The fraction of distinct words in a sample of fixed length, drawn at temperature 1."""
@@ -57,4 +77,4 @@ def make_dataset(record: Record) -> BookDataset:
     assert record.text is not None
     vocabulary = read_vocabulary(record.vocabulary, record.info)
     book = split_text(record.text, vocabulary.options, record.info.source.starts)
-    return BookDataset(book, vocabulary, record.info.config)
+    return BookDataset(book, vocabulary, record.info)

@@ -1,38 +1,19 @@
 """Planning a run on a book."""
 
+from dataclasses import replace
+
 from genlab.errors import GenlabError
+from genlab.novel.starting import Start, open_start, training_fingerprints
 from genlab.runs.creating import RunPlan
+from genlab.runs.records import SCRATCH
 from genlab.training.config import Budget, TrainConfig, TrainOptions
-from genlab.training.sizing import check_context, plan_training
+from genlab.training.sizing import check_context, plan_fine_tuning, plan_training
 from genlab.vocab import SplitText, Vocabulary
+from genlab.vocab.options import KIND_NAMES
 from genlab.wording import count
 
-KIND_NAMES = {"word": "words", "subword": "subwords", "char": "characters"}
-TITLE_CHARACTERS = 80  # leaves room in a run's name for its vocabulary and seed
-
-
-def plan_config(
-    book: SplitText, vocabulary: Vocabulary, options: TrainOptions, budget: Budget
-) -> TrainConfig:
-    if vocabulary.options.no_unk:
-        raise GenlabError(
-            "A model needs the UNK entry, for the words that it has not met. "
-            "Build the vocabulary with one."
-        )
-    tokens = book.cut
-    if vocabulary.options.kind != "word":
-        tokens = vocabulary.count_tokens(book, 0, book.cut).total()
-    context = _context(book, vocabulary, tokens)
-    config = plan_training(options, budget, tokens, vocab_size=len(vocabulary), context=context)
-    check_context(config, tokens)
-    return config
-
-
-def _context(book: SplitText, vocabulary: Vocabulary, tokens: int) -> int:
-    """Characters need more positions to see as much text. A short item needs few."""
-    if vocabulary.options.is_list and tokens < 12 * book.opens_line[: book.cut].sum():
-        return 32
-    return 128 if vocabulary.options.kind == "char" else 64
+LONG_LIST_TOKENS = 100_000
+TITLE_CHARACTERS = 70  # leaves room in a run's name for its vocabulary, its start and its seed
 
 
 def plan_run(
@@ -43,17 +24,69 @@ def plan_run(
     options: TrainOptions,
     budget: Budget,
 ) -> RunPlan:
-    size = f"{len(vocabulary):,}-{_entry_name(vocabulary)} vocabulary"
+    start, objection = choose_start(book, vocabulary, options)
+    title = f"{name[:TITLE_CHARACTERS]} · {len(vocabulary):,}-{_entry_name(vocabulary)} vocabulary"
     return RunPlan(
         kind="novel",
-        name=f"{name[:TITLE_CHARACTERS]} · {size}",
+        name=f"{title} · head start" if start else title,
         source_name=name,
         text=text,
         starts=book.starts,
-        config=plan_config(book, vocabulary, options, budget),
+        config=plan_config(book, vocabulary, options, budget, start),
         vocabulary=vocabulary.to_json(),
         budget=budget,
+        start=start.name if start else SCRATCH,
+        head_start=start.head_start(book, vocabulary) if start else None,
+        fingerprints=training_fingerprints(book, start).to_bytes(),
+        notices=(f"{objection} The run starts from nothing.",) if objection else (),
     )
+
+
+def choose_start(
+    book: SplitText, vocabulary: Vocabulary, options: TrainOptions
+) -> tuple[Start | None, str | None]:
+    """The start that was asked for if it can help; or else none, and the reason."""
+    if options.start == SCRATCH:
+        return None, None
+    start = open_start(options.start)
+    objection = start.objection(book, vocabulary)
+    return (None, objection) if objection else (start, None)
+
+
+def plan_config(
+    book: SplitText,
+    vocabulary: Vocabulary,
+    options: TrainOptions,
+    budget: Budget,
+    start: Start | None = None,
+) -> TrainConfig:
+    if vocabulary.options.no_unk:
+        raise GenlabError(
+            "A model needs the UNK entry, for the words that it has not met. "
+            "Build the vocabulary with one."
+        )
+    tokens = book.cut
+    if vocabulary.options.kind != "word":
+        tokens = vocabulary.count_tokens(book, 0, book.cut).total()
+    if start:
+        config = plan_fine_tuning(
+            options, tokens, replace(start.config, vocab_size=len(vocabulary))
+        )
+    elif vocabulary.options.is_list:
+        config = _plan_list(options, budget, tokens, len(vocabulary))
+    else:
+        # Characters need more positions to see as much text.
+        context = 128 if vocabulary.options.kind == "char" else 64
+        config = plan_training(options, budget, tokens, vocab_size=len(vocabulary), context=context)
+    check_context(config, tokens)
+    return config
+
+
+def _plan_list(options: TrainOptions, budget: Budget, tokens: int, entries: int) -> TrainConfig:
+    """Items come in a new order each epoch. So there is nothing to copy, and less to memorise."""
+    config = plan_training(options, budget, tokens, vocab_size=entries, pointer=False)
+    is_short = tokens < LONG_LIST_TOKENS
+    return replace(config, token_swaps=False, growing_dropout=config.growing_dropout and is_short)
 
 
 def describe(vocabulary: Vocabulary) -> str:

@@ -1,51 +1,36 @@
 """Where a piece of writing ends."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-import regex
-
+from genlab.novel.request import Stopping
 from genlab.vocab import Vocabulary
 from genlab.vocab.scripts import BREAK
 
-MOST_EXTRA = {"word": 200, "subword": 300, "char": 1_000}  # tokens, in search of an ending
-LOOK_BACK = 600  # tokens in which an open quotation is looked for
-
-SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…](?: »|[\p{Quotation_Mark}\p{Pe}_*])*$")
-ABBREVIATION = regex.compile(r"\m\p{Lu}\p{Ll}{0,2}\.$")  # such as "Mrs."
-QUOTE = regex.compile(
-    r"""(?P<opening>[«「『„]|(?<![^\s(\[—_-])["“‘'`](?=[^\s,.]|$))"""
-    r"""|[»」』”]|(?<=\S)["“]|(?<=\p{P})[’']"""
-)
+TOKENS_PER_WORD = {"word": 1.0, "subword": 1.5, "char": 5.0}  # roughly
+MOST_EXTRA_WORDS = 200  # in search of an ending
+LOOK_BACK = 1_500  # tokens in which an open quotation is looked for
 
 
-@dataclass(frozen=True, kw_only=True)
-class Stopping:
-    tokens: int
-    finish: bool = False  # go on past `tokens`, to the end of a sentence, line or item
-    at_marker: bool = False  # end at the first marker, even before `tokens`
-
-    def most_tokens(self, vocabulary: Vocabulary) -> int:
-        return self.tokens + MOST_EXTRA[vocabulary.options.kind] if self.finish else self.tokens
-
-    def is_reached(self, vocabulary: Vocabulary, ids: Sequence[int], new: int) -> bool:
-        """Whether to stop after `ids`, of which the last `new` have just been drawn."""
-        is_marker = vocabulary.entries[ids[-1]] in vocabulary.options.markers
-        if is_marker and self.at_marker:
-            return True
-        if new < self.tokens:
-            return False
-        return not self.finish or is_marker or _is_ending(vocabulary, ids)
+def most_tokens(stopping: Stopping, vocabulary: Vocabulary) -> int:
+    extra = int(MOST_EXTRA_WORDS * TOKENS_PER_WORD[vocabulary.options.kind])
+    return stopping.tokens + extra if stopping.finish else stopping.tokens
 
 
-def _is_ending(vocabulary: Vocabulary, ids: Sequence[int]) -> bool:
+def should_stop(stopping: Stopping, vocabulary: Vocabulary, ids: Sequence[int], new: int) -> bool:
+    """After `ids`, of which the model has written the last `new`."""
     last = vocabulary.entries[ids[-1]]
-    if BREAK in last or vocabulary.options.keep_lines:
-        return BREAK in last
-    if last.strip().isalnum():
+    is_marker = last in vocabulary.options.markers
+    if is_marker and stopping.at_marker:
+        return True
+    if new < stopping.tokens:
         return False
-    paragraph = vocabulary.decode(ids[-LOOK_BACK:]).rpartition("\n")[2]
-    if not SENTENCE_END.search(paragraph[-10:]) or ABBREVIATION.search(paragraph):
+    if is_marker or BREAK in last or not stopping.finish:
+        return True
+    if vocabulary.options.keep_lines:
         return False
-    quotes = list(QUOTE.finditer(paragraph))
-    return not quotes or not quotes[-1]["opening"]
+    words = last_words(vocabulary, ids)
+    return vocabulary.sentences.has_ended(words) and not vocabulary.sentences.open_marks(words)
+
+
+def last_words(vocabulary: Vocabulary, ids: Sequence[int]) -> list[str]:
+    return list(filter(None, vocabulary.words(ids[-LOOK_BACK:])))

@@ -12,10 +12,13 @@ from genlab import limits
 from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
-from genlab.model.sampling import Sampling, Step, check_length, predict, sample, visible
+from genlab.model.sampling import Sampling, Step, lay_out_for_generation, predict, sample, visible
 from genlab.novel.items import Item, Words, item_places, known_items, new_share, read_item
-from genlab.novel.prompting import banned, banned_first, lead_in, opening
-from genlab.novel.stopping import Stopping
+from genlab.novel.prompting import lead_in, opening
+from genlab.novel.request import Request, Stopping, check_prompt
+from genlab.novel.steering import Steering
+from genlab.novel.stopping import most_tokens, should_stop
+from genlab.novel.styles import PLAIN, STYLES, StyleName
 from genlab.runs.records import Record, RunInfo
 from genlab.runs.run import VOCABULARY, Run, reading
 from genlab.runs.trained import TrainedModel
@@ -53,7 +56,7 @@ class Writer(TrainedModel):
         prompt: str = "",
         tokens: int = 100,
         *,
-        temperature: float = Sampling.temperature,
+        temperature: float | None = None,
         top_k: int | None = None,
         top_p: float | None = None,
         seed: int | None = None,
@@ -61,30 +64,38 @@ class Writer(TrainedModel):
         finish: bool = False,
         stop_at_marker: bool = False,
         samples: int | None = None,
+        style: StyleName | None = None,
+        repetition_penalty: float | None = None,
     ) -> Generation:
         """Continue `prompt`. The same seed gives the same text.
 
-        The keywords are the options of `genlab generate`. A list's model always writes whole items.
+        The keywords are the options of `genlab generate`. With no `style`, the temperature is 0.8.
+        A list's model always writes whole items.
         """
-        vocabulary = self.vocabulary
-        if len(prompt) > limits.PROMPT_CHARACTERS:
-            raise GenlabError(f"The prompt is longer than {limits.PROMPT_CHARACTERS:,} characters.")
+        vocabulary, usual = self.vocabulary, STYLES[style] if style else PLAIN
+        check_prompt(prompt)
         if stop_at_marker and not vocabulary.options.markers:
             raise GenlabError("This model's vocabulary has no marker to stop at.")
-        sampling = Sampling(
-            temperature=temperature,
-            top_k=top_k or 0,
-            top_p=1.0 if top_p is None else top_p,
-            seed=seed,
-            banned=banned(vocabulary, allow_unk),
-            banned_first=banned_first(vocabulary, prompt),
+        if repetition_penalty is None:
+            repetition_penalty = usual.repetition_penalty
+        request = Request(
+            prompt=prompt,
+            prompt_ids=vocabulary.encode(prompt),
+            stopping=Stopping(
+                tokens=tokens,
+                finish=finish or style is not None or vocabulary.options.is_list,
+                at_marker=stop_at_marker,
+            ),
+            sampling=Sampling(
+                temperature=usual.temperature if temperature is None else temperature,
+                top_k=top_k or 0,
+                top_p=usual.top_p if top_p is None else top_p,
+                seed=seed,
+                banned=banned(vocabulary, allow_unk),
+            ),
+            repetition_penalty=repetition_penalty,
         )
-        finish = finish or vocabulary.options.is_list
-        stopping = Stopping(tokens=tokens, finish=finish, at_marker=stop_at_marker)
-        prompt_ids = vocabulary.encode(prompt)
-        if samples is None:
-            return self._write(prompt_ids, stopping, sampling)
-        return self._write_samples(samples, prompt_ids, stopping, sampling)
+        return self._write(request) if samples is None else self._write_samples(request, samples)
 
     def next_token_probabilities(self, ids: Iterable[int]) -> np.ndarray:
         """The model's own distribution after `ids`, before any sampling setting."""
@@ -93,11 +104,9 @@ class Writer(TrainedModel):
         probabilities = predict(self.network, window).astype(np.float64)
         return probabilities / probabilities.sum()
 
-    def _write(
-        self, prompt_ids: list[int], stopping: Stopping, sampling: Sampling, one_item: bool = False
-    ) -> Generation:
-        vocabulary, start = self.vocabulary, time.perf_counter()
-        ids = [step.id for step in steps(self, prompt_ids, stopping, sampling)]
+    def _write(self, request: Request, one_item: bool = False) -> Generation:
+        vocabulary, prompt_ids, start = self.vocabulary, request.prompt_ids, time.perf_counter()
+        ids = [step.id for step in steps(self, request, request.stopping)]
         tokens_per_second = len(ids) / (time.perf_counter() - start)
         items = None
         if one_item:
@@ -119,18 +128,16 @@ class Writer(TrainedModel):
             new=items[0].new if items and one_item else None,
         )
 
-    def _write_samples(
-        self, number: int, prompt_ids: list[int], stopping: Stopping, sampling: Sampling
-    ) -> Generation:
+    def _write_samples(self, request: Request, number: int) -> Generation:
         if not 1 <= number <= limits.SAMPLES:
             raise GenlabError(f"The number of samples must be from 1 to {limits.SAMPLES:,}.")
         is_list = self.vocabulary.options.is_list
         if is_list:
-            if self.vocabulary.index(BREAK) in prompt_ids:
+            if self.vocabulary.index(BREAK) in request.prompt_ids:
                 raise GenlabError("Each sample is one item, so its prompt must be one line.")
-            stopping = replace(stopping, tokens=1)
+            request = replace(request, stopping=replace(request.stopping, tokens=1))
         samples = [
-            self._write(prompt_ids, stopping, sampling.for_sample(n), one_item=is_list)
+            self._write(replace(request, sampling=request.sampling.for_sample(n)), is_list)
             for n in range(number)
         ]
         items = [item for each in samples for item in each.items or []]
@@ -156,6 +163,7 @@ class Writer(TrainedModel):
 
 
 def open_writer(network: GPT, record: Record) -> Writer:
+    lay_out_for_generation(network)
     return Writer(network, read_vocabulary(record.vocabulary, record.info), record)
 
 
@@ -171,21 +179,26 @@ def read_vocabulary(data: bytes, info: RunInfo) -> Vocabulary:
     return vocabulary
 
 
+def banned(vocabulary: Vocabulary, allow_unk: bool) -> tuple[int, ...]:
+    return () if allow_unk or vocabulary.unk is None else (vocabulary.unk,)
+
+
 def steps(
-    writer: Writer,
-    prompt_ids: Sequence[int],
-    stopping: Stopping,
-    sampling: Sampling,
-    written: Sequence[int] = (),
+    writer: Writer, request: Request, stopping: Stopping, written: Sequence[int] = ()
 ) -> Iterator[Step]:
-    """The tokens that follow the prompt and those already `written`, one at a time."""
-    check_length(stopping.tokens)
-    vocabulary, room = writer.vocabulary, limits.OUTPUT_TOKENS - len(written)
-    ids = [*prompt_ids, *written]
-    context = [*lead_in(vocabulary, prompt_ids), *ids]
-    most = min(stopping.most_tokens(vocabulary), room)
-    for new, step in enumerate(sample(writer.network, context, most, sampling, len(written)), 1):
+    """The tokens that follow the prompt and those already `written`, which count to `stopping`."""
+    vocabulary, steering = writer.vocabulary, Steering(writer.vocabulary, request)
+    unseen, ids = lead_in(vocabulary, request.prompt_ids), [*request.prompt_ids, *written]
+    drawn = sample(
+        writer.network,
+        [*unseen, *ids],
+        tokens=min(most_tokens(stopping, vocabulary), limits.OUTPUT_TOKENS) - len(written),
+        sampling=request.sampling,
+        skip=len(written),
+        rules=lambda so_far: steering.rules(so_far[len(unseen) :]),
+    )
+    for new, step in enumerate(drawn, len(written) + 1):
         yield step
         ids.append(step.id)
-        if stopping.is_reached(vocabulary, ids, new):
+        if should_stop(stopping, vocabulary, ids, new):
             return

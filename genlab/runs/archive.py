@@ -14,7 +14,7 @@ from genlab.errors import GenlabError
 from genlab.files import read_file, rename_file, write_file
 from genlab.runs.creating import check_free
 from genlab.runs.records import BUSY
-from genlab.runs.run import INFO, PROGRESS, TEXT, VOCABULARY, WEIGHTS, Run, reading
+from genlab.runs.run import FINGERPRINTS, INFO, PROGRESS, TEXT, VOCABULARY, WEIGHTS, Run, reading
 from genlab.zips import open_zip
 
 SUFFIX = ".genlab"
@@ -26,6 +26,7 @@ LARGEST = {
     WEIGHTS: 4 * limits.PARAMETERS + limits.TEXT_BYTES,  # with the sessions' schedules
     PROGRESS: limits.TEXT_BYTES,
     TEXT: 2 * limits.TEXT_BYTES,
+    FINGERPRINTS: limits.TEXT_BYTES,
 }
 
 
@@ -38,6 +39,8 @@ def export_run(run: Run, *, with_text: bool = False) -> bytes:
     for name in (INFO, WEIGHTS):
         with reading(name):
             members[name] = read_file(run.folder / name)
+    if record.fingerprints is not None:
+        members[FINGERPRINTS] = record.fingerprints
     if with_text:
         members[TEXT] = run.text().encode()
     stream = io.BytesIO()

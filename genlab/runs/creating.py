@@ -10,9 +10,10 @@ import msgspec
 
 from genlab.errors import GenlabError
 from genlab.files import remove_file, remove_leftovers, write_file
-from genlab.runs.records import Kind, Progress, Record, RunInfo, Source, digest
+from genlab.runs.records import SCRATCH, HeadStart, Kind, Progress, Record, RunInfo, Source, digest
 from genlab.runs.run import (
     CREATING,
+    FINGERPRINTS,
     INFO,
     PROGRESS,
     RUN_FILES,
@@ -38,6 +39,10 @@ class RunPlan:
     budget: Budget
     sweep: str = ""
     starts: tuple[int, ...] = (0,)
+    start: str = SCRATCH
+    head_start: HeadStart | None = None
+    fingerprints: bytes | None = None
+    notices: tuple[str, ...] = ()  # for the person who asked for it
 
     def record(self) -> Record:
         info = RunInfo(
@@ -49,12 +54,15 @@ class RunPlan:
             ),
             config=self.config,
             sweep=self.sweep,
+            start=self.start,
+            head_start=self.head_start,
         )
         return Record(
             info=info,
             vocabulary=msgspec.json.encode(self.vocabulary),
             text=self.text,
             progress=Progress(budget=self.budget),
+            fingerprints=self.fingerprints,
         )
 
     def create(self, folder: Path) -> Run:
@@ -67,6 +75,7 @@ def create_run(folder: Path, record: Record, weights: bytes | None = None) -> Ru
     files = {
         TEXT: None if record.text is None else record.text.encode(),
         VOCABULARY: record.vocabulary,
+        FINGERPRINTS: record.fingerprints,
         WEIGHTS: weights,
         PROGRESS: msgspec.json.encode(record.progress),
         INFO: msgspec.json.encode(record.info),  # last, since it is what makes a folder a run

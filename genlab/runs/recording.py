@@ -14,7 +14,6 @@ from genlab.training.config import Budget
 from genlab.training.dataset import Dataset
 from genlab.training.device import choose_device, is_out_of_memory
 from genlab.training.session import Session
-from genlab.training.start import new_model
 
 MakeDataset = Callable[[Record], Dataset]
 OnProgress = Callable[[Progress], None]
@@ -66,7 +65,7 @@ def _train(run: Run, make_dataset: MakeDataset, budget: Budget, publish: OnProgr
     if record.checkpoint:
         model, _ = load_weights(run)
     else:
-        model = new_model(record.info.config, dataset)
+        model = dataset.first_model()
     model.to(choose_device(budget.device))
     earlier = record.checkpoint
 

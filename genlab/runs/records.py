@@ -11,6 +11,7 @@ FORMAT = 2
 Kind = Literal["novel", "translation", "music"]
 State = Literal["waiting", "training", "finished", "stopped", "failed", "interrupted"]
 BUSY = ("waiting", "training")
+SCRATCH, BASE = "scratch", "base"  # where the first weights come from, if not from a run
 CONTINUED_RATE = 0.5  # of the learning rate: a trained model is shaken less than a new one
 
 
@@ -31,6 +32,17 @@ class Source:
 
 
 @dataclass(frozen=True, kw_only=True)
+class HeadStart:
+    """What is known of the model that a run started from."""
+
+    sha256: str
+    known_share: float  # of the run's entries
+    seen_before: bool | None  # whether it had read the held-out part; None if that is unknown
+    from_base: bool
+    is_traced: bool  # whether there are fingerprints of all else that it had read
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunInfo:
     """run.json"""
 
@@ -40,8 +52,27 @@ class RunInfo:
     created: float  # seconds since 1970
     source: Source
     config: TrainConfig
-    start: str = "scratch"  # where the first weights came from
+    start: str = SCRATCH  # or BASE, or the folder of a run
+    head_start: HeadStart | None = None
     sweep: str = ""  # runs trained to be compared share this label
+
+    @property
+    def seen_before(self) -> bool | None:
+        return self.head_start.seen_before if self.head_start else False
+
+    def score_warning(self) -> str | None:
+        """To be shown wherever the run's score is."""
+        if self.seen_before:
+            return (
+                "The model that this run started from had already read the held-out part, so "
+                "its scores are too good and mean nothing."
+            )
+        if self.seen_before is None:
+            return (
+                "The model that this run started from came without its text, so it may have "
+                "read the held-out part. If so, these scores mean nothing."
+            )
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,6 +157,7 @@ class Record:
     text: str | None  # None if the run came without it
     progress: Progress
     checkpoint: Checkpoint | None = None  # None until it has been trained
+    fingerprints: bytes | None = None  # of the books that it reads
 
     def figures(self) -> dict[str, Any]:
         """All that the train command prints."""
@@ -149,6 +181,8 @@ def model_figures(info: RunInfo, checkpoint: Checkpoint) -> dict[str, Any]:
         "vocab_size": info.config.model.vocab_size,
         "parameters": info.config.model.parameters,
         "device": checkpoint.sessions[-1].device,
+        "start": info.start,
+        "seen_before": info.seen_before,
         "sessions": len(checkpoint.sessions),
         "steps": checkpoint.steps,
         "train_seconds": checkpoint.seconds,

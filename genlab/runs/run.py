@@ -35,7 +35,8 @@ from genlab.training.config import Budget
 INFO, VOCABULARY, WEIGHTS = "run.json", "vocabulary.json", "model.safetensors"
 PROGRESS, TEXT = "progress.json", "text.txt"
 PREVIOUS = "previous.safetensors"  # the weights from before the latest continuation
-RUN_FILES = (INFO, WEIGHTS, PREVIOUS, VOCABULARY, PROGRESS, TEXT)
+FINGERPRINTS = "fingerprints.bin"
+RUN_FILES = (INFO, WEIGHTS, PREVIOUS, VOCABULARY, PROGRESS, TEXT, FINGERPRINTS)
 LOCK = ".lock"
 CREATING = ".creating"  # marks a folder's files as genlab's own until its run.json is there
 NAME_CHARACTERS = 120
@@ -110,6 +111,13 @@ class Run:
                 raise ValueError("it has been changed")
             return data.decode()
 
+    def fingerprints(self) -> bytes | None:
+        """None if they are missing or cut short. Only starting from this run needs them."""
+        with suppress(FileNotFoundError):
+            data = read_file(self.folder / FINGERPRINTS)
+            return None if len(data) % 4 else data
+        return None
+
     def record(self) -> Record:
         """A model can write without its text, so a missing or damaged one is only left out."""
         record = Record(
@@ -118,6 +126,7 @@ class Run:
             text=None,
             progress=self.progress(),
             checkpoint=self.checkpoint(),
+            fingerprints=self.fingerprints(),
         )
         with suppress(GenlabError):
             record.text = self.text()

@@ -44,6 +44,7 @@ class TrainOptions:
     changes: dict[str, int] = field(default_factory=dict)  # layers, heads, width or context
     learning_rate: float | None = None
     seed: int = 0
+    start: str = "scratch"  # or "base", or the folder of a run
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:
@@ -65,6 +66,7 @@ class TrainConfig:
     optimiser: Literal["muon", "adamw"] = "muon"  # of the blocks
     growing_dropout: bool = True  # in place of the model's fixed dropout; see regularisation.py
     token_swaps: bool = True
+    weight_decay: float | None = None  # in place of one that grows with each epoch
 
     def __post_init__(self) -> None:
         _check_learning_rate(self.learning_rate)

@@ -12,12 +12,14 @@ from genlab.model.gpt import GPT
 from genlab.scoring.ngrams import BASELINES, ngram_losses
 from genlab.scoring.perplexity import Batch, OnProgress, in_batches, perplexity, windows
 from genlab.training.config import TrainConfig
+from genlab.training.start import new_model
 
 Scores = dict[str, float]
 ESTIMATE_TOKENS = 2_048  # how much of the held-out part a point on the chart is measured on
 
 
 class Dataset(ABC):
+    config: TrainConfig
     tokens: int  # in one epoch: one pass over the training part
     counts: np.ndarray  # how often each entry is a target in an epoch
 
@@ -32,6 +34,10 @@ class Dataset(ABC):
     @abstractmethod
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
         """The final scores, "perplexity" among them."""
+
+    def first_model(self) -> GPT:
+        """The weights that a new run starts from."""
+        return new_model(self.config, self.counts)
 
     def sample(self, model: GPT) -> str:
         """Something that the model writes, to show beside the chart."""

@@ -30,7 +30,8 @@ class Candidates(NamedTuple):
 class CandidateSampler:
     """Draws the commonest entries and the targets for certain, and a random few of the others."""
 
-    def __init__(self, counts: np.ndarray) -> None:
+    def __init__(self, counts: np.ndarray, drawn: int = DRAWN) -> None:
+        self.drawn = drawn
         self.weights = torch.from_numpy(counts + 0.5).sqrt().float()
         least_common = max(np.sort(counts)[::-1][:COMMON][-1], 5)
         self.common = torch.from_numpy(counts >= least_common)
@@ -38,7 +39,7 @@ class CandidateSampler:
     def draw(self, targets: Tensor) -> Candidates:
         certain = self.common.index_fill(0, targets[targets != IGNORE], True)
         weights = self.weights.masked_fill(certain, 0)
-        chances = (DRAWN * weights / weights.sum()).clip(max=1).masked_fill(certain, 1)
+        chances = (self.drawn * weights / weights.sum()).clip(max=1).masked_fill(certain, 1)
         ids = (torch.rand_like(chances) < chances).nonzero().squeeze(1)
         return Candidates(ids, chances[ids])
 

@@ -20,13 +20,15 @@ class Muon(torch.optim.Optimizer):
 
     def __init__(self, group: dict[str, Any]) -> None:
         super().__init__([group], defaults={"lr": 0.0, "weight_decay": 0.0})
-        self.momenta = [torch.zeros_like(matrix) for matrix in group["params"]]
+        for matrix in group["params"]:
+            self.state[matrix]["momentum"] = torch.zeros_like(matrix)
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         [group] = self.param_groups
         updates = []
-        for matrix, momentum in zip(group["params"], self.momenta, strict=True):
+        for matrix in group["params"]:
+            momentum = self.state[matrix]["momentum"]
             momentum.lerp_(matrix.grad, 1 - MOMENTUM)
             updates.append(_lying_flat(matrix.grad.lerp(momentum, MOMENTUM)))
         roots = inverse_square_root(torch.stack([update @ update.T for update in updates]))

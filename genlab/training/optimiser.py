@@ -45,6 +45,24 @@ class Optimiser:
             optimiser.step()
             optimiser.zero_grad()
 
+    def state(self) -> dict[str, torch.Tensor]:
+        """The running averages, under names such as "optimiser.0.3.momentum"."""
+        return {
+            f"optimiser.{number}.{parameter}.{name}": average
+            for number, optimiser in enumerate(self.optimisers)
+            for parameter, averages in optimiser.state_dict()["state"].items()
+            for name, average in averages.items()
+        }
+
+    def load_state(self, tensors: dict[str, torch.Tensor]) -> None:
+        for number, optimiser in enumerate(self.optimisers):
+            state: dict[int, dict[str, torch.Tensor]] = {}
+            for key, average in tensors.items():
+                if key.startswith(f"optimiser.{number}."):
+                    _, _, parameter, name = key.split(".")
+                    state.setdefault(int(parameter), {})[name] = average
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+
 
 def _group(parameters: list[nn.Parameter], *, rate: float, decay: float) -> dict[str, Any]:
     """Parameters with these multiples of the run's learning rate and weight decay."""

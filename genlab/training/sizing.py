@@ -1,6 +1,7 @@
 """Sizing the model, the batch and the learning rate for a text and a budget."""
 
 import math
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from genlab.errors import GenlabError
@@ -22,17 +23,14 @@ SPEEDS = {"cpu": 35_000, "mps": 60_000, "cuda": 500_000}
 FEWEST_EPOCHS = 6  # a larger size is chosen only if the time allows this many
 LARGEST_BATCH = {"cpu": 1_024, "mps": 2_048, "cuda": 4_096}
 FEWEST_TOKENS = 100
+FINE_TUNING_RATE, FINE_TUNING_EPOCHS, FINE_TUNING_DROPOUT = 0.003, 2, 0.05
 
 
 def plan_training(
     options: TrainOptions, budget: Budget, tokens: int, **model_fields: Any
 ) -> TrainConfig:
     """The config for `tokens` of training text. `model_fields` are those that its kind needs."""
-    if tokens < FEWEST_TOKENS:
-        raise GenlabError(
-            f"The text is too short to train on: its training part has {count(tokens, 'token')}, "
-            f"and a model needs at least {FEWEST_TOKENS}. Add more text."
-        )
+    _check_length(tokens)
     textbook = options.preset == "textbook"
     size = _affordable_size(budget, tokens)
     fields: dict[str, Any] = {"layers": size.layers, "width": size.width, "context": 64}
@@ -55,6 +53,38 @@ def plan_training(
         optimiser="adamw" if textbook else "muon",
         growing_dropout=not textbook,
     )
+
+
+def plan_fine_tuning(options: TrainOptions, tokens: int, start: ModelConfig) -> TrainConfig:
+    """The config for a model that has read other text. It learns gently, for a few epochs."""
+    _check_length(tokens)
+    if options.preset != "auto" or options.changes.keys() - {"context"}:
+        raise GenlabError(
+            "A head start sets the model's size. Leave the preset, layers, heads and width as "
+            "they are, or start from nothing."
+        )
+    context = options.changes.get("context", min(start.context, _power_of_two(tokens / 8)))
+    if context > start.context:
+        raise GenlabError(f"This head start allows a context of at most {start.context}.")
+    batch_tokens = min(max(_power_of_two(3 * tokens**0.5), 256), 1_024)
+    return TrainConfig(
+        model=replace(start, context=context, dropout=FINE_TUNING_DROPOUT),
+        batch_tokens=batch_tokens,
+        learning_rate=options.learning_rate or FINE_TUNING_RATE,
+        epochs=FINE_TUNING_EPOCHS,
+        seed=options.seed,
+        growing_dropout=False,
+        token_swaps=False,
+        weight_decay=0.01,
+    )
+
+
+def _check_length(tokens: int) -> None:
+    if tokens < FEWEST_TOKENS:
+        raise GenlabError(
+            f"The text is too short to train on: its training part has {count(tokens, 'token')}, "
+            f"and a model needs at least {FEWEST_TOKENS}. Add more text."
+        )
 
 
 def check_context(config: TrainConfig, tokens: int) -> None:

@@ -1,19 +1,19 @@
 """The weights that training starts from. How often they have read the text is counted apart."""
 
+import numpy as np
 import torch
 
 from genlab.model.gpt import GPT, TiedOutput
 from genlab.training.config import TrainConfig
-from genlab.training.dataset import Dataset
 from genlab.training.device import seeded
 
 
 @torch.no_grad()
-def new_model(config: TrainConfig, dataset: Dataset) -> GPT:
+def new_model(config: TrainConfig, counts: np.ndarray) -> GPT:
     """Random weights that already predict each entry's frequency, so no step is spent on that."""
     with seeded(config.seed, torch.device("cpu")):
         model = GPT(config.model)
-    log_frequencies = torch.from_numpy((dataset.counts + 0.1) / dataset.counts.sum()).log()
+    log_frequencies = torch.from_numpy((counts + 0.1) / counts.sum()).log()
     if isinstance(model.output, TiedOutput):
         model.output.bias.copy_(log_frequencies)
     elif model.config.affine_norms:

@@ -35,5 +35,5 @@ class Trainer:
             else:
                 loss = sampled_loss(model, inputs, targets, self.sampler.draw(targets))
         loss.backward()
-        self.optimiser.step(learning_rate, regularisation.weight_decay)
+        self.optimiser.step(learning_rate, self.config.weight_decay or regularisation.weight_decay)
         return loss.detach()

@@ -7,6 +7,7 @@ from genlab import limits
 from genlab.errors import GenlabError
 from genlab.vocab.scripts import UNK
 
+KIND_NAMES = {"word": "words", "subword": "subwords", "char": "characters"}
 BYTES = 256  # every subword vocabulary starts from these, so that it can spell anything
 
 

@@ -15,6 +15,7 @@ from genlab.errors import GenlabError
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.prose import Prose
 from genlab.vocab.scripts import BREAK, UNK
+from genlab.vocab.sentences import Sentences
 from genlab.vocab.spelling import Speller, SubwordSpeller, spelling_keys
 from genlab.vocab.splitting import SplitText, as_word, split_typed
 
@@ -85,6 +86,10 @@ class Vocabulary:
     def prose(self) -> Prose:
         """Learned from the text when first needed, since only decoding and prompts need it."""
         return self._prose if isinstance(self._prose, Prose) else self._prose.prose
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        return Sentences(self.prose)
 
     # Text -> indexes
 

@@ -12,7 +12,6 @@ from unittest.mock import patch
 from genlab.kinds import make_dataset
 from genlab.runs.history import Callbacks, train_session
 from genlab.training.config import TrainOptions
-from genlab.training.start import new_model
 from genlab.vocab import VocabOptions
 from tests.helpers import book_text, draft
 
@@ -38,7 +37,7 @@ def perplexity(text, seconds, seed, part):
     dataset = make_dataset(record)
     full_softmax = patch("genlab.training.step.sampling_pays", return_value=False)
     with full_softmax if part == "sampled-softmax" else nullcontext():
-        train_session(new_model(config, dataset), dataset, record, plan.budget, Callbacks())
+        train_session(dataset.first_model(), dataset, record, plan.budget, Callbacks())
     return record.figures()["perplexity"]
 
 

@@ -1,6 +1,7 @@
 """genlab against a 5-gram and a plain GPT, on any books.
 
 python -m tests.bench.training BOOK... [--seconds 10 60] [--plain 60] [--seeds 3] [--device cuda]
+                               [--start base]
 """
 
 import argparse
@@ -15,15 +16,15 @@ from tests.bench.measuring import genlab
 from tests.helpers import book_text, vocabulary_of
 
 
-def train_and_generate(book, seconds, seed, device):
+def train_and_generate(book, seconds, seed, device, start):
     with tempfile.TemporaryDirectory() as scratch:
-        task = "--min-count", 2, "--vocab-from", "train", "--device", device
+        task = "--min-count", 2, "--vocab-from", "train", "--device", device, "--start", start
         figures = genlab(
             "train", book, *task, "--seconds", seconds, "--seed", seed, "--out", scratch
         )
         assert "refused" not in figures, figures["refused"]
         return figures | {
-            "writes": genlab("generate", scratch, "--tokens", 1000)["tokens_per_second"]
+            "writes": genlab("generate", scratch, "--tokens", 500)["tokens_per_second"]
         }
 
 
@@ -34,11 +35,15 @@ def main():
     parser.add_argument("--plain", nargs="*", type=float, default=[60], help="its seconds, if any")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--start", default="scratch")
     args = parser.parse_args()
     for book in args.books:
         print(book.name, flush=True)
         for seconds in args.seconds:
-            runs = [train_and_generate(book, seconds, n, args.device) for n in range(args.seeds)]
+            runs = [
+                train_and_generate(book, seconds, n, args.device, args.start)
+                for n in range(args.seeds)
+            ]
             mid = {
                 k: median(run[k] for run in runs) for k in runs[0] if isinstance(runs[0][k], float)
             }

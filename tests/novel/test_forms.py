@@ -9,7 +9,8 @@ import pytest
 import genlab
 from genlab import GenlabError
 from genlab.kinds import make_dataset
-from genlab.novel.stopping import Stopping
+from genlab.novel.request import Stopping
+from genlab.novel.stopping import should_stop
 from genlab.runs.run import Run
 from tests.helpers import QUICK, STORY, vocabulary_of
 
@@ -103,7 +104,7 @@ def test_writing_can_stop_at_a_marker():
 def test_finishing_ends_no_sooner_than_a_whole_sentence(passage):
     vocabulary = vocabulary_of(f"{passage} " * 20)
     ids, stopping = vocabulary.encode(passage), Stopping(tokens=1, finish=True)
-    ends = [n for n in range(1, len(ids) + 1) if stopping.is_reached(vocabulary, ids[:n], n)]
+    ends = [n for n in range(1, len(ids) + 1) if should_stop(stopping, vocabulary, ids[:n], n)]
     assert ends == [len(ids)]
 
 

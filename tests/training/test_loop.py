@@ -23,7 +23,7 @@ def prepare(ids=PATTERN, unk=None, preset="tiny", **options):
     options = TrainOptions(preset=preset, **options)
     config = plan_training(options, Budget(device="cpu"), cut, vocab_size=size)
     dataset = TokenStream(ids, cut, config, unk)
-    return new_model(config, dataset), dataset, config
+    return new_model(config, dataset.counts), dataset, config
 
 
 def train(parts, should_stop=lambda: False, **budget):

@@ -6,13 +6,11 @@ from genlab import limits
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
 from genlab.hosting.selection import model_choice
-from genlab.model.sampling import Sampling
 from genlab.novel.items import novelty
-from genlab.novel.prompting import banned, banned_first
-from genlab.novel.stopping import Stopping
+from genlab.novel.request import Stopping
 from genlab.runs.run import WEIGHTS
 from genlab.ui import navigation
-from genlab.ui.binding import bind, number, saved
+from genlab.ui.binding import bind, saved
 from genlab.ui.browser_tab import this_tab
 from genlab.ui.loading import model_of, stamp, vocabulary_of
 from genlab.ui.visitor import workspace
@@ -28,43 +26,14 @@ from genlab.ui.widgets.embeddings import show_embeddings
 from genlab.ui.widgets.messages import heading, literal
 from genlab.ui.widgets.missing_text import ask_for_text, find_text
 from genlab.ui.widgets.model_picker import pick_model
+from genlab.ui.widgets.request_inputs import RequestInputs
 from genlab.ui.widgets.sampling_inputs import (
     another_seed_button,
     prompt_input,
-    seed_input,
-    temperature_input,
 )
 from genlab.ui.widgets.writing import Writing, show_writing, write_on
-from genlab.vocab import Vocabulary
 
-LENGTH = Choice("generate.sampling.length", int, 100)
-TOP_K = Choice("generate.sampling.top_k", int, 0)
-TOP_P = Choice("generate.sampling.top_p", float, 1.0)
-ALLOW_UNK = Choice("generate.sampling.allow_unk", bool, False)
-AT_MARKER = Choice("generate.sampling.at_marker", bool, False)
 SHADE = Choice("generate.shade", bool, False)
-
-
-def sampling_inputs(vocabulary: Vocabulary, prompt: str) -> tuple[Stopping, Sampling]:
-    with st.container(horizontal=True, gap="medium"):
-        length = number("Length in tokens", LENGTH, 1, limits.OUTPUT_TOKENS, step=50, width=150)
-        temperature = temperature_input("generate", Sampling.temperature)
-        meaning = "Draw only from this many of the likeliest entries. 0 is no limit."
-        top_k = number("Top-k", TOP_K, 0, step=5, help=meaning, width=130)
-        meaning = "Draw only from the likeliest entries whose chances add up to this."
-        top_p = st.slider("Top-p", 0.05, 1.0, step=0.05, help=meaning, **bind(TOP_P))
-        seed = seed_input("generate")
-    stopping = Stopping(
-        tokens=length, finish=vocabulary.options.is_list, at_marker=saved(AT_MARKER)
-    )
-    return stopping, Sampling(
-        temperature=temperature,
-        top_k=top_k,
-        top_p=top_p,
-        seed=seed,
-        banned=banned(vocabulary, saved(ALLOW_UNK)),
-        banned_first=banned_first(vocabulary, prompt),
-    )
 
 
 def own_edits() -> object:
@@ -77,37 +46,35 @@ def own_edits() -> object:
 def current_writing(model: SavedRun, prompt: str) -> Writing:
     """The text is written afresh only when the person asks, never because something else moved."""
     weights, writer = stamp(model.run.folder / WEIGHTS), model_of(model.run)
-    stopping, sampling = sampling_inputs(writer.vocabulary, prompt)
+    inputs = RequestInputs(writer.vocabulary)
     with st.container(horizontal=True, vertical_alignment="center"):
         again = st.button("Generate", type="primary")
+        inputs.show_style()
         another_seed_button("generate")
         step = st.button("One more token", icon=":material/step:")
         clear = st.button("Clear", help="Go back to the prompt, to step from there.")
-        st.toggle("Allow UNK", **bind(ALLOW_UNK))
-        if writer.vocabulary.options.markers:
-            st.toggle("Stop at a marker", **bind(AT_MARKER))
         st.toggle("Shade by surprise", **bind(SHADE))
+    inputs.show_settings()
 
-    edits = own_edits()
+    edits, request = own_edits(), inputs.request(prompt)
     fresh = Writing(
         writer=writer,
         model=model,
         weights=weights,
-        stopping=stopping,
+        request=request,
         edits=edits,
-        prompt=prompt,
-        prompt_ids=writer.vocabulary.encode(prompt),
-        sampling=sampling,
-        remaining=0 if clear else stopping.tokens,
+        goal=None if clear else request.stopping,
     )
     writing = st.session_state.get("writing", fresh)
     if again or clear or (writing.edits != edits and writing.inputs != fresh.inputs):
         writing = fresh
     writing.edits = edits
     st.session_state.writing = writing
-    if step and len(writing.written) + writing.remaining < limits.OUTPUT_TOKENS:
-        writing.picked = len(writing.ids) + writing.remaining
-        writing.remaining, writing.stepping = writing.remaining + 1, True
+    if step:
+        write_on(writing)
+        if len(writing.written) < limits.OUTPUT_TOKENS:
+            writing.picked = len(writing.ids)
+            writing.goal = Stopping(tokens=len(writing.written) + 1)
     with st.container():  # always there, so that the token view below keeps its place and focus
         if writing.inputs != fresh.inputs:
             st.info(f"{origin(writing, fresh)} Press Generate to write it afresh.")

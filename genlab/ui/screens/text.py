@@ -18,9 +18,11 @@ from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import longest_seconds
 from genlab.ui.widgets.current_book import BOOK_FILES, start_training, use_story_if_no_book
 from genlab.ui.widgets.file_box import offer
+from genlab.ui.widgets.head_start import FROM_BASE, HEAD_START_SECONDS, MEANING, base_suits
 from genlab.ui.widgets.messages import heading, literal, reporting
 from genlab.ui.widgets.reading_inputs import reading_inputs, show_warnings
 from genlab.ui.widgets.token_view import Text, View, decoding, show_tokens
+from genlab.ui.widgets.typesetting import typeset
 from genlab.ui.widgets.vocab_inputs import offer_pieces
 from genlab.wording import count
 
@@ -35,12 +37,12 @@ def show_demo() -> None:
         return
     run = max(demos, key=lambda run: run.info().config.model.vocab_size)
     writer = model_of(run)
-    written = writer.generate("Elizabeth was", 30, seed=1)
+    written = writer.generate("Elizabeth was", 20, seed=1, style="natural")
     spans = writer.vocabulary.render(written.prompt_ids + written.ids)
     start = len(written.prompt_ids)
     title = f"A model that learned {run.info().source.name} in seconds has just written"
     predicted = decoding("It predicted", writer.vocabulary, written.ids, spans[start:], start)
-    marks = {"prompt": list(range(start))}
+    marks = {"prompt": list(range(start)), **typeset(spans)}
     show_tokens("demo", View(texts=[Text(title, spans)], panels=[predicted], marks=marks))
 
 
@@ -92,11 +94,15 @@ def show_book(current: OpenBook) -> None:
     st.subheader(literal(book.name), anchor=False)
     show_warnings(book.warnings)
     offer_pieces(split, options)
-    seconds = longest_seconds(Budget.seconds)
-    train = partial(start_training, current, TrainOptions(), Budget(seconds=seconds))
+    has_head_start = base_suits(split, current.vocabulary(options))
+    seconds = longest_seconds(HEAD_START_SECONDS if has_head_start else Budget.seconds)
+    train_options = FROM_BASE if has_head_start else TrainOptions()
+    train = partial(start_training, current, train_options, Budget(seconds=seconds))
     with st.container(horizontal=True, vertical_alignment="center"):
-        label = f"Train a model on it ({seconds} s)"
-        action_button(label, "train at once", train, then="train", type="primary")
+        how = "with a head start" if has_head_start else "from nothing"
+        label = f"Train a model on it, {how} ({seconds} s)"
+        meaning = MEANING if has_head_start else None
+        action_button(label, "train at once", train, then="train", type="primary", help=meaning)
         navigation.link("vocabulary", "Or see its vocabulary first")
     show_failure("train at once")
     st.text("\n".join([*book.report[:40], f"That makes {count(len(split), 'token')}."]))
@@ -119,7 +125,7 @@ def show_ends(text: str, *, keep_lines: bool) -> None:
 
 heading(
     "Train a tiny GPT on your own book",
-    "genlab numbers a novel's words, trains a model on the numbers in a minute, and shows you "
+    "genlab numbers a novel's words, trains a model on the numbers in seconds, and shows you "
     "every step.",
 )
 top = st.container()

@@ -11,7 +11,7 @@ import streamlit as st
 from genlab.errors import GenlabError
 from genlab.hosting.book_choices import vocab_options
 from genlab.hosting.choices import Choice
-from genlab.novel.planning import KIND_NAMES, describe
+from genlab.novel.planning import describe
 from genlab.ui import navigation
 from genlab.ui.binding import text_box
 from genlab.ui.loading import OpenBook
@@ -34,6 +34,7 @@ from genlab.ui.widgets.token_view import (
 from genlab.ui.widgets.vocab_inputs import expert_options, kind_control, offer_pieces, size_slider
 from genlab.vocab import SplitText, UnknownTokenError, VocabOptions, Vocabulary
 from genlab.vocab.advice import size_notice
+from genlab.vocab.options import KIND_NAMES
 from genlab.vocab.scripts import BREAK
 from genlab.wording import count, percent
 

@@ -63,7 +63,8 @@ def frequency_charts(counts: np.ndarray, size: int) -> None:
     st.caption(caption)
 
 
-def learning_curves(progress: Progress) -> None:
+def learning_curves(progress: Progress, scratch: Progress | None = None) -> None:
+    """`scratch` is a run from nothing, to draw beside one that had a head start."""
     training = "Training part (sampled estimate)" if progress.sampled_loss else "Training part"
     rows = [
         {"seconds": round(point.seconds, 1), "part": part, "perplexity": round(value, 1)}
@@ -71,12 +72,19 @@ def learning_curves(progress: Progress) -> None:
         for part, value in ((training, point.training), ("Held-out part", point.held_out))
         if value
     ]
+    palette = {"Held-out part": TEAL, training: ORANGE}
+    if scratch:
+        part = "Held-out part, from nothing"
+        palette[part] = GREY
+        for point in scratch.points:
+            seconds, perplexity = round(point.seconds, 1), round(point.held_out, 1)
+            rows.append({"seconds": seconds, "part": part, "perplexity": perplexity})
     y = number("perplexity", "Perplexity (lower is better)", log=True, nice=False, padding=12)
     curves = {
         "mark": {"type": "line", "point": True, "tooltip": True},
         "encoding": {
             "x": number("seconds", "Seconds of training"),
-            "color": colours("part", {"Held-out part": TEAL, training: ORANGE}),
+            "color": colours("part", palette),
         },
     }
     lines = [{"name": f"{n}: {v:,.1f}", "perplexity": v} for n, v in progress.baselines.items()]

@@ -43,7 +43,8 @@ def show_copies(copies: Copies) -> None:
     st.markdown(
         f"A passage counts as copied if {PASSAGE} or more tokens in a row stand in the training "
         "text. Each underline above is one such passage; a change of style begins another. "
-        "Authors repeat themselves too, so compare the two."
+        "Authors repeat themselves too, so compare the two. This looks only at your book, not "
+        "at any that the model read for its head start."
     )
     with st.container(horizontal=True):
         st.metric("Copied in this text", percent(copies.fraction))

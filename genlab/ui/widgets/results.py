@@ -1,6 +1,7 @@
 """A comparison on the page: the verdict, the charts, and what each model writes."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import streamlit as st
 
 from genlab.novel.comparison import ComparedModel, caveats, table, verdict
 from genlab.novel.report import CHARTS, WHY_NOT_PERPLEXITY, html_report
+from genlab.novel.styles import STYLES
 from genlab.runs.run import WEIGHTS, Run
 from genlab.ui.loading import Stamp, model_of, stamp
 from genlab.ui.widgets import charts
@@ -21,6 +23,7 @@ from genlab.ui.widgets.sampling_inputs import (
     temperature_input,
 )
 from genlab.ui.widgets.token_view import Text, View, show_tokens
+from genlab.ui.widgets.typesetting import typeset
 from genlab.vocab import UNK
 
 TOKENS = {"word": 50, "subword": 70, "char": 230}  # about as much text from each
@@ -46,7 +49,10 @@ def show_comparison(models: Sequence[ComparedModel]) -> None:
     st.subheader("The same prompt and seed for all", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         prompt = prompt_input("compare", models[0].vocabulary.options)
-        temperature, seed = temperature_input("compare", 0.8), seed_input("compare")
+        temperature, seed = (
+            temperature_input("compare", STYLES["natural"].temperature),
+            seed_input("compare"),
+        )
         another_seed_button("compare")
     weights = (stamp(model.runs[0].folder / WEIGHTS) for model in models)
     outputs = [_write(file, prompt, temperature, seed) for file in weights]
@@ -80,19 +86,22 @@ def _show_outputs(
     models: Sequence[ComparedModel], outputs: Sequence[tuple[list[str], int]]
 ) -> None:
     texts, start = [], 0
-    prompts: list[int] = []
-    unknown: list[int] = []
+    marks: dict[str, list[int]] = defaultdict(list)
     for model, (spans, prompt_length) in zip(models, outputs, strict=True):
         texts.append(Text(model.label, spans, start))
-        prompts += range(start, start + prompt_length)
-        unknown += [i for i, span in enumerate(spans, start) if UNK in span]
+        marks["prompt"] += range(start, start + prompt_length)
+        marks["unk"] += [i for i, span in enumerate(spans, start) if UNK in span]
+        for name, positions in typeset(spans, start).items():
+            marks[name] += positions
         start += len(spans)
-    show_tokens("outputs", View(texts=texts, marks={"prompt": prompts, "unk": unknown}))
+    show_tokens("outputs", View(texts=texts, marks=dict(marks)))
 
 
 @st.cache_data(max_entries=200, show_spinner=False)
 def _write(weights: Stamp, prompt: str, temperature: float, seed: int) -> tuple[list[str], int]:
     writer = model_of(Run(weights[0].parent))
     tokens = TOKENS[writer.vocabulary.options.kind]
-    written = writer.generate(prompt, tokens, temperature=temperature, seed=seed, allow_unk=True)
+    written = writer.generate(
+        prompt, tokens, temperature=temperature, seed=seed, allow_unk=True, style="natural"
+    )
     return writer.vocabulary.render(written.prompt_ids + written.ids), len(written.prompt_ids)

@@ -26,16 +26,18 @@ def temperature_input(page: str, usual: float) -> float:
 
 
 def seed_input(page: str) -> int:
-    return number("Seed", _seed(page), 0, help="The same seed gives the same result.", width=130)
+    return number(
+        "Seed", seed_choice(page), 0, help="The same seed gives the same result.", width=130
+    )
 
 
 def another_seed_button(page: str) -> None:
     def next_seed() -> None:
-        change(_seed(page), saved(_seed(page)) + 1)
+        change(seed_choice(page), saved(seed_choice(page)) + 1)
 
     icon = ":material/casino:"
     action_button("Another seed", f"seed {page}", next_seed, repeatable=True, icon=icon)
 
 
-def _seed(page: str) -> Choice[int]:
+def seed_choice(page: str) -> Choice[int]:
     return Choice(f"{page}.sampling.seed", int, 1)

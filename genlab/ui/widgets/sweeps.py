@@ -9,8 +9,9 @@ from genlab.hosting.book_choices import PER_BOOK, vocab_options
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
 from genlab.hosting.selection import chosen_model
-from genlab.novel.planning import KIND_NAMES, describe
+from genlab.novel.planning import choose_start, describe
 from genlab.novel.sweep import default_sizes, new_label, parse_sizes, plan_sweep
+from genlab.runs.records import BASE, SCRATCH
 from genlab.training.config import SWEEP_SECONDS, TrainOptions
 from genlab.ui.actions import action_button, rerun_if_pressed, show_failure
 from genlab.ui.binding import bind, change, number, saved, select
@@ -18,11 +19,14 @@ from genlab.ui.loading import OpenBook, split_of, vocabulary_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import BudgetInputs, longest_seconds, on_present_device
 from genlab.ui.widgets.current_book import check_still_current
+from genlab.ui.widgets.head_start import START, START_NAMES
 from genlab.ui.widgets.messages import literal, reporting
 from genlab.ui.widgets.watching import POLL_SECONDS, status
+from genlab.vocab.options import KIND_NAMES
 
 COMPARISON = Choice("compare.comparison", str, "")
 REPEATS = Choice("sweep.repeats", int, 1)
+SWEEP_START = replace(START, name="sweep.start")
 ADDED_KIND = Choice("sweep.added_kind", str, "word")
 ADDED_SIZE: Choice[int | None] = Choice("sweep.added_size", int, None)
 
@@ -49,7 +53,7 @@ def new_sweep(current: OpenBook) -> None:
             book.text,
             split,
             [replace(options, size=size) for size in dict.fromkeys(parse_sizes(saved(sizes)))],
-            TrainOptions(),
+            TrainOptions(start=saved(SWEEP_START)),
             on_present_device(inputs.budget()),
             repeats=saved(REPEATS),
             label=new_label(book.name),
@@ -63,9 +67,13 @@ def new_sweep(current: OpenBook) -> None:
         inputs.show("Seconds each")
         meaning = "More than one shows how much of a difference is chance."
         number("Seeds each", REPEATS, 1, 5, help=meaning, width=130)
+        select("Start", SWEEP_START, START_NAMES, width=280)
         icon = ":material/play_arrow:"
         action_button("Train them all", "sweep", start, type="primary", icon=icon)
     show_failure("sweep")
+    asked = TrainOptions(start=saved(SWEEP_START))
+    if objection := choose_start(split, current.vocabulary(options), asked)[1]:
+        st.info(literal(f"{objection} The runs will start from nothing."))
     name = literal(current.book.name)
     st.caption(f"On {name}. Each vocabulary is counted on the training part only.")
 
@@ -79,6 +87,8 @@ def add_to_sweep(members: list[SavedRun]) -> None:
         info = first.info()
         seeds = {member.info.config.seed for member in members if member.info}
         sizes = {name: getattr(info.config.model, name) for name in ("layers", "heads", "width")}
+        # A run that was imported may name a folder, and pages never open one by name.
+        start = BASE if info.start == BASE else SCRATCH
         options = replace(
             vocabulary_of(first).options,
             kind=saved(ADDED_KIND),  # type: ignore[arg-type]
@@ -89,7 +99,7 @@ def add_to_sweep(members: list[SavedRun]) -> None:
             first.text(),
             split_of(first),
             [options],
-            TrainOptions(changes=sizes, seed=min(seeds)),
+            TrainOptions(changes={} if info.head_start else sizes, seed=min(seeds), start=start),
             on_present_device(first.progress().budget),
             repeats=len(seeds),
             label=info.sweep,

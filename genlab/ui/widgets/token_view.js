@@ -84,11 +84,12 @@ function bar(share) {
 
 function inspector({ title, candidates, attended }) {
   const head = ["Candidate", "Index", "Model", "After settings"].map((name) => make("th", "", name));
-  const rows = candidates.map(({ id, token, before, after, chosen }) => {
+  const rows = candidates.map(({ id, token, before, after, chosen, reasons }) => {
     const button = make("button", chosen ? "chosen" : "", token);
     button.dataset.candidate = id;
     button.title = "Continue the text from this token";
     const cells = [make("td", "", "", button), make("td", "line-index", id), bar(before), bar(after)];
+    cells[0].append(make("div", "reasons", reasons.join("; ")));
     return make("tr", "", "", ...cells);
   });
   const close = make("button", "close", "Close");

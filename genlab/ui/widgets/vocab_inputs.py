@@ -5,14 +5,13 @@ from functools import partial
 import streamlit as st
 
 from genlab.hosting import book_choices as choices
-from genlab.novel.planning import KIND_NAMES
 from genlab.ui.actions import action_button
 from genlab.ui.binding import bind, bind_value, change, number, saved, select
 from genlab.ui.visitor import workspace
 from genlab.vocab import SplitText, VocabOptions
 from genlab.vocab.advice import words_notice
 from genlab.vocab.building import SUBWORDS
-from genlab.vocab.options import BYTES
+from genlab.vocab.options import BYTES, KIND_NAMES
 
 STOPS = [step * 10**power for power in range(6) for step in (1, 2, 3, 5, 7)]
 ALL = 0  # the slider's last stop

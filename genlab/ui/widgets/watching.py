@@ -12,9 +12,11 @@ from genlab.ui.loading import vocabulary_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets import charts
 from genlab.ui.widgets.continuing import continue_run, offer_way_back
+from genlab.ui.widgets.head_start import scratch_twin, show_first_text, show_origin
 from genlab.ui.widgets.messages import literal, reporting, show_error
 from genlab.ui.widgets.model_picker import open_button
-from genlab.ui.widgets.token_view import Text, View, show_tokens
+from genlab.ui.widgets.token_view import show_tokens
+from genlab.ui.widgets.typesetting import typeset_view
 from genlab.vocab.advice import MOST_UNKNOWN
 from genlab.wording import count
 
@@ -37,7 +39,7 @@ def watch(saved: SavedRun) -> None:
         return
     _outcome(saved, progress)
     offer_way_back(saved)
-    _curves(progress)
+    _curves(saved, progress)
     with st.expander("Train it some more", expanded=progress.state in ("failed", "interrupted")):
         continue_run(saved)
 
@@ -54,7 +56,7 @@ def _while_busy(saved: SavedRun) -> None:
             st.progress(progress.done, status(saved.run, progress))
             label = "Stop" if progress.state == "training" else "Leave the queue"
             action_button(label, f"stop {saved.id}", partial(space.stop, [saved.id]))
-        _curves(progress)
+        _curves(saved, progress)
 
 
 def status(run: Run, progress: Progress) -> str:
@@ -111,8 +113,11 @@ def show_scores(run: Run) -> None:
             st.metric(label, form.format(figures[key]), help=meaning)
 
 
-def _curves(progress: Progress) -> None:
+def _curves(saved: SavedRun, progress: Progress) -> None:
+    show_origin(saved.run.info())
     if not progress.points:
+        if progress.state in BUSY:
+            show_first_text(saved)
         return
     caption = (
         "If the held-out curve turns up while the other falls, the model is overfitting. "
@@ -125,11 +130,11 @@ def _curves(progress: Progress) -> None:
         )
     left, right = st.columns([3, 2])
     with left:
-        charts.learning_curves(progress)
+        charts.learning_curves(progress, scratch_twin(saved))
         st.caption(caption)
     first, last = progress.points[0], progress.points[-1]
-    texts = [Text(f"A sample after {last.seconds:.0f} s", [last.sample])]
+    samples = {"Before any training": first.sample}
     if first is not last:
-        texts.append(Text("Before any training", [first.sample], start=1))
+        samples = {f"A sample after {last.seconds:.0f} s": last.sample} | samples
     with right:
-        show_tokens("samples", View(texts=texts))
+        show_tokens("samples", typeset_view(samples))

@@ -7,11 +7,14 @@ from typing import Any
 
 import streamlit as st
 
+from genlab import limits
 from genlab.hosting.saved_runs import SavedRun
-from genlab.model.sampling import Sampling, Step
+from genlab.model.sampling import Step
 from genlab.novel.inside import look_inside
 from genlab.novel.prompting import lead_in
-from genlab.novel.stopping import Stopping
+from genlab.novel.request import Request, Stopping
+from genlab.novel.steering import Steering
+from genlab.novel.stopping import most_tokens, should_stop
 from genlab.novel.writer import Writer, steps
 from genlab.ui.loading import Stamp
 from genlab.ui.widgets.token_view import (
@@ -23,6 +26,7 @@ from genlab.ui.widgets.token_view import (
     show_tokens,
     unknowns,
 )
+from genlab.ui.widgets.typesetting import typeset
 
 REDRAW_SECONDS = 0.15
 MOST_SURPRISE = 12  # bits; the darkest shade
@@ -35,45 +39,45 @@ class Writing:
     writer: Writer
     model: SavedRun
     weights: Stamp
-    stopping: Stopping  # as it was asked for
+    request: Request
     edits: object  # the person's edits of its settings, when it was last checked against them
-    prompt: str
-    prompt_ids: list[int]
-    sampling: Sampling
     written: list[Step] = field(default_factory=list)
     picked: int | None = None
     new_from: int | None = None
     candidates: list[Step] = field(default_factory=list)  # at the picked position
-    remaining: int = 0  # tokens still to write, unless `stopping` ends it before or after
-    stepping: bool = False  # whether exactly those were asked for
+    goal: Stopping | None = None  # where to write on to, if there is more to write
 
     @property
     def inputs(self) -> object:
-        return self.weights, self.prompt, self.stopping, self.sampling
+        return self.weights, self.request
+
+    @property
+    def prompt_ids(self) -> list[int]:
+        return self.request.prompt_ids
 
     @property
     def ids(self) -> list[int]:
         return self.prompt_ids + [step.id for step in self.written]
 
+    def has_reached(self, goal: Stopping) -> bool:
+        vocabulary, new = self.writer.vocabulary, len(self.written)
+        if new >= min(most_tokens(goal, vocabulary), limits.OUTPUT_TOKENS):
+            return True
+        return new > 0 and should_stop(goal, vocabulary, self.ids, new)
+
 
 def write_on(writing: Writing) -> None:
-    """Write the remaining tokens. If that takes a while, show the text as it grows."""
-    if not writing.remaining:
-        return
-    writer = writing.writer
-    writing.new_from, shown, stage = len(writing.ids), time.monotonic(), st.empty()
-    before = [step.id for step in writing.written]
-    stopping = Stopping(tokens=writing.remaining)
-    if not writing.stepping:
-        stopping = replace(writing.stopping, tokens=writing.remaining)
-    for step in steps(writer, writing.prompt_ids, stopping, writing.sampling, before):
-        writing.written.append(step)
-        writing.remaining = max(writing.remaining - 1, 0)
-        if time.monotonic() - shown > REDRAW_SECONDS:
-            stage.text(writer.vocabulary.decode(writing.ids[-400:]))
-            writing.new_from, shown = None, time.monotonic()
-    writing.remaining, writing.stepping = 0, False
-    stage.empty()
+    """Write on to the goal. If that takes a while, show the text as it grows."""
+    writer, goal = writing.writer, writing.goal
+    if goal and not writing.has_reached(goal):
+        writing.new_from, shown, stage = len(writing.ids), time.monotonic(), st.empty()
+        for step in steps(writer, writing.request, goal, [step.id for step in writing.written]):
+            writing.written.append(step)
+            if time.monotonic() - shown > REDRAW_SECONDS:
+                stage.text(writer.vocabulary.decode(writing.ids[-400:]))
+                writing.new_from, shown = None, time.monotonic()
+        stage.empty()
+    writing.goal = None
 
 
 def show_writing(writing: Writing, copied: dict[str, list[int]], shade: bool) -> None:
@@ -87,16 +91,21 @@ def show_writing(writing: Writing, copied: dict[str, list[int]], shade: bool) ->
     def choose() -> None:
         chosen = [c for c in writing.candidates if c.id == st.session_state.writing_view["choose"]]
         if chosen and writing.picked is not None:
-            writing.remaining = len(ids) - writing.picked - 1
+            writing.goal = replace(writing.request.stopping, tokens=len(writing.written))
             writing.written[writing.picked - start :] = chosen
 
     surprises = (-math.log2(step.probability + 1e-30) for step in writing.written)
-    going_in = encoding("Going in", vocabulary, writing.prompt)
+    going_in = encoding("Going in", vocabulary, writing.request.prompt)
     coming_out = decoding("Coming out", vocabulary, ids[start:], spans[start:], start)
     view = View(
         texts=[Text("", spans)],
         panels=[going_in, coming_out] if start else [coming_out],
-        marks={"prompt": list(range(start)), "unk": unknowns(vocabulary, ids), **copied},
+        marks={
+            "prompt": list(range(start)),
+            "unk": unknowns(vocabulary, ids),
+            **copied,
+            **typeset(spans),
+        },
         shades={i: min(s / MOST_SURPRISE, 1) for i, s in enumerate(surprises, start) if shade},
         new_from=writing.new_from,
         pick_from=start,
@@ -111,8 +120,10 @@ def _inspection(writing: Writing) -> dict[str, Any] | None:
         return None
     vocabulary, ids = writing.writer.vocabulary, writing.ids
     context = lead_in(vocabulary, writing.prompt_ids) + ids[:position]
-    sampling = writing.sampling.at_step(position - len(writing.prompt_ids))
-    prediction = look_inside(writing.writer.network, context, ids[position], sampling)
+    rules = Steering(vocabulary, writing.request).rules(ids[:position])
+    prediction = look_inside(
+        writing.writer.network, context, ids[position], writing.request.sampling, rules
+    )
     writing.candidates = [Step(c.id, c.before) for c in prediction.candidates]
     weights = enumerate(prediction.attention, position - len(prediction.attention))
     attention = {place: weight for place, weight in weights if place >= 0}

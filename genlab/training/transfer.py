@@ -1,0 +1,152 @@
+"""Starting from another model's weights, with this book's own vocabulary.
+
+The blocks are copied as they are. The tables that have a row for each entry are built anew:
+
+    row  = that of the entry with the same spelling, or else the mean of similar entries' rows
+    bias = that row's bias + log(the entry's frequency in this book / in the other text)
+"""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from genlab.model.gpt import GPT
+from genlab.training.config import TrainConfig
+from genlab.training.device import seeded
+from genlab.vocab import UNK
+
+TABLES = ("token_embedding.weight", "output.weight")
+BIAS, POSITIONS = "output.bias", "position_embedding.weight"
+BIAS_SHIFT = 0.75  # of that logarithm, for a known entry: one book's counts are partly chance
+NOISE = 0.5  # sets new words apart from one another, as a multiple of the rows' own spread
+SUFFIX_LETTERS, FEWEST_SIMILAR, COMMON = 4, 5, 1_000
+SAME_MARKS = ('"“”«»„', "'’‘`", ("—", "--", "–"), ("-", "‐", "‑"), (".", "…"), ("_", "*"))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Lexicon:
+    """A model's entries, as far as handing rows from one model to another needs them."""
+
+    entries: Sequence[str]
+    counts: np.ndarray  # of each, in training
+    names: Container[str]  # in lowercase: the words that are usually written with a capital
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {entry: number for number, entry in enumerate(self.entries)}
+
+    @cached_property
+    def log_frequencies(self) -> Tensor:
+        return torch.from_numpy((self.counts + 0.1) / self.counts.sum()).log().float()
+
+    def find(self, token: str) -> int | None:
+        """The entry with this spelling, but for its capitals or its style of mark."""
+        same_marks = next((marks for marks in SAME_MARKS if token in tuple(marks)), ())
+        for spelling in (token, token.lower(), token.capitalize(), *same_marks):
+            if spelling in self.index:
+                return self.index[spelling]
+        return None
+
+    def similar_to(self, word: str, is_name: bool) -> list[int]:
+        """For a word with no entry: names for a name, and else words with the same ending."""
+        endings = [word.lower()[-letters:] for letters in range(SUFFIX_LETTERS, 0, -1)]
+        for group in ("a name",) if is_name else endings:
+            if len(self._groups[group]) >= FEWEST_SIMILAR:
+                return self._groups[group]
+        return [self.index.get(UNK, len(self.entries) - 1)]
+
+    @cached_property
+    def _groups(self) -> dict[str, list[int]]:
+        """The commonest entries are left out, since a new word is never like "the" or "said"."""
+        groups = defaultdict(list)
+        commonest = min(COMMON, len(self.entries) // 10)
+        for number in np.argsort(-self.counts, kind="stable")[commonest:].tolist():
+            entry = self.entries[number].lower()
+            if entry in self.names:
+                groups["a name"].append(number)
+            else:
+                for letters in range(1, min(SUFFIX_LETTERS, len(entry)) + 1):
+                    groups[entry[-letters:]].append(number)
+        return groups
+
+
+class Source(NamedTuple):
+    """The other model's rows from which one entry's row is made."""
+
+    rows: Tensor
+    weights: Tensor  # they sum to 1
+    is_known: bool
+
+
+@torch.no_grad()
+def transfer(
+    other: GPT, theirs: Lexicon, ours: Lexicon, cut_words: Mapping[str, int], config: TrainConfig
+) -> GPT:
+    """A model for `ours`. `cut_words` are those that its UNK stands for, with their counts."""
+    sources = [_source(entry, theirs, ours, cut_words) for entry in ours.entries]
+    is_known = torch.tensor([source.is_known for source in sources])
+    weights = dict(other.state_dict())
+    with seeded(config.seed, torch.device("cpu")):
+        model = GPT(config.model)
+        for name in filter(weights.__contains__, TABLES):
+            table = _mix(weights[name], sources) + _capitals(weights[name], theirs, ours)
+            noise = NOISE * weights[name].std(0) * torch.randn_like(table)
+            is_new = ~is_known & torch.tensor([entry != UNK for entry in ours.entries])
+            weights[name] = torch.where(is_new.unsqueeze(1), table + noise, table)
+    if BIAS in weights:
+        log_ratio = ours.log_frequencies - _mix(theirs.log_frequencies, sources)
+        shift = torch.where(is_known, BIAS_SHIFT, 1.0) * log_ratio
+        weights[BIAS] = _mix(weights[BIAS], sources) + shift
+    if POSITIONS in weights:
+        weights[POSITIONS] = weights[POSITIONS][: config.model.context]
+    model.load_state_dict(weights)
+    return model.eval()
+
+
+def _source(entry: str, theirs: Lexicon, ours: Lexicon, cut_words: Mapping[str, int]) -> Source:
+    if entry == UNK and UNK in theirs.index:
+        return _unk_source(theirs, cut_words)
+    found = theirs.find(entry)
+    if found is not None:
+        return Source(torch.tensor([found]), torch.ones(1), is_known=True)
+    rows = torch.tensor(theirs.similar_to(entry, is_name=entry.lower() in ours.names))
+    return Source(rows, torch.full((len(rows),), 1 / len(rows)), is_known=False)
+
+
+def _unk_source(theirs: Lexicon, cut_words: Mapping[str, int]) -> Source:
+    """The mean of the words that it stands for. Those that neither model has are their UNK."""
+    counts = {theirs.index[UNK]: 1}
+    for word, count in cut_words.items():
+        found = theirs.find(word)
+        row = theirs.index[UNK] if found is None else found
+        counts[row] = counts.get(row, 0) + count
+    weights = torch.tensor(list(counts.values()), dtype=torch.float32)
+    return Source(torch.tensor(list(counts)), weights / weights.sum(), is_known=False)
+
+
+def _mix(table: Tensor, sources: Sequence[Source]) -> Tensor:
+    return torch.stack([source.weights @ table[source.rows] for source in sources])
+
+
+def _capitals(table: Tensor, theirs: Lexicon, ours: Lexicon) -> Tensor:
+    """What to add to the row of "the" to get that of "The", for words that only `ours` has so."""
+    pairs = [
+        (number, theirs.index[entry.lower()])
+        for number, entry in enumerate(theirs.entries)
+        if entry.istitle() and entry.lower() in theirs.index
+    ]
+    additions = torch.zeros(len(ours.entries), table.shape[1])
+    if pairs:
+        capitalised, small = torch.tensor(pairs).T
+        wanting = [
+            entry.istitle() and entry not in theirs.index and entry.lower() not in ours.names
+            for entry in ours.entries
+        ]
+        additions[torch.tensor(wanting)] = (table[capitalised] - table[small]).mean(0)
+    return additions

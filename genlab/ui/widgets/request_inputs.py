@@ -1,0 +1,88 @@
+"""The Generate page's settings: a named style, and all that is behind it."""
+
+import streamlit as st
+
+from genlab import limits
+from genlab.hosting.choices import Choice
+from genlab.model.sampling import Sampling
+from genlab.novel.request import Request, Stopping
+from genlab.novel.styles import STYLES, Style, StyleName
+from genlab.novel.writer import banned
+from genlab.ui.binding import bind, bind_value, change, number, saved
+from genlab.ui.widgets.sampling_inputs import seed_choice, seed_input, temperature_input
+from genlab.vocab import Vocabulary
+
+USUAL = STYLES["natural"]
+LENGTH = Choice("generate.sampling.length", int, 100)
+TEMPERATURE = Choice("generate.sampling.temperature", float, USUAL.temperature)
+TOP_K = Choice("generate.sampling.top_k", int, 0)
+TOP_P = Choice("generate.sampling.top_p", float, USUAL.top_p)
+PENALTY = Choice("generate.sampling.penalty", float, USUAL.repetition_penalty)
+FINISH = Choice("generate.sampling.finish", bool, True)
+ALLOW_UNK = Choice("generate.sampling.allow_unk", bool, False)
+AT_MARKER = Choice("generate.sampling.at_marker", bool, False)
+
+
+class RequestInputs:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+
+    def show_style(self) -> None:
+        """No style is lit once the settings are a person's own."""
+        settings = Style(saved(TEMPERATURE), saved(TOP_P), saved(PENALTY))
+        current = next((name for name, style in STYLES.items() if style == settings), None)
+        st.segmented_control(
+            "Style",
+            list(STYLES),
+            format_func=str.title,
+            label_visibility="collapsed",
+            **bind_value("generate.style", current, _choose_style),
+        )
+
+    def show_settings(self) -> None:
+        options = self.vocabulary.options
+        with st.expander("Settings"):
+            with st.container(horizontal=True, gap="medium"):
+                temperature_input("generate", TEMPERATURE.default)
+                meaning = "Draw only from the likeliest entries whose chances add up to this."
+                st.slider("Top-p", 0.05, 1.0, step=0.05, help=meaning, **bind(TOP_P))
+                meaning = "Discourages a token that would repeat an earlier passage. 1 is none."
+                st.slider("Repetition penalty", 1.0, 3.0, step=0.05, help=meaning, **bind(PENALTY))
+            with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
+                number("Length in tokens", LENGTH, 1, limits.OUTPUT_TOKENS, step=50, width=150)
+                meaning = "Draw only from this many of the likeliest entries. 0 is no limit."
+                number("Top-k", TOP_K, 0, step=5, help=meaning, width=130)
+                seed_input("generate")
+                if not options.is_list:
+                    meaning = "Goes on past the length to an ending, and keeps quotes in pairs."
+                    unit = "lines" if options.keep_lines else "sentences"
+                    st.toggle(f"Whole {unit}", help=meaning, **bind(FINISH))
+                st.toggle("Allow UNK", **bind(ALLOW_UNK))
+                if options.markers:
+                    st.toggle("Stop at a marker", **bind(AT_MARKER))
+
+    def request(self, prompt: str) -> Request:
+        vocabulary = self.vocabulary
+        return Request(
+            prompt=prompt,
+            prompt_ids=vocabulary.encode(prompt),
+            stopping=Stopping(
+                tokens=saved(LENGTH),
+                finish=saved(FINISH) or vocabulary.options.is_list,
+                at_marker=saved(AT_MARKER),
+            ),
+            sampling=Sampling(
+                temperature=saved(TEMPERATURE),
+                top_k=saved(TOP_K),
+                top_p=saved(TOP_P),
+                seed=saved(seed_choice("generate")),
+                banned=banned(vocabulary, saved(ALLOW_UNK)),
+            ),
+            repetition_penalty=saved(PENALTY),
+        )
+
+
+def _choose_style(name: StyleName | None) -> None:
+    if name:
+        for choice, value in zip((TEMPERATURE, TOP_P, PENALTY), STYLES[name], strict=True):
+            change(choice, value)

@@ -1,0 +1,39 @@
+from genlab.runs.run import find_runs
+from tests.helpers import STORY
+
+TALE = STORY[:6_000].encode()
+
+
+def titles(app, key):
+    return [text["title"] for text in app.view(key)["texts"]]
+
+
+def test_the_quick_button_takes_the_head_start_and_text_shows_before_any_step(app, home):
+    app.upload("tale.txt", TALE).press("Train a model on it, with a head start").open("train")
+    assert titles(app, "first_text") == ["Before any training"]
+    assert "The base knew 9" in app.train().says
+    assert [run.info().start for run in find_runs(home)] == ["base"]
+    assert "only at your book" in app.open("generate").says
+
+
+def test_where_the_base_cannot_help_the_pages_say_why(app, home):
+    app.upload("conte.txt", "Le bateau était déjà parti quand nous sommes arrivés. ".encode() * 40)
+    assert app.widget("button", "Train a model on it, from nothing")
+    assert "only English" in app.open("train").set("radio", "How should", "base").says
+    app.press("Train")
+    assert [run.info().start for run in find_runs(home)] == ["scratch"]
+
+
+def test_the_chart_shows_the_run_from_nothing_beside_it(app):
+    app.upload("tale.txt", TALE).open("train").press("Train").train()
+    assert titles(app.set("radio", "How should", "base"), "preview")[0].startswith("Before any")
+    app.press("Train").train()
+    assert "Held-out part, from nothing" in app.at.get("vega_lite_chart")[0].proto.spec
+
+
+def test_a_style_sets_the_settings_and_a_setting_of_ones_own_unsets_it(app):
+    style = app.open("generate").widget("segmented_control", "Style")
+    assert style.value == "natural"
+    style.set_value("careful")
+    assert app.settle().widget("slider", "Temperature").value < 0.8
+    assert app.set("slider", "Temperature", 0.1).widget("segmented_control", "Style").value is None
