@@ -116,6 +116,19 @@ def test_a_saved_run_opens_with_the_same_predictions_and_continues(kind, desk, c
     assert command("resume", run, source, "--steps", 1)["sessions"] == 2
 
 
+@pytest.mark.parametrize("name", ["textbook", "head-start", "list"])
+def test_a_run_of_format_2_opens_whole_and_continues(name, desk, command):
+    fixture = FIXTURES.with_name("format-2") / name
+    expected = json.loads((fixture.parent / "expected.json").read_bytes())[name]
+    assert predictions(fixture) == expected | {"chances": pytest.approx(expected["chances"], 1e-3)}
+    # Its held-out part is the same, so a step too small to matter leaves its score as it was.
+    before = genlab.load(fixture).scores
+    run = shutil.copytree(fixture, "run")
+    after = command("resume", run, "--steps", 1, "--learning-rate", 1e-9)
+    assert after["bits_per_char"] == pytest.approx(before["bits_per_char"], rel=1e-4)
+    assert command("revert", run)["steps"] == before["steps"]
+
+
 @pytest.mark.parametrize(
     "page", ["commands.md", "architecture.md", "head-start.md", "translation.md", "music.md"]
 )

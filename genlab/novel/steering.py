@@ -12,7 +12,7 @@ import numpy as np
 from genlab.model.sampling import Rule
 from genlab.novel.request import Request
 from genlab.novel.stopping import TOKENS_PER_WORD, last_words
-from genlab.vocab import Vocabulary
+from genlab.vocab import UNK, Vocabulary
 from genlab.vocab.scripts import BREAK, is_mark
 from genlab.vocab.sentences import APOSTROPHES, ITALICS, TERMINALS
 
@@ -102,6 +102,9 @@ class Steering:
                 further += 1
             follower = recent[place + 1]
             repeated[follower] = min(repeated.get(follower, 1) + further, 2 * longest)
+        repeated.pop(
+            self.vocabulary.token_to_index.get(UNK, -1), None
+        )  # it stands for another word each time
         for follower, divisions in repeated.items():
             divisor = self.request.repetition_penalty ** (divisions / self.tokens_per_word)
             yield Rule(f"÷ {divisor:,.1f}, as it would repeat", [follower], 1 / divisor)

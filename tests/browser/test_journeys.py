@@ -13,8 +13,11 @@ def test_from_a_novel_to_its_own_text(page, corpora):
     expect(page.locator(".card .line-index").first).to_be_visible()
     upload(page, "austen.txt", (corpora / "en/pride-and-prejudice_1342-0.txt").read_bytes())
     expect(page.get_by_text("Left out Project Gutenberg")).to_be_visible()
-    press(page, "Train a model on it")
-    expect(page.get_by_text(re.compile("A sample after [1-9]"))).to_be_visible()
+    press(page, "Train a model on it, with a head start")
+    expect(page.get_by_text("Before any training")).to_be_visible()
+    expect(page.get_by_role("button", name="Generate text")).to_be_visible()
+    press(page, "Train$")
+    expect(page.get_by_text(re.compile(r"about \d+ s left"))).to_be_visible()
 
     go_to(page, "Vocabulary")
     page.reload()
@@ -24,19 +27,22 @@ def test_from_a_novel_to_its_own_text(page, corpora):
     expect(page.get_by_text(re.compile(r"5-gram: \d+"))).to_be_attached()
     press(page, "Stop")
     press(page, "Generate text")
+    expect(page.get_by_text("Unfinished")).to_be_visible()
 
     fill(page, "Prompt", "Elizabeth said, \"I don't zorp")
     going_in = page.get_by_role("listbox", name="Going in").locator(".line-token")
     expect(going_in).to_have_text(
         ["elizabeth", "said", ",", "“", "i", "don", re.compile("['’]"), "t", "<UNK>"]
     )
-    expect(predicted(page)).to_have_count(100)
+    expect(predicted(page).nth(99)).to_be_attached()
     expect(page.get_by_text("In the author's own held-out text")).to_be_visible()
 
 
 def test_the_inspector_with_a_thousand_tokens_and_the_keyboard(page):
     page.emulate_media(color_scheme="dark")
     page.goto("/generate")
+    page.get_by_text("Settings", exact=True).click()
+    page.get_by_text("Whole sentences").click()
     fill(page, "Length in tokens", "1000")
     cards = predicted(page)
     expect(cards).to_have_count(1000)
@@ -91,6 +97,18 @@ def test_markup_stays_text_and_hebrew_runs_right_to_left(page):
     page.get_by_label("Your text").fill("שלום עולם, מה שלומך היום?")
     press(page, "Use this text")
     expect(page.locator(".prose").first).to_have_attribute("dir", "rtl")
+
+
+def test_a_list_of_names_gets_new_names(page, corpora):
+    page.goto("/")
+    upload(page, "names.txt", (corpora / "forms/names.txt").read_bytes())
+    expect(page.get_by_text("each line is an item")).to_be_visible()
+    go_to(page, "Train")
+    fill(page, "Seconds, at most", "2")
+    press(page, "Train$")
+    press(page, "Generate text")
+    expect(page.get_by_text(re.compile(r"New, not in the list: \d+ of"))).to_be_visible()
+    assert re.fullmatch(r"([a-z]+\n)+", page.locator(".prose").first.text_content())
 
 
 def test_training_a_translator(page):

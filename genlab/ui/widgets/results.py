@@ -10,7 +10,7 @@ import streamlit as st
 
 from genlab.novel.comparison import ComparedModel, caveats, table, verdict
 from genlab.novel.report import CHARTS, WHY_NOT_PERPLEXITY, html_report
-from genlab.novel.styles import STYLES
+from genlab.novel.styles import PLAIN
 from genlab.runs.run import WEIGHTS, Run
 from genlab.ui.loading import Stamp, model_of, stamp
 from genlab.ui.widgets import charts
@@ -50,7 +50,7 @@ def show_comparison(models: Sequence[ComparedModel]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         prompt = prompt_input("compare", models[0].vocabulary.options)
         temperature, seed = (
-            temperature_input("compare", STYLES["natural"].temperature),
+            temperature_input("compare", PLAIN.temperature),
             seed_input("compare"),
         )
         another_seed_button("compare")
