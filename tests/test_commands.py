@@ -69,7 +69,7 @@ def test_a_bad_book_is_named_and_leaves_no_run(refusal, tmp_path, contents, caus
     ("arguments", "cause"),
     [
         ("vocab missing.txt", "missing.txt: No such file"),
-        ("vocab RUN", "is a folder"),
+        ("vocab RUN", "is a trained model"),
         ("vocab BOOK --size ten", "invalid int"),
         ("vocab BOOK --kind subword --size 50", "at least 256"),
         ("encode BOOK --no-unk --keep-case --text Zorp", "'Zorp' is not in the vocabulary"),

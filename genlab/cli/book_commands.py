@@ -37,7 +37,7 @@ def add_commands(commands: Commands) -> None:
     add("run", type=Path, metavar="DIR")
     add("--prompt", default="", metavar="TEXT")
     add("--tokens", type=int, default=100, metavar="N", help="how many to predict (100)")
-    add("--temperature", type=float, metavar="T", help="0 is greedy (0.8)")
+    add("--temperature", type=float, metavar="T", help="0 is greedy (0.8; for a list, 1)")
     add("--top-k", type=int, metavar="K", help="draw from the K likeliest entries")
     add("--top-p", type=float, metavar="P", help="draw from the likeliest that add up to P")
     add("--seed", type=int, metavar="N", help="the same seed gives the same text")

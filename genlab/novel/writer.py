@@ -18,7 +18,7 @@ from genlab.novel.prompting import lead_in, opening
 from genlab.novel.request import Request, Stopping, check_prompt
 from genlab.novel.steering import Steering
 from genlab.novel.stopping import most_tokens, should_stop
-from genlab.novel.styles import PLAIN, STYLES, StyleName
+from genlab.novel.styles import StyleName, settings_of
 from genlab.runs.records import Record, RunInfo
 from genlab.runs.run import VOCABULARY, Run, reading
 from genlab.runs.trained import TrainedModel
@@ -70,9 +70,10 @@ class Writer(TrainedModel):
         """Continue `prompt`. The same seed gives the same text.
 
         The keywords are the options of `genlab generate`. With no `style`, the temperature is 0.8.
-        A list's model always writes whole items.
+        A list's model always writes whole items, and at temperature 1.
         """
-        vocabulary, usual = self.vocabulary, STYLES[style] if style else PLAIN
+        vocabulary = self.vocabulary
+        usual = settings_of(style, is_list=vocabulary.options.is_list)
         check_prompt(prompt)
         if stop_at_marker and not vocabulary.options.markers:
             raise GenlabError("This model's vocabulary has no marker to stop at.")

@@ -104,7 +104,7 @@ def _ending(session: Session, budget: Budget, done: float) -> Ending:
 def _report_interval(session: Session, cost: float) -> float:
     """Short at first, when the curve is steep, and longer if reports prove slow."""
     usual = min(0.5 + session.seconds / 5, 3)
-    affordable = min(25 * cost, session.budget.seconds / 8)
+    affordable = min(25 * cost, session.budget.seconds / 4)
     return max(usual, affordable)
 
 

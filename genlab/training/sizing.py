@@ -73,6 +73,7 @@ def plan_fine_tuning(options: TrainOptions, tokens: int, start: ModelConfig) -> 
         learning_rate=options.learning_rate or FINE_TUNING_RATE,
         epochs=FINE_TUNING_EPOCHS,
         seed=options.seed,
+        optimiser="adamw",  # Muon is no better here, and its steps cost more
         growing_dropout=False,
         token_swaps=False,
         weight_decay=0.01,

@@ -23,7 +23,7 @@ from genlab.vocab import UNK
 
 TABLES = ("token_embedding.weight", "output.weight")
 BIAS, POSITIONS = "output.bias", "position_embedding.weight"
-BIAS_SHIFT = 0.75  # of that logarithm, for a known entry: one book's counts are partly chance
+BIAS_SHIFT = 0.7  # of that logarithm, for a known entry: one book's counts are partly chance
 NOISE = 0.5  # sets new words apart from one another, as a multiple of the rows' own spread
 SUFFIX_LETTERS, FEWEST_SIMILAR, COMMON = 4, 5, 1_000
 SAME_MARKS = ('"“”«»„', "'’‘`", ("—", "--", "–"), ("-", "‐", "‑"), (".", "…"), ("_", "*"))

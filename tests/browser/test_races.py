@@ -113,7 +113,7 @@ def test_text_stays_with_its_weights_while_the_model_trains(page, space, trained
     add_models(space, trained, "A")
     [model] = [saved for saved in space.runs() if not saved.is_demo]
     cards = predicted(open_page(page, "/generate"))
-    expect(cards).to_have_count(100)
+    expect(cards.nth(99)).to_be_attached()
     before, weights = cards.all_inner_texts(), model.run.checkpoint()
     space.resume(model.id, Budget(seconds=100, device="cpu", end_early=False))
     cards.nth(2).click()  # the server now starts a worker

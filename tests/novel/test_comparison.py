@@ -19,7 +19,9 @@ def compared(*runs):
 
 
 def scored(label, *scores, unk=0.1):
-    figures = [{"bits_per_char": score, "unk_bits_per_char": unk} for score in scores]
+    figures = [
+        {"bits_per_char": score, "unk_bits_per_char": unk, "seen_before": False} for score in scores
+    ]
     return ComparedModel(label, None, [None] * len(scores), figures)
 
 

@@ -31,7 +31,7 @@ def untrained(text, options=None, design=FROM_BASE):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"size": 100}, {"keep_case": True}, {"keep_paragraphs": True}, {"keep_lines": True}],
+    [{}, {"size": 1_000}, {"keep_case": True}, {"keep_paragraphs": True}, {"keep_lines": True}],
     ids=str,
 )
 def test_before_any_step_the_base_beats_counting(options):

@@ -36,7 +36,13 @@ def test_an_import_writes_only_its_own_files(trained, tmp_path):
     strays = {"../escaped": b"x", str(tmp_path / "absolute"): b"x", "code.py": b"x"}
     import_run("x.genlab", repack(trained, strays), tmp_path / "in" / "copy", open_model)
     written = {path.name for path in tmp_path.rglob("*") if path.is_file()}
-    assert written == {"run.json", "vocabulary.json", "model.safetensors", "progress.json"}
+    assert written == {
+        "run.json",
+        "vocabulary.json",
+        "model.safetensors",
+        "progress.json",
+        "fingerprints.bin",
+    }
 
 
 @pytest.mark.parametrize(

@@ -183,7 +183,7 @@ def test_running_out_of_memory_is_named(run, monkeypatch):
 
 def test_a_diverging_loss_keeps_the_last_good_model(run, monkeypatch):
     with failing_to_continue(run, "diverged"):
-        monkeypatch.setattr("genlab.runs.history._usual_rate", lambda _: 1e5)
+        monkeypatch.setattr("genlab.runs.history.usual_rate", lambda *_: 1e5)
 
 
 def test_a_diverged_run_goes_on_at_a_lower_rate_and_stays_there(command, capsys, tmp_path):

@@ -168,5 +168,7 @@ def test_no_run_changes_unless_it_was_named(new_tab, home, trained, seed):
     weights = {"train": 2, "finish": 1, "upload": 1, "option": 1, "reload": 1, "undo": 1}
     weights |= {"pick": 3, "stop": 4, "resume": 3, "rename": 3, "delete": 3}
     actions = rng.sample(list(weights), counts=[3 * n for n in weights.values()], k=ACTIONS)
+    # Chance may never offer a way to stop or to undo, so the game ends by making sure of them.
+    actions += ["train", *["pick", "stop", "delete", "undo"] * 4]
     played = {action for action in actions if game.play(action)}
     assert played == set(weights)

@@ -115,6 +115,8 @@ def show_ends(text: str, *, keep_lines: bool) -> None:
         first = "\n".join(first.split("\n")[:SHOWN_LINES])
         last = "\n".join(last.split("\n")[-SHOWN_LINES:])
     is_long = len(first) + len(last) < len(text)
+    if not keep_lines:  # no half of a word
+        first, last = first.rsplit(maxsplit=1)[0], last.split(maxsplit=1)[-1]
     passages = {"It begins": f"{first}…", "It ends": f"…{last}"} if is_long else {"It reads": text}
     texts = [
         Text(title, [passage if keep_lines else " ".join(passage.split())], start)

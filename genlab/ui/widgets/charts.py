@@ -32,7 +32,11 @@ def number(
 
 def colours(field: str, palette: dict[str, str], legend: str = "top") -> Spec:
     scale = {"domain": list(palette), "range": list(palette.values())}
-    return {"field": field, "scale": scale, "legend": {"title": None, "orient": legend}}
+    return {
+        "field": field,
+        "scale": scale,
+        "legend": {"title": None, "orient": legend, "labelLimit": 0},
+    }
 
 
 def frequency_charts(counts: np.ndarray, size: int) -> None:

@@ -6,18 +6,14 @@ from genlab import limits
 from genlab.hosting.choices import Choice
 from genlab.model.sampling import Sampling
 from genlab.novel.request import Request, Stopping
-from genlab.novel.styles import STYLES, Style, StyleName
+from genlab.novel.styles import LIST_STYLES, STYLES, Style, StyleName
 from genlab.novel.writer import banned
 from genlab.ui.binding import bind, bind_value, change, number, saved
-from genlab.ui.widgets.sampling_inputs import seed_choice, seed_input, temperature_input
+from genlab.ui.widgets.sampling_inputs import seed_choice, seed_input, temperature_slider
 from genlab.vocab import Vocabulary
 
-USUAL = STYLES["natural"]
 LENGTH = Choice("generate.sampling.length", int, 100)
-TEMPERATURE = Choice("generate.sampling.temperature", float, USUAL.temperature)
 TOP_K = Choice("generate.sampling.top_k", int, 0)
-TOP_P = Choice("generate.sampling.top_p", float, USUAL.top_p)
-PENALTY = Choice("generate.sampling.penalty", float, USUAL.repetition_penalty)
 FINISH = Choice("generate.sampling.finish", bool, True)
 ALLOW_UNK = Choice("generate.sampling.allow_unk", bool, False)
 AT_MARKER = Choice("generate.sampling.at_marker", bool, False)
@@ -25,29 +21,37 @@ AT_MARKER = Choice("generate.sampling.at_marker", bool, False)
 
 class RequestInputs:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+        """Lists have styles of their own, so their settings are saved apart."""
+        self.vocabulary, is_list = vocabulary, vocabulary.options.is_list
+        self.styles = LIST_STYLES if is_list else STYLES
+        usual, prefix = self.styles["natural"], "generate.sampling" + (".list" if is_list else "")
+        self.temperature = Choice(f"{prefix}.temperature", float, usual.temperature)
+        self.top_p = Choice(f"{prefix}.top_p", float, usual.top_p)
+        self.penalty = Choice(f"{prefix}.penalty", float, usual.repetition_penalty)
 
     def show_style(self) -> None:
         """No style is lit once the settings are a person's own."""
-        settings = Style(saved(TEMPERATURE), saved(TOP_P), saved(PENALTY))
-        current = next((name for name, style in STYLES.items() if style == settings), None)
+        settings = Style(saved(self.temperature), saved(self.top_p), saved(self.penalty))
+        current = next((name for name, style in self.styles.items() if style == settings), None)
         st.segmented_control(
             "Style",
             list(STYLES),
             format_func=str.title,
             label_visibility="collapsed",
-            **bind_value("generate.style", current, _choose_style),
+            **bind_value("generate.style", current, self._choose_style),
         )
 
     def show_settings(self) -> None:
         options = self.vocabulary.options
         with st.expander("Settings"):
             with st.container(horizontal=True, gap="medium"):
-                temperature_input("generate", TEMPERATURE.default)
+                temperature_slider(self.temperature)
                 meaning = "Draw only from the likeliest entries whose chances add up to this."
-                st.slider("Top-p", 0.05, 1.0, step=0.05, help=meaning, **bind(TOP_P))
+                st.slider("Top-p", 0.05, 1.0, step=0.05, help=meaning, **bind(self.top_p))
                 meaning = "Discourages a token that would repeat an earlier passage. 1 is none."
-                st.slider("Repetition penalty", 1.0, 3.0, step=0.05, help=meaning, **bind(PENALTY))
+                st.slider(
+                    "Repetition penalty", 1.0, 3.0, step=0.05, help=meaning, **bind(self.penalty)
+                )
             with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
                 number("Length in tokens", LENGTH, 1, limits.OUTPUT_TOKENS, step=50, width=150)
                 meaning = "Draw only from this many of the likeliest entries. 0 is no limit."
@@ -72,17 +76,18 @@ class RequestInputs:
                 at_marker=saved(AT_MARKER),
             ),
             sampling=Sampling(
-                temperature=saved(TEMPERATURE),
+                temperature=saved(self.temperature),
                 top_k=saved(TOP_K),
-                top_p=saved(TOP_P),
+                top_p=saved(self.top_p),
                 seed=saved(seed_choice("generate")),
                 banned=banned(vocabulary, saved(ALLOW_UNK)),
             ),
-            repetition_penalty=saved(PENALTY),
+            repetition_penalty=saved(self.penalty),
         )
 
-
-def _choose_style(name: StyleName | None) -> None:
-    if name:
-        for choice, value in zip((TEMPERATURE, TOP_P, PENALTY), STYLES[name], strict=True):
-            change(choice, value)
+    def _choose_style(self, name: StyleName | None) -> None:
+        if name:
+            style = self.styles[name]
+            change(self.temperature, style.temperature)
+            change(self.top_p, style.top_p)
+            change(self.penalty, style.repetition_penalty)

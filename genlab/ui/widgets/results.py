@@ -102,6 +102,6 @@ def _write(weights: Stamp, prompt: str, temperature: float, seed: int) -> tuple[
     writer = model_of(Run(weights[0].parent))
     tokens = TOKENS[writer.vocabulary.options.kind]
     written = writer.generate(
-        prompt, tokens, temperature=temperature, seed=seed, allow_unk=True, style="natural"
+        prompt, tokens, temperature=temperature, seed=seed, allow_unk=True, finish=True
     )
     return writer.vocabulary.render(written.prompt_ids + written.ids), len(written.prompt_ids)

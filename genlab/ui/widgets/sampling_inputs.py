@@ -20,9 +20,12 @@ def prompt_input(page: str, options: VocabOptions) -> str:
 
 
 def temperature_input(page: str, usual: float) -> float:
+    return temperature_slider(Choice(f"{page}.sampling.temperature", float, usual))
+
+
+def temperature_slider(choice: Choice[float]) -> float:
     meaning = "0 always takes the likeliest token. Higher values take more risks."
-    temperature = Choice(f"{page}.sampling.temperature", float, usual)
-    return st.slider("Temperature", 0.0, 2.0, step=0.05, help=meaning, **bind(temperature))
+    return st.slider("Temperature", 0.0, 2.0, step=0.05, help=meaning, **bind(choice))
 
 
 def seed_input(page: str) -> int:
