@@ -111,7 +111,7 @@ def train(
         changes={name: value for name, value in sizes.items() if value is not None},
         learning_rate=learning_rate,
         seed=seed,
-        start=os.fspath(start),
+        start=start if isinstance(start, str) else str(Path(start).absolute()),
     )
     prepared = _prepare(files, text, options)
     book = prepared.book

@@ -8,6 +8,7 @@ from genlab import limits
 from genlab.corpus.extract import Extract, left_out
 from genlab.corpus.html import render_page
 from genlab.corpus.sizes import check_tags
+from genlab.corpus.tidy import tidy_characters
 from genlab.errors import GenlabError
 
 MARKDOWN_CHARACTERS = 10 * limits.MB  # parsing takes many times the text's size in memory
@@ -31,7 +32,7 @@ def read_markdown(name: str, source: str) -> Extract:
             f"{name} is over the limit of {MARKDOWN_CHARACTERS // limits.MB} MB for Markdown. "
             "Use a part of it, or name it .txt to read it as typed."
         )
-    source = re.sub(r"(?<![ \t])[ \t]*+(?:\r\n?|\n)", "\n", source)
+    source = re.sub(r"(?<! ) *+\n", "\n", tidy_characters(source.expandtabs(4)))
     front_matter = FRONT_MATTER.match(source)
     title = TITLE.search(front_matter[1]) if front_matter else None
     source, blocks = FRONT_MATTER.subn("", source)

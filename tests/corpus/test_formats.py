@@ -209,7 +209,7 @@ def test_markdown_gives_its_text():
         "> All <b>aboard</b> &amp; `away`!\n\n- [x] rope\n- oars\n\n"
         "| Day | Tide |\n|---|---|\n| Monday | low |\n\n```text\n<|end|>\n```\n\n[^1]: Again."
     )
-    for saved in (source, source.replace("\n", " \r\n")):
+    for saved in (source, source.replace("\n", " \r\n"), source.replace("- o", "-\xa0o\0")):
         book = read(saved, "a.MD")
         assert book.text.split("\n\n") == [
             *("Chapter one", "It cost $5 and ran late.", "All aboard & away!", "rope", "oars"),
