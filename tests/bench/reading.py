@@ -48,7 +48,9 @@ class GPT2:
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         self.tokenizer = AutoTokenizer.from_pretrained("openai-community/gpt2")
-        self.model = AutoModelForCausalLM.from_pretrained("openai-community/gpt2").eval()
+        self.model = AutoModelForCausalLM.from_pretrained(
+            "openai-community/gpt2", use_kernels=False
+        )
 
     @torch.inference_mode()
     def bits(self, text):
