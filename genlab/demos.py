@@ -9,11 +9,14 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from genlab.cli import main
+from genlab.cli import build_parser
+from genlab.files import write_file
 from genlab.folders import DEMOS
 from genlab.runs.archive import NEEDED
-from genlab.runs.run import FINGERPRINTS, INFO, find_runs
+from genlab.runs.run import FINGERPRINTS, INFO, WEIGHTS, Run, find_runs
+from genlab.runs.weights import load_weights, weights_file
 
+SAMPLE_PROMPT = "Elizabeth was"
 GUTENBERG = "from Project Gutenberg; public domain in the USA."
 SOURCES = {  # each kind's name and credit
     "novel": ("Pride and Prejudice", f"Trained on Jane Austen's Pride and Prejudice, {GUTENBERG}"),
@@ -29,34 +32,47 @@ SOURCES = {  # each kind's name and credit
 }
 
 
-def make_demos(book: str, pairs: str, midi: str) -> None:
-    commands = {
-        "sweep": ["sweep", book, "--sizes", "30,100,500,2000,all", "--seconds", "40"],
-        "translation": ["translate", "train", pairs],
-        "music": ["music", "train", midi],
-    }
+def commands_for(book: str, pairs: str, midi: str) -> list[list[str]]:
+    return [
+        ["sweep", book, "--sizes", "30,100,500,2000,all", "--epochs", "6"],
+        ["sweep", book, "--sizes", "100,2000,all", "--epochs", "2", "--start", "base"],
+        ["translate", "train", pairs],
+        ["music", "train", midi],
+    ]
+
+
+def make_demos(command: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for folder, command in commands.items():
-            if main([*command, "--out", str(Path(scratch, folder))]):
-                sys.exit(1)
+        args = build_parser().parse_args([*command, "--out", str(Path(scratch, "runs"))])
+        args.prompt = SAMPLE_PROMPT
+        _, printed = args.command(args)
+        print(printed)
         for run in find_runs(Path(scratch)):
-            info = run.info()
-            name, credit = SOURCES[info.kind]
-            named = replace(
-                info,
-                name=info.name.replace(info.source.name, name),
-                source=replace(info.source, name=name, credit=credit),
-                sweep=info.sweep and name,
-            )
-            run.write(INFO, named)
-            demo = DEMOS / run.folder.name.removesuffix("-seed-0")
-            demo.mkdir(parents=True, exist_ok=True)
-            for file in (*NEEDED, FINGERPRINTS):  # all but the text
-                if (run.folder / file).exists():
-                    shutil.copy(run.folder / file, demo)
+            _ship(run)
+
+
+def _ship(run: Run) -> None:
+    """With a name and a credit, without the text, and with the weights in 16 bits."""
+    info = run.info()
+    name, credit = SOURCES[info.kind]
+    named = replace(
+        info,
+        name=info.name.replace(info.source.name, name),
+        source=replace(info.source, name=name, credit=credit),
+        sweep=info.sweep and name,
+    )
+    run.write(INFO, named)
+    write_file(run.folder / WEIGHTS, weights_file(*load_weights(run), half_precision=True))
+    folder = run.folder.name.removesuffix("-seed-0") if info.sweep else info.kind
+    demo = DEMOS / (f"{folder}-head-start" if info.head_start else folder)
+    demo.mkdir(parents=True, exist_ok=True)
+    for file in (*NEEDED, FINGERPRINTS):
+        if (run.folder / file).exists():
+            shutil.copy(run.folder / file, demo)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 4:
         sys.exit(__doc__)
-    make_demos(*sys.argv[1:])
+    for each in commands_for(*sys.argv[1:]):
+        make_demos(each)

@@ -10,6 +10,11 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {plural or noun + 's'}"
 
 
+def listed(words: Sequence[str]) -> str:
+    """["a", "b", "c"] -> "a, b and c" """
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 def percent(fraction: float) -> str:
     """To one decimal place, but 100% only for all and 0% only for none."""
     if 0 < fraction < 0.001:

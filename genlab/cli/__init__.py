@@ -6,15 +6,31 @@ import os
 import sys
 from collections.abc import Sequence
 
-from genlab.cli import app_command, book_commands, music_commands, run_commands, translate_commands
+from genlab.cli import (
+    app_command,
+    book_commands,
+    music_commands,
+    run_commands,
+    sweep_command,
+    translate_commands,
+)
 from genlab.cli.parsing import Parser
 from genlab.errors import GenlabError, explain
+
+MODULES = (
+    app_command,
+    book_commands,
+    sweep_command,
+    run_commands,
+    translate_commands,
+    music_commands,
+)
 
 
 def build_parser() -> Parser:
     parser = Parser(prog="genlab", description="Train a tiny GPT on your own book.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (app_command, book_commands, run_commands, translate_commands, music_commands):
+    for module in MODULES:
         module.add_commands(commands)
     return parser
 

@@ -73,26 +73,29 @@ def add_encoding(parser: Parser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="such as utf-8, in place of the guess")
 
 
-def add_budget(parser: Parser, seconds: float) -> None:
+def add_budget(parser: Parser, seconds: float, *, epochs: bool = False) -> None:
     length = parser.add_mutually_exclusive_group().add_argument
-    length("--seconds", type=float, default=seconds, metavar="S", help=f"default: {seconds:g}")
+    length("--seconds", type=float, metavar="S", help=f"default: {seconds:g}")
     length("--steps", type=int, metavar="N", help="exactly N steps, however long they take")
+    if epochs:
+        length("--epochs", type=float, metavar="N", help="every size reads the book N times")
+    parser.set_defaults(usual_seconds=seconds, epochs=None)
     parser.add_argument("--device", choices=DEVICES, default="auto")
     parser.add_argument(
         "--keep-going", action="store_true", help="use all the time, even if the model overfits"
     )
 
 
-def add_training(parser: Parser, seconds: float = Budget.seconds) -> None:
+def add_training(parser: Parser, seconds: float = Budget.seconds, *, epochs: bool = False) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
-    add_budget(parser, seconds)
+    add_budget(parser, seconds, epochs=epochs)
     add = parser.add_argument_group("model options").add_argument
     add("--preset", choices=PRESETS, default="auto")
     for name in SIZE_OPTIONS:
         add(f"--{name}", type=int, metavar="N", help="in place of the preset's")
     add("--learning-rate", type=float, metavar="R")
     add("--seed", type=int, default=0, metavar="N")
-    parser.set_defaults(start=SCRATCH)
+    parser.set_defaults(start=SCRATCH, prompt="")
 
 
 def add_start(parser: Parser) -> None:
@@ -113,15 +116,19 @@ def train_options_from(args: Namespace) -> TrainOptions:
         learning_rate=args.learning_rate,
         seed=args.seed,
         start=args.start,
+        prompt=args.prompt,
     )
 
 
 def budget_from(args: Namespace) -> Budget:
     from genlab.training.device import choose_device
 
-    device = choose_device(args.device)
     return Budget(
-        seconds=args.seconds, steps=args.steps, device=device, end_early=not args.keep_going
+        seconds=args.usual_seconds if args.seconds is None else args.seconds,
+        steps=args.steps,
+        epochs=args.epochs,
+        device=choose_device(args.device),
+        end_early=not args.keep_going,
     )
 
 

@@ -11,6 +11,7 @@ from genlab import limits
 from genlab.cli import parsing
 from genlab.cli.foreground import outcome, tell, train_here
 from genlab.cli.parsing import Commands, Result, add_command
+from genlab.cli.sweep_command import resume_sweep
 from genlab.corpus import read_paths
 from genlab.errors import GenlabError
 from genlab.files import write_file
@@ -18,6 +19,7 @@ from genlab.runs.archive import export_run, import_run
 from genlab.runs.creating import RunPlan
 from genlab.runs.records import Kind
 from genlab.runs.run import Run
+from genlab.runs.sweeps import sweep_in
 from genlab.training.config import Budget
 
 COMMANDS = {"novel": "generate", "translation": "translate run", "music": "music generate"}
@@ -78,7 +80,9 @@ def _with_text(args: Namespace) -> Run:
 
 
 def resume(args: Namespace) -> Result:
-    """Train a run some more, from its last checkpoint."""
+    """Train a run some more, from its last checkpoint; or finish a sweep."""
+    if members := sweep_in(args.run):
+        return resume_sweep(members, args)
     run = _with_text(args)
     train_here(run, replace(parsing.budget_from(args), learning_rate=args.learning_rate))
     result = outcome(run)
@@ -110,6 +114,7 @@ def repeat(args: Namespace) -> Result:
         starts=info.source.starts,
         vocabulary=json.loads(run.vocabulary()),
         config=info.config,
+        prompt=info.prompt,
         start=info.start,
         head_start=info.head_start,
         fingerprints=run.fingerprints(),

@@ -37,7 +37,7 @@ def list_runs(folder: Path) -> list[SavedRun]:
     own = [(run, _info(run)) for run in find_runs(folder) if run.folder.parent != DEMOS]
     own.sort(key=lambda row: row[1].created if row[1] else 0)
     demos = [(run, _info(run)) for run in find_runs(DEMOS)]
-    demos.sort(key=lambda row: row[1].config.model.vocab_size if row[1] else 0)
+    demos.sort(key=lambda row: row[1].config.model.parameters if row[1] else 0)
     # The pages give each run a name of its own, but a command may repeat one. The oldest keeps it.
     names = distinct_names([_name(run, info) for run, info in demos + own])
     saved = [

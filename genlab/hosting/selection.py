@@ -32,12 +32,17 @@ def usable_models(space: Workspace, kind: Kind) -> list[SavedRun]:
 
 
 def chosen_model(space: Workspace, kind: Kind) -> SavedRun | None:
-    """With none chosen, the newest idle run or else a demo, which then stays chosen."""
+    """The model in use, which then stays chosen."""
+    return _keep(space, model_choice(kind), model_in_use(space, kind))
+
+
+def model_in_use(space: Workspace, kind: Kind) -> SavedRun | None:
+    """With none chosen, the newest idle run or else a demo."""
     models = usable_models(space, kind)
     if chosen := _find(models, space.choices.get(model_choice(kind))):
         return chosen
     idle = (saved for saved in models if saved.is_demo or not space.queue.is_busy(saved.run))
-    return _keep(space, model_choice(kind), next(idle, None))
+    return next(idle, None)
 
 
 def managed_run(space: Workspace) -> SavedRun | None:
@@ -47,16 +52,20 @@ def managed_run(space: Workspace) -> SavedRun | None:
     return _keep(space, MANAGED, chosen_model(space, "novel") or next(iter(runs), None))
 
 
-def own_runs(space: Workspace, kind: Kind) -> list[SavedRun]:
-    return [saved for saved in space.runs() if saved.kind == kind and not saved.is_demo]
+def watchable_runs(space: Workspace, kind: Kind) -> list[SavedRun]:
+    """The person's own and, for books, the demos, whose training can be replayed."""
+    runs = [saved for saved in space.runs() if saved.kind == kind]
+    return [saved for saved in runs if kind == "novel" or not saved.is_demo]
 
 
 def watched_run(space: Workspace, kind: Kind) -> SavedRun | None:
-    runs = own_runs(space, kind)
+    runs = watchable_runs(space, kind)
     if watched := _find(runs, space.choices.get(watched_choice(kind))):
         return watched
-    busy = [saved for saved in reversed(runs) if space.queue.is_busy(saved.run)]
-    return _keep(space, watched_choice(kind), next(iter(busy + runs), None))
+    if own := [saved for saved in runs if not saved.is_demo]:
+        busy = [saved for saved in reversed(own) if space.queue.is_busy(saved.run)]
+        return _keep(space, watched_choice(kind), (busy + own)[0])
+    return next((demo for demo in runs if demo.info and not demo.info.head_start), None)
 
 
 def choose(space: Workspace, run_id: str) -> SavedRun:
@@ -114,7 +123,7 @@ def _find(runs: Sequence[SavedRun], run_id: str) -> SavedRun | None:
 
 
 def _keep(space: Workspace, choice: Choice[str], saved: SavedRun | None) -> SavedRun | None:
-    if saved:
+    if saved and space.choices.get(choice) != saved.id:
         with suppress(OSError):  # on a full disk, the pages must still open
             space.choices.set(choice, saved.id)
     return saved

@@ -27,6 +27,7 @@ from genlab.runs.archive import import_run
 from genlab.runs.creating import RunPlan, new_folder
 from genlab.runs.records import digest
 from genlab.runs.run import NAME_CHARACTERS, Run, tidy_name
+from genlab.runs.sweeps import budget_for, is_cut_short, terms_of
 from genlab.training.config import Budget, TrainConfig
 from genlab.wording import free_name
 from genlab.zips import open_zip
@@ -141,6 +142,25 @@ class Workspace:
                     self.make_room(4 * config.model.parameters)
                 self.queue.join(saved.run, budget)
         return saved
+
+    def finish_sweep(self, run_ids: Sequence[str]) -> None:
+        """Queue again, on the sweep's own terms, those of its runs that were cut short."""
+        with self.locked():
+            runs = [saved.run for saved in reversed(self.runs()) if saved.id in run_ids]
+            if not runs:
+                raise RunGoneError
+            terms = terms_of(runs)
+            idle = [run for run in runs if not self.queue.is_busy(run)]
+            budgets = {run: budget_for(run, terms) for run in idle if is_cut_short(run)}
+            if not budgets:
+                return
+            configs = [run.info().config for run in budgets]
+            self._check_job(configs, list(budgets.values()))
+            self.make_room(4 * sum(config.model.parameters for config in configs))
+            for run, budget in budgets.items():
+                run.text()  # raises if the text is missing or changed
+                run.start_over(budget)
+                self.queue.join(run, budget)
 
     def stop(self, run_ids: Sequence[str]) -> None:
         with self.locked():

@@ -1,5 +1,6 @@
-"""Finished runs side by side: which may be ranked together, and which vocabulary won."""
+"""Scored runs side by side: which may be ranked together, and their figures."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +11,6 @@ from genlab.errors import GenlabError
 from genlab.novel.planning import describe
 from genlab.runs.run import Run
 from genlab.vocab import Vocabulary
-
-CLOSE = 0.005  # of the score; seeds alone move a single run by about this much
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,18 @@ class ComparedModel:
     @property
     def seen_before(self) -> bool:
         return any(figures["seen_before"] for figures in self.figures)
+
+    @property
+    def is_finished(self) -> bool:
+        return all(figures["state"] == "finished" for figures in self.figures)
+
+    @property
+    def is_undertrained(self) -> bool:
+        """Whether counting pairs of tokens predicts better. With one entry, both are perfect."""
+        return any(
+            1.001 < figures["baselines"].get("bigram", math.inf) <= figures["perplexity"]
+            for figures in self.figures
+        )
 
     def mean(self, key: str) -> float:
         return mean(figures[key] for figures in self.figures)
@@ -64,10 +75,24 @@ def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[ComparedModel]:
             label += ", head start"
         if any(run.info().seen_before for run in repeats):
             label += " †"
+        figures = [_figures(run) for run in repeats]
+        if any(each["state"] != "finished" for each in figures):
+            label += ", unfinished"
         if namesakes := sum(model.label.startswith(label) for model in models):
             label += f" ({namesakes + 1})"
-        models.append(ComparedModel(label, vocabulary, repeats, [run.figures() for run in repeats]))
+        models.append(ComparedModel(label, vocabulary, repeats, figures))
     return models
+
+
+def _figures(run: Run) -> dict[str, Any]:
+    checkpoint = run.checkpoint()
+    assert checkpoint
+    return run.figures() | {"baselines": run.progress().baselines, "state": checkpoint.state}
+
+
+def is_scored(run: Run) -> bool:
+    checkpoint = run.checkpoint()
+    return checkpoint is not None and "bits_per_char" in checkpoint.scores
 
 
 def _task(run: Run, vocabulary: Vocabulary) -> object:
@@ -92,69 +117,6 @@ def saw_held_out(vocabulary: Vocabulary) -> bool:
     return options.vocab_from == "all" and (cut or options.kind == "subword")
 
 
-def verdict(models: Sequence[ComparedModel]) -> str:
-    """Which vocabulary won and why, in plain words."""
-    fair = [model for model in models if not model.seen_before]
-    if not fair:
-        return "There is no winner: the head start had already read the held-out part."
-    best, *rest = sorted(fair, key=lambda model: model.mean("bits_per_char"))
-    bits = best.mean("bits_per_char")
-    if not rest:
-        return f"{best.label} takes {bits:.3f} bits per character. Add another size to compare."
-    if tied := [other for other in rest if _is_tie(best, other)]:
-        names = ", ".join(model.label for model in (best, *tied[:-1])) + f" and {tied[-1].label}"
-        repeated = all(len(model.runs) > 1 for model in (best, *tied))
-        cause = "their seeds' scores overlap" if repeated else "another seed could swap them"
-        return f"A tie between {names}, at about {bits:.2f} bits per character: {cause}."
-    second = rest[0]
-    extra = second.mean("unk_bits_per_char") - best.mean("unk_bits_per_char")
-    why = "predicts less well, and saves too little on UNK to make up for it"
-    if extra > 0:
-        why = f"pays {extra:.3f} more to spell out its UNKs, and does not win that back"
-    return f"{best.label} wins, at {bits:.3f} bits per character: the next, {second.label}, {why}."
-
-
-def _is_tie(best: ComparedModel, other: ComparedModel) -> bool:
-    if min(len(best.runs), len(other.runs)) > 1:
-        return other.spread("bits_per_char")[0] <= best.spread("bits_per_char")[1]
-    return other.mean("bits_per_char") <= best.mean("bits_per_char") * (1 + CLOSE)
-
-
-def caveats(models: Sequence[ComparedModel]) -> list[str]:
-    """Whatever makes this comparison less than even."""
-    runs = [run for model in models for run in model.runs]
-    configs = [run.info().config.model for run in runs]
-    progresses = [run.progress() for run in runs]
-    budgets = {(progress.budget.steps, progress.budget.seconds) for progress in progresses}
-    sessions = {figures["sessions"] for model in models for figures in model.figures}
-    all_finished = all(progress.state == "finished" for progress in progresses)
-    notes = []
-    if any(saw_held_out(model.vocabulary) for model in models):
-        notes.append(
-            "* This vocabulary was chosen by counting the whole text, held-out part included, "
-            "which flatters it."
-        )
-    if any(model.seen_before for model in models):
-        notes.append(
-            "† This model's head start had already read the held-out part, so its scores mean "
-            "nothing and it cannot win."
-        )
-    if any(run.info().seen_before is None for run in runs):
-        notes.append("A head start came without its text, so it may have read the held-out part.")
-    if len({run.info().start for run in runs}) > 1:
-        notes.append("These models did not all start from the same weights.")
-    if len({model.vocabulary.options.rules for model in models}) > 1:
-        notes.append(
-            "These runs were split by different versions of genlab, so a few tokens may differ."
-        )
-    # The context is left out: characters are given a longer one, for about as much text.
-    if len({replace(config, vocab_size=1, context=2) for config in configs}) > 1:
-        notes.append("These models differ in their size or design, not only in vocabulary.")
-    if len(budgets) > 1 or len(sessions) > 1 or not all_finished:
-        notes.append("These models were not all given the same time to train.")
-    return notes
-
-
 def table(models: Sequence[ComparedModel]) -> list[dict[str, Any]]:
     """A row for each model, with the mean over its seeds."""
     means = (
@@ -165,6 +127,7 @@ def table(models: Sequence[ComparedModel]) -> list[dict[str, Any]]:
         "unk_rate",
         "parameters",
         "tokens_per_second",
+        "steps",
         "train_seconds",
         "variety",
     )

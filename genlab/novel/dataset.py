@@ -61,7 +61,8 @@ class BookDataset(TokenStream):
         """A model that knows nothing yet might never end a sentence, so it is not asked to."""
         tokens = 120 if self.vocabulary.options.kind == "char" else 40
         style: StyleName | None = "natural" if self.info.head_start else None
-        return Writer(model, self.vocabulary).generate(tokens=tokens, seed=0, style=style).text
+        writer = Writer(model, self.vocabulary)
+        return writer.generate(self.info.prompt, tokens, seed=0, style=style).full_text
 
     def variety(self, model: GPT) -> float:
         """The fraction of distinct words in a sample of fixed length, drawn at temperature 1."""

@@ -35,6 +35,7 @@ def plan_run(
         config=plan_config(book, vocabulary, options, budget, start),
         vocabulary=vocabulary.to_json(),
         budget=budget,
+        prompt=options.prompt,
         start=start.name if start else SCRATCH,
         head_start=start.head_start(book, vocabulary) if start else None,
         fingerprints=training_fingerprints(book, start).to_bytes(),
@@ -65,9 +66,7 @@ def plan_config(
             "A model needs the UNK entry, for the words that it has not met. "
             "Build the vocabulary with one."
         )
-    tokens = book.cut
-    if vocabulary.options.kind != "word":
-        tokens = vocabulary.count_tokens(book, 0, book.cut).total()
+    tokens = training_tokens(book, vocabulary)
     if start:
         config = plan_fine_tuning(
             options, tokens, replace(start.config, vocab_size=len(vocabulary))
@@ -80,6 +79,12 @@ def plan_config(
         config = plan_training(options, budget, tokens, vocab_size=len(vocabulary), context=context)
     check_context(config, tokens)
     return config
+
+
+def training_tokens(book: SplitText, vocabulary: Vocabulary) -> int:
+    if vocabulary.options.kind == "word":
+        return book.cut
+    return vocabulary.count_tokens(book, 0, book.cut).total()
 
 
 def _plan_list(options: TrainOptions, budget: Budget, tokens: int, entries: int) -> TrainConfig:

@@ -1,71 +1,77 @@
-"""Planning a sweep: one run for each vocabulary size, with all else the same."""
+"""Planning a sweep: one run for each vocabulary, with all else the same."""
 
+import math
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from genlab import limits
 from genlab.errors import GenlabError
-from genlab.novel.planning import plan_run
+from genlab.novel.planning import choose_start, plan_config, plan_run, training_tokens
 from genlab.runs.creating import RunPlan
-from genlab.training.config import Budget, TrainOptions
-from genlab.vocab import SplitText, VocabOptions, build_vocabulary
+from genlab.runs.records import SweepTerms
+from genlab.training.config import Budget, TrainConfig, TrainOptions
+from genlab.training.sizing import expected_seconds
+from genlab.vocab import SplitText, Vocabulary
 
 MOST_RUNS = 100
+MIDDLING_SIZE = 2_000  # every model is regularised as one of this many entries would be
 
 
-def default_sizes(book: SplitText, options: VocabOptions) -> list[int | None]:
-    """Up to five sizes, each a few times the last. None stands for every word."""
-    if options.kind == "char":
-        return [10, 20, None]
-    distinct = len(set(book.stream[: book.cut].tolist()))
-    if options.kind == "subword":
-        return [300, *[size for size in (500, 1_000, 2_000, 8_000) if size < distinct]]
-    return [
-        *[size for size in (10, 30, 100, 500, 2_000, 8_000) if size < 0.7 * distinct][-4:],
-        None,
-    ]
+@dataclass(frozen=True, kw_only=True)
+class Sweep:
+    """The book, and the vocabularies to train on it."""
 
+    name: str
+    text: str
+    book: SplitText
+    vocabularies: Sequence[Vocabulary]
 
-def parse_sizes(typed: str) -> list[int | None]:
-    """ "100, 500, all" -> [100, 500, None]"""
-    parts = typed.lower().replace(",", " ").replace(";", " ").split()
-    if not parts or not all(
-        p == "all" or (p.isdecimal() and len(p) < 10 and int(p)) for p in parts
-    ):
-        raise GenlabError(
-            "Give the sizes as whole numbers above 0, or all, with no separator inside a number: "
-            "100,500,2000,all."
+    def terms(self, options: TrainOptions, budget: Budget, seeds: int) -> SweepTerms:
+        largest = max(self.vocabularies, key=len)
+        model = self._config(largest, options, budget).model
+        middling = replace(model, vocab_size=min(len(largest), MIDDLING_SIZE))
+        return SweepTerms(
+            options=options,
+            budget=budget,
+            seeds=seeds,
+            parameters_per_token=middling.parameters / training_tokens(self.book, largest),
         )
-    if any(part.startswith("0") for part in parts):  # the tail of "2,050"
-        raise GenlabError("Write each size without a separator: 2050, not 2,050.")
-    return [None if part == "all" else int(part) for part in parts]
 
+    def affordable_epochs(self, options: TrainOptions, seconds: float) -> float:
+        """A round number of epochs that a model is expected to get through in about this time."""
+        smallest = min(self.vocabularies, key=len)  # it spells the book in the most tokens
+        config = self._config(smallest, options, Budget(epochs=1))
+        epochs = seconds / expected_seconds(config.model, training_tokens(self.book, smallest))
+        tenths = min(math.floor(10 * epochs), 10 * config.epochs)
+        return tenths / 10 if tenths else float(f"{0.9 * epochs:.1g}")
 
-def new_label(name: str) -> str:
-    return f"{name[:90]}, {time.strftime('%Y-%m-%d %H:%M:%S')}"
+    def plans(self, terms: SweepTerms, label: str = "") -> list[RunPlan]:
+        """For each vocabulary, a plan for each seed. With no `label`, the sweep is a new one."""
+        if not 1 <= terms.seeds * len(self.vocabularies) <= MOST_RUNS:
+            raise GenlabError(
+                f"A sweep holds from 1 to {MOST_RUNS} runs: its sizes times its repeats."
+            )
+        label = label or f"{self.name[:90]}, {time.strftime('%Y-%m-%d %H:%M:%S')}"
+        plans = []
+        for vocabulary in self.vocabularies:
+            first = replace(self._plan(vocabulary, terms), sweep=label, sweep_terms=terms)
+            plans.append(first)
+            for seed in range(first.config.seed + 1, first.config.seed + terms.seeds):
+                config = replace(first.config, seed=seed)
+                plans.append(replace(first, name=f"{first.name} · seed {seed}", config=config))
+        return plans
 
+    def _plan(self, vocabulary: Vocabulary, terms: SweepTerms) -> RunPlan:
+        budget = terms.budget
+        plan = plan_run(self.name, self.text, self.book, vocabulary, terms.options, budget)
+        if budget.epochs:
+            tokens = budget.epochs * training_tokens(self.book, vocabulary)
+            seconds = expected_seconds(plan.config.model, tokens)
+            budget = replace(budget, seconds=min(seconds, limits.TRAINING_SECONDS))
+        config = replace(plan.config, parameters_per_token=terms.parameters_per_token)
+        return replace(plan, config=config, budget=budget)
 
-def plan_sweep(
-    name: str,
-    text: str,
-    book: SplitText,
-    vocab_options: Sequence[VocabOptions],
-    train_options: TrainOptions,
-    budget: Budget,
-    *,
-    repeats: int = 1,
-    label: str,
-) -> list[list[RunPlan]]:
-    """For each vocabulary, a plan for each seed. Vocabularies count the training part only."""
-    if not 1 <= repeats * len(vocab_options) <= MOST_RUNS:
-        raise GenlabError(f"A sweep holds from 1 to {MOST_RUNS} runs: its sizes times its repeats.")
-    sweep = []
-    for options in vocab_options:
-        vocabulary = build_vocabulary(book, replace(options, vocab_from="train"))
-        first = replace(plan_run(name, text, book, vocabulary, train_options, budget), sweep=label)
-        plans = [first]
-        for seed in range(train_options.seed + 1, train_options.seed + repeats):
-            config = replace(first.config, seed=seed)
-            plans.append(replace(first, name=f"{first.name} · seed {seed}", config=config))
-        sweep.append(plans)
-    return sweep
+    def _config(self, vocabulary: Vocabulary, options: TrainOptions, budget: Budget) -> TrainConfig:
+        start, _ = choose_start(self.book, vocabulary, options)
+        return plan_config(self.book, vocabulary, options, budget, start)

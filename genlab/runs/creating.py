@@ -10,7 +10,17 @@ import msgspec
 
 from genlab.errors import GenlabError
 from genlab.files import remove_file, remove_leftovers, write_file
-from genlab.runs.records import SCRATCH, HeadStart, Kind, Progress, Record, RunInfo, Source, digest
+from genlab.runs.records import (
+    SCRATCH,
+    HeadStart,
+    Kind,
+    Progress,
+    Record,
+    RunInfo,
+    Source,
+    SweepTerms,
+    digest,
+)
 from genlab.runs.run import (
     CREATING,
     FINGERPRINTS,
@@ -38,6 +48,8 @@ class RunPlan:
     config: TrainConfig
     budget: Budget
     sweep: str = ""
+    sweep_terms: SweepTerms | None = None
+    prompt: str = ""
     starts: tuple[int, ...] = (0,)
     start: str = SCRATCH
     head_start: HeadStart | None = None
@@ -54,6 +66,8 @@ class RunPlan:
             ),
             config=self.config,
             sweep=self.sweep,
+            sweep_terms=self.sweep_terms,
+            prompt=self.prompt,
             start=self.start,
             head_start=self.head_start,
         )

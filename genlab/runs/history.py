@@ -120,6 +120,7 @@ class _History:
         point = Point(
             step=self.before.steps + report.session.steps,
             seconds=self.before.seconds + report.session.seconds,
+            epochs=(self.before.tokens + report.session.tokens) / self.dataset.tokens,
             training=None if report.loss is None else math.exp(report.loss),
             held_out=held_out,
             sample=self.dataset.sample(self.model),

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from genlab.training.config import Budget, TrainConfig
+from genlab.training.config import Budget, TrainConfig, TrainOptions
 from genlab.training.session import Session
 
 FORMAT = 2
@@ -26,9 +26,8 @@ class Source:
     name: str
     sha256: str
     credit: str = ""
-    starts: tuple[int, ...] = (
-        0,
-    )  # where each of a book's files begins; each one's end is held out
+    # Where each of a book's files begins. The end of each is held out.
+    starts: tuple[int, ...] = (0,)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +39,16 @@ class HeadStart:
     seen_before: bool | None  # whether it had read the held-out part; None if that is unknown
     from_base: bool
     is_traced: bool  # whether there are fingerprints of all else that it had read
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepTerms:
+    """What every run of a sweep gets, so that only their vocabularies differ."""
+
+    options: TrainOptions  # with the first seed
+    budget: Budget
+    seeds: int = 1
+    parameters_per_token: float | None = None  # as in TrainConfig
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +64,8 @@ class RunInfo:
     start: str = SCRATCH  # or BASE, or the folder of a run
     head_start: HeadStart | None = None
     sweep: str = ""  # runs trained to be compared share this label
+    sweep_terms: SweepTerms | None = None  # format 1 has none
+    prompt: str = ""  # of the samples that are saved along the way
 
     @property
     def seen_before(self) -> bool | None:
@@ -116,6 +127,7 @@ class Point:
 
     step: int
     seconds: float
+    epochs: float | None = None  # format 1 did not count them
     training: float | None  # perplexities
     held_out: float
     sample: str

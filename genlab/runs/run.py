@@ -181,6 +181,13 @@ class Run:
     def rename(self, name: str) -> None:
         self.write(INFO, replace(self.info(), name=tidy_name(name)))
 
+    def start_over(self, budget: Budget) -> None:
+        """Drop what it has learned, so that it trains from its first step again."""
+        with self.locked():
+            for name in (PREVIOUS, WEIGHTS):
+                remove_file(self.folder / name)
+            self.write(PROGRESS, Progress(budget=budget))
+
     def delete(self) -> None:
         """Remove the run's own files, and its folder unless a person has put more in it."""
         with self.locked():

@@ -17,9 +17,10 @@ from genlab.runs.run import WEIGHTS, Run
 from genlab.training.device import seeded
 
 
-def weights_file(model: GPT, checkpoint: Checkpoint) -> bytes:
+def weights_file(model: GPT, checkpoint: Checkpoint, *, half_precision: bool = False) -> bytes:
+    precision = torch.float16 if half_precision else torch.float32
     weights = {
-        name: weight.detach().float().cpu().contiguous().numpy()
+        name: weight.detach().to("cpu", precision).contiguous().numpy()
         for name, weight in model.state_dict().items()
     }
     if not all(np.isfinite(weight).all() for weight in weights.values()):

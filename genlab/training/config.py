@@ -45,11 +45,14 @@ class TrainOptions:
     learning_rate: float | None = None
     seed: int = 0
     start: str = "scratch"  # or "base", or the folder of a run
+    prompt: str = ""  # of the samples that are saved along the way
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:
             raise GenlabError(f"There is no preset {self.preset!r}. Choose {', '.join(PRESETS)}.")
         _check_learning_rate(self.learning_rate)
+        if len(self.prompt) > limits.PROMPT_CHARACTERS:
+            raise GenlabError(f"The prompt is longer than {limits.PROMPT_CHARACTERS:,} characters.")
         if not 0 <= self.seed <= MOST_SEED:
             raise GenlabError(f"The seed must be from 0 to {MOST_SEED:,}.")
 
@@ -67,6 +70,8 @@ class TrainConfig:
     growing_dropout: bool = True  # in place of the model's fixed dropout; see regularisation.py
     token_swaps: bool = True
     weight_decay: float | None = None  # in place of one that grows with each epoch
+    # Regularisation grows with this. A sweep sets one value, in place of each model's own.
+    parameters_per_token: float | None = None
 
     def __post_init__(self) -> None:
         _check_learning_rate(self.learning_rate)
@@ -80,6 +85,7 @@ class Budget:
 
     seconds: float = 60.0
     steps: int | None = None  # in place of the seconds
+    epochs: float | None = None  # likewise; the seconds are then only what a host expects
     device: str = "auto"
     end_early: bool = True  # after the config's epochs
     learning_rate: float | None = None  # in place of the config's
@@ -91,9 +97,15 @@ class Budget:
             raise GenlabError(f"The time must be above 0 and at most {most:,} seconds.")
         if self.steps is not None and not 1 <= self.steps <= limits.TRAINING_STEPS:
             raise GenlabError(f"The number of steps must be from 1 to {limits.TRAINING_STEPS:,}.")
+        if self.epochs is not None and not 0 < self.epochs <= limits.EPOCHS:
+            raise GenlabError(f"The epochs must be above 0 and at most {limits.EPOCHS:,}.")
         if self.device not in DEVICES:
             raise GenlabError(f"There is no device {self.device!r}. Choose {', '.join(DEVICES)}.")
         _check_learning_rate(self.learning_rate)
+
+    @property
+    def is_timed(self) -> bool:
+        return self.steps is None and self.epochs is None
 
 
 def _check_learning_rate(rate: float | None) -> None:

@@ -47,6 +47,9 @@ def train(
         device=model.device.type,  # type: ignore[arg-type]
         threads=torch.get_num_threads(),
     )
+    if budget.epochs:
+        steps_per_epoch = math.ceil(dataset.tokens / config.batch_tokens)
+        budget = replace(budget, steps=max(round(budget.epochs * steps_per_epoch), 1))
     seed = config.seed + tokens_read
     batches = dataset.batches(model.device, np.random.default_rng(seed))
     trainer = Trainer(model, dataset, config)
@@ -97,7 +100,7 @@ def _fraction_done(session: Session, budget: Budget, most_tokens: int) -> float:
 def _ending(session: Session, budget: Budget, done: float) -> Ending:
     if done < 1:
         return "stopped"
-    timed = budget.steps is None and budget.schedule is None
+    timed = budget.is_timed and budget.schedule is None
     return "text" if timed and session.seconds < 0.98 * budget.seconds else "budget"
 
 

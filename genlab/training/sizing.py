@@ -80,6 +80,12 @@ def plan_fine_tuning(options: TrainOptions, tokens: int, start: ModelConfig) -> 
     )
 
 
+def expected_seconds(model: ModelConfig, tokens: float) -> float:
+    """Roughly how long two CPU cores take to train on so many tokens."""
+    work_per_token = model.parameters - model.embedding_parameters + 250_000  # with the softmax
+    return tokens * work_per_token / 12e9
+
+
 def _check_length(tokens: int) -> None:
     if tokens < FEWEST_TOKENS:
         raise GenlabError(
@@ -97,7 +103,7 @@ def check_context(config: TrainConfig, tokens: int) -> None:
 
 
 def _affordable_size(budget: Budget, tokens: int) -> Size:
-    if budget.steps:
+    if not budget.is_timed:
         return SIZES[0]
     for size in reversed(SIZES):
         epochs = SPEEDS[budget.device] * budget.seconds / (size.cost * tokens)

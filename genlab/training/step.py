@@ -15,7 +15,8 @@ class Trainer:
     def __init__(self, model: GPT, dataset: Dataset, config: TrainConfig) -> None:
         self.model, self.config = model, config
         self.optimiser = Optimiser(model, config)
-        self.parameters_per_token = model.config.parameters / dataset.tokens
+        own = model.config.parameters / dataset.tokens
+        self.parameters_per_token = config.parameters_per_token or own
         self.sampler = None
         if sampling_pays(model.config.vocab_size, model.device):
             self.sampler = CandidateSampler(dataset.counts)

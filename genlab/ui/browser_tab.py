@@ -37,8 +37,11 @@ class BrowserTab:
     refusals: dict[str, list[str]] = field(default_factory=dict)  # by the name of the file box
     news: list[str] = field(default_factory=list)  # not yet shown
     searched: set[str] = field(default_factory=set)  # runs whose text is not among the uploads
+    moments: dict[str, int] = field(default_factory=dict)  # the point shown of each training
+    replays: dict[str, float] = field(default_factory=dict)  # when each began
     page: str = ""
     page_visits: int = 0
+    writes_afresh: bool = False  # Generate has been pressed
     opening_model: bool = False  # the page should show the part that uses a model
 
     def show(self, page: str) -> None:

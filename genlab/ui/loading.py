@@ -14,7 +14,7 @@ import streamlit as st
 
 from genlab.corpus import Book, book_from_text, read_book
 from genlab.hosting.book_choices import CLEAN, Reading, reading_options
-from genlab.hosting.uploads import Upload
+from genlab.hosting.uploads import Upload, sample
 from genlab.kinds import open_model
 from genlab.novel.items import Words, known_items
 from genlab.novel.writer import load_vocabulary
@@ -60,9 +60,11 @@ def as_guessed(upload: Upload, encoding: str | None = None) -> OpenBook:
     return _open_book(digest(msgspec.msgpack.encode(upload)), reading, upload)
 
 
-def current_book() -> OpenBook | None:
-    upload = workspace().upload("book")
-    return open_book(upload) if upload else None
+def current_book() -> OpenBook:
+    """The person's own, or until then the bundled story."""
+    upload = workspace().upload("book") or sample("book")
+    assert upload
+    return open_book(upload)
 
 
 @st.cache_resource(max_entries=BOOKS, show_spinner="Reading the book")

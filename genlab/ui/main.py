@@ -8,6 +8,7 @@ from genlab.ui.actions import ignore_second_clicks, perform_presses, show_toasts
 from genlab.ui.binding import save_edits
 from genlab.ui.browser_tab import this_tab
 from genlab.ui.navigation import GROUPS, page
+from genlab.ui.sidebar import show_in_use
 from genlab.ui.visitor import remember_visitor, workspace
 from genlab.ui.widgets.messages import reporting
 
@@ -23,6 +24,7 @@ def show_app() -> None:
     st.set_page_config(page_title=f"{current.title} · genlab")
     with reporting():
         with st.sidebar:
+            in_use = st.container()
             ignore_second_clicks()
             remember_visitor()
         with st.container():  # for spinners and errors, which must not shift the page's elements
@@ -32,5 +34,8 @@ def show_app() -> None:
             save_edits()
             perform_presses()
         this_tab().show(current.title)
-        current.run()
+        with reporting():
+            current.run()
+        with in_use:
+            show_in_use(current.title)
     show_toasts()

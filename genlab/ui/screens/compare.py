@@ -1,37 +1,51 @@
-"""One model for each vocabulary size, side by side."""
+"""One model for each vocabulary size. The writing comes first, and the scores on request."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import get_args
 
 import streamlit as st
 
 from genlab.errors import GenlabError
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
-from genlab.novel.comparison import gather
-from genlab.ui.binding import bind_value, change, saved, select
-from genlab.ui.loading import vocabulary_of
+from genlab.hosting.sweeps import SavedSweep, counterparts, sweeps_among
+from genlab.novel.comparison import ComparedModel, gather, is_scored
+from genlab.novel.styles import PLAIN
+from genlab.novel.verdict import describe_terms
+from genlab.runs.sweeps import terms_of
+from genlab.ui.binding import bind, bind_value, change, saved, select
+from genlab.ui.loading import current_book, vocabulary_of
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets.current_book import book_or_invitation
+from genlab.ui.widgets import results
+from genlab.ui.widgets.current_book import BOOK_FILES, invite_own_book
 from genlab.ui.widgets.messages import heading, literal, reporting
-from genlab.ui.widgets.results import show_comparison
-from genlab.ui.widgets.sweeps import COMPARISON, add_to_sweep, new_sweep, sweep_id, watch_sweep
+from genlab.ui.widgets.sampling_inputs import (
+    another_seed_button,
+    prompt_input,
+    seed_input,
+    temperature_input,
+)
+from genlab.ui.widgets.size_views import Asked, Stage, show_one_size, show_rows
+from genlab.ui.widgets.sweeps import (
+    COMPARISON,
+    add_to_sweep,
+    new_sweep,
+    offer_to_finish,
+    watch_sweep,
+)
 
 ANY_RUNS = "any"
 RUNS: Choice[list[str]] = Choice("compare.runs", list[str], [])
+# A stage is saved with its comparison's id, so that another one begins with its scores hidden.
+STAGE: Choice[tuple[str, Stage]] = Choice("compare.stage", tuple[str, Stage], ("", "Texts"))
+ONE_SIZE = Choice("compare.one_size", bool, False)
+LARGE = Choice("compare.large", bool, False)
+ALLOW_UNK = Choice("compare.allow_unk", bool, True)
 
 
-def choose_runs() -> tuple[list[SavedRun], bool]:
-    """The runs to compare, oldest first, and whether they are a sweep."""
-    runs = [each for each in workspace().runs() if each.kind == "novel"]
-    names = {
-        sweep_id(each): f"Demo: {each.info.sweep}" if each.is_demo else each.info.sweep
-        for each in runs
-        if each.info and each.info.sweep
-    }
-    comparison = select("Comparison", COMPARISON, names | {ANY_RUNS: "Any saved runs…"})
-    if comparison != ANY_RUNS:
-        return [each for each in reversed(runs) if sweep_id(each) == comparison], True
+def choose_any(runs: Sequence[SavedRun]) -> list[SavedRun]:
     labels = {each.id: each.name for each in runs}
     ids = [run_id for run_id in saved(RUNS) if run_id in labels]
     st.multiselect(
@@ -40,38 +54,118 @@ def choose_runs() -> tuple[list[SavedRun], bool]:
         format_func=labels.__getitem__,
         **bind_value(RUNS.name, ids, partial(change, RUNS), labels),
     )
-    return [each for each in reversed(runs) if each.id in ids], False
+    return [each for each in reversed(runs) if each.id in ids]
 
 
-def is_scored(each: SavedRun) -> bool:
-    with suppress(GenlabError):
-        checkpoint = each.run.checkpoint()
-        return checkpoint is not None and "bits_per_char" in checkpoint.scores
-    return False
+def scored_models(members: Sequence[SavedRun]) -> list[ComparedModel]:
+    scored = []
+    for member in members:
+        with suppress(GenlabError):  # a damaged run counts as unfinished
+            if not workspace().queue.is_busy(member.run) and is_scored(member.run):
+                scored.append((member.run, vocabulary_of(member.run)))
+    return gather(scored)
 
 
-heading(
-    "Compare",
-    "A small vocabulary turns most words into UNK. A large one has many rare words to learn. "
-    "Train a model for each size, with the same time and seed, and see which does best.",
-)
-has_book = workspace().upload("book") is not None
-with st.expander("A new sweep on your book", expanded=has_book), reporting():
-    if current := book_or_invitation():
+def lines_of(sweep: SavedSweep, sweeps: Sequence[SavedSweep]) -> dict[str, list[ComparedModel]]:
+    """This sweep, and the latest one with the other start whose scores are on the same scale."""
+    drawn = [sweep]
+    for other in counterparts(sweep, sweeps):
+        with suppress(GenlabError):
+            if scored_models(other.members) and scored_models([*sweep.members, *other.members]):
+                drawn.append(other)
+                break
+    lines = {}
+    for each in sorted(drawn, key=lambda each: bool(each.info.head_start)):
+        name = "With a head start" if each.info.head_start else "From nothing"
+        if each.info.seen_before:
+            name += " †, which had read the held-out part"
+        lines[name] = [model for model in scored_models(each.members) if model.is_finished]
+    return lines
+
+
+def choose_stage(comparison: str) -> Stage:
+    shown_for, stage = saved(STAGE)
+    if shown_for != comparison:
+        stage = "Texts"
+    st.segmented_control(
+        "Show",
+        get_args(Stage),
+        required=True,
+        label_visibility="collapsed",
+        **bind_value(STAGE.name, stage, lambda new: change(STAGE, (comparison, new)), comparison),
+    )
+    return stage
+
+
+def show_writing(
+    models: Sequence[ComparedModel], comparison: str, unscored: int
+) -> tuple[Asked, Stage]:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        prompt = prompt_input("compare", models[0].vocabulary.options, label_visibility="collapsed")
+        another_seed_button("compare", "Write again")
+        stage = choose_stage(comparison)
+    view = st.container()
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.toggle("One size at a time", **bind(ONE_SIZE))
+        st.toggle("Large type", **bind(LARGE))
+        st.toggle("Allow UNK", **bind(ALLOW_UNK))
+        with st.popover("Sampling"):
+            temperature = temperature_input("compare", PLAIN.temperature)
+            seed = seed_input("compare")
+    asked = Asked(prompt=prompt, seed=seed, temperature=temperature, allow_unk=saved(ALLOW_UNK))
+    with view:
+        show = show_one_size if saved(ONE_SIZE) else show_rows
+        show(models, asked, stage, saved(LARGE))
+        if stage == "Bits per character":
+            results.show_verdict(models, unscored)
+    return asked, stage
+
+
+def show_comparison(
+    comparison: str, runs: Sequence[SavedRun], sweeps: Sequence[SavedSweep]
+) -> None:
+    sweep = next((each for each in sweeps if each.id == comparison), None)
+    members = sweep.members if sweep else choose_any(runs)
+    busy = [each for each in members if workspace().queue.is_busy(each.run)]
+    with st.container(), reporting():
+        if busy:
+            watch_sweep(busy, len(members))
+        elif sweep:
+            offer_to_finish(sweep)
+    models = scored_models(members)
+    unscored = len(members) - sum(len(model.runs) for model in models)
+    if unscored and not sweep and not busy:
+        st.info(f"{unscored} of these runs ended with no score. Continue on the Models page.")
+    if not models:
+        return
+    asked, stage = show_writing(models, comparison, unscored)
+    terms = describe_terms(terms_of(sweep.runs)) if sweep else ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(literal(f"{terms} {models[0].runs[0].info().source.credit}"))
+        results.offer_downloads(models, unscored, asked, terms)
+    with st.container():
+        if stage != "Texts":
+            results.show_caveats(models)
+        if stage == "Bits per character":
+            results.show_charts(models, lines_of(sweep, sweeps) if sweep else {})
+    if sweep and sweep.runs[0].has_text():
+        with st.expander("Add another size, or subwords or characters"):
+            add_to_sweep(sweep)
+
+
+runs = [each for each in workspace().runs() if each.kind == "novel"]
+sweeps = sweeps_among(runs)
+with heading("Compare", "One model for each vocabulary size. Which writes best?"):
+    names = {sweep.id: sweep.name for sweep in sweeps} | {ANY_RUNS: "Any saved runs…"}
+    comparison = select("Comparison", COMPARISON, names, width=430, label_visibility="collapsed")
+above = st.container()
+with st.container(), reporting():
+    show_comparison(comparison, runs, sweeps)
+with reporting():
+    current = current_book()
+    swept = [sweep.info.source.sha256 for sweep in sweeps if not sweep.is_demo]
+    # The form comes first only until the person's own book has a sweep.
+    place = above if BOOK_FILES.own() and current.sha256 not in swept else st.container()
+    with place.container(border=True, gap="xsmall"):
         new_sweep(current)
-runs, is_sweep = choose_runs()
-busy_ids = {each.id for each in workspace().busy()}
-busy = [each for each in runs if each.id in busy_ids]
-with st.container():
-    if busy:
-        watch_sweep(busy, len(runs))
-scored = [each.run for each in runs if each not in busy and is_scored(each)]
-if left_out := len(runs) - len(scored) - len(busy):
-    st.info(f"{left_out} of these runs ended with no score. Continue on the Models page.")
-if is_sweep and runs[0].run.has_text():
-    with st.expander("Add another size, or subwords or characters"), reporting():
-        add_to_sweep(runs)
-if scored:
-    if credit := scored[0].info().source.credit:
-        st.caption(literal(credit))
-    show_comparison(gather([(run, vocabulary_of(run)) for run in scored]))
+invite_own_book()

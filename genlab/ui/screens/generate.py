@@ -2,18 +2,19 @@
 
 import streamlit as st
 
-from genlab import limits
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
 from genlab.hosting.selection import model_choice
 from genlab.novel.items import novelty
-from genlab.novel.request import Stopping
+from genlab.novel.request import Request
 from genlab.runs.run import WEIGHTS
 from genlab.ui import navigation
+from genlab.ui.actions import action_button
 from genlab.ui.binding import bind, saved
 from genlab.ui.browser_tab import this_tab
 from genlab.ui.loading import model_of, stamp, vocabulary_of
 from genlab.ui.visitor import workspace
+from genlab.ui.widgets.coder import encode_and_decode
 from genlab.ui.widgets.copies import (
     CopiedItems,
     Copies,
@@ -25,12 +26,9 @@ from genlab.ui.widgets.copies import (
 from genlab.ui.widgets.embeddings import show_embeddings
 from genlab.ui.widgets.messages import heading, literal
 from genlab.ui.widgets.missing_text import ask_for_text, find_text
-from genlab.ui.widgets.model_picker import pick_model
+from genlab.ui.widgets.model_picker import select_model, show_model_notes
 from genlab.ui.widgets.request_inputs import RequestInputs
-from genlab.ui.widgets.sampling_inputs import (
-    another_seed_button,
-    prompt_input,
-)
+from genlab.ui.widgets.sampling_inputs import prompt_input
 from genlab.ui.widgets.writing import Writing, show_writing, write_on
 
 SHADE = Choice("generate.shade", bool, False)
@@ -43,42 +41,24 @@ def own_edits() -> object:
     return tab.page_visits, tab.edits[model_choice("novel").name], settings
 
 
-def current_writing(model: SavedRun, prompt: str) -> Writing:
+def current_writing(model: SavedRun, request: Request, clear: bool) -> Writing:
     """The text is written afresh only when the person asks, never because something else moved."""
-    weights, writer = stamp(model.run.folder / WEIGHTS), model_of(model.run)
-    inputs = RequestInputs(writer.vocabulary)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        again = st.button("Generate", type="primary")
-        inputs.show_style()
-        another_seed_button("generate")
-        step = st.button("One more token", icon=":material/step:")
-        clear = st.button("Clear", help="Go back to the prompt, to step from there.")
-        st.toggle("Shade by surprise", **bind(SHADE))
-    inputs.show_settings()
-
-    edits, request = own_edits(), inputs.request(prompt)
+    tab, edits = this_tab(), own_edits()
     fresh = Writing(
-        writer=writer,
+        writer=model_of(model.run),
         model=model,
-        weights=weights,
+        weights=stamp(model.run.folder / WEIGHTS),
         request=request,
         edits=edits,
+        length=request.stopping.tokens,
         goal=None if clear else request.stopping,
     )
     writing = st.session_state.get("writing", fresh)
-    if again or clear or (writing.edits != edits and writing.inputs != fresh.inputs):
+    if tab.writes_afresh or clear or (writing.edits != edits and writing.inputs != fresh.inputs):
         writing = fresh
-    writing.edits = edits
-    st.session_state.writing = writing
-    if step:
-        write_on(writing)
-        if len(writing.written) < limits.OUTPUT_TOKENS:
-            writing.picked = len(writing.ids)
-            writing.goal = Stopping(tokens=len(writing.written) + 1)
-    with st.container():  # always there, so that the token view below keeps its place and focus
-        if writing.inputs != fresh.inputs:
-            st.info(f"{origin(writing, fresh)} Press Generate to write it afresh.")
-        write_on(writing)
+    st.session_state.writing, writing.edits, tab.writes_afresh = writing, edits, False
+    if writing.inputs != fresh.inputs:
+        st.info(f"{origin(writing, fresh)} Press Generate to write it afresh.")
     return writing
 
 
@@ -90,49 +70,83 @@ def origin(writing: Writing, fresh: Writing) -> str:
     return "This text was written before the settings were changed in another tab."
 
 
-def show(writing: Writing) -> None:
-    model = next((each for each in workspace().runs() if each.id == writing.model.id), None)
-    vocabulary, start = writing.writer.vocabulary, len(writing.prompt_ids)
-    copies: Copies | CopiedItems | None = None
-    if model and find_text(model):
-        find = find_copied_items if vocabulary.options.is_list else find_copies
-        copies = find(model.run, vocabulary, writing.ids, start)
-    show_writing(writing, copies.marks if copies else {}, saved(SHADE))
+def copies_in(writing: Writing, model: SavedRun | None) -> Copies | CopiedItems | None:
+    if not model or not find_text(model):
+        return None
+    vocabulary = writing.writer.vocabulary
+    find = find_copied_items if vocabulary.options.is_list else find_copies
+    return find(model.run, vocabulary, writing.ids, len(writing.prompt_ids))
+
+
+def show_copying(copies: Copies | CopiedItems | None, model: SavedRun | None) -> None:
     if isinstance(copies, CopiedItems):
-        st.markdown(f"**{novelty(copies.items)}** Those in the list are underlined.")
-    caption = (
-        "Point at a token to find it in the text. Click one, or use Tab, the arrow keys and Enter, "
-        "to see what else the model could have written."
-    )
-    if saved(SHADE):
-        caption += " The darker the orange, the less the model expected the token."
-    st.caption(caption)
-    titles = ["Is it just copying?", "What it learned"]
-    copying, learned = st.tabs(titles, key="generate_tab", on_change="rerun")
-    with copying:
+        show_copied_items(copies)
+    elif copies:
+        show_copies(copies)
+    elif model:
+        ask_for_text(model, "to check for copying")
+    else:
+        st.info("The model that wrote this text has been deleted.")
+
+
+def ask(inputs: RequestInputs) -> str:
+    """The row above the writing. Returns the prompt."""
+
+    def generate() -> None:
+        inputs.draw_new_seed()
+        this_tab().writes_afresh = True
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        prompt = prompt_input("generate", inputs.vocabulary.options)
+        action_button("Generate", "generate", generate, repeatable=True, type="primary")
+        inputs.show_style()
+    return prompt
+
+
+def show_generating(chosen: SavedRun) -> None:
+    inputs = RequestInputs(vocabulary_of(chosen.run))
+    request = inputs.request(ask(inputs))
+    notices, stage = st.container(), st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        more = st.button("Write more", icon=":material/add:")
+        step = st.button("One more token", icon=":material/step:")
+        clear = st.button("Clear", help="Go back to the prompt, to step from there.")
+        meaning = "The darker the orange, the less the model expected the token."
+        st.toggle("Shade by surprise", help=meaning, **bind(SHADE))
+        st.caption("Click a word to see what else the model could have written.")
+    show_model_notes(chosen)
+    inputs.show_settings()
+
+    with notices:
+        writing = current_writing(chosen, request, clear)
+        write_on(writing)
+        if more:
+            writing.extend(request.stopping.tokens)
+        elif step:
+            writing.step()
+        write_on(writing)
+    model = next((each for each in workspace().runs() if each.id == writing.model.id), None)
+    copies = copies_in(writing, model)
+    with stage:
+        show_writing(writing, copies.marks if copies else {}, saved(SHADE))
         if isinstance(copies, CopiedItems):
-            show_copied_items(copies)
-        elif copies:
-            show_copies(copies)
-        elif model:
-            ask_for_text(model, "to check for copying")
-        else:
-            st.info("The model that wrote this text has been deleted.")
+            st.markdown(f"**{novelty(copies.items)}** Those in the list are underlined.")
+
+    titles = ["Is it just copying?", "Encode and decode", "What it learned"]
+    copying, coder, learned = st.tabs(titles, key="generate_tab", on_change="rerun")
+    with copying:
+        show_copying(copies, model)
+    if coder.open:
+        with coder:
+            st.caption("With this model's own vocabulary. Paste indexes that you copied above.")
+            encode_and_decode(writing.writer.vocabulary)
     if learned.open:
         with learned:
             show_embeddings(writing.writer, writing.weights)
 
 
-heading(
-    "Generate",
-    "Your prompt becomes indexes. The model predicts one index after another, and the vocabulary "
-    "turns them back into text.",
-)
-left, right = st.columns([2, 3])
-with left:
-    chosen = pick_model("novel")
+with heading("Generate", "The model predicts indexes, and the vocabulary turns them into text."):
+    chosen = select_model("novel", width=430, label_visibility="collapsed")
 if chosen:
-    with right:
-        prompt = prompt_input("generate", vocabulary_of(chosen.run).options)
-    show(current_writing(chosen, prompt))
+    show_generating(chosen)
     navigation.link("compare", "Next: compare vocabulary sizes")

@@ -23,9 +23,9 @@ from genlab.ui.widgets.managing import (
     rename_popover,
     show_deleted,
 )
-from genlab.ui.widgets.messages import heading, literal, reporting
-from genlab.ui.widgets.model_picker import choose, open_button
-from genlab.ui.widgets.watching import show_scores, watch
+from genlab.ui.widgets.messages import heading, reporting
+from genlab.ui.widgets.model_picker import choose
+from genlab.ui.widgets.watching import watch
 
 
 def summary(saved: SavedRun) -> dict[str, Any]:
@@ -60,21 +60,14 @@ def manage(run_id: str) -> None:
 
 def show_run(saved: SavedRun) -> None:
     with st.container(horizontal=True):
-        if saved.is_demo:
-            open_button("Open", saved)
         if saved.info and saved.has_weights():
             download_popover(saved)
         if saved.info and not saved.is_demo:
             rename_popover(saved)
         if not saved.is_demo:
             delete_popover(saved)
-    info = saved.run.info()  # raises if the run is damaged
-    if saved.is_demo:
-        with st.container(horizontal=True):
-            show_scores(saved.run)
-        st.caption(literal(info.source.credit))
-    else:
-        watch(saved)
+    saved.run.info()  # raises if the run is damaged
+    watch(saved)
 
 
 heading("Models", "Every run is saved with its vocabulary, and is still here after a restart.")

@@ -28,6 +28,7 @@ from genlab.wording import count
 
 SHOWN_CHARACTERS = 300
 SHOWN_LINES = 8
+DEMO_SEED = 1
 LISTING = Choice("text.listing", str, "")
 
 
@@ -35,15 +36,18 @@ def show_demo() -> None:
     demos = [saved.run for saved in usable_models(workspace(), "novel") if saved.is_demo]
     if not demos:
         return
-    run = max(demos, key=lambda run: run.info().config.model.vocab_size)
+    run = max(demos, key=lambda run: run.info().config.model.parameters)
     writer = model_of(run)
-    written = writer.generate("Elizabeth was", 20, seed=1, style="natural")
+    written = writer.generate("Elizabeth was", 20, seed=DEMO_SEED, style="natural")
     spans = writer.vocabulary.render(written.prompt_ids + written.ids)
     start = len(written.prompt_ids)
-    title = f"A model that learned {run.info().source.name} in seconds has just written"
-    predicted = decoding("It predicted", writer.vocabulary, written.ids, spans[start:], start)
+    how = ", with a head start," if run.info().head_start else ""
+    title = f"A model that learned {run.info().source.name} in seconds{how} writes"
+    predicted = decoding("It predicted", writer.vocabulary, written.ids, start)
     marks = {"prompt": list(range(start)), **typeset(spans)}
-    show_tokens("demo", View(texts=[Text(title, spans)], panels=[predicted], marks=marks))
+    show_tokens(
+        "demo", View(layout="beside", texts=[Text(title, spans)], panels=[predicted], marks=marks)
+    )
 
 
 def use_pasted() -> None:

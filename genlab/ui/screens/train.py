@@ -11,18 +11,19 @@ from genlab.hosting.choices import Choice
 from genlab.novel.planning import choose_start, describe, plan_config
 from genlab.runs.records import BASE, SCRATCH
 from genlab.training.config import Budget, TrainOptions
-from genlab.ui import navigation
 from genlab.ui.actions import action_button, show_failure
-from genlab.ui.binding import bind, number, saved, select
-from genlab.ui.loading import OpenBook
+from genlab.ui.binding import bind, number, saved, select, text_box
+from genlab.ui.loading import OpenBook, current_book
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import BudgetInputs, on_present_device
-from genlab.ui.widgets.current_book import book_or_invitation, start_training
-from genlab.ui.widgets.head_start import HEAD_START_SECONDS, START, show_preview, start_control
+from genlab.ui.widgets.current_book import invite_own_book, start_training
+from genlab.ui.widgets.head_start import HEAD_START_SECONDS, real_start, show_preview, start_control
 from genlab.ui.widgets.messages import heading, literal, reporting
 from genlab.ui.widgets.model_picker import pick_watched
 from genlab.ui.widgets.vocab_inputs import offer_pieces
 from genlab.ui.widgets.watching import watch
+from genlab.vocab import SplitText, Vocabulary
+from genlab.wording import count
 
 PRESET_NAMES = {
     "auto": "Sized for the text",
@@ -43,6 +44,7 @@ LEARNING_RATES: dict[str, Choice[float | None]] = {
     BASE: Choice("train.base.learning_rate", float, None),
 }
 SEED = Choice("train.seed", int, 0)
+PROMPT = Choice("train.prompt", str, "")
 KEEP_GOING = Choice("train.keep_going", bool, False)
 budget_inputs = {
     SCRATCH: BudgetInputs("train", Budget.seconds),
@@ -50,13 +52,19 @@ budget_inputs = {
 }
 
 
-def expert_settings(start: str) -> None:
-    with st.expander("Expert settings"):
+def more_settings(start: str) -> None:
+    with st.popover("More settings"):
         with st.container(horizontal=True):
+            budget_inputs[start].show_device()
             if start == SCRATCH:
+                select("Preset", PRESET, PRESET_NAMES, width=260)
+        if start == SCRATCH:
+            st.caption(PRESETS_DIFFER)
+            with st.container(horizontal=True):
                 number("Layers", SIZES["layers"], 1, limits.LAYERS, placeholder="Auto")
                 number("Width", SIZES["width"], 8, step=8, placeholder="Auto")
                 number("Context", SIZES["context"], 2, limits.CONTEXT, placeholder="Auto")
+        with st.container(horizontal=True):
             rate = LEARNING_RATES[start]
             number("Learning rate", rate, 0.0, step=0.005, format="%g", placeholder="Auto")
             number("Seed", SEED, 0)
@@ -66,7 +74,10 @@ def expert_settings(start: str) -> None:
 def train_options(start: str) -> TrainOptions:
     """A head start sets the model's size."""
     options = TrainOptions(
-        learning_rate=saved(LEARNING_RATES[start]), seed=saved(SEED), start=start
+        learning_rate=saved(LEARNING_RATES[start]),
+        seed=saved(SEED),
+        start=start,
+        prompt=saved(PROMPT),
     )
     if start == BASE:
         return options
@@ -78,63 +89,55 @@ def budget(start: str) -> Budget:
     return replace(budget_inputs[start].budget(), end_early=not saved(KEEP_GOING))
 
 
-def show_model_size(current: OpenBook, start: str) -> None:
-    options, asked = vocab_options(workspace().choices), train_options(start)
-    split, vocabulary = current.split(options), current.vocabulary(options)
+def model_size(split: SplitText, vocabulary: Vocabulary, start: str) -> str:
+    asked = train_options(start)
     origin, _ = choose_start(split, vocabulary, asked)
     config = plan_config(split, vocabulary, asked, on_present_device(budget(start)), origin).model
-    with st.container(horizontal=True):
-        st.metric("`vocab_size`", f"{config.vocab_size:,}", help="From the Vocabulary page.")
-        st.metric("Parameters", f"{config.parameters:,}")
-        fraction = config.embedding_parameters / config.parameters
-        st.metric("In the embeddings", f"{fraction:.0%}", help="Each entry has a row of its own.")
-        st.metric("Layers × width", f"{config.layers} × {config.width}")
-        st.metric("Context", config.context, help="How many tokens the model sees at once.")
-    st.caption(f"For {literal(current.book.name)}, with {describe(vocabulary)}.")
+    return (
+        f"Your vocabulary has {describe(vocabulary)}, so **`vocab_size` = {config.vocab_size:,}**. "
+        f"With {count(config.layers, 'layer')} of width {config.width} and a context of "
+        f"{config.context}, that makes {config.parameters:,} parameters, "
+        f"{config.embedding_parameters / config.parameters:.0%} of them in the embeddings."
+    )
+
+
+def has_tried_head_start(current: OpenBook) -> bool:
+    infos = [each.info for each in workspace().runs() if each.info and not each.is_demo]
+    return any(info.head_start and info.source.sha256 == current.sha256 for info in infos)
 
 
 def new_run(current: OpenBook) -> None:
     options = vocab_options(workspace().choices)
-    split = current.split(options)
-    offer_pieces(split, options)
-    start = start_control(split, current.vocabulary(options))
+    split, vocabulary = current.split(options), current.vocabulary(options)
+    start, objection = real_start(split, vocabulary)
 
     def train() -> None:
-        # The choice may have changed in the same rerun as the press.
-        asked = TrainOptions(start=saved(START))
-        origin, _ = choose_start(split, current.vocabulary(options), asked)
-        chosen = BASE if origin else SCRATCH
+        chosen, _ = real_start(split, vocabulary)  # it may have changed just before the press
         start_training(current, train_options(chosen), budget(chosen))
 
     can_train = False
     with st.container(), reporting():
-        show_model_size(current, start)
+        st.markdown(model_size(split, vocabulary, start))
         can_train = True
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        budget_inputs[start].show()
-        if start == SCRATCH:
-            select("Preset", PRESET, PRESET_NAMES, width=260)
+        start_control()
+        budget_inputs[start].show_seconds()
+        text_box("Prompt for the samples", PROMPT, placeholder="None")
+        more_settings(start)
         icon = ":material/play_arrow:"
         action_button("Train", "train", train, type="primary", icon=icon, disabled=not can_train)
-    with st.container():  # always there, so that the expander below stays open
-        show_failure("train")
-        if start == SCRATCH:
-            st.caption(PRESETS_DIFFER)
-        elif can_train and not is_training:
-            show_preview(current, options)
-    expert_settings(start)
+    show_failure("train")
+    if objection:
+        st.info(literal(objection))
+    if can_train and start == BASE and not has_tried_head_start(current):
+        show_preview(current, options)
+    offer_pieces(split, options)
 
 
-heading(
-    "Train",
-    "The model learns to predict each next token of nine tenths of the book. The other "
-    "tenth is held out, to test it on text that it has never seen.",
-)
-is_training = any(busy.kind == "novel" for busy in workspace().busy())
-with st.expander("Train another model") if is_training else st.container(), reporting():
-    if current := book_or_invitation():
-        new_run(current)
-if watched := pick_watched("novel"):
+with heading("Train", "It learns to predict the next token. A tenth is held out, to test it."):
+    watched = pick_watched("novel", width=430, label_visibility="collapsed")
+with st.container(border=True, gap="xsmall"), reporting():
+    new_run(current_book())
+if watched:
     watch(watched)
-else:
-    navigation.link("generate", "Or try a demo model first")
+invite_own_book()

@@ -85,7 +85,7 @@ def translate() -> None:
         st.warning("The model never predicted EOS, so this was cut off at the length limit.")
     view = View(
         texts=[Text("Source", source.render(result.source_ids)), Text("Translation", spans, start)],
-        panels=[Panel("Going in", rows), decoding("Coming out", target, result.ids, spans, start)],
+        panels=[Panel("Going in", rows), decoding("Coming out", target, result.ids, start)],
         marks={"marker": markers},
         new_from=start,
     )

@@ -24,7 +24,13 @@ class BudgetInputs:
         self.device = replace(DEVICE, name=f"{name}.device")
 
     def show(self, label: str = "Seconds, at most") -> None:
-        number(label, self.seconds, 1, longest_seconds(), step=5, width=170)
+        self.show_seconds(label)
+        self.show_device()
+
+    def show_seconds(self, label: str = "Seconds, at most") -> None:
+        number(label, self.seconds, 1, longest_seconds(), step=5, width=150)
+
+    def show_device(self) -> None:
         select("Device", self.device, DEVICE_NAMES, width=170)
 
     def budget(self) -> Budget:

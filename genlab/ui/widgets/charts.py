@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from genlab.music.events import Note
-from genlab.runs.records import Progress
 
 TEAL, ORANGE, GREY = "#2b8f9b", "#e08a2e", "#8a8f98"
 Spec = dict[str, Any]
@@ -65,93 +64,6 @@ def frequency_charts(counts: np.ndarray, size: int) -> None:
     if size > len(counts) + 1:
         caption += f" The text uses only {len(counts):,} of its entries."
     st.caption(caption)
-
-
-def learning_curves(progress: Progress, scratch: Progress | None = None) -> None:
-    """`scratch` is a run from nothing, to draw beside one that had a head start."""
-    training = "Training part (sampled estimate)" if progress.sampled_loss else "Training part"
-    rows = [
-        {"seconds": round(point.seconds, 1), "part": part, "perplexity": round(value, 1)}
-        for point in progress.points
-        for part, value in ((training, point.training), ("Held-out part", point.held_out))
-        if value
-    ]
-    palette = {"Held-out part": TEAL, training: ORANGE}
-    if scratch:
-        part = "Held-out part, from nothing"
-        palette[part] = GREY
-        for point in scratch.points:
-            seconds, perplexity = round(point.seconds, 1), round(point.held_out, 1)
-            rows.append({"seconds": seconds, "part": part, "perplexity": perplexity})
-    y = number("perplexity", "Perplexity (lower is better)", log=True, nice=False, padding=12)
-    curves = {
-        "mark": {"type": "line", "point": True, "tooltip": True},
-        "encoding": {
-            "x": number("seconds", "Seconds of training"),
-            "color": colours("part", palette),
-        },
-    }
-    lines = [{"name": f"{n}: {v:,.1f}", "perplexity": v} for n, v in progress.baselines.items()]
-    label = {"type": "text", "x": "width", "align": "right", "dy": -7, "color": GREY}
-    counting = {
-        "data": {"values": lines},
-        "layer": [
-            {"mark": {"type": "rule", "color": GREY, "strokeDash": [4, 3]}},
-            {"mark": label, "encoding": {"text": {"field": "name"}}},
-        ],
-    }
-    spec = {"encoding": {"y": y}, "layer": [counting, curves] if lines else [curves]}
-    show(rows, spec, "Perplexity on the training and held-out parts as training goes on", 330)
-
-
-def fair_score(rows: list[dict[str, Any]]) -> None:
-    """Stacked bars of `comparison.table`'s rows, with whiskers for the spread over seeds."""
-    parts = {"model_bits_per_char": "The model's bits", "unk_bits_per_char": "Bits to spell UNKs"}
-    stacked = [
-        {**row, "part": part, "bits": round(row[key], 3), "order": order}
-        for row in rows
-        for order, (key, part) in enumerate(parts.items())
-    ]
-    once = [{"filter": "datum.order == 0"}]
-    highest = max(row["highest_bits_per_char"] for row in rows)
-    x = number(
-        "bits", "Bits per character (lower is better)", domain=[0, 1.15 * highest], nice=False
-    )
-    palette = dict(zip(parts.values(), (TEAL, ORANGE), strict=True))
-    bars = {"x": x, "color": colours("part", palette, "bottom"), "order": {"field": "order"}}
-    end = {"field": "highest_bits_per_char", "type": "quantitative"}
-    total = {"field": "bits_per_char", "format": ".3f"}
-    layers = [
-        {"mark": {"type": "bar", "tooltip": True}, "encoding": bars},
-        {
-            "transform": once,
-            "mark": {"type": "rule", "strokeWidth": 4, "color": GREY},
-            "encoding": {"x": end, "x2": {"field": "lowest_bits_per_char"}},
-        },
-        {
-            "transform": once,
-            "mark": {"type": "text", "align": "left", "dx": 5, "color": GREY, "fontSize": 13},
-            "encoding": {"x": end, "text": total},
-        },
-    ]
-    spec = {"encoding": {"y": _models()}, "layer": layers}
-    show(stacked, spec, "Bits per character for each vocabulary", 110 + 34 * len(rows))
-
-
-def by_model(rows: list[dict[str, Any]], key: str, title: str, form: str, height: int) -> None:
-    spec = {
-        "mark": {"type": "bar", "color": GREY},
-        "encoding": {
-            "y": _models(),
-            "x": number(key, title, form=".0%" if "%" in form else "~s"),
-            "tooltip": [{"field": "model"}, {"field": key, "format": ",.3~f", "title": title}],
-        },
-    }
-    show(rows, spec, f"{title} for each vocabulary", height)
-
-
-def _models() -> Spec:
-    return {"field": "model", "type": "nominal", "sort": None, "title": None}
 
 
 def word_map(words: Sequence[str], places: np.ndarray, chosen: str) -> None:

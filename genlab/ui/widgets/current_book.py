@@ -9,7 +9,6 @@ from genlab.hosting.uploads import Upload
 from genlab.novel.planning import plan_run
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui import navigation
-from genlab.ui.actions import action_button
 from genlab.ui.loading import OpenBook, as_guessed, current_book
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import on_present_device
@@ -39,14 +38,9 @@ BOOK_FILES = FileList(
 )
 
 
-def book_or_invitation() -> OpenBook | None:
-    if current := current_book():
-        return current
-    st.info("There is no book yet.")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        navigation.link("text", "Choose your own")
-        action_button(BOOK_FILES.sample_label, "first book", use_story_if_no_book)
-    return None
+def invite_own_book() -> None:
+    if not BOOK_FILES.own():
+        navigation.link("text", "This is the bundled story. Bring your own book")
 
 
 def use_story_if_no_book() -> None:
@@ -56,8 +50,7 @@ def use_story_if_no_book() -> None:
 
 
 def check_still_current(shown: OpenBook) -> None:
-    current = current_book()
-    if not current or current.book != shown.book:
+    if current_book().book != shown.book:
         raise GenlabError("The book has changed meanwhile, so nothing was started. Try again.")
 
 

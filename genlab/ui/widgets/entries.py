@@ -1,16 +1,30 @@
-"""A vocabulary's entries, as a table to search and to download."""
+"""A vocabulary's entries, at a glance, and as a table to search and to download."""
 
 import json
+from collections import Counter
 from itertools import islice
+from pathlib import Path
 
 import pandas as pd
 import streamlit as st
+from jinja2 import Template
 
 from genlab.ui.widgets.downloads import as_csv, download
 from genlab.ui.widgets.token_view import visibly
 from genlab.vocab import Vocabulary
+from genlab.vocab.excerpt import excerpt, lost_tokens
+from genlab.wording import count
 
 ROWS = 20_000  # the most that are sent to the browser
+SORTED_LIST = Template(
+    Path(__file__).with_name("sorted_list.html").read_text("utf-8"), autoescape=True
+)
+
+
+def sorted_list(vocabulary: Vocabulary, counts: Counter[str]) -> None:
+    lost = count(len(lost_tokens(vocabulary, counts)), "rarer token becomes", "rarer tokens become")
+    rows = excerpt(vocabulary, counts)
+    st.html(SORTED_LIST.render(rows=rows, lost=lost, unk=vocabulary.unk, visibly=visibly))
 
 
 def entry_rows(vocabulary: Vocabulary, count_column: str) -> list[dict[str, object]]:

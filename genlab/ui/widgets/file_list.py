@@ -62,9 +62,10 @@ class FileList:
         space = workspace()
         if upload:
             self.read(upload)
-        if upload != space.upload(self.slot):
+        before = space.upload(self.slot)
+        if upload != before:
             space.keep(self.slot, upload)
-            if self.resets:
+            if self.resets and upload != (before or sample(self.slot)):
                 space.choices.reset(self.resets)
             if upload:
                 self.on_replaced(upload)
@@ -82,6 +83,8 @@ class FileList:
                 if self.together and rest != upload.files:
                     rest = []
                 space.keep(self.slot, Upload(rest, pasted=upload.pasted))
+                if self.resets and not rest:  # the sample takes their place
+                    space.choices.reset(self.resets)
 
     def show_box(self) -> None:
         file_box(self.label, self.slot, self.take, several=self.several)

@@ -21,7 +21,7 @@ from genlab.ui.widgets.token_view import show_tokens
 from genlab.ui.widgets.typesetting import typeset_view
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
 
-START = Choice("train.start", Literal["scratch", "base"], SCRATCH)
+START: Choice[str] = Choice("train.start", Literal["scratch", "base"], SCRATCH)
 START_NAMES = {SCRATCH: "From nothing: watch it learn", BASE: "With a head start: better writing"}
 FROM_BASE = TrainOptions(start=BASE)
 HEAD_START_SECONDS = 10
@@ -31,21 +31,25 @@ MEANING = (
 )
 
 
-def start_control(split: SplitText, vocabulary: Vocabulary) -> str:
-    """The start that a run would really get."""
+def start_control(choice: Choice[str] = START) -> None:
     st.radio(
         "How should it start?",
         list(START_NAMES),
         format_func=START_NAMES.__getitem__,
-        horizontal=True,
-        help=MEANING,
-        **bind(START),
+        label_visibility="collapsed",
+        **bind(choice),
     )
-    start, objection = choose_start(split, vocabulary, TrainOptions(start=saved(START)))
-    with st.container():  # always there, so that the elements after it keep their places
-        if objection:
-            st.info(literal(f"{objection} The run will start from nothing."))
-    return BASE if start else SCRATCH
+
+
+def real_start(
+    split: SplitText, vocabulary: Vocabulary, choice: Choice[str] = START
+) -> tuple[str, str]:
+    """The start that a run would get and, if that is not the chosen one, why."""
+    start, objection = choose_start(split, vocabulary, TrainOptions(start=saved(choice)))
+    return (
+        BASE if start else SCRATCH,
+        f"{objection} It will start from nothing." if objection else "",
+    )
 
 
 def base_suits(split: SplitText, vocabulary: Vocabulary) -> bool:
@@ -62,6 +66,7 @@ def base_suits(split: SplitText, vocabulary: Vocabulary) -> bool:
 def show_preview(current: OpenBook, options: VocabOptions) -> None:
     info, sample = _preview(current.sha256, current.book.starts, options, current)
     show_tokens("preview", typeset_view({"Before any step, in your book's words": sample}))
+    st.caption(MEANING)
     show_origin(info)
 
 
@@ -72,10 +77,14 @@ def show_first_text(shown: SavedRun) -> None:
         show_tokens("first_text", typeset_view({"Before any training": sample}))
 
 
-def show_origin(info: RunInfo) -> None:
+def show_known_share(info: RunInfo) -> None:
     if info.head_start:
         who = "The base" if info.start == BASE else literal(info.start)
         st.caption(f"{who} knew {info.head_start.known_share:.0%} of this vocabulary's entries.")
+
+
+def show_origin(info: RunInfo) -> None:
+    show_known_share(info)
     if warning := info.score_warning():
         st.warning(warning, icon=":material/warning:")
 

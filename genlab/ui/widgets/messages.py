@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from genlab.errors import GenlabError, explain
 
@@ -31,6 +32,9 @@ def show_error(message: str) -> None:
     st.error(literal(message), icon=":material/error:")
 
 
-def heading(title: str, explanation: str) -> None:
-    st.title(title, anchor=False)
-    st.markdown(explanation)
+def heading(title: str, explanation: str) -> DeltaGenerator:
+    """In one row, which leaves the first screen to the page's result. More may be put in it."""
+    row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    row.title(title, anchor=False, width="content")
+    row.markdown(explanation, width="stretch")
+    return row

@@ -1,6 +1,7 @@
 """Choosing a run. The widgets hold its id, and the choice is saved in the workspace."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -17,30 +18,39 @@ PAGES = {"novel": "generate", "translation": "translate", "music": "music"}
 
 
 def pick_model(kind: Kind) -> SavedRun | None:
-    """The model that is used."""
+    """The model that is used, with what there is to say of it."""
+    if chosen := select_model(kind):
+        show_model_notes(chosen)
+    return chosen
+
+
+def select_model(kind: Kind, **layout: Any) -> SavedRun | None:
     space = workspace()
     chosen = selection.chosen_model(space, kind)
     if not chosen:
         st.info("There is no trained model yet. Train one first.")
         return None
     names = {each.id: each.name for each in selection.usable_models(space, kind)}
-    select("Model", selection.model_choice(kind), names, current=chosen.id, save=choose)
-    with st.container():  # always there, so that the elements after it keep their places
-        if credit := chosen.run.info().source.credit:
-            st.caption(literal(credit))
-        if note := unfinished_note(chosen):
-            st.warning(note, icon=":material/hourglass_top:")
+    select("Model", selection.model_choice(kind), names, current=chosen.id, save=choose, **layout)
     return chosen
 
 
-def pick_watched(kind: Kind) -> SavedRun | None:
+def show_model_notes(chosen: SavedRun) -> None:
+    with st.container():  # always there, so that the elements after it keep their places
+        if note := unfinished_note(chosen):
+            st.warning(note, icon=":material/hourglass_top:")
+        if credit := chosen.run.info().source.credit:
+            st.caption(literal(credit))
+
+
+def pick_watched(kind: Kind, **layout: Any) -> SavedRun | None:
     """The run whose training is shown."""
     space = workspace()
     watched = selection.watched_run(space, kind)
     if watched:
-        names = {each.id: each.name for each in selection.own_runs(space, kind)}
-        save = partial(_watch, kind)
-        select("Run", selection.watched_choice(kind), names, current=watched.id, save=save)
+        names = {each.id: each.name for each in selection.watchable_runs(space, kind)}
+        choice, save = selection.watched_choice(kind), partial(_watch, kind)
+        select("Run", choice, names, current=watched.id, save=save, **layout)
     return watched
 
 
@@ -52,8 +62,10 @@ def choose(run_id: str) -> None:
 
 
 def _watch(kind: Kind, run_id: str) -> None:
-    """Looking in on a run that is training does not make it the chosen model."""
-    if run_id not in [busy.id for busy in workspace().busy()]:
+    """Looking in on a run that is training, or replaying a demo, does not choose it."""
+    space = workspace()
+    looked_at = [*space.busy(), *(each for each in space.runs() if each.is_demo)]
+    if run_id not in [each.id for each in looked_at]:
         choose(run_id)
     change(selection.watched_choice(kind), run_id)
 

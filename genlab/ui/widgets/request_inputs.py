@@ -9,13 +9,14 @@ from genlab.novel.request import Request, Stopping
 from genlab.novel.styles import LIST_STYLES, STYLES, Style, StyleName
 from genlab.novel.writer import banned
 from genlab.ui.binding import bind, bind_value, change, number, saved
-from genlab.ui.widgets.sampling_inputs import seed_choice, seed_input, temperature_slider
+from genlab.ui.widgets.sampling_inputs import next_seed, seed_choice, seed_input, temperature_slider
 from genlab.vocab import Vocabulary
 
-LENGTH = Choice("generate.sampling.length", int, 100)
+LENGTH = Choice("generate.sampling.length", int, 70)
 TOP_K = Choice("generate.sampling.top_k", int, 0)
 FINISH = Choice("generate.sampling.finish", bool, True)
 ALLOW_UNK = Choice("generate.sampling.allow_unk", bool, False)
+HOLD_SEED = Choice("generate.hold_seed", bool, False)
 AT_MARKER = Choice("generate.sampling.at_marker", bool, False)
 
 
@@ -57,6 +58,8 @@ class RequestInputs:
                 meaning = "Draw only from this many of the likeliest entries. 0 is no limit."
                 number("Top-k", TOP_K, 0, step=5, help=meaning, width=130)
                 seed_input("generate")
+                meaning = "Generate then gives the same text each time, to compare settings."
+                st.toggle("Hold the seed", help=meaning, **bind(HOLD_SEED))
                 if not options.is_list:
                     meaning = "Goes on past the length to an ending, and keeps quotes in pairs."
                     unit = "lines" if options.keep_lines else "sentences"
@@ -64,6 +67,10 @@ class RequestInputs:
                 st.toggle("Allow UNK", **bind(ALLOW_UNK))
                 if options.markers:
                     st.toggle("Stop at a marker", **bind(AT_MARKER))
+
+    def draw_new_seed(self) -> None:
+        if not saved(HOLD_SEED):
+            next_seed("generate")
 
     def request(self, prompt: str) -> Request:
         vocabulary = self.vocabulary

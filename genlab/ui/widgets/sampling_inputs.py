@@ -1,5 +1,8 @@
 """The controls for how tokens are drawn. Each page saves its own."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from genlab.hosting.choices import Choice
@@ -8,15 +11,15 @@ from genlab.ui.binding import bind, change, number, saved, text_box
 from genlab.vocab import VocabOptions
 
 
-def prompt_input(page: str, options: VocabOptions) -> str:
+def prompt_input(page: str, options: VocabOptions, **looks: Any) -> str:
     is_verse = options.keep_lines and not options.is_list
-    hint = "Type a few words and press Enter. With none, the model begins by itself."
+    hint = "Type a prompt and press Enter, or leave it to the model."
     if is_verse:
         hint = "Type a line or two and press Ctrl+Enter. With none, the model begins by itself."
     if options.is_list:
         hint = "Type how the first item begins and press Enter, or leave it to the model."
     choice = Choice(f"{page}.sampling.prompt", str, "")
-    return text_box("Prompt", choice, lines=is_verse, placeholder=hint)
+    return text_box("Prompt", choice, lines=is_verse, placeholder=hint, **looks)
 
 
 def temperature_input(page: str, usual: float) -> float:
@@ -34,12 +37,13 @@ def seed_input(page: str) -> int:
     )
 
 
-def another_seed_button(page: str) -> None:
-    def next_seed() -> None:
-        change(seed_choice(page), saved(seed_choice(page)) + 1)
-
+def another_seed_button(page: str, label: str = "Another seed") -> None:
     icon = ":material/casino:"
-    action_button("Another seed", f"seed {page}", next_seed, repeatable=True, icon=icon)
+    action_button(label, f"seed {page}", partial(next_seed, page), repeatable=True, icon=icon)
+
+
+def next_seed(page: str) -> None:
+    change(seed_choice(page), saved(seed_choice(page)) + 1)
 
 
 def seed_choice(page: str) -> Choice[int]:

@@ -1,41 +1,46 @@
-"""Starting a sweep, adding to it, and watching it."""
+"""Starting a sweep, adding to it, watching it and finishing it."""
 
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from genlab.hosting.book_choices import PER_BOOK, vocab_options
+from genlab import limits
+from genlab.errors import GenlabError
+from genlab.hosting.book_choices import MIN_COUNT, PER_BOOK, vocab_options
+from genlab.hosting.caps import SET_UP_SECONDS
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
 from genlab.hosting.selection import chosen_model
-from genlab.novel.planning import choose_start, describe
-from genlab.novel.sweep import default_sizes, new_label, parse_sizes, plan_sweep
+from genlab.hosting.sweeps import SavedSweep, sweep_id
+from genlab.novel.planning import describe
+from genlab.novel.sizes import default_sizes, parse_sizes, twin_notes, vocabularies_for
+from genlab.novel.sweep import Sweep
 from genlab.runs.records import BASE, SCRATCH
-from genlab.training.config import SWEEP_SECONDS, TrainOptions
-from genlab.ui.actions import action_button, rerun_if_pressed, show_failure
+from genlab.runs.sweeps import is_cut_short, terms_of
+from genlab.training.config import SWEEP_SECONDS, Budget, TrainOptions
+from genlab.ui.actions import action_button, rerun_if_pressed, show_failure, tell
 from genlab.ui.binding import bind, change, number, saved, select
 from genlab.ui.loading import OpenBook, split_of, vocabulary_of
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets.budget_inputs import BudgetInputs, longest_seconds, on_present_device
+from genlab.ui.widgets.budget_inputs import DEVICE, DEVICE_NAMES, longest_seconds, on_present_device
 from genlab.ui.widgets.current_book import check_still_current
-from genlab.ui.widgets.head_start import START, START_NAMES
+from genlab.ui.widgets.head_start import START, real_start, start_control
 from genlab.ui.widgets.messages import literal, reporting
+from genlab.ui.widgets.token_view import show_tokens
+from genlab.ui.widgets.typesetting import typeset_view
 from genlab.ui.widgets.watching import POLL_SECONDS, status
+from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
+from genlab.wording import count
 
 COMPARISON = Choice("compare.comparison", str, "")
 REPEATS = Choice("sweep.repeats", int, 1)
+EPOCHS: Choice[float | None] = Choice(f"{PER_BOOK}sweep_epochs", float, None)
 SWEEP_START = replace(START, name="sweep.start")
+SWEEP_DEVICE = replace(DEVICE, name="sweep.device")
 ADDED_KIND = Choice("sweep.added_kind", str, "word")
 ADDED_SIZE: Choice[int | None] = Choice("sweep.added_size", int, None)
-
-
-def sweep_id(member: SavedRun) -> str:
-    """The same for all the runs of one sweep, and empty for any other run."""
-    if not member.info or not member.info.sweep:
-        return ""
-    return f"{'demo' if member.is_demo else 'own'}:{member.info.sweep}"
 
 
 def new_sweep(current: OpenBook) -> None:
@@ -43,75 +48,107 @@ def new_sweep(current: OpenBook) -> None:
     split = current.split(options)
     usual = ", ".join(str(size or "all") for size in default_sizes(split, options))
     sizes = Choice(f"{PER_BOOK}sweep_sizes.{options.kind}", str, usual)
-    inputs = BudgetInputs("sweep", min(SWEEP_SECONDS, longest_seconds() / 5 - 2))
-
-    def start() -> None:
-        check_still_current(current)
-        space, book = workspace(), current.book
-        plans = plan_sweep(
-            book.name,
-            book.text,
-            split,
-            [replace(options, size=size) for size in dict.fromkeys(parse_sizes(saved(sizes)))],
-            TrainOptions(start=saved(SWEEP_START)),
-            on_present_device(inputs.budget()),
-            repeats=saved(REPEATS),
-            label=new_label(book.name),
-        )
-        chosen_model(space, "novel")  # settle it now: no run of a sweep takes its place
-        started = space.start([plan for seeds in plans for plan in seeds])
-        change(COMPARISON, sweep_id(started[0]))
-
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input(f"Sizes, in {KIND_NAMES[options.kind]}", **bind(sizes))
-        inputs.show("Seconds each")
-        meaning = "More than one shows how much of a difference is chance."
-        number("Seeds each", REPEATS, 1, 5, help=meaning, width=130)
-        select("Start", SWEEP_START, START_NAMES, width=280)
-        icon = ":material/play_arrow:"
-        action_button("Train them all", "sweep", start, type="primary", icon=icon)
+        label = f"Sizes, in {KIND_NAMES[options.kind]}, for {literal(current.book.name)}"
+        st.text_input(label, **bind(sizes))
+        start_control(SWEEP_START)
+        with st.popover("More settings"):
+            meaning = (
+                f"How often each size reads the book. Auto takes about {SWEEP_SECONDS:g} s each."
+            )
+            number(
+                "Epochs",
+                EPOCHS,
+                0.01,
+                float(limits.EPOCHS),
+                step=0.5,
+                placeholder="Auto",
+                help=meaning,
+            )
+            meaning = "More than one shows how much of a difference is chance."
+            number("Seeds each", REPEATS, 1, 5, help=meaning)
+            select("Device", SWEEP_DEVICE, DEVICE_NAMES)
+        start = partial(_start_sweep, current, options, sizes)
+        action_button(
+            "Train them all", "sweep", start, type="primary", icon=":material/play_arrow:"
+        )
     show_failure("sweep")
-    asked = TrainOptions(start=saved(SWEEP_START))
-    if objection := choose_start(split, current.vocabulary(options), asked)[1]:
-        st.info(literal(f"{objection} The runs will start from nothing."))
-    name = literal(current.book.name)
-    st.caption(f"On {name}. Each vocabulary is counted on the training part only.")
+    if objection := real_start(split, current.vocabulary(options), SWEEP_START)[1]:
+        st.info(literal(objection))
+    if options.min_count > 1:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(
+                f"The Vocabulary page has a minimum count of {options.min_count}, "
+                "so even “all” leaves out the rarer tokens."
+            )
+            action_button("Set it to 1", "minimum count", partial(change, MIN_COUNT, 1))
 
 
-def add_to_sweep(members: list[SavedRun]) -> None:
-    """Another vocabulary, with the text, seeds, model size and budget of the oldest member."""
+def _start_sweep(current: OpenBook, options: VocabOptions, sizes: Choice[str]) -> None:
+    check_still_current(current)
+    space, book, split = workspace(), current.book, current.split(options)
+    by_size = vocabularies_for(split, options, parse_sizes(saved(sizes)))
+    distinct = list(dict.fromkeys(by_size.values()))
+    sweep = Sweep(name=book.name, text=book.text, book=split, vocabularies=distinct)
+    asked = TrainOptions(start=real_start(split, distinct[0], SWEEP_START)[0])
+    runs = len(distinct) * saved(REPEATS)
+    seconds = min(SWEEP_SECONDS, max(longest_seconds() / runs - SET_UP_SECONDS, 0.5))
+    epochs = saved(EPOCHS) or sweep.affordable_epochs(asked, seconds)
+    budget = on_present_device(Budget(epochs=epochs, device=saved(SWEEP_DEVICE)))
+    plans = sweep.plans(sweep.terms(asked, budget, saved(REPEATS)))
+    chosen_model(space, "novel")  # settle it now: no run of a sweep takes its place
+    change(COMPARISON, sweep_id(space.start(plans)[0]))
+    for note in twin_notes(by_size):
+        tell(note)
 
-    def add() -> None:
-        space = workspace()
-        first = space.own_run(members[0].id).run
-        info = first.info()
-        seeds = {member.info.config.seed for member in members if member.info}
-        sizes = {name: getattr(info.config.model, name) for name in ("layers", "heads", "width")}
-        # A run that was imported may name a folder, and pages never open one by name.
-        start = BASE if info.start == BASE else SCRATCH
-        options = replace(
-            vocabulary_of(first).options,
-            kind=saved(ADDED_KIND),  # type: ignore[arg-type]
-            size=saved(ADDED_SIZE),
-        )
-        [plans] = plan_sweep(
-            info.source.name,
-            first.text(),
-            split_of(first),
-            [options],
-            TrainOptions(changes={} if info.head_start else sizes, seed=min(seeds), start=start),
-            on_present_device(first.progress().budget),
-            repeats=len(seeds),
-            label=info.sweep,
-        )
-        space.start(plans)
 
-    name = f"add to {sweep_id(members[0])}"
+def add_to_sweep(shown: SavedSweep) -> None:
+    name = f"add to {shown.id}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         select("Entries", ADDED_KIND, KIND_NAMES)
         number("Size", ADDED_SIZE, 1, placeholder="All, or 2,000 subwords")
-        action_button("Add to this sweep", name, add)
+        action_button("Add to this sweep", name, partial(_add, shown))
     show_failure(name)
+
+
+def _add(shown: SavedSweep) -> None:
+    """Another vocabulary, on the sweep's own terms, in a model of the same size."""
+    space = workspace()
+    first = space.own_run(shown.members[0].id).run
+    info, split = first.info(), split_of(first)
+    members = [each.run for each in space.runs() if sweep_id(each) == shown.id]
+    terms = terms_of(members[::-1])
+    if info.start not in (SCRATCH, BASE):  # pages never open a folder that an imported run names
+        raise GenlabError("This sweep started from a run's folder, so a page cannot add to it.")
+    options = replace(vocabulary_of(first).options, kind=saved(ADDED_KIND))  # type: ignore[arg-type]
+    [vocabulary] = vocabularies_for(split, options, [saved(ADDED_SIZE)]).values()
+    if any(vocabulary_of(run).entries == vocabulary.entries for run in members):
+        raise GenlabError(f"That gives the {describe(vocabulary)} that this sweep has already.")
+    sizes = {name: getattr(info.config.model, name) for name in ("layers", "heads", "width")}
+    changes = terms.options.changes | ({} if info.head_start else sizes)
+    asked = replace(terms.options, start=info.start, changes=changes)
+    terms = replace(terms, options=asked, budget=on_present_device(terms.budget))
+    sweep = Sweep(name=info.source.name, text=first.text(), book=split, vocabularies=[vocabulary])
+    space.start(sweep.plans(terms, info.sweep))
+
+
+def offer_to_finish(shown: SavedSweep) -> None:
+    cut_short = [member for member in shown.members if is_cut_short(member.run)]
+    if not cut_short or not shown.runs[0].has_text():
+        return
+    name = f"finish {shown.id}"
+    finish = partial(_finish, [member.id for member in shown.members])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(
+            f"This sweep stopped with {count(len(cut_short), 'model')} unfinished. Finishing it "
+            "trains those from their first step, on the same terms as the others."
+        )
+        action_button("Finish the sweep", name, finish, type="primary")
+    show_failure(name)
+
+
+def _finish(run_ids: list[str]) -> None:
+    workspace().finish_sweep(run_ids)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -127,3 +164,7 @@ def watch_sweep(busy: list[SavedRun], total: int) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.progress((done + progress.done) / total, doing + status(run, progress))
             action_button("Stop the sweep", f"stop sweep {sweep_id(busy[0])}", stop)
+        if not done and progress.points:
+            show_tokens(
+                "sweep_sample", typeset_view({"So far it writes": progress.points[-1].sample})
+            )

@@ -15,40 +15,71 @@ function direction(pieces) {
   return 2 * count(RIGHT_TO_LEFT) > count(/\p{L}/gu) ? "rtl" : "ltr";
 }
 
+// A page on a classroom's plain HTTP address has no navigator.clipboard, but this works on any.
+function copy(text) {
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill, { once: true });
+  document.execCommand("copy");
+}
+
+function copyButton(label, text) {
+  const button = make("button", "copy", label);
+  button.onclick = () => {
+    copy(text);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = label), 1500);
+  };
+  return button;
+}
+
+function drawText({ title, spans, start, notes }, place) {
+  const prose = make("div", "prose");
+  prose.dir = direction(spans);
+  spans.forEach((span, i) => {
+    const word = span.trimStart();
+    prose.append(span.slice(0, span.length - word.length));
+    prose.append(place(make("span", "word", word), start + i));
+  });
+  const header = make("header", "", "", make("h4", "", title));
+  header.append(...notes.map((note) => make("div", "note", note)));
+  if (spans.length) header.append(copyButton("Copy", spans.join("")));
+  return make("section", "", "", header, prose);
+}
+
+function drawPanel({ title, rows, start }, place) {
+  const names = Object.keys(rows);
+  const cards = make("div", "cards");
+  cards.dir = direction(rows.token);
+  cards.role = "listbox";
+  cards.ariaLabel = title;
+  rows.token.forEach((_, i) => {
+    const shown = names.filter((name) => rows[name][i] !== "");
+    const lines = shown.map((name) => make("bdi", `line-${name}`, String(rows[name][i])));
+    const card = place(make("div", "card", "", ...lines), start + i);
+    card.role = "option";
+    card.tabIndex = i ? -1 : 0;
+    cards.append(card);
+  });
+  const legend = make("span", "legend", names.filter((name) => name !== "typed").join(" → "));
+  const header = make("header", "", "", make("h4", "", `${title} `, legend));
+  if (rows.index?.length) header.append(copyButton("Copy indexes", rows.index.join(" ")));
+  return make("section", "", "", header, cards);
+}
+
 // `places[i]` gathers every element that stands for token i, so that they light up together.
-function draw(view, places) {
-  const token = (element, i) => {
+function draw(view, places, inspector) {
+  const place = (element, i) => {
     element.dataset.token = i;
     (places[i] ??= []).push(element);
     return element;
   };
-  const texts = view.texts.map(({ title, spans, start }) => {
-    const prose = make("div", "prose");
-    prose.dir = direction(spans);
-    spans.forEach((span, i) => {
-      const word = span.trimStart();
-      prose.append(span.slice(0, span.length - word.length));
-      prose.append(token(make("span", "word", word), start + i));
-    });
-    return make("section", "", "", make("h4", "", title), prose);
-  });
-  const panels = view.panels.map(({ title, rows, start }) => {
-    const names = Object.keys(rows);
-    const cards = make("div", "cards");
-    cards.dir = direction(rows.token ?? []);
-    cards.role = "listbox";
-    cards.ariaLabel = title;
-    rows[names[0]].forEach((_, i) => {
-      const lines = names.map((name) => make("bdi", `line-${name}`, String(rows[name][i]) || " "));
-      const card = token(make("div", "card", "", ...lines), start + i);
-      card.role = "option";
-      card.tabIndex = i ? -1 : 0;
-      cards.append(card);
-    });
-    const heading = make("h4", "", `${title} `, make("span", "legend", names.join(" → ")));
-    return make("section", "", "", heading, cards);
-  });
-  return [make("div", "texts", "", ...texts), make("div", "panels", "", ...panels)];
+  const texts = make("div", "texts", "", ...view.texts.map((text) => drawText(text, place)));
+  const panels = make("div", "panels", "", ...view.panels.map((panel) => drawPanel(panel, place)));
+  if (view.pick_from !== null) texts.append(inspector);
+  return [texts, panels];
 }
 
 function paint(view, places) {
@@ -59,7 +90,7 @@ function paint(view, places) {
     for (const element of elements) {
       for (const [name, tokens] of marks) element.classList.toggle(name, tokens.has(i));
       element.classList.toggle("pickable", i >= (view.pick_from ?? Infinity));
-      element.classList.toggle("picked", i === view.inspection?.token);
+      element.classList.toggle("picked", i === (view.inspection?.token ?? view.selected));
       element.style.setProperty("--shade", view.shades[i] ?? 0);
       element.style.setProperty("--attention", (attention[i] ?? 0) / strongest);
     }
@@ -83,7 +114,8 @@ function bar(share) {
 }
 
 function inspector({ title, candidates, attended }) {
-  const head = ["Candidate", "Index", "Model", "After settings"].map((name) => make("th", "", name));
+  const titles = ["Candidate", "Index", "The model's probability", "Chance of being drawn"];
+  const head = titles.map((name) => make("th", "", name));
   const rows = candidates.map(({ id, token, before, after, chosen, reasons }) => {
     const button = make("button", chosen ? "chosen" : "", token);
     button.dataset.candidate = id;
@@ -94,7 +126,7 @@ function inspector({ title, candidates, attended }) {
   });
   const close = make("button", "close", "Close");
   return [
-    make("h4", "", title, close),
+    make("header", "", "", make("h4", "", title), close),
     make("table", "", "", make("tr", "", "", ...head), ...rows),
     make("p", "legend", `Pick a candidate to go on from it. Attended to most (blue): ${attended}`),
   ];
@@ -161,15 +193,16 @@ export default function ({ data: view, parentElement, setTriggerValue }) {
   if (contents !== root.contents) {
     root.contents = contents;
     root.places = [];
-    root.replaceChildren(...draw(view, root.places), root.aside);
+    root.replaceChildren(...draw(view, root.places, root.aside));
     if (view.new_from !== null) reveal(root.places, view.new_from);
   }
   paint(view, root.places);
+  root.className = `view ${view.layout}`;
+  root.classList.toggle("large", view.large);
   root.classList.toggle("inspecting", Boolean(view.inspection));
-  root.classList.toggle("with-prompt", view.pick_from !== null);
   root.aside.replaceChildren(...(view.inspection ? inspector(view.inspection) : []));
 
-  const picked = root.places[view.inspection?.token] ?? [];
+  const picked = root.places[view.inspection?.token ?? view.selected] ?? [];
   picked.forEach(bringIntoView);
   if (hadFocus && !root.contains(root.getRootNode().activeElement)) {
     (picked.at(-1) ?? root.querySelector(".pickable.card"))?.focus({ preventScroll: true });

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -21,6 +21,7 @@ class Text:
     title: str
     spans: Sequence[str]
     start: int = 0
+    notes: Sequence[str] = ()  # shown under the title
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,16 @@ class Panel:
 
 @dataclass(frozen=True, kw_only=True)
 class View:
+    # The texts stand above the panels, or to their left, or each in a row with its title.
+    layout: Literal["stacked", "beside", "rows"] = "stacked"
+    large: bool = False  # for the back of a room
     texts: Sequence[Text] = ()
     panels: Sequence[Panel] = ()
     marks: dict[str, list[int]] = field(default_factory=dict)  # by class in the style sheet
     shades: dict[int, float] = field(default_factory=dict)  # from 0 to 1
     new_from: int | None = None  # tokens from this one on appear one by one
     pick_from: int | None = None  # tokens from this one on can be inspected
+    selected: int | None = None  # the token that is outlined, if none is inspected
     inspection: dict[str, Any] | None = None
 
 
@@ -66,14 +71,18 @@ def encoding(title: str, vocabulary: Vocabulary, text: str) -> Panel:
     ids, typed = vocabulary.encode(text), vocabulary.tokenize(text)
     if vocabulary.options.kind == "word":  # with its capitals and its own quotation marks
         typed = [form.lstrip(" ") for form in split_typed(text, vocabulary.options)]
-    typed = [*map(visibly, typed)]
-    return Panel(title, {"text": typed, "token": entries_of(vocabulary, ids), "index": ids})
+    tokens = entries_of(vocabulary, ids)
+    # The typed form is shown only where it is another word, as it is for UNK.
+    others = [
+        "" if form.casefold() == token.casefold() else form
+        for form, token in zip(map(visibly, typed), tokens, strict=True)
+    ]
+    return Panel(title, {"typed": others, "token": tokens, "index": ids})
 
 
-def decoding(
-    title: str, vocabulary: Vocabulary, ids: Sequence[int], spans: Sequence[str], start: int = 0
-) -> Panel:
-    written = [visibly(span.strip(" "))[:1] if "\n" in span else span.strip() for span in spans]
-    return Panel(
-        title, {"index": ids, "token": entries_of(vocabulary, ids), "text": written}, start
-    )
+def encoded(title: str, vocabulary: Vocabulary, ids: Sequence[int], start: int = 0) -> Panel:
+    return Panel(title, {"token": entries_of(vocabulary, ids), "index": ids}, start)
+
+
+def decoding(title: str, vocabulary: Vocabulary, ids: Sequence[int], start: int = 0) -> Panel:
+    return Panel(title, {"index": ids, "token": entries_of(vocabulary, ids)}, start)

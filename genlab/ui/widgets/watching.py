@@ -10,13 +10,11 @@ from genlab.runs.run import Run
 from genlab.ui.actions import action_button, rerun_if_pressed
 from genlab.ui.loading import vocabulary_of
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets import charts
 from genlab.ui.widgets.continuing import continue_run, offer_way_back
-from genlab.ui.widgets.head_start import scratch_twin, show_first_text, show_origin
+from genlab.ui.widgets.head_start import show_first_text, show_known_share, show_origin
+from genlab.ui.widgets.history import explain_chart, show_history
 from genlab.ui.widgets.messages import literal, reporting, show_error
 from genlab.ui.widgets.model_picker import open_button
-from genlab.ui.widgets.token_view import show_tokens
-from genlab.ui.widgets.typesetting import typeset_view
 from genlab.vocab.advice import MOST_UNKNOWN
 from genlab.wording import count
 
@@ -36,12 +34,25 @@ def watch(saved: SavedRun) -> None:
     progress = workspace().queue.progress(saved.run)
     if progress.state in BUSY:
         _while_busy(saved)
+        explain_chart(progress)
+        show_origin(saved.run.info())
         return
     _outcome(saved, progress)
+    if warning := saved.run.info().score_warning():
+        st.warning(warning, icon=":material/warning:")
     offer_way_back(saved)
-    _curves(saved, progress)
-    with st.expander("Train it some more", expanded=progress.state in ("failed", "interrupted")):
-        continue_run(saved)
+    if progress.points:
+        show_history(saved, progress)
+        explain_chart(progress)
+    if saved.has_weights():
+        with st.container(horizontal=True):
+            _scores(saved.run)
+    _remarks(saved, progress)
+    if not saved.is_demo:
+        with st.expander(
+            "Train it some more", expanded=progress.state in ("failed", "interrupted")
+        ):
+            continue_run(saved)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -54,16 +65,17 @@ def _while_busy(saved: SavedRun) -> None:
         progress = space.queue.progress(saved.run)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.progress(progress.done, status(saved.run, progress))
-            label = "Stop" if progress.state == "training" else "Leave the queue"
+            label = "Stop" if progress.state == "training" else "Cancel"
             action_button(label, f"stop {saved.id}", partial(space.stop, [saved.id]))
-        _curves(saved, progress)
+        if progress.points:
+            show_history(saved, progress)
+        else:
+            show_first_text(saved)
 
 
 def status(run: Run, progress: Progress) -> str:
     if progress.state == "waiting":
-        waiting = workspace().queue.waiting()
-        place = waiting.index(run) + 1 if run in waiting else 1
-        return f"Waiting: number {place} in the queue"
+        return _why_waiting(run)
     if progress.done >= 1:
         return f"Scoring it on the held-out part: {progress.scored:.0%}"
     if progress.seconds_left is None:
@@ -71,32 +83,50 @@ def status(run: Run, progress: Progress) -> str:
     return f"Training on {progress.budget.device.upper()}: about {progress.seconds_left:.0f} s left"
 
 
+def _why_waiting(run: Run) -> str:
+    space = workspace()
+    waiting = space.queue.waiting()
+    ahead = waiting.index(run) if run in waiting else 0
+    if space.caps:  # whether the worker is busy with another visitor's run is not known here
+        return f"Waiting behind {count(ahead, 'other run')}" if ahead else "You are next"
+    ahead += sum(busy.run not in waiting for busy in space.busy())
+    return f"Waiting for {count(ahead, 'other run')} to finish" if ahead else "Getting ready"
+
+
 def _outcome(saved: SavedRun, progress: Progress) -> None:
     checkpoint = saved.run.checkpoint()
     kept = "Its last checkpoint is safe." if checkpoint else "It has no checkpoint yet."
-    if progress.state == "failed":
-        show_error(f"{progress.message} {kept}")
-    elif progress.state == "interrupted":
-        st.warning(f"Training was interrupted. {kept} You can continue it below.")
-    elif not checkpoint:
-        st.info(literal(progress.message or "It was stopped before it was trained."))
-    else:
-        spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
-        if progress.state == "finished":
-            st.success(f"Trained for {spent}.", icon=":material/check:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if progress.state == "failed":
+            show_error(f"{progress.message} {kept}")
+        elif progress.state == "interrupted":
+            st.warning(f"Training was interrupted. {kept} You can continue it below.")
+        elif not checkpoint:
+            st.info(literal(progress.message or "It was stopped before it was trained."))
         else:
-            st.info(f"Unfinished: stopped after {spent}.", icon=":material/pause:")
-        if progress.message:
-            st.info(literal(progress.message))
-        if _words_suit_badly(saved.run, checkpoint.scores.get("unk_rate", 0)):
-            st.warning(
-                "Its perplexity flatters it: no word was cut, yet much of the held-out part is "
-                "UNK. Characters or subwords would suit this text better."
-            )
-    if checkpoint:
-        with st.container(horizontal=True, vertical_alignment="center"):
+            spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
+            if saved.is_demo:
+                st.info(f"This demo was trained for {spent}. Press Replay to watch it learn.")
+            elif progress.state == "finished":
+                st.success(f"Trained for {spent}.", icon=":material/check:")
+            else:
+                st.info(f"Unfinished: stopped after {spent}.", icon=":material/pause:")
+        if checkpoint:
             open_button(NEXT_STEP[saved.run.info().kind], saved)
-            show_scores(saved.run)
+
+
+def _remarks(saved: SavedRun, progress: Progress) -> None:
+    info, checkpoint = saved.run.info(), saved.run.checkpoint()
+    show_known_share(info)
+    if checkpoint and progress.message and progress.state != "failed":
+        st.info(literal(progress.message))
+    if checkpoint and _words_suit_badly(saved.run, checkpoint.scores.get("unk_rate", 0)):
+        st.warning(
+            "Its perplexity flatters it: no word was cut, yet much of the held-out part is "
+            "UNK. Characters or subwords would suit this text better."
+        )
+    if info.source.credit:
+        st.caption(literal(info.source.credit))
 
 
 def _words_suit_badly(run: Run, unk_rate: float) -> bool:
@@ -106,35 +136,8 @@ def _words_suit_badly(run: Run, unk_rate: float) -> bool:
     return vocabulary.options.kind == "word" and vocabulary.counts[-1] == 0
 
 
-def show_scores(run: Run) -> None:
+def _scores(run: Run) -> None:
     figures = run.figures()
     for key, (label, form, meaning) in SCORES.items():
         if key in figures:
             st.metric(label, form.format(figures[key]), help=meaning)
-
-
-def _curves(saved: SavedRun, progress: Progress) -> None:
-    show_origin(saved.run.info())
-    if not progress.points:
-        if progress.state in BUSY:
-            show_first_text(saved)
-        return
-    caption = (
-        "If the held-out curve turns up while the other falls, the model is overfitting. "
-        "Held-out points before the last are estimates from a sample."
-    )
-    if progress.baselines:
-        caption = (
-            "Dashed lines predict by counting alone; below the 5-gram, the network beats counting. "
-            + caption
-        )
-    left, right = st.columns([3, 2])
-    with left:
-        charts.learning_curves(progress, scratch_twin(saved))
-        st.caption(caption)
-    first, last = progress.points[0], progress.points[-1]
-    samples = {"Before any training": first.sample}
-    if first is not last:
-        samples = {f"A sample after {last.seconds:.0f} s": last.sample} | samples
-    with right:
-        show_tokens("samples", typeset_view(samples))

@@ -42,6 +42,9 @@ class Writing:
     request: Request
     edits: object  # the person's edits of its settings, when it was last checked against them
     written: list[Step] = field(default_factory=list)
+    # The rules for ending depend on the length asked for, which grows as a text is extended.
+    length: int
+    lengths: list[int] = field(default_factory=list)  # as it was when each token was drawn
     picked: int | None = None
     new_from: int | None = None
     candidates: list[Step] = field(default_factory=list)  # at the picked position
@@ -59,11 +62,28 @@ class Writing:
     def ids(self) -> list[int]:
         return self.prompt_ids + [step.id for step in self.written]
 
+    def request_for(self, length: int) -> Request:
+        return replace(self.request, stopping=replace(self.request.stopping, tokens=length))
+
+    def extend(self, tokens: int) -> None:
+        self.length = min(len(self.written) + tokens, limits.OUTPUT_TOKENS)
+        self.goal, self.picked = self.request_for(self.length).stopping, None
+
+    def step(self) -> None:
+        if len(self.written) < limits.OUTPUT_TOKENS:
+            self.goal, self.picked = Stopping(tokens=len(self.written) + 1), len(self.ids)
+
+    def go_on_from(self, position: int, candidate: Step) -> None:
+        kept = position - len(self.prompt_ids)
+        self.goal = self.request_for(min(len(self.written), self.length)).stopping
+        self.written[kept:] = [candidate]
+        del self.lengths[kept + 1 :]
+
     def has_reached(self, goal: Stopping) -> bool:
         vocabulary, new = self.writer.vocabulary, len(self.written)
         if new >= min(most_tokens(goal, vocabulary), limits.OUTPUT_TOKENS):
             return True
-        return new > 0 and should_stop(goal, vocabulary, self.ids, new)
+        return new >= goal.tokens and should_stop(goal, vocabulary, self.ids, new)
 
 
 def write_on(writing: Writing) -> None:
@@ -71,8 +91,10 @@ def write_on(writing: Writing) -> None:
     writer, goal = writing.writer, writing.goal
     if goal and not writing.has_reached(goal):
         writing.new_from, shown, stage = len(writing.ids), time.monotonic(), st.empty()
-        for step in steps(writer, writing.request, goal, [step.id for step in writing.written]):
+        request = writing.request_for(writing.length)
+        for step in steps(writer, request, goal, [step.id for step in writing.written]):
             writing.written.append(step)
+            writing.lengths.append(writing.length)
             if time.monotonic() - shown > REDRAW_SECONDS:
                 stage.text(writer.vocabulary.decode(writing.ids[-400:]))
                 writing.new_from, shown = None, time.monotonic()
@@ -91,14 +113,14 @@ def show_writing(writing: Writing, copied: dict[str, list[int]], shade: bool) ->
     def choose() -> None:
         chosen = [c for c in writing.candidates if c.id == st.session_state.writing_view["choose"]]
         if chosen and writing.picked is not None:
-            writing.goal = replace(writing.request.stopping, tokens=len(writing.written))
-            writing.written[writing.picked - start :] = chosen
+            writing.go_on_from(writing.picked, chosen[0])
 
     surprises = (-math.log2(step.probability + 1e-30) for step in writing.written)
     going_in = encoding("Going in", vocabulary, writing.request.prompt)
-    coming_out = decoding("Coming out", vocabulary, ids[start:], spans[start:], start)
+    coming_out = decoding("Coming out", vocabulary, ids[start:], start)
     view = View(
-        texts=[Text("", spans)],
+        layout="beside",
+        texts=[Text("The writing", spans)],
         panels=[going_in, coming_out] if start else [coming_out],
         marks={
             "prompt": list(range(start)),
@@ -120,7 +142,8 @@ def _inspection(writing: Writing) -> dict[str, Any] | None:
         return None
     vocabulary, ids = writing.writer.vocabulary, writing.ids
     context = lead_in(vocabulary, writing.prompt_ids) + ids[:position]
-    rules = Steering(vocabulary, writing.request).rules(ids[:position])
+    request = writing.request_for(writing.lengths[position - len(writing.prompt_ids)])
+    rules = Steering(vocabulary, request).rules(ids[:position])
     prediction = look_inside(
         writing.writer.network, context, ids[position], writing.request.sampling, rules
     )

@@ -1,0 +1,122 @@
+"""The sweep command, and finishing a sweep that was cut short."""
+
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from genlab.cli import parsing
+from genlab.cli.books import advice_on, prepare_book
+from genlab.cli.foreground import tell, train_here
+from genlab.cli.parsing import Commands, Result, add_command
+from genlab.errors import GenlabError
+from genlab.runs.creating import check_free
+from genlab.runs.run import Run
+from genlab.runs.sweeps import is_cut_short, terms_of
+from genlab.training.config import SWEEP_SECONDS, Budget
+
+HEADER = (
+    f"{'Model':<26}{'Steps':>7}{'Seconds':>9}{'UNK rate':>10}{'Perplexity':>12}  Bits per character"
+)
+ROW = (
+    "{model:<26}{steps:>7,.0f}{train_seconds:>9.1f}{unk_rate:>10.1%}{perplexity:>12.2f}"
+    "{bits_per_char:>20.3f}"
+)
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "sweep", sweep)
+    parsing.add_book(parser)
+    parsing.add_training(parser, seconds=SWEEP_SECONDS, epochs=True)
+    parsing.add_start(parser)
+    parser.add_argument("--sizes", metavar="100,500,all", help="default: sizes that suit the text")
+    parser.add_argument("--repeats", type=int, default=1, metavar="N", help="seeds for each size")
+
+
+def sweep(args: Namespace) -> Result:
+    """Train a model for each of several vocabulary sizes, and compare them."""
+    from genlab.novel.sizes import default_sizes, parse_sizes, twin_notes, vocabularies_for
+    from genlab.novel.sweep import Sweep
+
+    if args.size is not None:
+        raise GenlabError("A sweep takes --sizes, not --size.")
+    check_free(args.out)
+    prepared = prepare_book(args)
+    book, split, options = prepared.book, prepared.split, prepared.vocabulary.options
+    sizes = default_sizes(split, options) if args.sizes is None else parse_sizes(args.sizes)
+    by_size = vocabularies_for(split, options, sizes)
+    distinct = list(dict.fromkeys(by_size.values()))
+    planned = Sweep(name=book.name, text=book.text, book=split, vocabularies=distinct)
+    terms = planned.terms(parsing.train_options_from(args), parsing.budget_from(args), args.repeats)
+    plans = planned.plans(terms)
+
+    names = {len(each): f"{options.kind}-{each.options.size or 'all'}" for each in distinct}
+    folders = [
+        args.out / f"{names[plan.config.model.vocab_size]}-seed-{plan.config.seed}"
+        for plan in plans
+    ]
+    for folder in folders:
+        check_free(folder)
+    notes = twin_notes(by_size)
+    tell([*book.report, *advice_on(prepared), *plans[0].notices])
+    # Every folder is made first, so that a sweep that is killed still knows what it has to do.
+    runs = [plan.create(folder) for plan, folder in zip(plans, folders, strict=True)]
+    _train_in_turn(runs, terms.budget)
+    return _report(runs, [len(by_size[size]) for size in sizes], notes)
+
+
+def resume_sweep(runs: Sequence[Run], args: Namespace) -> Result:
+    if (args.seconds, args.steps, args.learning_rate) != (None, None, None) or args.keep_going:
+        raise GenlabError(
+            "A sweep finishes on its own terms. Leave out --seconds, --steps, --keep-going and "
+            "--learning-rate, or name one of its runs."
+        )
+    budget = terms_of(runs).budget
+    if args.device != "auto":
+        budget = replace(budget, device=args.device)
+    _train_in_turn([run for run in runs if is_cut_short(run)], budget)
+    sizes = dict.fromkeys(run.info().config.model.vocab_size for run in runs)
+    return _report(runs, list(sizes), notes=[])
+
+
+def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
+    from genlab.training.device import choose_device
+
+    choose_device(budget.device)  # raises if it is not there, before any run starts over
+    for run in runs:
+        tell([run.info().name])
+        run.text()  # raises if the text is missing or changed
+        run.start_over(budget)
+        if train_here(run, budget).ending == "stopped":
+            return
+
+
+def _report(runs: Sequence[Run], vocab_sizes: Sequence[int], notes: list[str]) -> Result:
+    from genlab.novel.comparison import gather, is_scored, table
+    from genlab.novel.verdict import caveats, describe_terms, verdict
+    from genlab.novel.writer import load_vocabulary
+
+    scored = [run for run in runs if is_scored(run)]
+    models = gather([(run, load_vocabulary(run)) for run in scored])
+    ruling, notes = verdict(models, len(runs) - len(scored)), [*notes, *caveats(models)]
+    if any(is_cut_short(run) for run in runs):
+        notes.append(
+            f"The sweep is unfinished. To finish it: genlab resume {runs[0].folder.parent}"
+        )
+
+    seeds = defaultdict(list)
+    for run in scored:
+        figures = run.record().figures()
+        seeds[figures["vocab_size"]].append(figures | {"folder": str(run.folder)})
+    summaries = [_over_seeds(seeds[size]) for size in vocab_sizes if size in seeds]
+    rows = [ROW.format(**row) for row in table(models)]
+    lines = [describe_terms(terms_of(runs)), HEADER, *rows, ruling, *notes]
+    return {"runs": summaries, "verdict": ruling, "caveats": notes}, "\n".join(lines)
+
+
+def _over_seeds(seeds: list[dict[str, Any]]) -> dict[str, Any]:
+    """The first seed's figures, with each fractional one replaced by its mean over them all."""
+    fractional = [key for key, value in seeds[0].items() if isinstance(value, float)]
+    means = {key: sum(figures[key] for figures in seeds) / len(seeds) for key in fractional}
+    return seeds[0] | means | {"repeats": seeds}

@@ -1,0 +1,152 @@
+"""What a comparison shows, in plain words: its terms, its winner if any, and the caveats."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from genlab.novel.comparison import ComparedModel, saw_held_out
+from genlab.runs.records import SCRATCH, SweepTerms
+from genlab.wording import count, listed
+
+CLOSE = 0.005  # of the score; seeds alone move a single run by about this much
+SLIGHT = 0.0005  # bits per character: too few to show in three decimals
+UNEVEN_STEPS = 1.03
+NO_WINNER = "There is no winner"
+
+
+def describe_terms(terms: SweepTerms) -> str:
+    budget = terms.budget
+    if budget.epochs:
+        length = f"reads the book for {budget.epochs:g} epoch{'' if budget.epochs == 1 else 's'}"
+    elif budget.steps:
+        length = f"takes {count(budget.steps, 'step')}"
+    else:
+        length = f"trains for at most {budget.seconds:g} s"
+    start = "from nothing" if terms.options.start == SCRATCH else "from a head start"
+    same = ["design", "learning rate", "seed" if terms.seeds == 1 else f"{terms.seeds} seeds"]
+    if terms.parameters_per_token:
+        same.insert(2, "regularisation")
+    return f"Every size {length}, {start}, with the same {listed(same)}."
+
+
+def verdict(models: Sequence[ComparedModel], unscored: int = 0) -> str:
+    """Which vocabulary won and why. `unscored` runs belong to the comparison too."""
+    if reason := _why_no_winner(models, unscored):
+        return f"{NO_WINNER}{reason}"
+    fair = [model for model in models if not model.seen_before]
+    best, *rest = sorted(fair, key=lambda model: model.mean("bits_per_char"))
+    bits = best.mean("bits_per_char")
+    if not rest:
+        return f"{best.label} takes {bits:.3f} bits per character. Add another size to compare."
+    if tied := [other for other in rest if _is_tie(best, other)]:
+        names = listed([model.label for model in (best, *tied)])
+        repeated = all(len(model.runs) > 1 for model in (best, *tied))
+        cause = "their seeds' scores overlap" if repeated else "another seed could swap them"
+        return f"A tie between {names}, at about {bits:.2f} bits per character: {cause}."
+    second = rest[0]
+    return (
+        f"{best.label} wins, at {bits:.3f} bits per character. Second is {second.label}, at "
+        f"{second.mean('bits_per_char'):.3f}: {_why_it_lost(second, best)}."
+    )
+
+
+def _why_no_winner(models: Sequence[ComparedModel], unscored: int) -> str | None:
+    if unfinished := unscored + sum(len(model.runs) for model in models if not model.is_finished):
+        return f" yet: {count(unfinished, 'model is', 'models are')} unfinished."
+    if all(model.seen_before for model in models):
+        return ": the head start had already read the held-out part."
+    if weak := [model.label for model in models if model.is_undertrained]:
+        return (
+            f" yet: with {listed(weak)}, the model predicts no better than a bigram, which only "
+            "counts pairs. Train for longer, or on more text."
+        )
+    return None
+
+
+def _why_it_lost(loser: ComparedModel, best: ComparedModel) -> str:
+    """The score has two parts, so the difference does too."""
+    predicting, spelling = (
+        loser.mean(key) - best.mean(key) for key in ("model_bits_per_char", "unk_bits_per_char")
+    )
+    if abs(spelling) < SLIGHT:
+        return "its model predicts the text less well"
+    unk = "spelling out the words behind UNK"
+    if abs(predicting) < SLIGHT:
+        return f"{unk} costs it {spelling:.3f} more"
+    if predicting < 0:
+        return (
+            f"its tokens are easier to predict, which saves {-predicting:.3f}, "
+            f"but {unk} costs {spelling:.3f} more"
+        )
+    if spelling < 0:
+        return (
+            f"it saves {-spelling:.3f} on {unk}, "
+            f"but its tokens are harder to predict, which costs {predicting:.3f} more"
+        )
+    return f"predicting its tokens costs {predicting:.3f} more, and {unk} {spelling:.3f} more"
+
+
+def _is_tie(best: ComparedModel, other: ComparedModel) -> bool:
+    if min(len(best.runs), len(other.runs)) > 1:
+        return other.spread("bits_per_char")[0] <= best.spread("bits_per_char")[1]
+    return other.mean("bits_per_char") <= best.mean("bits_per_char") * (1 + CLOSE)
+
+
+def caveats(models: Sequence[ComparedModel]) -> list[str]:
+    """Whatever makes this comparison less than even."""
+    return [*_about_the_text(models), *_about_the_models(models), *_about_the_training(models)]
+
+
+def _about_the_text(models: Sequence[ComparedModel]) -> list[str]:
+    notes = []
+    if any(saw_held_out(model.vocabulary) for model in models):
+        notes.append(
+            "* This vocabulary was chosen by counting the whole text, held-out part included, "
+            "which flatters it."
+        )
+    if any(model.seen_before for model in models):
+        notes.append(
+            "† This model's head start had already read the held-out part, so its scores mean "
+            "nothing and it cannot win."
+        )
+    if any(run.info().seen_before is None for model in models for run in model.runs):
+        notes.append("A head start came without its text, so it may have read the held-out part.")
+    if len({model.vocabulary.options.rules for model in models}) > 1:
+        notes.append(
+            "These runs were split by different versions of genlab, so a few tokens may differ."
+        )
+    return notes
+
+
+def _about_the_models(models: Sequence[ComparedModel]) -> list[str]:
+    infos = [run.info() for model in models for run in model.runs]
+    notes = []
+    if len({info.start for info in infos}) > 1:
+        notes.append("These models did not all start from the same weights.")
+    # The context is left out: characters are given a longer one, for about as much text.
+    if len({replace(info.config.model, vocab_size=1, context=2) for info in infos}) > 1:
+        notes.append("These models differ in their size or design, not only in vocabulary.")
+    strengths = {
+        info.config.parameters_per_token or info.config.model.parameters
+        for info in infos
+        if info.config.growing_dropout
+    }
+    if len(strengths) > 1:
+        notes.append("The larger of these models had stronger dropout. A sweep holds it equal.")
+    return notes
+
+
+def _about_the_training(models: Sequence[ComparedModel]) -> list[str]:
+    budgets = [run.progress().budget for model in models for run in model.runs]
+    lengths = {
+        (budget.steps, budget.epochs, budget.is_timed and budget.seconds) for budget in budgets
+    }
+    sessions = {figures["sessions"] for model in models for figures in model.figures}
+    if len(lengths) > 1 or len(sessions) > 1 or not all(model.is_finished for model in models):
+        return ["These models were not all trained for as long."]
+    steps = [model.mean("steps") for model in models]
+    if steps and budgets[0].is_timed and max(steps) > UNEVEN_STEPS * min(steps):
+        return [
+            f"In the same time, these models took from {min(steps):,.0f} to {max(steps):,.0f} "
+            "steps, so some read less of the book. A sweep by epochs evens that out."
+        ]
+    return []

@@ -1,0 +1,35 @@
+"""The few rows that show how a vocabulary is laid out: its top, its cut, and UNK."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from genlab.vocab.vocabulary import Vocabulary
+
+TOP, KEPT, CUT = 4, 2, 2  # rows
+
+
+class Row(NamedTuple):
+    id: int | None  # None for a token that was cut
+    token: str
+    times: int
+
+
+class Excerpt(NamedTuple):
+    entries: list[Row]  # the first ones, and the rarest that were kept
+    cut: list[Row]  # the commonest that were not
+    last: list[Row]  # the markers and UNK
+
+
+def excerpt(vocabulary: Vocabulary, counts: Counter[str]) -> Excerpt:
+    """`counts` are of all the text's tokens, whether or not they have an entry."""
+    rows = [Row(i, token, vocabulary.counts[i]) for i, token in enumerate(vocabulary.entries)]
+    ordinary = len(rows) - len(vocabulary.options.markers) - (vocabulary.unk is not None)
+    lost = lost_tokens(vocabulary, counts).most_common(CUT)
+    by_count = sorted(rows[:ordinary], key=lambda row: -row.times)
+    shown = {*rows[:ordinary][:TOP], *by_count[-KEPT - CUT + len(lost) :]}
+    return Excerpt(sorted(shown), [Row(None, *each) for each in lost], rows[ordinary:][-KEPT:])
+
+
+def lost_tokens(vocabulary: Vocabulary, counts: Counter[str]) -> Counter[str]:
+    entries = vocabulary.token_to_index
+    return Counter({token: times for token, times in counts.items() if token not in entries})
