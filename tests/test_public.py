@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import genlab
-from genlab.folders import DATA, DEMOS, ROOT
+from genlab.folders import BASE, DATA, DEMOS, ROOT
 from genlab.runs.run import find_runs
 from tests.helpers import QUICK, STORY_FILE
 
@@ -156,4 +156,5 @@ def test_the_demos_are_small_credited_and_hold_no_text():
     demos = find_runs(DEMOS)
     assert {demo.info().kind for demo in demos} == {"novel", "translation", "music"}
     assert all(demo.info().source.credit and not demo.has_text() for demo in demos)
-    assert sum(file.stat().st_size for file in DEMOS.glob("*/*")) < 20_000_000
+    shipped = [*DEMOS.glob("*/*"), *BASE.iterdir()]
+    assert sum(file.stat().st_size for file in shipped) < 45_000_000

@@ -81,6 +81,15 @@ def choose_markers(choices: Choices, typed: str) -> None:
     choices.set(MARKERS, typed)
 
 
+def choose_options(choices: Choices, options: VocabOptions) -> None:
+    """For prose."""
+    choices.set(FORM, "prose")
+    choices.set(MARKERS, "\n".join(options.markers))
+    choices.set(size_choice(options.kind), options.size)
+    for field, choice in VOCABULARY.items():
+        choices.set(choice, getattr(options, field))
+
+
 def vocab_options(choices: Choices) -> VocabOptions:
     """Choices that cannot go together are settled here, and stay saved as they were made."""
     fields = {field: choices.get(choice) for field, choice in VOCABULARY.items()}

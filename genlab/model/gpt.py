@@ -193,11 +193,7 @@ class GPT(nn.Module):
         """
         cache = cache or KVCache(self.config.layers)
         x = self.hidden_states(ids, cache)  # B T W
-        wanted = x[:, -1:] if last_only else x
-        if self.config.tied_output:
-            logits = self.output(wanted, self.token_embedding.weight)
-        else:
-            logits = self.output(wanted)
+        logits = self.output_logits(x[:, -1:] if last_only else x)
         if self.pointer is not None:
             logits = self.pointer(logits, x, ids, cache.pointer)
         return logits
@@ -211,6 +207,12 @@ class GPT(nn.Module):
             x = block(x, start, block_cache)
         cache.length += ids.shape[1]
         return self.final_norm(x)
+
+    def output_logits(self, x: Tensor) -> Tensor:
+        """The output layer gives each entry a score: B T W -> B T V."""
+        if self.config.tied_output:
+            return self.output(x, self.token_embedding.weight)
+        return self.output(x)
 
     def embed(self, ids: Tensor, start: int) -> Tensor:
         """What the first block gets for the tokens from position `start` on: B T -> B T W."""

@@ -11,6 +11,7 @@ GROUPS = {
         "train": "model_training",
         "generate": "edit_note",
         "compare": "compare_arrows",
+        "inside": "troubleshoot",
         "models": "folder_open",
     },
     "Beyond novels": {"translate": "translate", "music": "music_note"},

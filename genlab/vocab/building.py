@@ -17,8 +17,8 @@ MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many wo
 
 
 def build_vocabulary(book: SplitText, options: VocabOptions) -> Vocabulary:
-    stop = book.cut if options.vocab_from == "train" else len(book)
-    merges = _learn_subwords(book, stop, options) if options.kind == "subword" else []
+    stop = _counted(book, options)
+    merges = _learn_subwords(book, options) if options.kind == "subword" else []
     speller = make_speller(options, merges)
     counts = speller.count(book, 0, stop)
 
@@ -42,11 +42,20 @@ def build_vocabulary(book: SplitText, options: VocabOptions) -> Vocabulary:
     return Vocabulary(entries, [counts[token] for token in entries], options, speller, book)
 
 
-def _learn_subwords(book: SplitText, stop: int, options: VocabOptions) -> Merges:
-    whole = whole_words(options)
+def _counted(book: SplitText, options: VocabOptions) -> int:
+    return book.cut if options.vocab_from == "train" else len(book)
+
+
+def subword_sample(book: SplitText, options: VocabOptions) -> list[str]:
+    """The running words from which subwords are learned."""
+    stop, whole = _counted(book, options), whole_words(options)
     sample = (book.words[i] for i in book.stream[: stop : 1 + stop // MERGE_SAMPLE].tolist())
+    return [word for word in sample if word not in whole]
+
+
+def _learn_subwords(book: SplitText, options: VocabOptions) -> Merges:
     size = min(options.size or SUBWORDS, MERGE_SAMPLE) - len(options.markers)
-    return learn_merges([word for word in sample if word not in whole], size, options.min_count)
+    return learn_merges(subword_sample(book, options), size, options.min_count)
 
 
 @dataclass(frozen=True)

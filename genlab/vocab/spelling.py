@@ -68,12 +68,12 @@ class SubwordSpeller(Speller):
         self.merges = merges
         pieces = dict.fromkeys(ALPHABET + [left + right for left, right in merges])
         self._bpe = models.BPE({piece: number for number, piece in enumerate(pieces)}, merges)
-        self.bytes_of = {_readable(piece): piece.encode("latin-1") for piece in pieces}
+        self.bytes_of = {readable(piece): piece.encode("latin-1") for piece in pieces}
 
     def spell(self, word: str, opens_line: bool = False) -> list[str]:
         if word in self.whole:
             return [word]
-        return [_readable(piece.value) for piece in self._bpe.tokenize(_as_bytes(word))]
+        return [readable(piece.value) for piece in self._bpe.tokenize(as_bytes(word))]
 
     def group(self, tokens: Iterable[str]) -> Iterator[list[str]]:
         decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
@@ -108,7 +108,7 @@ def learn_merges(words: Sequence[str], size: int, min_count: int) -> Merges:
         vocab_size=size, min_frequency=min_count, initial_alphabet=ALPHABET, show_progress=False
     )
     lines = (" ".join(words[i : i + 1_000]) for i in range(0, len(words), 1_000))  # twice as fast
-    tokenizer.train_from_iterator(map(_as_bytes, lines), trainer)
+    tokenizer.train_from_iterator(map(as_bytes, lines), trainer)
     return [(left, right) for left, right in json.loads(tokenizer.to_str())["model"]["merges"]]
 
 
@@ -127,10 +127,10 @@ def _into_words(pieces: Iterable[str], whole: set[str]) -> Iterator[list[str]]:
         yield word
 
 
-def _as_bytes(word: str) -> str:
+def as_bytes(word: str) -> str:
     return f" {word}".encode().decode("latin-1")
 
 
-def _readable(piece: str) -> str:
+def readable(piece: str) -> str:
     """A piece that holds only part of a letter is shown escaped, like '\\xc3'."""
     return piece.encode("latin-1").decode(errors="backslashreplace")

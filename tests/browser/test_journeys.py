@@ -34,7 +34,7 @@ def test_from_a_novel_to_its_own_text(page, corpora):
     expect(going_in).to_have_text(
         ["elizabeth", "said", ",", "“", "i", "don", re.compile("['’]"), "t", "<UNK>"]
     )
-    expect(predicted(page).nth(99)).to_be_attached()
+    expect(predicted(page).nth(69)).to_be_attached()
     expect(page.get_by_text("In the author's own held-out text")).to_be_visible()
 
 
@@ -47,7 +47,7 @@ def test_the_inspector_with_a_thousand_tokens_and_the_keyboard(page):
     cards = predicted(page)
     expect(cards).to_have_count(1000)
     cards.nth(3).hover()
-    expect(page.locator(".word.lit")).to_have_text(cards.nth(3).locator(".line-text").inner_text())
+    expect(page.locator(".word.lit")).to_have_attribute("data-token", "3")
 
     before = cards.locator(".line-index").all_inner_texts()
     cards.first.focus()
@@ -72,15 +72,52 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     expect(page.get_by_text("That makes")).to_be_visible()
     go_to(page, "Compare")
     fill(page, "Sizes, in words", "20, 300")
-    fill(page, "Seconds each", "2")
+    press(page, "More settings")
+    fill(page, "Epochs", "2")
+    page.keyboard.press("Escape")
     press(page, "Train them all")
     expect(page.get_by_role("button", name="Stop the sweep")).to_be_visible()
     page.reload()
     expect(page.locator(".texts h4")).to_have_text(["20 words", "300 words"])
     expect(page.locator(".word.unk").first).to_be_visible()
     settle(page)
-    assert saved(page, "Table as CSV").decode().count("words") == 2
-    assert "300 words" in saved(page, "Everything as one web page").decode()
+    page.get_by_label("Prompt").fill("Nell said")  # and no Enter
+    press(page, "Save")
+    expect(page.locator(".word.prompt").first).to_have_text("Nell")
+    settle(page)
+    table = saved(page, "Table as CSV").decode()
+    assert table.count("words") == 2
+    assert ",steps,train_seconds," in table
+    assert "The prompt is “Nell said”" in saved(page, "Everything as one web page").decode()
+
+
+def test_copied_indexes_paste_into_the_decoder_and_a_pick_can_be_extended(page):
+    page.goto("/generate")
+    predicted(page).nth(5).click()
+    page.locator(".inspector button[data-candidate]:not(.chosen)").first.click()
+    settle(page)
+    before = page.locator(".prose").first.text_content()
+    press(page, "Write more")
+    expect(predicted(page).nth(130)).to_be_attached()
+    settle(page)
+    text = page.locator(".prose").first.text_content()
+    assert text.startswith(before)
+    page.get_by_role("button", name="Copy indexes").click()
+    page.get_by_role("tab", name="Encode and decode").click()
+    page.get_by_label("Indexes to decode").click()
+    for keys in ("Control+a", "Control+v", "Enter"):
+        page.keyboard.press(keys)
+    expect(page.locator(".prose").last).to_have_text(text)
+
+
+def test_one_token_stays_selected_through_the_steps_inside(page):
+    page.goto("/inside")
+    page.get_by_role("option").nth(1).click()
+    for step in ("2 Embeddings", "3 Attention", "4 Layers", "5 Output", "6 Loss"):
+        page.get_by_text(step).click()
+        settle(page)
+        expect(page.get_by_text("“looked”").first).to_be_visible()
+        expect(page.get_by_test_id("stVegaLiteChart").locator("svg, canvas").first).to_be_visible()
 
 
 def test_markup_stays_text_and_hebrew_runs_right_to_left(page):

@@ -103,7 +103,7 @@ def test_two_clicks_start_the_work_once(page, space, path, label, runs):
     if path in ("/translate", "/music"):
         page.get_by_role("tab", name="Train your own").click()
     button(page, label).evaluate(CLICK_TWICE, 60)
-    expect(button(page, "(Stop|Leave the queue)")).to_be_visible()
+    expect(button(page, "(Stop|Cancel)")).to_be_visible()
     settle(page)
     assert len(find_runs(space.folder)) == runs
     expect(page.get_by_text("already have a job")).to_have_count(0)
@@ -113,7 +113,7 @@ def test_text_stays_with_its_weights_while_the_model_trains(page, space, trained
     add_models(space, trained, "A")
     [model] = [saved for saved in space.runs() if not saved.is_demo]
     cards = predicted(open_page(page, "/generate"))
-    expect(cards.nth(99)).to_be_attached()
+    expect(cards.nth(69)).to_be_attached()
     before, weights = cards.all_inner_texts(), model.run.checkpoint()
     space.resume(model.id, Budget(seconds=100, device="cpu", end_early=False))
     cards.nth(2).click()  # the server now starts a worker
@@ -128,7 +128,7 @@ def test_text_stays_with_its_weights_while_the_model_trains(page, space, trained
 
 def test_leaving_at_once_makes_no_model(page, space):
     press(with_story(page), "Train a model on it")
-    press(page, "(Leave the queue|Stop)")
+    press(page, "(Cancel|Stop)")
     expect(page.get_by_text("Train it some more")).to_be_visible()
     expect(page.get_by_test_id("stAlertContentSuccess")).to_have_count(0)
     go_to(page, "Generate")

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 from genlab import GenlabError
-from genlab.novel.comparison import ComparedModel, caveats, gather, table, verdict
+from genlab.novel.comparison import ComparedModel, gather, table
 from genlab.novel.report import html_report
-from genlab.novel.sweep import default_sizes, parse_sizes
+from genlab.novel.verdict import caveats, verdict
 from genlab.novel.writer import load_vocabulary
 from genlab.scoring.bits_per_char import bits_per_char
 from genlab.scoring.unknown import unknown_bits
@@ -18,9 +18,18 @@ def compared(*runs):
     return gather([(run, load_vocabulary(run)) for run in runs])
 
 
-def scored(label, *scores, unk=0.1):
+def scored(label, *scores, unk=0.1, perplexity=50, state="finished"):
     figures = [
-        {"bits_per_char": score, "unk_bits_per_char": unk, "seen_before": False} for score in scores
+        {
+            "bits_per_char": score,
+            "unk_bits_per_char": unk,
+            "model_bits_per_char": score - unk,
+            "seen_before": False,
+            "perplexity": perplexity,
+            "baselines": {"bigram": 60},
+            "state": state,
+        }
+        for score in scores
     ]
     return ComparedModel(label, None, [None] * len(scores), figures)
 
@@ -40,7 +49,7 @@ def test_the_fair_score_by_hand():
 
 
 def test_only_unk_has_a_perplexity_of_one_and_loses(command, tmp_path):
-    arguments = "--sizes", "300,1", "--steps", 100, "--preset", "tiny", "--out", tmp_path / "sweep"
+    arguments = "--sizes", "300,1", "--steps", 250, "--preset", "tiny", "--out", tmp_path / "sweep"
     result = command("sweep", STORY_FILE, *arguments)
     real, empty = result["runs"]
     assert (empty["perplexity"], empty["unk_rate"]) == (pytest.approx(1, abs=1e-4), 1)
@@ -64,10 +73,26 @@ def test_on_anna_karenina_perplexity_rises_while_bits_fall(command, corpora, tmp
         ([scored("A", 1.41, 1.47), scored("B", 1.40, 1.42)], "A tie between B and A"),
         ([scored("A", 1.43, 1.47), scored("B", 1.40, 1.42)], "B wins"),
         ([scored("A", 1.5)], "A takes 1.500"),
+        ([scored("A", 1.5, state="stopped"), scored("B", 1.4)], "There is no winner yet: 1 model"),
+        ([scored("A", 1.5, perplexity=61), scored("B", 1.4)], "There is no winner yet: with A,"),
     ],
 )
 def test_the_verdict(models, start):
     assert verdict(models).startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("unk", "reason"),
+    [
+        (0.1, "its model predicts the text less well."),
+        (0.2, "spelling out the words behind UNK costs it 0.100 more."),
+        (0.4, "which saves 0.200, but spelling out the words behind UNK costs 0.300 more."),
+        (0.0, "harder to predict, which costs 0.200 more."),
+        (0.13, "costs 0.070 more, and spelling out the words behind UNK 0.030 more."),
+    ],
+)
+def test_the_stated_reason_is_true(unk, reason):
+    assert verdict([scored("A", 1.5, unk=unk), scored("B", 1.4)]).endswith(reason)
 
 
 def test_seeds_are_repeats_and_their_spread_is_shown(command, tmp_path):
@@ -88,7 +113,11 @@ def test_uneven_comparisons_are_marked_and_impossible_ones_refused(trained, tmp_
     cut = train(STORY, tmp_path / "cut", options=VocabOptions(size=50), steps=2)
     models = compared(trained, cut)
     assert [model.label.endswith("*") for model in models] == [True, False]
-    assert [note[:12] for note in caveats(models)] == ["* This vocab", "These models"]
+    assert [note[:12] for note in caveats(models)] == [
+        "* This vocab",
+        "The larger o",
+        "These models",
+    ]
     cased = train(STORY, tmp_path / "cased", options=VocabOptions(keep_case=True), steps=2)
     for other in (cased, train(STORY[:9000], tmp_path / "part", steps=2)):
         with pytest.raises(GenlabError, match="different scales"):
@@ -102,17 +131,3 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(run):
     assert page.count("&lt;script src=&#34;x&#34;&gt;{{ 7 * 7 }}") == 3
     assert " <mark>&lt;UNK&gt;</mark>" in page
     assert not any(part in page for part in ("<script", "<link", "http"))
-
-
-def test_sizes():
-    assert default_sizes(split_text(STORY, VocabOptions()), VocabOptions()) == [
-        10,
-        30,
-        100,
-        500,
-        None,
-    ]
-    assert parse_sizes(" 100, 500 ALL,") == [100, 500, None]
-    for typed in ("", "ten", "0", "-5", "2,000", "2,050", "1.5"):
-        with pytest.raises(GenlabError):
-            parse_sizes(typed)

@@ -1,7 +1,10 @@
+import html
 import json
+import re
 from dataclasses import replace
 
 import pytest
+from streamlit.dataframe_util import convert_arrow_bytes_to_pandas_df
 from streamlit.testing.v1 import AppTest
 
 from genlab.folders import APP
@@ -70,8 +73,21 @@ class App:
         [view] = [v for v in self.at.get("bidi_component") if v.proto.id.endswith(key)]
         return json.loads(view.proto.json)
 
-    def train(self):
-        self.queue.serve(train_briefly)
+    def chart(self, number=0):
+        """Its rows and its specification."""
+        chart = self.at.get("vega_lite_chart")[number].proto
+        return convert_arrow_bytes_to_pandas_df(chart.data.data), json.loads(chart.spec)
+
+    @property
+    def html(self):
+        """The words of the page's own HTML."""
+        bodies = [re.sub(r"(?s)<style>.*</style>", "", e.proto.body) for e in self.at.get("html")]
+        return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", " ".join(bodies))).split())
+
+    def train(self, briefly=True):
+        self.queue.serve(
+            train_briefly if briefly else lambda run, budget: train_run(run, make_dataset, budget)
+        )
         return self.settle()
 
     @property

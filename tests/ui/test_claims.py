@@ -95,13 +95,6 @@ def test_two_vocabularies_are_the_chosen_models(app):
     assert [app.at.dataframe[0].value["Token"][i] for i in going_in["index"]] == going_in["token"]
 
 
-def test_a_word_that_was_never_trained_on_gets_no_neighbours(app, run):
-    rare = vocabulary_of(STORY).entries[-2]
-    app.open("generate").tab("generate_tab", "What it learned").set("text_input", "Nearest", rare)
-    assert "too seldom" in app.says
-    assert not app.at.dataframe
-
-
 def test_a_continuation_can_be_undone_with_one_click(app, run):
     before = run.checkpoint()
     app.open("models").set("number_input", "Learning rate", 0.5).press("Continue training").train()

@@ -10,7 +10,17 @@ from genlab.training.device import available_devices
 from genlab.ui.widgets.downloads import as_csv, file_name
 from tests.helpers import STORY, vocabulary_of
 
-PAGES = ["text", "vocabulary", "train", "generate", "compare", "models", "translate", "music"]
+PAGES = [
+    "text",
+    "vocabulary",
+    "train",
+    "generate",
+    "compare",
+    "inside",
+    "models",
+    "translate",
+    "music",
+]
 GUTENBERG = b"""Header
 *** START OF THE PROJECT GUTENBERG EBOOK TALE ***
 Once upon a time.
@@ -21,8 +31,7 @@ Once upon a time.
 @pytest.mark.parametrize("page", PAGES)
 def test_every_page_works_on_a_first_visit(app, page):
     assert not app.open(page).errors
-    if page not in ("vocabulary", "train", "models"):
-        assert app.at.get("bidi_component"), "a demo has something to show"
+    assert len(app.at.main.get("bidi_component")) > 0, "a demo or the sample has something to show"
 
 
 def test_boilerplate_is_reported_and_can_be_kept(app):
@@ -53,32 +62,21 @@ def test_a_text_too_short_to_train_on_still_gets_its_vocabulary(app):
 def test_the_slider_turns_words_into_unk_and_sizes_the_model(story):
     size = len(vocabulary_of(STORY))
     assert story.open("vocabulary").metric("Entries") == f"{size:,}"
-    assert story.view("passage_view")["marks"]["unk"] == []
+    assert story.view("passage_view")["marks"]["lost"] == []
     story.set("select_slider", "Vocabulary size", 20)
-    assert len(story.view("passage_view")["marks"]["unk"]) > 20
-    assert story.open("train").metric("`vocab_size`") == "20"
+    assert len(story.view("passage_view")["marks"]["lost"]) > 20
+    assert "`vocab_size` = 20*" in story.open("train").says
     assert story.open("vocabulary").widget("number_input", "Exact size").value == 20
 
 
 def test_encoding_and_decoding(story):
     story.open("vocabulary").set("text_input", "Text to encode", "The Zorp")
     rows = story.view("encoded")["panels"][0]["rows"]
-    assert (rows["text"], rows["token"]) == (["The", "Zorp"], ["the", "<UNK>"])
+    assert (rows["typed"], rows["token"]) == (["", "Zorp"], ["the", "<UNK>"])
     story.set("text_input", "Indexes to decode", str(rows["index"]))
     assert story.view("decoded")["texts"][0]["spans"] == ["The", " <UNK>"]
     assert "no index 99999" in story.set("text_input", "Indexes to decode", "99999").errors
     assert "'zorp' is not in the vocabulary" in story.set("toggle", "No UNK", True).errors
-
-
-def test_the_published_figures_on_the_page(app, corpora):
-    app.upload("verdict.txt", (corpora / "en/the-verdict.txt").read_bytes()).open("vocabulary")
-    app.set("toggle", "Keep capitals", True).set("selectbox", "Hyphens", "keep")
-    app.set("selectbox", "Order", "alphabetical").set("toggle", "No UNK", True)
-    assert (app.metric("Tokens"), app.metric("Entries")) == ("4,690", "1,130")
-    assert "'Hello'" in app.errors
-    app.open("text").upload("anna.txt", (corpora / "en/anna-karenina.txt").read_bytes())
-    app.open("vocabulary").set("selectbox", "Hyphens", "drop")
-    assert [metric.value for metric in app.at.metric[:3]] == ["437,098", "12,778", "12,779"]
 
 
 def test_the_table_lists_every_entry(story):
@@ -87,9 +85,7 @@ def test_the_table_lists_every_entry(story):
 
 
 def test_one_sentence_three_ways(story):
-    panels = (
-        story.open("vocabulary").tab("vocabulary_tab", "Three ways to split").view("three_ways")
-    )
+    panels = story.open("vocabulary").tab("vocabulary_tab", "Ways to split").view("splits")
     words, subwords, characters = (len(panel["rows"]["index"]) for panel in panels["panels"])
     assert words < subwords < characters
 
@@ -121,27 +117,14 @@ def test_generating_and_stepping(app, run):
     app.press("Clear").press("One more token").press("One more token")
     assert written() == first[:2]
     assert len(app.view("writing_view")["inspection"]["candidates"]) >= 10
-    app.press("Another seed")
+    app.press("Generate")
     assert written() != first
-    app.set("number_input", "Seed", 1)
+    app.set("number_input", "Seed", 1).set("toggle", "Hold the seed", True).press("Generate")
     assert written() == first
+    app.press("Write more")
+    assert written()[: len(first)] == first
+    assert len(written()) >= len(first) + 70
     assert app.metric("Copied in this text").endswith("%")
-    assert len(app.tab("generate_tab", "What it learned").at.dataframe[0].value) == 10
-
-
-def test_a_sweep_takes_another_size_later(story, home):
-    story.open("compare").set("text_input", "Sizes", "20, all").press("Train them all").train()
-    assert len(story.view("outputs")["texts"]) == 2
-    story.set("selectbox", "Entries", "char").press("Add to this sweep").train()
-    kinds = [name.split()[1] for name in story.at.dataframe[0].value["Model"]]
-    assert sorted(kinds) == ["characters", "words", "words"]
-    assert len({run.info().sweep for run in find_runs(home)}) == 1
-
-
-def test_a_sweep_can_be_stopped(story):
-    story.open("compare").press("Train them all")
-    assert len(story.queue.waiting()) == 5
-    assert not story.press("Stop the sweep").queue.waiting()
 
 
 def test_renaming_importing_and_deleting(app, run, home):
@@ -170,7 +153,7 @@ def test_a_damaged_run_breaks_no_list_and_can_be_deleted(app, run, file):
 
 def test_a_demo_cannot_be_changed(app):
     labels = {button.label for button in app.open("models").at.button}
-    assert labels == {"Open"}
+    assert labels == {"Generate text", "Replay"}
 
 
 def test_translating_with_swapped_columns(app, home):

@@ -105,7 +105,7 @@ class Game:
         return bool(names) and tab.select("Run", self.rng.choice(names))
 
     def stop(self, tab, run):
-        if pressed := self.press(tab, run, "Leave the queue"):
+        if pressed := self.press(tab, run, "Cancel"):
             self.runs[run] = replace(self.runs[run], waiting=False)
         return pressed
 

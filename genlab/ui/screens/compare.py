@@ -104,7 +104,6 @@ def show_writing(
         prompt = prompt_input("compare", models[0].vocabulary.options, label_visibility="collapsed")
         another_seed_button("compare", "Write again")
         stage = choose_stage(comparison)
-    view = st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.toggle("One size at a time", **bind(ONE_SIZE))
         st.toggle("Large type", **bind(LARGE))
@@ -113,7 +112,7 @@ def show_writing(
             temperature = temperature_input("compare", PLAIN.temperature)
             seed = seed_input("compare")
     asked = Asked(prompt=prompt, seed=seed, temperature=temperature, allow_unk=saved(ALLOW_UNK))
-    with view:
+    with st.container():
         show = show_one_size if saved(ONE_SIZE) else show_rows
         show(models, asked, stage, saved(LARGE))
         if stage == "Bits per character":
@@ -140,9 +139,8 @@ def show_comparison(
         return
     asked, stage = show_writing(models, comparison, unscored)
     terms = describe_terms(terms_of(sweep.runs)) if sweep else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(f"{terms} {models[0].runs[0].info().source.credit}"))
-        results.offer_downloads(models, unscored, asked, terms)
+    results.offer_downloads(models, unscored, asked, terms)
+    st.caption(literal(f"{terms} {models[0].runs[0].info().source.credit}"))
     with st.container():
         if stage != "Texts":
             results.show_caveats(models)

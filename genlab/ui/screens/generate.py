@@ -23,7 +23,6 @@ from genlab.ui.widgets.copies import (
     show_copied_items,
     show_copies,
 )
-from genlab.ui.widgets.embeddings import show_embeddings
 from genlab.ui.widgets.messages import heading, literal
 from genlab.ui.widgets.missing_text import ask_for_text, find_text
 from genlab.ui.widgets.model_picker import select_model, show_model_notes
@@ -132,21 +131,19 @@ def show_generating(chosen: SavedRun) -> None:
         if isinstance(copies, CopiedItems):
             st.markdown(f"**{novelty(copies.items)}** Those in the list are underlined.")
 
-    titles = ["Is it just copying?", "Encode and decode", "What it learned"]
-    copying, coder, learned = st.tabs(titles, key="generate_tab", on_change="rerun")
+    titles = ["Is it just copying?", "Encode and decode"]
+    copying, coder = st.tabs(titles, key="generate_tab", on_change="rerun")
     with copying:
         show_copying(copies, model)
     if coder.open:
         with coder:
             st.caption("With this model's own vocabulary. Paste indexes that you copied above.")
             encode_and_decode(writing.writer.vocabulary)
-    if learned.open:
-        with learned:
-            show_embeddings(writing.writer, writing.weights)
 
 
-with heading("Generate", "The model predicts indexes, and the vocabulary turns them into text."):
+with heading("Generate", "Predicted indexes are turned back into text."):
     chosen = select_model("novel", width=430, label_visibility="collapsed")
 if chosen:
     show_generating(chosen)
     navigation.link("compare", "Next: compare vocabulary sizes")
+    navigation.link("inside", "Or look inside the model")

@@ -17,7 +17,13 @@ from genlab.ui.loading import OpenBook, current_book
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import BudgetInputs, on_present_device
 from genlab.ui.widgets.current_book import invite_own_book, start_training
-from genlab.ui.widgets.head_start import HEAD_START_SECONDS, real_start, show_preview, start_control
+from genlab.ui.widgets.head_start import (
+    HEAD_START_SECONDS,
+    PRESET,
+    real_start,
+    show_preview,
+    start_control,
+)
 from genlab.ui.widgets.messages import heading, literal, reporting
 from genlab.ui.widgets.model_picker import pick_watched
 from genlab.ui.widgets.vocab_inputs import offer_pieces
@@ -35,7 +41,6 @@ PRESETS_DIFFER = (
     "LayerNorm, biases, GELU and a separate output layer; the default has rotary positions, a "
     "tied output, token shift and a pointer that can copy from the context, and learns faster."
 )
-PRESET = Choice("train.preset", str, "auto")
 SIZES: dict[str, Choice[Any]] = {
     name: Choice(f"train.{name}", int, None) for name in ("layers", "width", "context")
 }

@@ -14,8 +14,10 @@ from genlab.ui.widgets import charts
 from genlab.ui.widgets.coder import encode_and_decode
 from genlab.ui.widgets.current_book import invite_own_book
 from genlab.ui.widgets.entries import entries_table, sorted_list
+from genlab.ui.widgets.merges import show_merges
 from genlab.ui.widgets.messages import heading, literal, show_error
-from genlab.ui.widgets.splits import three_ways
+from genlab.ui.widgets.splits import ways_to_split
+from genlab.ui.widgets.textbook import show_ticks, textbook_menu
 from genlab.ui.widgets.token_view import Text, View, encoded, show_tokens, unknowns, visibly
 from genlab.ui.widgets.vocab_inputs import expert_options, kind_control, offer_pieces, size_slider
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
@@ -98,7 +100,9 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
         return
     vocabulary, training_only = current.vocabulary(options), options.vocab_from == "train"
     counts = vocabulary.count_tokens(split, 0, split.cut if training_only else len(split))
-    offer_pieces(split, options)
+    with st.container(gap=None):
+        show_ticks(current, options)
+        offer_pieces(split, options)
     with st.container(horizontal=True, gap="large", vertical_alignment="bottom"):
         size_slider(options, len(counts))
         kind_control()
@@ -114,8 +118,14 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
         invite_own_book()
     expert_options(options)
 
-    titles = ["Encode and decode", "All entries", "Frequency and coverage", "Three ways to split"]
-    coder, table, plots, ways = st.tabs(titles, key="vocabulary_tab", on_change="rerun")
+    titles = [
+        "Encode and decode",
+        "All entries",
+        "Frequency and coverage",
+        "Ways to split",
+        "How subwords are learned",
+    ]
+    coder, table, plots, ways, merging = st.tabs(titles, key="vocabulary_tab", on_change="rerun")
     with coder:
         encode_and_decode(vocabulary)
     if table.open:
@@ -126,14 +136,16 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
             charts.frequency_charts(np.array(sorted(counts.values())[::-1]), len(vocabulary))
     if ways.open:
         with ways:
-            three_ways(current, options)
+            ways_to_split(current, options)
+    if merging.open:
+        with merging:
+            show_merges(current, options)
     st.caption("Books call these indexes token IDs, and the held-out part the validation set.")
     navigation.link("train", "Next: train a model on this vocabulary")
 
 
-heading(
-    "Vocabulary",
-    "A model reads numbers. So the book's tokens are sorted by frequency and numbered, and one "
-    "last entry, UNK, stands for any other word.",
-)
+with heading(
+    "Vocabulary", "Tokens are sorted by frequency and numbered. UNK stands for any other."
+):
+    textbook_menu()
 show_vocabulary(current_book(), vocab_options(workspace().choices))

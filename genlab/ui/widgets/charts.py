@@ -38,6 +38,16 @@ def colours(field: str, palette: dict[str, str], legend: str = "top") -> Spec:
     }
 
 
+def shading(field: str) -> Spec:
+    """An opacity for a share, which leaves text on it readable in either theme."""
+    scale = {"domain": [0, 1], "range": [0.07, 0.8]}
+    return {"field": field, "type": "quantitative", "scale": scale, "legend": None}
+
+
+def ink() -> str:
+    return "#f0f0f0" if st.context.theme.type == "dark" else "#26272f"
+
+
 def frequency_charts(counts: np.ndarray, size: int) -> None:
     """`counts` are of all the distinct tokens, in falling order. `size` may be beyond them."""
     ranks = np.unique(np.geomspace(1, len(counts), 200).round().astype(int))
@@ -64,23 +74,6 @@ def frequency_charts(counts: np.ndarray, size: int) -> None:
     if size > len(counts) + 1:
         caption += f" The text uses only {len(counts):,} of its entries."
     st.caption(caption)
-
-
-def word_map(words: Sequence[str], places: np.ndarray, chosen: str) -> None:
-    axis = {"type": "quantitative", "axis": None, "scale": {"nice": False, "padding": 25}}
-    rows = {"word": words, "x": places[:, 0], "y": places[:, 1]}
-    spec = {
-        "params": [{"name": "zoom", "select": "interval", "bind": "scales"}],
-        "mark": {"type": "text", "fontSize": 12},
-        "encoding": {
-            "x": {"field": "x", **axis},
-            "y": {"field": "y", **axis},
-            "text": {"field": "word"},
-            "color": {"field": "colour", "scale": None},
-        },
-    }
-    colour = [ORANGE if word == chosen else TEAL for word in words]
-    show({**rows, "colour": colour}, spec, "Common words, with similar ones close together", 600)
 
 
 def piano_roll(notes: Sequence[Note], prompt: Sequence[Note]) -> None:

@@ -22,7 +22,7 @@ SORTED_LIST = Template(
 
 
 def sorted_list(vocabulary: Vocabulary, counts: Counter[str]) -> None:
-    lost = count(len(lost_tokens(vocabulary, counts)), "rarer token becomes", "rarer tokens become")
+    lost = count(len(lost_tokens(vocabulary, counts)), "more becomes", "more become")
     rows = excerpt(vocabulary, counts)
     st.html(SORTED_LIST.render(rows=rows, lost=lost, unk=vocabulary.unk, visibly=visibly))
 

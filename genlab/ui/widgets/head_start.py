@@ -22,6 +22,7 @@ from genlab.ui.widgets.typesetting import typeset_view
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
 
 START: Choice[str] = Choice("train.start", Literal["scratch", "base"], SCRATCH)
+PRESET = Choice("train.preset", str, "auto")  # of a run from nothing
 START_NAMES = {SCRATCH: "From nothing: watch it learn", BASE: "With a head start: better writing"}
 FROM_BASE = TrainOptions(start=BASE)
 HEAD_START_SECONDS = 10

@@ -34,7 +34,7 @@ def show_error(message: str) -> None:
 
 def heading(title: str, explanation: str) -> DeltaGenerator:
     """In one row, which leaves the first screen to the page's result. More may be put in it."""
-    row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    row = st.container(horizontal=True, vertical_alignment="center", gap="small")
     row.title(title, anchor=False, width="content")
     row.markdown(explanation, width="stretch")
     return row

@@ -1,5 +1,6 @@
 """What each vocabulary size writes: all in rows, or one at a time beside what it sees."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,6 @@ from genlab.novel.report import Output
 from genlab.runs.run import WEIGHTS, Run
 from genlab.ui.binding import bind_value, change, saved
 from genlab.ui.loading import Stamp, model_of, split_of, stamp
-from genlab.ui.widgets.messages import literal
 from genlab.ui.widgets.token_view import Text, View, show_tokens
 from genlab.ui.widgets.typesetting import typeset
 from genlab.vocab import UNK
@@ -71,11 +71,12 @@ def show_one_size(models: Sequence[ComparedModel], asked: Asked, stage: Stage, l
     show_tokens("one_size", _view(titled, {}, layout="stacked", large=large))
     tables = {each.label: _table_shape(each) for each in models}
     rows, width = tables[label]
-    table = (
-        f"Its embedding table: {rows:,} rows × {width} numbers = **{rows * width:,}** parameters"
+    st.subheader(
+        f"Its embedding table: {rows:,} × {width} = {rows * width:,} numbers", anchor=False
     )
-    largest = max(rows * width for rows, width in tables.values())
-    st.progress(rows * width / largest, " · ".join([table, *map(literal, _scores(model, stage))]))
+    st.progress(rows * width / max(math.prod(shape) for shape in tables.values()))
+    if scores := _scores(model, stage):
+        st.subheader(" · ".join(scores), anchor=False)
 
 
 def _table_shape(model: ComparedModel) -> tuple[int, int]:

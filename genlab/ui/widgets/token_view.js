@@ -63,7 +63,8 @@ function drawPanel({ title, rows, start }, place) {
     card.tabIndex = i ? -1 : 0;
     cards.append(card);
   });
-  const legend = make("span", "legend", names.filter((name) => name !== "typed").join(" → "));
+  const order = names.filter((name) => name !== "typed");
+  const legend = make("span", "legend", order.length > 1 ? order.join(" → ") : "");
   const header = make("header", "", "", make("h4", "", `${title} `, legend));
   if (rows.index?.length) header.append(copyButton("Copy indexes", rows.index.join(" ")));
   return make("section", "", "", header, cards);
@@ -78,7 +79,7 @@ function draw(view, places, inspector) {
   };
   const texts = make("div", "texts", "", ...view.texts.map((text) => drawText(text, place)));
   const panels = make("div", "panels", "", ...view.panels.map((panel) => drawPanel(panel, place)));
-  if (view.pick_from !== null) texts.append(inspector);
+  if (view.layout === "beside") texts.append(inspector);
   return [texts, panels];
 }
 

@@ -10,7 +10,7 @@ import streamlit as st
 from genlab import limits
 from genlab.hosting.saved_runs import SavedRun
 from genlab.model.sampling import Step
-from genlab.novel.inside import look_inside
+from genlab.novel.candidates import look_inside
 from genlab.novel.prompting import lead_in
 from genlab.novel.request import Request, Stopping
 from genlab.novel.steering import Steering

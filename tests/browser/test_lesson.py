@@ -1,0 +1,86 @@
+"""Follows the tables of docs/lesson.md, sentence by sentence."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from genlab.folders import ROOT
+from tests.browser.driving import fill, go_to, predicted, settle
+from tests.server import serving
+
+SCRIPTS = (ROOT / "docs" / "lesson.md").read_text("utf-8").split("\n## ")[1:]
+
+
+@pytest.fixture(scope="module")
+def url(browser, tmp_path_factory):
+    home = tmp_path_factory.mktemp("class")
+    with serving(home, "--shared", GENLAB_MAX_SECONDS="15") as (url, _):
+        yield url
+
+
+def drag(page, label, goal):
+    slider = page.get_by_role("slider", name=label)
+    slider.focus()
+    page.keyboard.press("Home")
+    for _ in range(50):
+        if slider.get_attribute("aria-valuetext") == goal:
+            return
+        page.keyboard.press("ArrowRight")
+    pytest.fail(f"{label} has no stop at {goal}")
+
+
+def main(page):
+    return page.get_by_test_id("stMain")
+
+
+ACTIONS = {
+    r"Open \*\*(.+?)\*\*\.": go_to,
+    r"Type `(.+?)` in \*\*(.+?)\*\*\.": lambda page, text, label: fill(page, label, text),
+    r"Drag \*\*(.+?)\*\* to `(.+?)`\.": drag,
+    r"Press \*\*(.+?)\*\*\.": lambda page, name: page.get_by_role(
+        "button", name=re.compile(f"(^| ){name}$")
+    ).click(),
+    r"Choose \*\*(.+?)\*\*\.": lambda page, name: (
+        main(page).get_by_text(name, exact=True).first.click()
+    ),
+    r"Wait for \*\*(.+?)\*\*\.": lambda page, text: expect(page.get_by_text(text)).to_be_visible(),
+    r"Click a word of the writing\.": lambda page: page.locator(".word.pickable").nth(3).click(),
+}
+
+
+def follow(page, sentences):
+    while sentences := sentences.strip():
+        matches = [(re.match(pattern, sentences), act) for pattern, act in ACTIONS.items()]
+        [(found, act)] = [(found, act) for found, act in matches if found]
+        act(page, *found.groups())
+        settle(page)
+        assert not page.get_by_test_id("stAlertContentError").count(), found.group()
+        sentences = sentences[found.end() :]
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=["lesson", "talk"])
+def test_it_can_be_followed_word_for_word(page, script):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.goto("/")
+    rows = [line.split(" | ") for line in script.splitlines() if re.match(r"\| \d", line)]
+    assert sum(int(row[1]) for row in rows) in (20, 5)
+    for _, _, do, see, _ in rows:
+        follow(page, do)
+        expect(main(page).get_by_text(see.strip("*")).first).to_be_visible()
+
+
+def test_each_pages_point_is_on_its_first_screen(page):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.goto("/")
+    points = {
+        "Vocabulary": [page.locator(".sorted-list .unk"), page.locator(".card").nth(20)],
+        "Train": [page.get_by_test_id("stVegaLiteChart"), page.locator(".prose")],
+        "Generate": [page.locator(".prose"), predicted(page).nth(20)],
+        "Compare": [page.locator(".prose").nth(4)],
+        "Inside": [page.locator(".examples")],
+    }
+    for name, parts in points.items():
+        go_to(page, name)
+        for part in parts:
+            expect(part.first).to_be_in_viewport(ratio=0.99)

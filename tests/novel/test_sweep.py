@@ -1,0 +1,121 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from genlab import GenlabError
+from genlab.cli import main, sweep_command
+from genlab.novel.sizes import default_sizes, parse_sizes
+from genlab.runs.run import Run, find_runs
+from genlab.runs.sweeps import terms_of
+from genlab.training import step
+from genlab.vocab import VocabOptions, split_text
+from tests.helpers import STORY, STORY_FILE
+
+TINY = ["--preset", "tiny", "--device", "cpu"]
+
+
+def test_default_sizes():
+    book = split_text(STORY, VocabOptions())
+    assert default_sizes(book, VocabOptions()) == [10, 30, 100, 500, None]
+
+
+@pytest.mark.parametrize(
+    ("typed", "sizes"),
+    [
+        (" 100, 500 ALL,", [100, 500, None]),
+        ("100,500", [100, 500]),
+        ("30,100,500,2000", [30, 100, 500, 2000]),
+        ("1,100,all", [1, 100, None]),
+        ("1,500", [1500]),
+        ("100, 1,500, all", [100, 1500, None]),
+        ("100,1,500,all", [100, 1500, None]),
+        ("1,500,2,000", [1500, 2000]),
+        ("500; 12,500", [500, 12500]),
+        ("20,000", [20000]),
+    ],
+)
+def test_typed_sizes(typed, sizes):
+    assert parse_sizes(typed) == sizes
+
+
+@pytest.mark.parametrize("typed", ["", "ten", "0", "-5", "1.5", "5,05"])
+def test_what_is_no_size(typed):
+    with pytest.raises(GenlabError):
+        parse_sizes(typed)
+
+
+def test_every_size_gets_the_same_steps_and_regularisation(command, tmp_path, monkeypatch):
+    strengths, usual = set(), step.regularisation_after
+    monkeypatch.setattr(
+        step,
+        "regularisation_after",
+        lambda epochs, size: strengths.add(size) or usual(epochs, size),
+    )
+    sizes = "--sizes", "20,5000,all"
+    result = command("sweep", STORY_FILE, *sizes, "--epochs", 0.5, *TINY, "--out", tmp_path / "s")
+    assert {run["steps"] for run in result["runs"]} == {32}
+    assert len(strengths) == 1
+    assert (len(result["runs"]), len(find_runs(tmp_path))) == (3, 2)
+    assert "5,000 and all give the same" in result["caveats"][0]
+    assert "no better than a bigram" in result["verdict"]
+
+
+def test_an_interrupted_sweep_names_no_winner_and_resumes_to_the_same_models(
+    command, refusal, capsys, tmp_path, monkeypatch
+):
+    arguments = ["sweep", str(STORY_FILE), "--sizes", "20,50,100", "--steps", "6", *TINY, "--out"]
+    whole = command(*arguments, tmp_path / "whole")
+    steps, usual = [], step.Trainer.step
+
+    def interrupted(*arguments):
+        steps.append(usual(*arguments))
+        if len(steps) == 8:
+            Run(tmp_path / "cut" / "word-50-seed-0").stop_signal.touch()  # as Ctrl-C does
+        return steps[-1]
+
+    monkeypatch.setattr(step.Trainer, "step", interrupted)
+    assert main([*arguments, str(tmp_path / "cut")]) == 0
+    printed = capsys.readouterr().out
+    assert "no winner yet: 2 models are unfinished" in printed
+    assert f"genlab resume {tmp_path / 'cut'}" in printed
+
+    assert "own terms" in refusal("resume", tmp_path / "cut", "--seconds", 5)
+    resumed = command("resume", tmp_path / "cut")
+    assert len(steps) == 8 + 2 * 6
+    assert [run["perplexity"] for run in resumed["runs"]] == [
+        run["perplexity"] for run in whole["runs"]
+    ]
+
+
+def test_a_sweep_that_is_killed_at_once_can_be_resumed(command, tmp_path, monkeypatch):
+    def killed(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sweep_command, "train_here", killed)
+        main(
+            [
+                "sweep",
+                str(STORY_FILE),
+                "--sizes",
+                "20,50",
+                "--steps",
+                "2",
+                *TINY,
+                "--out",
+                str(tmp_path / "s"),
+            ]
+        )
+    assert [run["steps"] for run in command("resume", tmp_path / "s")["runs"]] == [2, 2]
+
+
+def test_a_sweep_of_format_1_takes_its_terms_from_a_run_that_was_not_continued(
+    command, trained, tmp_path
+):
+    runs = [Run(Path(shutil.copytree(trained.folder, tmp_path / name))) for name in "ab"]
+    for run in runs:
+        run.write("run.json", replace(run.info(), sweep="old"))
+    command("resume", runs[0].folder, "--steps", 1)
+    assert terms_of(runs).budget.steps == 120

@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+from genlab.runs.run import find_runs
+from genlab.training.config import Budget
+from tests.helpers import STORY
+
+TALE = STORY[:8_000].encode()
+
+
+def notes(app):
+    return [text["notes"] for text in app.view("outputs")["texts"]]
+
+
+def test_scores_are_revealed_in_steps_and_hidden_again_for_another_sweep(app):
+    assert notes(app.open("compare")) == [[]] * 5
+    assert "wins" not in app.says
+    assert {len(each) for each in notes(app.set("segmented_control", "Show", "Perplexity"))} == {1}
+    assert not app.at.success
+    app.set("segmented_control", "Show", "Bits per character")
+    assert "bits per character" in app.at.success[0].value
+    assert {"Steps", "Seconds"} < set(app.at.dataframe[0].value)
+    assert set(app.chart(2)[0]["sweep"]) == {"From nothing", "With a head start"}
+    assert notes(app.select("Comparison", "Demo: Pride and Prejudice · head start")) == [[]] * 3
+
+
+def test_one_slider_drives_the_passage_the_writing_and_the_table(app):
+    app.open("compare").set("toggle", "One size at a time", True)
+    unknown = len(app.view("one_size")["marks"]["unk"])
+    app.set("select_slider", "Vocabulary size", "2,000 words")
+    assert len(app.view("one_size")["marks"]["unk"]) < unknown / 3
+    assert "2,000 × 128 = 256,000" in app.at.subheader[0].value
+
+
+def test_unk_can_be_turned_off(app):
+    assert app.open("compare").view("outputs")["marks"]["unk"]
+    assert not app.set("toggle", "Allow UNK", False).view("outputs")["marks"]["unk"]
+
+
+def test_a_stopped_sweep_finishes_and_grows_on_its_own_terms(app, home):
+    app.upload("tale.txt", TALE).open("compare").set("text_input", "Sizes", "20, 1,500, all")
+    app.set("number_input", "Epochs", 0.5).press("Train them all")
+    assert "1,500 and all give the same" in app.says
+    assert len(app.queue.waiting()) == 2
+    assert not app.press("Stop the sweep").queue.waiting()
+
+    run = find_runs(home)[0]  # as if it had been continued for a time, and stopped again
+    run.write("progress.json", replace(run.progress(), budget=Budget(seconds=30)))
+    app.press("Finish the sweep").train(briefly=False)
+    app.set("number_input", "Size", 50).press("Add to this sweep").train(briefly=False)
+    runs = find_runs(home)
+    assert len(runs) == len(app.view("outputs")["texts"]) == 3
+    terms = {(run.figures()["steps"], run.info().config.parameters_per_token) for run in runs}
+    assert len(terms) == 1
+    assert "has already" in app.press("Add to this sweep").errors
+
+    app.set("selectbox", "Entries", "char").press("Add to this sweep").train(briefly=False)
+    assert {run.progress().budget.epochs for run in find_runs(home)} == {0.5}
+    assert "There is no winner" in app.set("segmented_control", "Show", "Bits per character").says
+    assert not app.at.success
+
+
+def test_a_minimum_count_left_over_is_shown(story):
+    story.open("vocabulary").set("number_input", "Minimum count", 3)
+    assert "minimum count of 3" in story.open("compare").says
+    assert "minimum count" not in story.press("Set it to 1").says
