@@ -9,8 +9,9 @@ from genlab import GenlabError
 from genlab.corpus import read_book
 from genlab.folders import BASE, DATA
 from genlab.kinds import make_dataset
-from genlab.novel.comparison import caveats, gather, verdict
+from genlab.novel.comparison import gather
 from genlab.novel.starting import open_start
+from genlab.novel.verdict import caveats, verdict
 from genlab.novel.writer import load_vocabulary
 from genlab.pretraining.reading_list import typeset
 from genlab.runs.base import Base
@@ -136,6 +137,8 @@ def test_a_run_that_has_seen_its_held_out_part_wins_nothing(tmp_path, command):
     assert "no winner" in result["verdict"]
     command("train", book, "--out", tmp_path / "runs" / "fair", "--size", 70, *QUICK)
     models = gather([(run, load_vocabulary(run)) for run in find_runs(tmp_path / "runs")])
+    for model in models:  # as if both had been trained for long enough
+        model.figures[0]["baselines"] = {}
     assert verdict(models).startswith("70 words * takes")
     assert any("cannot win" in caveat for caveat in caveats(models))
 

@@ -6,7 +6,7 @@ import genlab
 from genlab import GenlabError
 from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling
-from genlab.novel.inside import look_inside
+from genlab.novel.candidates import look_inside
 from genlab.novel.request import Request, Stopping
 from genlab.novel.steering import Steering
 from genlab.novel.styles import STYLES

@@ -7,7 +7,8 @@ import genlab
 from genlab import GenlabError
 from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling
-from genlab.novel.inside import flat_map, look_inside, neighbours, spread_out
+from genlab.novel.candidates import look_inside
+from genlab.novel.word_map import flat_map, neighbours, spread_out
 from genlab.runs.run import find_runs
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, train

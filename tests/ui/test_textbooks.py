@@ -25,7 +25,7 @@ def test_the_published_figures_are_ticked_off(app, corpora):
     assert ticks(app.select("Follow a textbook", "Raschka, section 2.3")) == (2, 0)
     assert "'Hello'" in app.errors
     assert ticks(app.select("Follow a textbook", "Raschka, section 2.4")) == (2, 0)
-    assert ticks(app.select("Follow a textbook", "Liu, chapter 8")) == (0, 3)
+    assert "the text differs" in app.select("Follow a textbook", "Liu, chapter 8").says
     app.open("text").upload("anna.txt", (corpora / "en/anna-karenina.txt").read_bytes())
     assert ticks(app.open("vocabulary").press("Set them again")) == (3, 0)
 
