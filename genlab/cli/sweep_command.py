@@ -36,7 +36,7 @@ def add_commands(commands: Commands) -> None:
 
 def sweep(args: Namespace) -> Result:
     """Train a model for each of several vocabulary sizes, and compare them."""
-    from genlab.novel.sizes import default_sizes, parse_sizes, twin_notes, vocabularies_for
+    from genlab.novel.sizes import default_sizes, notes_on_same_sizes, parse_sizes, vocabularies_for
     from genlab.novel.sweep import Sweep
 
     if args.size is not None:
@@ -58,7 +58,7 @@ def sweep(args: Namespace) -> Result:
     ]
     for folder in folders:
         check_free(folder)
-    notes = twin_notes(by_size)
+    notes = notes_on_same_sizes(by_size)
     tell([*book.report, *advice_on(prepared), *plans[0].notices])
     # Every folder is made first, so that a sweep that is killed still knows what it has to do.
     runs = [plan.create(folder) for plan, folder in zip(plans, folders, strict=True)]
@@ -94,12 +94,13 @@ def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
 
 def _report(runs: Sequence[Run], vocab_sizes: Sequence[int], notes: list[str]) -> Result:
     from genlab.novel.comparison import gather, is_scored, table
-    from genlab.novel.verdict import caveats, describe_terms, verdict
+    from genlab.novel.verdict import caveats, describe_terms, setbacks, verdict
     from genlab.novel.writer import load_vocabulary
 
     scored = [run for run in runs if is_scored(run)]
     models = gather([(run, load_vocabulary(run)) for run in scored])
-    ruling, notes = verdict(models, len(runs) - len(scored)), [*notes, *caveats(models)]
+    outcome = verdict(models, len(runs) - len(scored))
+    notes = [*notes, *caveats(models), *setbacks(runs)]
     if any(is_cut_short(run) for run in runs):
         notes.append(
             f"The sweep is unfinished. To finish it: genlab resume {runs[0].folder.parent}"
@@ -111,8 +112,8 @@ def _report(runs: Sequence[Run], vocab_sizes: Sequence[int], notes: list[str]) -
         seeds[figures["vocab_size"]].append(figures | {"folder": str(run.folder)})
     summaries = [_over_seeds(seeds[size]) for size in vocab_sizes if size in seeds]
     rows = [ROW.format(**row) for row in table(models)]
-    lines = [describe_terms(terms_of(runs)), HEADER, *rows, ruling, *notes]
-    return {"runs": summaries, "verdict": ruling, "caveats": notes}, "\n".join(lines)
+    lines = [describe_terms(runs), HEADER, *rows, outcome, *notes]
+    return {"runs": summaries, "verdict": outcome, "caveats": notes}, "\n".join(lines)
 
 
 def _over_seeds(seeds: list[dict[str, Any]]) -> dict[str, Any]:

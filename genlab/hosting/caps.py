@@ -5,10 +5,12 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.training.config import Budget
+from genlab.training.config import Budget, TrainConfig
+from genlab.training.sizing import expected_seconds
 
 SET_UP_SECONDS = 2  # what each further run of a sweep costs the queue, beyond its training
 
@@ -38,9 +40,9 @@ class Caps:
                     raise GenlabError(f"The host's setting {variable} must be a number above 0.")
         return Caps(**chosen)
 
-    def check_time(self, budgets: Sequence[Budget]) -> None:
+    def check_time(self, runs_seconds: Sequence[float]) -> None:
         """For one job: a single run, or all the runs of a sweep."""
-        seconds = sum(budget.seconds for budget in budgets) + SET_UP_SECONDS * (len(budgets) - 1)
+        seconds = sum(runs_seconds) + SET_UP_SECONDS * (len(runs_seconds) - 1)
         if seconds > self.max_seconds:
             raise GenlabError(
                 f"That would take {seconds:.0f} s, and this host allows "
@@ -52,6 +54,15 @@ class Caps:
             raise GenlabError(
                 f"That is over this host's limit of {self.max_upload_mb:g} MB. Use a part of it."
             )
+
+
+def seconds_for(config: TrainConfig, budget: Budget, vocabulary: Any) -> float:
+    """How long a run will take. Only a sweep goes by epochs, and its counts are of one epoch."""
+    if budget.steps:
+        return expected_seconds(config.model, budget.steps * config.batch_tokens)
+    if budget.epochs:
+        return expected_seconds(config.model, budget.epochs * sum(vocabulary["counts"]))
+    return budget.seconds
 
 
 def is_shared(address: str | None) -> bool:

@@ -4,6 +4,7 @@ Several tabs may use it at once. So a change to a run takes the run's id and loo
 lock, and a job that is asked for twice is started once.
 """
 
+import json
 import shutil
 import time
 from collections.abc import Callable, Sequence
@@ -16,7 +17,7 @@ from filelock import FileLock
 
 from genlab.errors import GenlabError
 from genlab.files import read_file, remove_file, write_file
-from genlab.hosting.caps import Caps
+from genlab.hosting.caps import Caps, seconds_for
 from genlab.hosting.choices import Choice, Choices
 from genlab.hosting.queue import JobQueue
 from genlab.hosting.quota import make_room
@@ -27,7 +28,7 @@ from genlab.runs.archive import import_run
 from genlab.runs.creating import RunPlan, new_folder
 from genlab.runs.records import digest
 from genlab.runs.run import NAME_CHARACTERS, Run, tidy_name
-from genlab.runs.sweeps import budget_for, is_cut_short, terms_of
+from genlab.runs.sweeps import is_cut_short, terms_of
 from genlab.training.config import Budget, TrainConfig
 from genlab.wording import free_name
 from genlab.zips import open_zip
@@ -119,7 +120,8 @@ class Workspace:
             latest_checksum, ids = self.choices.get(LATEST_JOB)
             if checksum == latest_checksum and any(saved.id in ids for saved in self.busy()):
                 return [saved for saved in reversed(self.runs()) if saved.id in ids]
-            self._check_job([plan.config for plan in plans], [plan.budget for plan in plans])
+            seconds = [seconds_for(plan.config, plan.budget, plan.vocabulary) for plan in plans]
+            self._check_job([plan.config for plan in plans], seconds)
             weights = 4 * sum(plan.config.model.parameters for plan in plans)
             self.make_room(weights + sum(len(plan.text.encode()) for plan in plans))
             started = []
@@ -135,11 +137,9 @@ class Workspace:
         with self.locked():
             saved = self.own_run(run_id)
             if not self.queue.is_busy(saved.run):
-                config = saved.run.info().config
-                saved.run.text()  # raises if the text is missing or changed
-                self._check_job([config], [budget])
+                self._check_runs([saved.run], budget)
                 if not saved.run.previous_checkpoint():
-                    self.make_room(4 * config.model.parameters)
+                    self.make_room(4 * saved.run.info().config.model.parameters)
                 self.queue.join(saved.run, budget)
         return saved
 
@@ -149,16 +149,12 @@ class Workspace:
             runs = [saved.run for saved in reversed(self.runs()) if saved.id in run_ids]
             if not runs:
                 raise RunGoneError
-            terms = terms_of(runs)
-            idle = [run for run in runs if not self.queue.is_busy(run)]
-            budgets = {run: budget_for(run, terms) for run in idle if is_cut_short(run)}
-            if not budgets:
-                return
-            configs = [run.info().config for run in budgets]
-            self._check_job(configs, list(budgets.values()))
-            self.make_room(4 * sum(config.model.parameters for config in configs))
-            for run, budget in budgets.items():
-                run.text()  # raises if the text is missing or changed
+            budget = terms_of(runs).budget
+            again = [run for run in runs if is_cut_short(run) and not self.queue.is_busy(run)]
+            if again:
+                self._check_runs(again, budget)
+                self.make_room(4 * sum(run.info().config.model.parameters for run in again))
+            for run in again:
                 run.start_over(budget)
                 self.queue.join(run, budget)
 
@@ -171,12 +167,20 @@ class Workspace:
                 if self.queue.is_busy(run):
                     self.queue.stop(run)
 
-    def _check_job(self, configs: Sequence[TrainConfig], budgets: Sequence[Budget]) -> None:
+    def _check_runs(self, runs: Sequence[Run], budget: Budget) -> None:
+        configs, seconds = [], []
+        for run in runs:
+            run.text()  # raises if the text is missing or changed
+            configs.append(run.info().config)
+            seconds.append(seconds_for(configs[-1], budget, json.loads(run.vocabulary())))
+        self._check_job(configs, seconds)
+
+    def _check_job(self, configs: Sequence[TrainConfig], seconds: Sequence[float]) -> None:
         if not self.caps:
             return
         if self.busy():
             raise GenlabError("You already have a job in the queue. Wait for it, or stop it.")
-        self.caps.check_time(budgets)
+        self.caps.check_time(seconds)
         for config in configs:
             config.model.check_size(int(self.caps.max_parameters))
 

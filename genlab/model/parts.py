@@ -6,12 +6,12 @@ from torch import nn
 
 from genlab.model.gpt import GPT, Block
 
-Stage = Literal["embeddings", "attention", "feed-forward", "output"]
+Role = Literal["embeddings", "attention", "feed-forward", "output"]
 
 
 class Part(NamedTuple):
     name: str
-    stage: Stage
+    role: Role
     shapes: list[tuple[int, ...]]  # of its weights
     copies: int  # one in each block, or just one
     parameters: int  # in all its copies
@@ -47,9 +47,9 @@ def parts(model: GPT) -> list[Part]:
 
 
 def _part(
-    name: str, stage: Stage, *modules: nn.Module | None, copies: int = 1, grows: bool = False
+    name: str, role: Role, *modules: nn.Module | None, copies: int = 1, grows: bool = False
 ) -> Part:
     weights = [weight for module in modules if module for weight in module.parameters()]
     matrices = [weight for weight in weights if weight.dim() == 2]
     shapes = [tuple(weight.shape) for weight in matrices or weights]
-    return Part(name, stage, shapes, copies, copies * sum(w.numel() for w in weights), grows)
+    return Part(name, role, shapes, copies, copies * sum(w.numel() for w in weights), grows)

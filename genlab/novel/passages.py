@@ -1,6 +1,6 @@
 """Passages of a book, to show what a vocabulary keeps of it."""
 
-from genlab.vocab import SplitText
+from genlab.vocab import SplitText, Vocabulary
 from genlab.vocab.scripts import BREAK
 
 GOLDEN_STEP = 0.382  # of the book between one passage and the next, so that they never repeat
@@ -17,3 +17,8 @@ def passage(book: SplitText, number: int, words: int) -> range:
         start += ends[0] + closes_quote
     start = max(min(start, len(book) - words), 0)
     return range(start, min(start + words, len(book)))
+
+
+def indexes_of(book: SplitText, place: range, vocabulary: Vocabulary) -> list[int]:
+    tokens = vocabulary.spell(book.tokens(place.start, place.stop))
+    return [vocabulary.index(token) for token in tokens]

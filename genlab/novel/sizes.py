@@ -13,13 +13,12 @@ from genlab.wording import listed
 Size = int | None  # None stands for every word
 # A comma that is inside a number, and not between two.
 THOUSANDS = re.compile(
-    r"""(?<=\d),(?=0\d\d\b)         # 20,000: no size begins with 0
-      | (?<=\b\d),(?=\d{3}\b)       # 1,500: sizes below 10 are seldom wanted
+    r"""(?<=\b\d),(?=\d{3}\b)               # 1,500: a size below 10 is seldom wanted
+      | (?<=\d),(?=0\d\d\b)                # 20,000: no size begins with 0
+      | (?<=\d{3},\s\d\d),(?=\d{3}\b)      # 500, 12,500: sizes rise
     """,
     re.VERBOSE,
 )
-SPACED_THOUSANDS = re.compile(r"(?<![\d,])(\d\d),(\d{3})(?!,?\d)")  # 500, 12,500
-FROM_ONE_DIGIT = re.compile(r"\d(,([1-9]\d+|all)){2,}")  # 1,100,all
 
 
 def default_sizes(book: SplitText, options: VocabOptions) -> list[Size]:
@@ -35,12 +34,7 @@ def default_sizes(book: SplitText, options: VocabOptions) -> list[Size]:
 
 def parse_sizes(typed: str) -> list[Size]:
     """'100, 1,500, all' -> [100, 1500, None]"""
-    typed = typed.strip().lower()
-    if not FROM_ONE_DIGIT.fullmatch(typed):
-        typed = THOUSANDS.sub("", typed)
-    if re.search(r"[\s;]", typed):
-        typed = SPACED_THOUSANDS.sub(r"\1\2", typed)
-    parts = typed.replace(",", " ").replace(";", " ").split()
+    parts = THOUSANDS.sub("", typed.lower()).replace(",", " ").replace(";", " ").split()
     if not parts or not all(re.fullmatch(r"all|[1-9][0-9]{0,8}", part) for part in parts):
         raise GenlabError("Give the sizes as whole numbers above 0, or all: 100, 500, 2000, all.")
     return [None if part == "all" else int(part) for part in parts]
@@ -58,12 +52,13 @@ def vocabularies_for(
     return by_size
 
 
-def twin_notes(vocabularies: Mapping[Size, Vocabulary]) -> list[str]:
+def notes_on_same_sizes(vocabularies: Mapping[Size, Vocabulary]) -> list[str]:
+    """Says which sizes share a model."""
     sizes = defaultdict(list)
     for size, vocabulary in vocabularies.items():
         sizes[vocabulary].append(f"{size:,}" if size else "all")
     return [
-        f"The sizes {listed(twins)} give the same {describe(vocabulary)}, so one model is trained."
-        for vocabulary, twins in sizes.items()
-        if len(twins) > 1
+        f"The sizes {listed(same)} give the same {describe(vocabulary)}, so one model is trained."
+        for vocabulary, same in sizes.items()
+        if len(same) > 1
     ]

@@ -5,12 +5,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from genlab import limits
 from genlab.errors import GenlabError
 from genlab.novel.planning import choose_start, plan_config, plan_run, training_tokens
 from genlab.runs.creating import RunPlan
 from genlab.runs.records import SweepTerms
-from genlab.training.config import Budget, TrainConfig, TrainOptions
+from genlab.training.config import Budget, TrainOptions
 from genlab.training.sizing import expected_seconds
 from genlab.vocab import SplitText, Vocabulary
 
@@ -28,23 +27,27 @@ class Sweep:
     vocabularies: Sequence[Vocabulary]
 
     def terms(self, options: TrainOptions, budget: Budget, seeds: int) -> SweepTerms:
+        """What the largest vocabulary would get on its own, but for its regularisation."""
         largest = max(self.vocabularies, key=len)
-        model = self._config(largest, options, budget).model
-        middling = replace(model, vocab_size=min(len(largest), MIDDLING_SIZE))
+        start, _ = choose_start(self.book, largest, options)
+        config = plan_config(self.book, largest, options, budget, start)
+        middling = replace(config.model, vocab_size=min(len(largest), MIDDLING_SIZE))
         return SweepTerms(
-            options=options,
+            options=replace(options, learning_rate=config.learning_rate),
             budget=budget,
             seeds=seeds,
+            batch_tokens=config.batch_tokens,
             parameters_per_token=middling.parameters / training_tokens(self.book, largest),
         )
 
     def affordable_epochs(self, options: TrainOptions, seconds: float) -> float:
-        """A round number of epochs that a model is expected to get through in about this time."""
+        """As many as each model is expected to get through in this time, rounded down."""
         smallest = min(self.vocabularies, key=len)  # it spells the book in the most tokens
-        config = self._config(smallest, options, Budget(epochs=1))
+        start, _ = choose_start(self.book, smallest, options)
+        config = plan_config(self.book, smallest, options, Budget(epochs=1, device="cpu"), start)
         epochs = seconds / expected_seconds(config.model, training_tokens(self.book, smallest))
-        tenths = min(math.floor(10 * epochs), 10 * config.epochs)
-        return tenths / 10 if tenths else float(f"{0.9 * epochs:.1g}")
+        scale = 10 if epochs >= 0.1 else 1_000
+        return max(math.floor(scale * min(epochs, config.epochs)), 1) / scale
 
     def plans(self, terms: SweepTerms, label: str = "") -> list[RunPlan]:
         """For each vocabulary, a plan for each seed. With no `label`, the sweep is a new one."""
@@ -63,15 +66,10 @@ class Sweep:
         return plans
 
     def _plan(self, vocabulary: Vocabulary, terms: SweepTerms) -> RunPlan:
-        budget = terms.budget
-        plan = plan_run(self.name, self.text, self.book, vocabulary, terms.options, budget)
-        if budget.epochs:
-            tokens = budget.epochs * training_tokens(self.book, vocabulary)
-            seconds = expected_seconds(plan.config.model, tokens)
-            budget = replace(budget, seconds=min(seconds, limits.TRAINING_SECONDS))
-        config = replace(plan.config, parameters_per_token=terms.parameters_per_token)
-        return replace(plan, config=config, budget=budget)
-
-    def _config(self, vocabulary: Vocabulary, options: TrainOptions, budget: Budget) -> TrainConfig:
-        start, _ = choose_start(self.book, vocabulary, options)
-        return plan_config(self.book, vocabulary, options, budget, start)
+        plan = plan_run(self.name, self.text, self.book, vocabulary, terms.options, terms.budget)
+        config = replace(
+            plan.config,
+            batch_tokens=terms.batch_tokens,
+            parameters_per_token=terms.parameters_per_token,
+        )
+        return replace(plan, config=config)

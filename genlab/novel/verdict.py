@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from genlab.novel.comparison import ComparedModel, saw_held_out
-from genlab.runs.records import SCRATCH, SweepTerms
+from genlab.runs.run import Run
+from genlab.runs.sweeps import is_left_midway, terms_of
 from genlab.wording import count, listed
 
 CLOSE = 0.005  # of the score; seeds alone move a single run by about this much
 SLIGHT = 0.0005  # bits per character: too few to show in three decimals
 UNEVEN_STEPS = 1.03
-NO_WINNER = "There is no winner"
 
 
-def describe_terms(terms: SweepTerms) -> str:
+def describe_terms(runs: Sequence[Run]) -> str:
+    """Those of the sweep that these runs make up."""
+    terms = terms_of(runs)
     budget = terms.budget
     if budget.epochs:
         length = f"reads the book for {budget.epochs:g} epoch{'' if budget.epochs == 1 else 's'}"
@@ -21,19 +23,40 @@ def describe_terms(terms: SweepTerms) -> str:
         length = f"takes {count(budget.steps, 'step')}"
     else:
         length = f"trains for at most {budget.seconds:g} s"
-    start = "from nothing" if terms.options.start == SCRATCH else "from a head start"
-    same = ["design", "learning rate", "seed" if terms.seeds == 1 else f"{terms.seeds} seeds"]
-    if terms.parameters_per_token:
-        same.insert(2, "regularisation")
+    start = "from a head start" if runs[0].info().head_start else "from nothing"
+    same = ["design", "seed" if terms.seeds == 1 else f"{terms.seeds} seeds"]
+    if terms.parameters_per_token:  # a sweep of format 1 left these to each vocabulary
+        same += ["learning rate", "batch", "regularisation"]
     return f"Every size {length}, {start}, with the same {listed(same)}."
+
+
+def setbacks(runs: Sequence[Run]) -> list[str]:
+    """What keeps a sweep from its end, and would not be mended by finishing it."""
+    notes = []
+    for run in runs:
+        name, progress = run.info().name, run.progress()
+        if progress.state == "failed":
+            notes.append(f"{name} failed. {progress.message}")
+        elif is_left_midway(run):
+            notes.append(
+                f"{name} was continued, and then stopped. Go back to its earlier model, on the "
+                "Models page or with genlab revert."
+            )
+    return notes
+
+
+def has_winner(models: Sequence[ComparedModel], unscored: int) -> bool:
+    if _why_no_winner(models, unscored):
+        return False
+    best, *rest = _ranked(models)
+    return bool(rest) and not any(_is_tie(best, other) for other in rest)
 
 
 def verdict(models: Sequence[ComparedModel], unscored: int = 0) -> str:
     """Which vocabulary won and why. `unscored` runs belong to the comparison too."""
     if reason := _why_no_winner(models, unscored):
-        return f"{NO_WINNER}{reason}"
-    fair = [model for model in models if not model.seen_before]
-    best, *rest = sorted(fair, key=lambda model: model.mean("bits_per_char"))
+        return reason
+    best, *rest = _ranked(models)
     bits = best.mean("bits_per_char")
     if not rest:
         return f"{best.label} takes {bits:.3f} bits per character. Add another size to compare."
@@ -49,15 +72,20 @@ def verdict(models: Sequence[ComparedModel], unscored: int = 0) -> str:
     )
 
 
+def _ranked(models: Sequence[ComparedModel]) -> list[ComparedModel]:
+    fair = [model for model in models if not model.seen_before]
+    return sorted(fair, key=lambda model: model.mean("bits_per_char"))
+
+
 def _why_no_winner(models: Sequence[ComparedModel], unscored: int) -> str | None:
     if unfinished := unscored + sum(len(model.runs) for model in models if not model.is_finished):
-        return f" yet: {count(unfinished, 'model is', 'models are')} unfinished."
+        return f"There is no winner yet: {count(unfinished, 'model is', 'models are')} unfinished."
     if all(model.seen_before for model in models):
-        return ": the head start had already read the held-out part."
+        return "There is no winner: the head start had already read the held-out part."
     if weak := [model.label for model in models if model.is_undertrained]:
         return (
-            f" yet: with {listed(weak)}, the model predicts no better than a bigram, which only "
-            "counts pairs. Train for longer, or on more text."
+            f"There is no winner yet: with {listed(weak)}, the model predicts no better than a "
+            "bigram, which only counts pairs. Train for longer, or on more text."
         )
     return None
 
@@ -125,6 +153,8 @@ def _about_the_models(models: Sequence[ComparedModel]) -> list[str]:
     # The context is left out: characters are given a longer one, for about as much text.
     if len({replace(info.config.model, vocab_size=1, context=2) for info in infos}) > 1:
         notes.append("These models differ in their size or design, not only in vocabulary.")
+    if len({(info.config.learning_rate, info.config.batch_tokens) for info in infos}) > 1:
+        notes.append("Their learning rates or batches differ.")
     strengths = {
         info.config.parameters_per_token or info.config.model.parameters
         for info in infos

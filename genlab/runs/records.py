@@ -47,7 +47,8 @@ class SweepTerms:
 
     options: TrainOptions  # with the first seed
     budget: Budget
-    seeds: int = 1
+    seeds: int
+    batch_tokens: int
     parameters_per_token: float | None = None  # as in TrainConfig
 
 

@@ -182,10 +182,12 @@ class Run:
         self.write(INFO, replace(self.info(), name=tidy_name(name)))
 
     def start_over(self, budget: Budget) -> None:
-        """Drop what it has learned, so that it trains from its first step again."""
+        """To train from its first step again. Weights that were continued stay as a way back."""
         with self.locked():
-            for name in (PREVIOUS, WEIGHTS):
-                remove_file(self.folder / name)
+            checkpoint = self.checkpoint()
+            if checkpoint and len(checkpoint.sessions) > 1:
+                rename_file(self.folder / WEIGHTS, self.folder / PREVIOUS)
+            remove_file(self.folder / WEIGHTS)
             self.write(PROGRESS, Progress(budget=budget))
 
     def delete(self) -> None:

@@ -1,12 +1,11 @@
 """A sweep on disk: runs that share a label and the same terms. Each one holds a copy of those."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from genlab.runs.records import SweepTerms
 from genlab.runs.run import INFO, Run, find_runs
-from genlab.training.config import Budget, TrainOptions
+from genlab.training.config import TrainOptions
 
 
 def sweep_in(folder: Path) -> list[Run]:
@@ -30,7 +29,9 @@ def terms_of(runs: Sequence[Run]) -> SweepTerms:
         budgets = [checkpoint.sessions[0].budget]
     seeds, config = {info.config.seed for info in infos}, infos[0].config
     options = TrainOptions(learning_rate=config.learning_rate, seed=min(seeds))
-    return SweepTerms(options=options, budget=budgets[0], seeds=len(seeds))
+    return SweepTerms(
+        options=options, budget=budgets[0], seeds=len(seeds), batch_tokens=config.batch_tokens
+    )
 
 
 def is_cut_short(run: Run) -> bool:
@@ -46,11 +47,10 @@ def is_cut_short(run: Run) -> bool:
     return not any(session.ending in ("budget", "text") for session in ended)
 
 
-def budget_for(run: Run, terms: SweepTerms) -> Budget:
-    """With epochs, the seconds are an estimate, which is each run's own."""
-    if not terms.budget.epochs:
-        return terms.budget
-    return replace(terms.budget, seconds=run.progress().budget.seconds)
+def is_left_midway(run: Run) -> bool:
+    """Whether it had finished, and was then continued and stopped. It is not started over."""
+    checkpoint = run.checkpoint()
+    return checkpoint is not None and checkpoint.state != "finished" and not is_cut_short(run)
 
 
 def _sessions(run: Run) -> int:

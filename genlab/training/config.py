@@ -85,7 +85,7 @@ class Budget:
 
     seconds: float = 60.0
     steps: int | None = None  # in place of the seconds
-    epochs: float | None = None  # likewise; the seconds are then only what a host expects
+    epochs: float | None = None  # likewise
     device: str = "auto"
     end_early: bool = True  # after the config's epochs
     learning_rate: float | None = None  # in place of the config's

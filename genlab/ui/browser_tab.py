@@ -37,7 +37,7 @@ class BrowserTab:
     refusals: dict[str, list[str]] = field(default_factory=dict)  # by the name of the file box
     news: list[str] = field(default_factory=list)  # not yet shown
     searched: set[str] = field(default_factory=set)  # runs whose text is not among the uploads
-    moments: dict[str, int] = field(default_factory=dict)  # the point shown of each training
+    shown_points: dict[str, int] = field(default_factory=dict)  # of each training's chart
     replays: dict[str, float] = field(default_factory=dict)  # when each began
     page: str = ""
     page_visits: int = 0

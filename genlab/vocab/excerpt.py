@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from genlab.vocab.vocabulary import Vocabulary
 
-TOP, KEPT, CUT = 4, 2, 2  # rows
+TOP, KEPT, CUT, LAST = 4, 2, 2, 2  # how many rows of each
 
 
 class Row(NamedTuple):
@@ -23,11 +23,11 @@ class Excerpt(NamedTuple):
 def excerpt(vocabulary: Vocabulary, counts: Counter[str]) -> Excerpt:
     """`counts` are of all the text's tokens, whether or not they have an entry."""
     rows = [Row(i, token, vocabulary.counts[i]) for i, token in enumerate(vocabulary.entries)]
-    ordinary = len(rows) - len(vocabulary.options.markers) - (vocabulary.unk is not None)
-    lost = lost_tokens(vocabulary, counts).most_common(CUT)
-    by_count = sorted(rows[:ordinary], key=lambda row: -row.times)
-    shown = {*rows[:ordinary][:TOP], *by_count[-KEPT - CUT + len(lost) :]}
-    return Excerpt(sorted(shown), [Row(None, *each) for each in lost], rows[ordinary:][-KEPT:])
+    specials = len(vocabulary.options.markers) + (vocabulary.unk is not None)
+    ordinary, last = rows[: len(rows) - specials], rows[len(rows) - specials :]
+    cut = [Row(None, *each) for each in lost_tokens(vocabulary, counts).most_common(CUT)]
+    rarest = sorted(ordinary, key=lambda row: -row.times)[-KEPT:]
+    return Excerpt(sorted({*ordinary[:TOP], *rarest}), cut, last[-LAST:])
 
 
 def lost_tokens(vocabulary: Vocabulary, counts: Counter[str]) -> Counter[str]:

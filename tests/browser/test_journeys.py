@@ -16,6 +16,7 @@ def test_from_a_novel_to_its_own_text(page, corpora):
     press(page, "Train a model on it, with a head start")
     expect(page.get_by_text("Before any training")).to_be_visible()
     expect(page.get_by_role("button", name="Generate text")).to_be_visible()
+    expect(page.get_by_text("Steps of training")).to_be_in_viewport()
     press(page, "Train$")
     expect(page.get_by_text(re.compile(r"about \d+ s left"))).to_be_visible()
 
@@ -81,14 +82,14 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     expect(page.locator(".texts h4")).to_have_text(["20 words", "300 words"])
     expect(page.locator(".word.unk").first).to_be_visible()
     settle(page)
-    page.get_by_label("Prompt").fill("Nell said")  # and no Enter
+    page.get_by_label("Prompt").fill("The boat")  # and no Enter
     press(page, "Save")
-    expect(page.locator(".word.prompt").first).to_have_text("Nell")
+    expect(page.locator(".word.prompt").first).to_have_text("The")
     settle(page)
     table = saved(page, "Table as CSV").decode()
     assert table.count("words") == 2
     assert ",steps,train_seconds," in table
-    assert "The prompt is “Nell said”" in saved(page, "Everything as one web page").decode()
+    assert "The prompt is “The boat”" in saved(page, "Everything as one web page").decode()
 
 
 def test_copied_indexes_paste_into_the_decoder_and_a_pick_can_be_extended(page):

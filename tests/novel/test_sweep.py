@@ -6,12 +6,14 @@ import pytest
 
 from genlab import GenlabError
 from genlab.cli import main, sweep_command
+from genlab.hosting.caps import seconds_for
 from genlab.novel.sizes import default_sizes, parse_sizes
 from genlab.runs.run import Run, find_runs
 from genlab.runs.sweeps import terms_of
 from genlab.training import step
+from genlab.training.config import Budget
 from genlab.vocab import VocabOptions, split_text
-from tests.helpers import STORY, STORY_FILE
+from tests.helpers import STORY, STORY_FILE, draft
 
 TINY = ["--preset", "tiny", "--device", "cpu"]
 
@@ -27,12 +29,14 @@ def test_default_sizes():
         (" 100, 500 ALL,", [100, 500, None]),
         ("100,500", [100, 500]),
         ("30,100,500,2000", [30, 100, 500, 2000]),
-        ("1,100,all", [1, 100, None]),
+        ("1, 100, all", [1, 100, None]),
+        ("30,100, 500", [30, 100, 500]),
+        ("1,500,all", [1500, None]),
         ("1,500", [1500]),
         ("100, 1,500, all", [100, 1500, None]),
         ("100,1,500,all", [100, 1500, None]),
         ("1,500,2,000", [1500, 2000]),
-        ("500; 12,500", [500, 12500]),
+        ("500, 12,500", [500, 12500]),
         ("20,000", [20000]),
     ],
 )
@@ -119,3 +123,16 @@ def test_a_sweep_of_format_1_takes_its_terms_from_a_run_that_was_not_continued(
         run.write("run.json", replace(run.info(), sweep="old"))
     command("resume", runs[0].folder, "--steps", 1)
     assert terms_of(runs).budget.steps == 120
+
+
+def test_a_host_counts_steps_and_epochs_as_time():
+    plan = draft(steps=1_000_000)
+    assert seconds_for(plan.config, plan.budget, plan.vocabulary) > 1_000
+    one, ten = (seconds_for(plan.config, Budget(epochs=n), plan.vocabulary) for n in (1, 10))
+    assert ten == pytest.approx(10 * one)
+
+
+def test_starting_over_keeps_weights_that_were_continued(command, run):
+    command("resume", run.folder, "--steps", 1)
+    run.start_over(Budget(steps=2))
+    assert (run.checkpoint(), run.previous_checkpoint().steps) == (None, 121)

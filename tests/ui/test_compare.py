@@ -55,6 +55,8 @@ def test_a_stopped_sweep_finishes_and_grows_on_its_own_terms(app, home):
 
     app.set("selectbox", "Entries", "char").press("Add to this sweep").train(briefly=False)
     assert {run.progress().budget.epochs for run in find_runs(home)} == {0.5}
+    configs = [run.info().config for run in find_runs(home)]
+    assert len({(config.learning_rate, config.batch_tokens) for config in configs}) == 1
     assert "There is no winner" in app.set("segmented_control", "Show", "Bits per character").says
     assert not app.at.success
 
@@ -63,3 +65,14 @@ def test_a_minimum_count_left_over_is_shown(story):
     story.open("vocabulary").set("number_input", "Minimum count", 3)
     assert "minimum count of 3" in story.open("compare").says
     assert "minimum count" not in story.press("Set it to 1").says
+
+
+def test_the_default_sweep_of_a_long_book_fits_two_minutes(app, home):
+    app.upload("long.txt", (STORY * 8).encode()).open("compare").press("Train them all")
+    assert {run.progress().budget.epochs for run in find_runs(home)} == {2.9}
+
+
+def test_a_sweep_with_a_head_start_takes_only_words(app):
+    app.upload("tale.txt", TALE).open("compare").set("radio", "How should", "base")
+    app.set("text_input", "Sizes", "all").press("Train them all").train()
+    assert "only words" in app.set("selectbox", "Entries", "char").press("Add to this sweep").errors

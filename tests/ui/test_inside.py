@@ -148,7 +148,7 @@ def test_one_token_has_no_loss(inside):
 
 def test_the_diagram_counts_every_parameter(gpt):
     assert sum(part.parameters for part in parts(gpt)) == gpt.config.parameters
-    assert [part.stage for part in parts(gpt) if part.grows] == ["embeddings", "output"]
+    assert [part.role for part in parts(gpt) if part.grows] == ["embeddings", "output"]
 
 
 def test_the_trace_holds_the_pointers_mixture_and_the_lens_ends_at_the_output(gpt):

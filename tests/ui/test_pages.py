@@ -153,7 +153,7 @@ def test_a_damaged_run_breaks_no_list_and_can_be_deleted(app, run, file):
 
 def test_a_demo_cannot_be_changed(app):
     labels = {button.label for button in app.open("models").at.button}
-    assert labels == {"Generate text", "Replay"}
+    assert labels == {"Open", "Replay"}
 
 
 def test_translating_with_swapped_columns(app, home):

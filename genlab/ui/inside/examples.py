@@ -3,7 +3,7 @@
 import streamlit as st
 
 from genlab.hosting.choices import Choice
-from genlab.novel.passages import passage
+from genlab.novel.passages import indexes_of, passage
 from genlab.novel.planning import training_tokens
 from genlab.novel.walkthrough import example_at, example_starts
 from genlab.ui.binding import bind, saved
@@ -35,9 +35,7 @@ def show(sentence: Sentence) -> None:
     marked = [sentence.position]
     if run.has_text() and saved(OF_BOOK):
         book = split_of(run)
-        place = passage(book, 1, COLUMNS)
-        spelled = vocabulary.spell(book.tokens(place.start, place.stop))
-        ids = [vocabulary.index(token) for token in spelled]
+        ids = indexes_of(book, passage(book, 1, COLUMNS), vocabulary)
         source, tokens = "The book's training part", training_tokens(book, vocabulary)
         marked = [i for i, index in enumerate(ids) if index == sentence.ids[sentence.position]]
     ids = ids[:COLUMNS]

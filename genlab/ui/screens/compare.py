@@ -14,7 +14,6 @@ from genlab.hosting.sweeps import SavedSweep, counterparts, sweeps_among
 from genlab.novel.comparison import ComparedModel, gather, is_scored
 from genlab.novel.styles import PLAIN
 from genlab.novel.verdict import describe_terms
-from genlab.runs.sweeps import terms_of
 from genlab.ui.binding import bind, bind_value, change, saved, select
 from genlab.ui.loading import current_book, vocabulary_of
 from genlab.ui.visitor import workspace
@@ -27,7 +26,7 @@ from genlab.ui.widgets.sampling_inputs import (
     seed_input,
     temperature_input,
 )
-from genlab.ui.widgets.size_views import Asked, Stage, show_one_size, show_rows
+from genlab.ui.widgets.size_views import Reveal, SharedRequest, show_one_size, show_rows
 from genlab.ui.widgets.sweeps import (
     COMPARISON,
     add_to_sweep,
@@ -38,8 +37,8 @@ from genlab.ui.widgets.sweeps import (
 
 ANY_RUNS = "any"
 RUNS: Choice[list[str]] = Choice("compare.runs", list[str], [])
-# A stage is saved with its comparison's id, so that another one begins with its scores hidden.
-STAGE: Choice[tuple[str, Stage]] = Choice("compare.stage", tuple[str, Stage], ("", "Texts"))
+# It is saved with its comparison's id, so that another one begins with its scores hidden.
+REVEAL: Choice[tuple[str, Reveal]] = Choice("compare.reveal", tuple[str, Reveal], ("", "Texts"))
 ONE_SIZE = Choice("compare.one_size", bool, False)
 LARGE = Choice("compare.large", bool, False)
 ALLOW_UNK = Choice("compare.allow_unk", bool, True)
@@ -83,27 +82,29 @@ def lines_of(sweep: SavedSweep, sweeps: Sequence[SavedSweep]) -> dict[str, list[
     return lines
 
 
-def choose_stage(comparison: str) -> Stage:
-    shown_for, stage = saved(STAGE)
+def choose_reveal(comparison: str) -> Reveal:
+    shown_for, reveal = saved(REVEAL)
     if shown_for != comparison:
-        stage = "Texts"
+        reveal = "Texts"
     st.segmented_control(
         "Show",
-        get_args(Stage),
+        get_args(Reveal),
         required=True,
         label_visibility="collapsed",
-        **bind_value(STAGE.name, stage, lambda new: change(STAGE, (comparison, new)), comparison),
+        **bind_value(
+            REVEAL.name, reveal, lambda new: change(REVEAL, (comparison, new)), comparison
+        ),
     )
-    return stage
+    return reveal
 
 
 def show_writing(
     models: Sequence[ComparedModel], comparison: str, unscored: int
-) -> tuple[Asked, Stage]:
+) -> tuple[SharedRequest, Reveal]:
     with st.container(horizontal=True, vertical_alignment="center"):
         prompt = prompt_input("compare", models[0].vocabulary.options, label_visibility="collapsed")
         another_seed_button("compare", "Write again")
-        stage = choose_stage(comparison)
+        reveal = choose_reveal(comparison)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.toggle("One size at a time", **bind(ONE_SIZE))
         st.toggle("Large type", **bind(LARGE))
@@ -111,13 +112,15 @@ def show_writing(
         with st.popover("Sampling"):
             temperature = temperature_input("compare", PLAIN.temperature)
             seed = seed_input("compare")
-    asked = Asked(prompt=prompt, seed=seed, temperature=temperature, allow_unk=saved(ALLOW_UNK))
+    request = SharedRequest(
+        prompt=prompt, seed=seed, temperature=temperature, allow_unk=saved(ALLOW_UNK)
+    )
     with st.container():
         show = show_one_size if saved(ONE_SIZE) else show_rows
-        show(models, asked, stage, saved(LARGE))
-        if stage == "Bits per character":
+        show(models, request, reveal, saved(LARGE))
+        if reveal == "Bits per character":
             results.show_verdict(models, unscored)
-    return asked, stage
+    return request, reveal
 
 
 def show_comparison(
@@ -126,25 +129,25 @@ def show_comparison(
     sweep = next((each for each in sweeps if each.id == comparison), None)
     members = sweep.members if sweep else choose_any(runs)
     busy = [each for each in members if workspace().queue.is_busy(each.run)]
-    with st.container(), reporting():
-        if busy:
-            watch_sweep(busy, len(members))
-        elif sweep:
-            offer_to_finish(sweep)
     models = scored_models(members)
     unscored = len(members) - sum(len(model.runs) for model in models)
+    with st.container(), reporting():
+        if busy:
+            watch_sweep(busy, len(members) - unscored, len(members))
+        elif sweep:
+            offer_to_finish(sweep)
     if unscored and not sweep and not busy:
         st.info(f"{unscored} of these runs ended with no score. Continue on the Models page.")
     if not models:
         return
-    asked, stage = show_writing(models, comparison, unscored)
-    terms = describe_terms(terms_of(sweep.runs)) if sweep else ""
-    results.offer_downloads(models, unscored, asked, terms)
+    request, reveal = show_writing(models, comparison, unscored)
+    terms = describe_terms(sweep.runs) if sweep else ""
+    results.offer_downloads(models, unscored, request, terms)
     st.caption(literal(f"{terms} {models[0].runs[0].info().source.credit}"))
     with st.container():
-        if stage != "Texts":
+        if reveal != "Texts":
             results.show_caveats(models)
-        if stage == "Bits per character":
+        if reveal == "Bits per character":
             results.show_charts(models, lines_of(sweep, sweeps) if sweep else {})
     if sweep and sweep.runs[0].has_text():
         with st.expander("Add another size, or subwords or characters"):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from genlab.hosting.choices import Choice
-from genlab.model.parts import Stage, parts
+from genlab.model.parts import Role, parts
 from genlab.ui.binding import bind_value, change, saved
 from genlab.ui.inside import attention, embeddings, examples, layers, learning, loss, output
 from genlab.ui.inside.pictures import show_template
@@ -17,7 +17,7 @@ from genlab.ui.widgets.model_picker import select_model, show_model_notes
 
 class Step(NamedTuple):
     show: Callable[[Sentence], None]
-    stages: tuple[Stage, ...] = ()  # the parts of the diagram that it is about
+    roles: tuple[Role, ...] = ()  # the parts of the diagram that it is about
 
 
 STEPS = {
@@ -53,7 +53,7 @@ def show_diagram(sentence: Sentence, step: Step) -> None:
         parts=parts(network),
         config=network.config,
         tokens=len(sentence.ids),
-        stages=step.stages,
+        roles=step.roles,
     )
     st.caption(
         "Each box gives the shapes of its main weights, and all its parameters. Each arrow gives "

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from genlab.hosting.book_choices import vocab_options
-from genlab.novel.passages import passage
+from genlab.novel.passages import indexes_of, passage
 from genlab.ui import navigation
 from genlab.ui.loading import OpenBook, current_book
 from genlab.ui.visitor import workspace
@@ -35,8 +35,7 @@ def next_passage() -> None:
 def show_passage(split: SplitText, vocabulary: Vocabulary) -> None:
     kind = vocabulary.options.kind
     place = passage(split, st.session_state.get("passage", 1), PASSAGE_WORDS[kind])
-    tokens = vocabulary.spell(split.tokens(place.start, place.stop))
-    ids = [vocabulary.index(token) for token in tokens]
+    ids = indexes_of(split, place, vocabulary)
     written = split.written(place.start, place.stop) if kind == "word" else vocabulary.render(ids)
     written[0] = written[0].lstrip(" ")
     view = View(
@@ -103,7 +102,7 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
     with st.container(gap=None):
         show_ticks(current, options)
         offer_pieces(split, options)
-    with st.container(horizontal=True, gap="large", vertical_alignment="bottom"):
+    with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         size_slider(options, len(counts))
         kind_control()
         st.button("Another passage", on_click=next_passage)

@@ -4,6 +4,7 @@ import time
 from typing import get_args
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
@@ -21,55 +22,65 @@ REPLAY_FRAMES, FRAME_SECONDS = 12, 1.0
 
 
 def show_history(shown: SavedRun, progress: Progress) -> None:
-    name = f"moment {shown.id} {progress.points[-1].step}"
+    tab, last = this_tab(), len(progress.points) - 1
+    training = f"{shown.id} {progress.points[last].step}"
     if progress.state in BUSY:
-        _show_moment(shown, progress, len(progress.points) - 1)
-    elif name in this_tab().replays:
-        _replay(shown, progress, name)
+        _show_moving(shown, progress, last)
+    elif training in tab.replays:
+        _replay(shown, progress, training)
     else:
-        _show_moment(shown, progress, this_tab().moments.get(name, len(progress.points) - 1), name)
+        number = tab.shown_points.get(training, last)
+        with _beside_chart(shown, progress, number):
+            if last:
+                _slider(progress.points, number, training)
+            _show_samples([progress.points[number]])
 
 
 @st.fragment(run_every=FRAME_SECONDS)
-def _replay(shown: SavedRun, progress: Progress, name: str) -> None:
+def _replay(shown: SavedRun, progress: Progress, training: str) -> None:
     tab, last = this_tab(), len(progress.points) - 1
-    frame = int((time.monotonic() - tab.replays.get(name, 0)) / FRAME_SECONDS)
-    moment = max(frame, frame * last // REPLAY_FRAMES)
-    if moment >= last:
-        tab.replays.pop(name, None)
-        tab.moments.pop(name, None)
+    frame = int((time.monotonic() - tab.replays.get(training, 0)) / FRAME_SECONDS)
+    number = max(frame, frame * last // REPLAY_FRAMES)
+    if number >= last:
+        tab.replays.pop(training, None)
+        tab.shown_points.pop(training, None)
         st.rerun()
-    _show_moment(shown, progress, moment)
+    _show_moving(shown, progress, number)
 
 
-def _show_moment(shown: SavedRun, progress: Progress, moment: int, slider: str = "") -> None:
-    """`slider` names the slider's value, if there is to be one."""
-    points = progress.points
+def _show_moving(shown: SavedRun, progress: Progress, number: int) -> None:
+    first, latest = progress.points[0], progress.points[number]
+    with _beside_chart(shown, progress, number):
+        _show_samples([latest, first] if number else [first])
+
+
+def _beside_chart(shown: SavedRun, progress: Progress, number: int) -> DeltaGenerator:
+    """Draws the chart up to the point with this number, and returns the place next to it."""
     left, right = st.columns([6, 5], gap="medium")
     with left:
-        learning_curves(progress, points[: moment + 1], saved(MEASURE), scratch_twin(shown))
-    with right:
-        if slider and len(points) > 1:
-            _slider(points, moment, slider)
-        samples = {f"A sample {_when(points[moment])}": points[moment].sample}
-        if moment and not slider:
-            samples["Before any training"] = points[0].sample
-        if points[moment].sample:
-            show_tokens("samples", typeset_view(samples))
+        learning_curves(
+            progress, progress.points[: number + 1], saved(MEASURE), scratch_twin(shown)
+        )
+    return right
 
 
-def _slider(points: list[Point], moment: int, name: str) -> None:
+def _show_samples(points: list[Point]) -> None:
+    if samples := {f"A sample {_when(point)}": point.sample for point in points if point.sample}:
+        show_tokens("samples", typeset_view(samples))
+
+
+def _slider(points: list[Point], number: int, training: str) -> None:
     tab = this_tab()
     steps = [point.step for point in points]
 
     def go_to(step: int) -> None:
-        tab.moments[name] = steps.index(step)
+        tab.shown_points[training] = steps.index(step)
 
     def start_replay() -> None:
-        tab.replays[name] = time.monotonic()
+        tab.replays[training] = time.monotonic()
 
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        bound = bind_value("moment", steps[moment], go_to, (name, steps))
+        bound = bind_value("shown point", steps[number], go_to, (training, steps))
         st.select_slider("Steps of training", steps, format_func="{:,}".format, **bound)
         st.button("Replay", icon=":material/replay:", on_click=start_replay)
 

@@ -78,7 +78,8 @@ def open_button(label: str, saved: SavedRun) -> None:
         this_tab().opening_model = True
 
     page, icon = PAGES[saved.run.info().kind], ":material/east:"
-    action_button(label, f"open {saved.id}", open_model, then=page, type="primary", icon=icon)
+    looks = "secondary" if saved.is_demo else "primary"
+    action_button(label, f"open {saved.id}", open_model, then=page, type=looks, icon=icon)
 
 
 def unfinished_note(saved: SavedRun) -> str:

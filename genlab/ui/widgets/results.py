@@ -9,21 +9,21 @@ import streamlit as st
 
 from genlab.novel.comparison import ComparedModel, table
 from genlab.novel.report import CHARTS, COLUMNS, WHY_NOT_PERPLEXITY, html_report
-from genlab.novel.verdict import NO_WINNER, caveats, verdict
+from genlab.novel.verdict import caveats, has_winner, verdict
 from genlab.ui.widgets import comparison_charts
 from genlab.ui.widgets.downloads import as_csv, download
 from genlab.ui.widgets.messages import literal
-from genlab.ui.widgets.size_views import Asked, output_of
+from genlab.ui.widgets.size_views import SharedRequest, output_of
 
 LEGEND = 45  # pixels under the fair score's chart, so that the bars beside it line up
 
 
 def show_verdict(models: Sequence[ComparedModel], unscored: int) -> None:
-    ruling = verdict(models, unscored)
-    if ruling.startswith(NO_WINNER) or len(models) == 1:
-        st.info(literal(ruling), icon=":material/hourglass_top:")
+    words = literal(verdict(models, unscored))
+    if has_winner(models, unscored):
+        st.success(words, icon=":material/trophy:")
     else:
-        st.success(literal(ruling), icon=":material/trophy:")
+        st.info(words, icon=":material/balance:")
 
 
 def show_caveats(models: Sequence[ComparedModel]) -> None:
@@ -70,14 +70,14 @@ def _show_table(rows: list[dict[str, Any]]) -> None:
 
 
 def offer_downloads(
-    models: Sequence[ComparedModel], unscored: int, asked: Asked, terms: str
+    models: Sequence[ComparedModel], unscored: int, request: SharedRequest, terms: str
 ) -> None:
     """Behind a click, by which time a prompt that was just typed has reached the server."""
     name = f"{models[0].runs[0].info().source.name} comparison"
-    outputs = [output_of(model, asked) for model in models]
+    outputs = [output_of(model, request) for model in models]
 
     def report() -> str:
-        return html_report(models, outputs, str(asked), terms=terms, unscored=unscored)
+        return html_report(models, outputs, str(request), terms=terms, unscored=unscored)
 
     with st.popover("Save", icon=":material/download:", key="save_comparison", on_change="rerun"):
         download("Table as CSV", name, ".csv", lambda: as_csv(table(models)))

@@ -10,7 +10,7 @@ import streamlit as st
 
 from genlab.hosting.choices import Choice
 from genlab.novel.comparison import ComparedModel
-from genlab.novel.passages import passage
+from genlab.novel.passages import indexes_of, passage
 from genlab.novel.report import Output
 from genlab.runs.run import WEIGHTS, Run
 from genlab.ui.binding import bind_value, change, saved
@@ -19,7 +19,7 @@ from genlab.ui.widgets.token_view import Text, View, show_tokens
 from genlab.ui.widgets.typesetting import typeset
 from genlab.vocab import UNK
 
-Stage = Literal["Texts", "Perplexity", "Bits per character"]  # each also shows the earlier ones
+Reveal = Literal["Texts", "Perplexity", "Bits per character"]  # each also shows the earlier ones
 TOKENS = {"word": 26, "subword": 36, "char": 120}  # about as much text from each
 PASSAGE_WORDS = 45
 SIZE = Choice("compare.size", str, "")
@@ -31,7 +31,7 @@ STAND_IN = (  # model-written, for a run that came without its book
 
 
 @dataclass(frozen=True, kw_only=True)
-class Asked:
+class SharedRequest:
     """What every model is asked to write."""
 
     prompt: str
@@ -45,17 +45,21 @@ class Asked:
         return f"{prompt}; the seed is {self.seed}, the temperature {self.temperature}, UNK {unk}."
 
 
-def output_of(model: ComparedModel, asked: Asked) -> Output:
-    return _write(stamp(model.runs[0].folder / WEIGHTS), asked)
+def output_of(model: ComparedModel, request: SharedRequest) -> Output:
+    return _write(stamp(model.runs[0].folder / WEIGHTS), request)
 
 
-def show_rows(models: Sequence[ComparedModel], asked: Asked, stage: Stage, large: bool) -> None:
-    titled = {model.label: output_of(model, asked) for model in models}
-    notes = {model.label: _scores(model, stage) for model in models}
+def show_rows(
+    models: Sequence[ComparedModel], request: SharedRequest, reveal: Reveal, large: bool
+) -> None:
+    titled = {model.label: output_of(model, request) for model in models}
+    notes = {model.label: _scores(model, reveal) for model in models}
     show_tokens("outputs", _view(titled, notes, layout="rows", large=large))
 
 
-def show_one_size(models: Sequence[ComparedModel], asked: Asked, stage: Stage, large: bool) -> None:
+def show_one_size(
+    models: Sequence[ComparedModel], request: SharedRequest, reveal: Reveal, large: bool
+) -> None:
     by_label = {model.label: model for model in models}
     label = saved(SIZE) if saved(SIZE) in by_label else models[0].label
     if len(models) > 1:
@@ -66,7 +70,7 @@ def show_one_size(models: Sequence[ComparedModel], asked: Asked, stage: Stage, l
     seen = "The book" if has_text else "A model-written passage"
     titled = {
         f"{seen}, as this vocabulary sees it": Output(_passage(model), 0),
-        "What its model writes": output_of(model, asked),
+        "What its model writes": output_of(model, request),
     }
     show_tokens("one_size", _view(titled, {}, layout="stacked", large=large))
     tables = {each.label: _table_shape(each) for each in models}
@@ -75,7 +79,7 @@ def show_one_size(models: Sequence[ComparedModel], asked: Asked, stage: Stage, l
         f"Its embedding table: {rows:,} × {width} = {rows * width:,} numbers", anchor=False
     )
     st.progress(rows * width / max(math.prod(shape) for shape in tables.values()))
-    if scores := _scores(model, stage):
+    if scores := _scores(model, reveal):
         st.subheader(" · ".join(scores), anchor=False)
 
 
@@ -89,16 +93,14 @@ def _passage(model: ComparedModel) -> list[str]:
     if not run.has_text():
         return vocabulary.render(vocabulary.encode(STAND_IN))
     book = split_of(run)
-    place = passage(book, 1, PASSAGE_WORDS)
-    tokens = vocabulary.spell(book.tokens(place.start, place.stop))
-    return vocabulary.render([vocabulary.index(token) for token in tokens])
+    return vocabulary.render(indexes_of(book, passage(book, 1, PASSAGE_WORDS), vocabulary))
 
 
-def _scores(model: ComparedModel, stage: Stage) -> list[str]:
+def _scores(model: ComparedModel, reveal: Reveal) -> list[str]:
     scores = []
-    if stage != "Texts":
+    if reveal != "Texts":
         scores.append(f"Perplexity {model.mean('perplexity'):,.1f}")
-    if stage == "Bits per character":
+    if reveal == "Bits per character":
         scores.append(f"{model.mean('bits_per_char'):.3f} bits a character")
     return scores
 
@@ -124,14 +126,14 @@ def _view(
 
 
 @st.cache_data(max_entries=200, show_spinner=False)
-def _write(weights: Stamp, asked: Asked) -> Output:
+def _write(weights: Stamp, request: SharedRequest) -> Output:
     writer = model_of(Run(weights[0].parent))
     written = writer.generate(
-        asked.prompt,
+        request.prompt,
         TOKENS[writer.vocabulary.options.kind],
-        temperature=asked.temperature,
-        seed=asked.seed,
-        allow_unk=asked.allow_unk,
+        temperature=request.temperature,
+        seed=request.seed,
+        allow_unk=request.allow_unk,
         finish=True,
     )
     spans = writer.vocabulary.render(written.prompt_ids + written.ids)

@@ -14,8 +14,9 @@ from genlab.hosting.saved_runs import SavedRun
 from genlab.hosting.selection import chosen_model
 from genlab.hosting.sweeps import SavedSweep, sweep_id
 from genlab.novel.planning import describe
-from genlab.novel.sizes import default_sizes, parse_sizes, twin_notes, vocabularies_for
+from genlab.novel.sizes import default_sizes, notes_on_same_sizes, parse_sizes, vocabularies_for
 from genlab.novel.sweep import Sweep
+from genlab.novel.verdict import setbacks
 from genlab.runs.records import BASE, SCRATCH
 from genlab.runs.sweeps import is_cut_short, terms_of
 from genlab.training.config import SWEEP_SECONDS, Budget, TrainOptions
@@ -49,8 +50,8 @@ def new_sweep(current: OpenBook) -> None:
     usual = ", ".join(str(size or "all") for size in default_sizes(split, options))
     sizes = Choice(f"{PER_BOOK}sweep_sizes.{options.kind}", str, usual)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = f"Sizes, in {KIND_NAMES[options.kind]}, for {literal(current.book.name)}"
-        st.text_input(label, **bind(sizes))
+        st.markdown(f"A new sweep of  \n**{literal(current.book.name[:40])}**", width=200)
+        st.text_input(f"Sizes, in {KIND_NAMES[options.kind]}", **bind(sizes))
         start_control(SWEEP_START)
         with st.popover("More settings"):
             meaning = (
@@ -98,7 +99,7 @@ def _start_sweep(current: OpenBook, options: VocabOptions, sizes: Choice[str]) -
     plans = sweep.plans(sweep.terms(asked, budget, saved(REPEATS)))
     chosen_model(space, "novel")  # settle it now: no run of a sweep takes its place
     change(COMPARISON, sweep_id(space.start(plans)[0]))
-    for note in twin_notes(by_size):
+    for note in notes_on_same_sizes(by_size):
         tell(note)
 
 
@@ -124,6 +125,8 @@ def _add(shown: SavedSweep) -> None:
     [vocabulary] = vocabularies_for(split, options, [saved(ADDED_SIZE)]).values()
     if any(vocabulary_of(run).entries == vocabulary.entries for run in members):
         raise GenlabError(f"That gives the {describe(vocabulary)} that this sweep has already.")
+    if info.head_start and options.kind != "word":
+        raise GenlabError("The head start knows only words, so this sweep can take only those.")
     sizes = {name: getattr(info.config.model, name) for name in ("layers", "heads", "width")}
     changes = terms.options.changes | ({} if info.head_start else sizes)
     asked = replace(terms.options, start=info.start, changes=changes)
@@ -133,11 +136,13 @@ def _add(shown: SavedSweep) -> None:
 
 
 def offer_to_finish(shown: SavedSweep) -> None:
+    for setback in setbacks(shown.runs):
+        st.warning(literal(setback))
     cut_short = [member for member in shown.members if is_cut_short(member.run)]
     if not cut_short or not shown.runs[0].has_text():
         return
     name = f"finish {shown.id}"
-    finish = partial(_finish, [member.id for member in shown.members])
+    finish = partial(_finish, [member.id for member in shown.members], terms_of(shown.runs).budget)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(
             f"This sweep stopped with {count(len(cut_short), 'model')} unfinished. Finishing it "
@@ -147,18 +152,19 @@ def offer_to_finish(shown: SavedSweep) -> None:
     show_failure(name)
 
 
-def _finish(run_ids: list[str]) -> None:
+def _finish(run_ids: list[str], budget: Budget) -> None:
+    on_present_device(budget)  # raises if it is not there, before any run starts over
     workspace().finish_sweep(run_ids)
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def watch_sweep(busy: list[SavedRun], total: int) -> None:
+def watch_sweep(busy: list[SavedRun], done: int, total: int) -> None:
     rerun_if_pressed()
     with reporting():
         space, run = workspace(), busy[0].run
         if not space.queue.is_busy(run):
             st.rerun()  # there is a new result to show
-        progress, done = space.queue.progress(run), total - len(busy)
+        progress = space.queue.progress(run)
         doing = f"Model {done + 1} of {total}, {describe(vocabulary_of(run))}. "
         stop = partial(space.stop, [each.id for each in busy])
         with st.container(horizontal=True, vertical_alignment="bottom"):

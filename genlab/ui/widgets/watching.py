@@ -112,7 +112,7 @@ def _outcome(saved: SavedRun, progress: Progress) -> None:
             else:
                 st.info(f"Unfinished: stopped after {spent}.", icon=":material/pause:")
         if checkpoint:
-            open_button(NEXT_STEP[saved.run.info().kind], saved)
+            open_button("Open" if saved.is_demo else NEXT_STEP[saved.run.info().kind], saved)
 
 
 def _remarks(saved: SavedRun, progress: Progress) -> None:

@@ -29,7 +29,7 @@ from genlab.ui.widgets.token_view import (
 from genlab.ui.widgets.typesetting import typeset
 
 REDRAW_SECONDS = 0.15
-MOST_SURPRISE = 12  # bits; the darkest shade
+MOST_BITS = 12  # of a token's loss, for the darkest shade
 
 
 @dataclass(kw_only=True)
@@ -115,7 +115,7 @@ def show_writing(writing: Writing, copied: dict[str, list[int]], shade: bool) ->
         if chosen and writing.picked is not None:
             writing.go_on_from(writing.picked, chosen[0])
 
-    surprises = (-math.log2(step.probability + 1e-30) for step in writing.written)
+    losses = (-math.log2(step.probability + 1e-30) for step in writing.written)
     going_in = encoding("Going in", vocabulary, writing.request.prompt)
     coming_out = decoding("Coming out", vocabulary, ids[start:], start)
     view = View(
@@ -128,7 +128,7 @@ def show_writing(writing: Writing, copied: dict[str, list[int]], shade: bool) ->
             **copied,
             **typeset(spans),
         },
-        shades={i: min(s / MOST_SURPRISE, 1) for i, s in enumerate(surprises, start) if shade},
+        shades={i: min(bits / MOST_BITS, 1) for i, bits in enumerate(losses, start) if shade},
         new_from=writing.new_from,
         pick_from=start,
         inspection=_inspection(writing),
