@@ -1,9 +1,9 @@
 """What each part of the recipe is worth: the perplexity when it alone is taken away.
 
-python -m tests.bench.parts BOOK SECONDS [PART...]
+python -m tests.bench.parts BOOK [PART...] [--seconds 20 | --epochs 6]
 """
 
-import sys
+import argparse
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -28,9 +28,9 @@ WITHOUT = {
 }
 
 
-def perplexity(text, seconds, seed, part):
+def perplexity(text, budget, seed, part):
     options = VocabOptions(min_count=2, vocab_from="train")
-    plan = draft(text, options=options, design=TrainOptions(seed=seed), seconds=seconds)
+    plan = draft(text, options=options, design=TrainOptions(seed=seed), **budget)
     model_changes, changes = WITHOUT[part]
     config = replace(plan.config, model=replace(plan.config.model, **model_changes), **changes)
     record = replace(plan, config=config).record()
@@ -42,7 +42,13 @@ def perplexity(text, seconds, seed, part):
 
 
 if __name__ == "__main__":
-    text, seconds = book_text(Path(sys.argv[1])), float(sys.argv[2])
-    for part in sys.argv[3:] or WITHOUT:
-        low, median, high = sorted(perplexity(text, seconds, seed, part) for seed in range(3))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("book", type=Path)
+    parser.add_argument("parts", nargs="*", default=WITHOUT)
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--epochs", type=float)
+    args = parser.parse_args()
+    text, budget = book_text(args.book), {"seconds": args.seconds, "epochs": args.epochs}
+    for part in args.parts:
+        low, median, high = sorted(perplexity(text, budget, seed, part) for seed in range(3))
         print(f"without {part}: {median:.1f} (three seeds, {low:.1f} to {high:.1f})", flush=True)
