@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,9 @@ def train_plan(plan: RunPlan, folder: Path) -> Result:
     return outcome(run)
 
 
-def train_here(run: Run, budget: Budget) -> Session:
+def train_here(
+    run: Run, budget: Budget, on_interrupt: Callable[[], None] = lambda: None
+) -> Session:
     """The first Ctrl-C ends the session and keeps what was learned. A second gives up at once."""
     from genlab.kinds import make_dataset
     from genlab.runs.recording import train_run
@@ -50,6 +52,7 @@ def train_here(run: Run, budget: Budget) -> Session:
 
     def stop(*_: Any) -> None:
         run.stop_signal.touch()
+        on_interrupt()
         signal.signal(signal.SIGINT, usual_handler)
 
     share_cores()

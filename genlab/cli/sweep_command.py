@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from threading import Event
 from typing import Any
 
 from genlab.cli import parsing
@@ -84,11 +85,12 @@ def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
     from genlab.training.device import choose_device
 
     choose_device(budget.device)  # raises if it is not there, before any run starts over
+    interrupted = Event()  # Ctrl-C may come after a run's last step, while it is scored
     for run in runs:
         tell([run.info().name])
         run.text()  # raises if the text is missing or changed
         run.start_over(budget)
-        if train_here(run, budget).ending == "stopped":
+        if train_here(run, budget, interrupted.set).ending == "stopped" or interrupted.is_set():
             return
 
 

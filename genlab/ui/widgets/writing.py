@@ -49,6 +49,7 @@ class Writing:
     new_from: int | None = None
     candidates: list[Step] = field(default_factory=list)  # at the picked position
     goal: Stopping | None = None  # where to write on to, if there is more to write
+    settled: int = 0  # tokens that were there before the goal was set, and so cannot reach it
 
     @property
     def inputs(self) -> object:
@@ -68,13 +69,15 @@ class Writing:
     def extend(self, tokens: int) -> None:
         self.length = min(len(self.written) + tokens, limits.OUTPUT_TOKENS)
         self.goal, self.picked = self.request_for(self.length).stopping, None
+        self.settled = len(self.written)
 
     def step(self) -> None:
         if len(self.written) < limits.OUTPUT_TOKENS:
             self.goal, self.picked = Stopping(tokens=len(self.written) + 1), len(self.ids)
+            self.settled = len(self.written)
 
     def go_on_from(self, position: int, candidate: Step) -> None:
-        kept = position - len(self.prompt_ids)
+        kept = self.settled = position - len(self.prompt_ids)
         self.goal = self.request_for(min(len(self.written), self.length)).stopping
         self.written[kept:] = [candidate]
         del self.lengths[kept + 1 :]
@@ -83,7 +86,7 @@ class Writing:
         vocabulary, new = self.writer.vocabulary, len(self.written)
         if new >= min(most_tokens(goal, vocabulary), limits.OUTPUT_TOKENS):
             return True
-        return new >= goal.tokens and should_stop(goal, vocabulary, self.ids, new)
+        return new > self.settled and should_stop(goal, vocabulary, self.ids, new)
 
 
 def write_on(writing: Writing) -> None:
