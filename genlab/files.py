@@ -7,8 +7,9 @@ being replaced. Either lasts a moment, so each action here is tried again for a 
 import json
 import os
 import secrets
+import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,10 +38,22 @@ def write_file(path: Path, data: bytes) -> None:
         pass
 
 
+def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
+    """A new folder, which appears only when it is whole."""
+    aside = _aside(path)
+    try:
+        aside.mkdir()
+        for name, data in files.items():
+            write_file(aside / name, data)
+        rename_file(aside, path)
+    finally:
+        shutil.rmtree(aside, ignore_errors=True)
+
+
 @contextmanager
 def replacing(path: Path, data: bytes) -> Iterator[None]:
     """Write beside `path`, and rename at the end: a reader finds the old contents or the new."""
-    aside = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    aside = _aside(path)
     try:
         with aside.open("wb") as file:
             file.write(data)
@@ -66,3 +79,7 @@ def remove_leftovers(path: Path) -> None:
     """Remove what `write_file` leaves beside `path` if its process is killed."""
     for leftover in path.parent.glob(f".{path.name}.*.part"):
         remove_file(leftover)
+
+
+def _aside(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")

@@ -1,5 +1,6 @@
 """Small helpers for the sentences that pages and commands show."""
 
+import re
 from collections.abc import Collection, Sequence
 
 
@@ -44,3 +45,12 @@ def distinct_names(names: Sequence[str]) -> list[str]:
         seen.add(name)
         taken.add(distinct[-1])
     return distinct
+
+
+def literal(text: str) -> str:
+    """Markdown that shows `text` as it is."""
+    text = re.sub(r"[\\`*_\[\]<>$~|#&]", r"\\\g<0>", " ".join(text.split()))
+    # Emoji, links, lists and arrows ignore a backslash. An invisible word joiner breaks them.
+    return re.sub(
+        r"(?<=[:@])(?=\S)|(?<=www)|(?<=-)(?=\\>|- )|(?<=[<>])(?=[-=])|^(?=[-+\d])", "\u2060", text
+    )

@@ -17,6 +17,7 @@ ORDER = [
     {"runs"},
     {"novel", "translation", "music"},
     {"kinds"},
+    {"export"},
     {"hosting"},
     {"ui"},
     {"api", "worker", "pretraining"},

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from genlab.cli import (
     app_command,
     book_commands,
+    export_commands,
     music_commands,
     run_commands,
     sweep_command,
@@ -22,6 +23,7 @@ MODULES = (
     book_commands,
     sweep_command,
     run_commands,
+    export_commands,
     translate_commands,
     music_commands,
 )

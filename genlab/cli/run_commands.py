@@ -1,4 +1,4 @@
-"""Commands for a run of any kind: resume, revert, repeat, export and import."""
+"""Commands for a run of any kind: resume, revert and repeat."""
 
 import json
 from argparse import Namespace
@@ -7,15 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from genlab import limits
 from genlab.cli import parsing
 from genlab.cli.foreground import outcome, tell, train_here
 from genlab.cli.parsing import Commands, Result, add_command
 from genlab.cli.sweep_command import resume_sweep
 from genlab.corpus import read_paths
 from genlab.errors import GenlabError
-from genlab.files import write_file
-from genlab.runs.archive import export_run, import_run
 from genlab.runs.creating import RunPlan
 from genlab.runs.records import Kind
 from genlab.runs.run import Run
@@ -46,14 +43,6 @@ def add_commands(commands: Commands) -> None:
 
     parser = add_run("repeat", repeat)
     add_files(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
-
-    parser = add_run("export", export)
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.genlab")
-    parser.add_argument("--with-text", action="store_true", help="include the book")
-
-    parser = add_command(commands, "import", unpack)
-    parser.add_argument("file", type=Path, metavar="FILE.genlab")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
 
 
@@ -129,22 +118,3 @@ def repeat(args: Namespace) -> Result:
         if session.steps and train_here(copy, budget).ending == "stopped":
             break
     return outcome(copy)
-
-
-def export(args: Namespace) -> Result:
-    """Pack a run into one file."""
-    if args.out.exists():
-        raise GenlabError(f"{args.out} exists already. Choose another name.")
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    write_file(args.out, export_run(Run(args.run), with_text=args.with_text))
-    return {"file": str(args.out)}, f"Saved as {args.out}"
-
-
-def unpack(args: Namespace) -> Result:
-    """Unpack an exported run."""
-    from genlab.kinds import open_model
-
-    import_run(
-        args.file.name, parsing.read_bytes(args.file, limits.UNPACKED_BYTES), args.out, open_model
-    )
-    return {"folder": str(args.out)}, f"Saved in {args.out}"

@@ -1,5 +1,7 @@
 """The key-value cache: what earlier tokens left behind, so that each is computed only once."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -36,3 +38,14 @@ class KVCache:
                 layer.keys, layer.values = layer.keys[rows], layer.values[rows]
             if layer.last_input is not None:
                 layer.last_input = layer.last_input[rows]
+
+
+def visible(ids: Sequence[int], context: int) -> Sequence[int]:
+    """The end of `ids` that the model sees.
+
+    When the context is full, its oldest third is dropped at once. Dropping one token at a time
+    would shift every position, and so empty the cache, at each step.
+    """
+    third = max(context // 3, 1)
+    thirds_dropped = max(math.ceil((len(ids) - context) / third), 0)
+    return ids[thirds_dropped * third :]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from genlab import limits
 from genlab.errors import GenlabError
+from genlab.limits import CONTEXT, LAYERS, PARAMETERS
 from genlab.wording import count
 
 POINTER_WIDTH = 32  # of the pointer's queries and keys
@@ -35,10 +35,10 @@ class ModelConfig:
     attention_dropout: float = 0.0
 
     def __post_init__(self) -> None:
-        if not 1 <= self.layers <= limits.LAYERS:
-            raise GenlabError(f"The number of layers must be from 1 to {limits.LAYERS}.")
-        if not 2 <= self.context <= limits.CONTEXT:
-            raise GenlabError(f"The context must be from 2 to {limits.CONTEXT:,} tokens.")
+        if not 1 <= self.layers <= LAYERS:
+            raise GenlabError(f"The number of layers must be from 1 to {LAYERS}.")
+        if not 2 <= self.context <= CONTEXT:
+            raise GenlabError(f"The context must be from 2 to {CONTEXT:,} tokens.")
         sizes = (self.vocab_size, self.heads, self.width, self.expansion)
         if min(sizes) < 1 or self.source_vocab_size < 0:
             raise GenlabError("The width and the numbers of heads and entries must be positive.")
@@ -50,7 +50,7 @@ class ModelConfig:
             )
         if not (0 <= self.dropout < 1 and 0 <= self.attention_dropout < 1):
             raise GenlabError("Dropout must be at least 0 and below 1.")
-        self.check_size(limits.PARAMETERS)
+        self.check_size(PARAMETERS)
 
     def check_size(self, limit: int) -> None:
         if self.parameters > limit:

@@ -10,7 +10,7 @@ import torch
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.model.cache import KVCache
+from genlab.model.cache import KVCache, visible
 from genlab.model.gpt import GPT
 
 
@@ -76,17 +76,6 @@ class Sampling:
 class Step(NamedTuple):
     id: int
     probability: float  # the model's own, before any sampling setting
-
-
-def visible(ids: Sequence[int], context: int) -> Sequence[int]:
-    """The end of `ids` that the model sees.
-
-    When the context is full, its oldest third is dropped at once. Dropping one token at a time
-    would shift every position, and so empty the cache, at each step.
-    """
-    third = max(context // 3, 1)
-    thirds_dropped = max(math.ceil((len(ids) - context) / third), 0)
-    return ids[thirds_dropped * third :]
 
 
 @torch.inference_mode()

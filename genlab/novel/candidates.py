@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genlab.model.cache import visible
 from genlab.model.gpt import GPT
-from genlab.model.sampling import Rule, Sampling, predict, visible
+from genlab.model.sampling import Rule, Sampling, predict
 from genlab.model.trace import trace
 
 CANDIDATES = 10

@@ -12,7 +12,7 @@ import numpy as np
 from genlab.model.sampling import Rule
 from genlab.novel.request import Request
 from genlab.novel.stopping import TOKENS_PER_WORD, last_words
-from genlab.vocab import UNK, Vocabulary
+from genlab.vocab import Vocabulary
 from genlab.vocab.scripts import BREAK, is_mark
 from genlab.vocab.sentences import APOSTROPHES, ITALICS, TERMINALS
 
@@ -41,8 +41,7 @@ class Steering:
         if options.is_list and not prompt.strip():
             yield Rule("an item cannot be empty", self._entries_of([BREAK]))
         if options.kind != "word" and prompt.endswith(" ") and prompt.rpartition("\n")[2].strip():
-            entries = enumerate(self.vocabulary.entries)
-            others = [index for index, entry in entries if not _begins_word(entry, options.kind)]
+            others = entries_inside_words(self.vocabulary)
             yield Rule("the prompt ends in a space, so a new word begins", others)
 
     def _whole_sentences(self, ids: Sequence[int], new: int) -> Iterator[Rule]:
@@ -102,25 +101,34 @@ class Steering:
                 further += 1
             follower = recent[place + 1]
             repeated[follower] = min(repeated.get(follower, 1) + further, 2 * longest)
-        repeated.pop(
-            self.vocabulary.token_to_index.get(UNK, -1), None
-        )  # it stands for another word each time
+        if self.vocabulary.unk is not None:  # it stands for another word each time
+            repeated.pop(self.vocabulary.unk, None)
         for follower, divisions in repeated.items():
             divisor = self.request.repetition_penalty ** (divisions / self.tokens_per_word)
             yield Rule(f"÷ {divisor:,.1f}, as it would repeat", [follower], 1 / divisor)
 
     @cached_property
     def _marks(self) -> dict[str, list[int]]:
-        """Each mark's entries. Among subwords, one has a space before it."""
-        marks = defaultdict(list)
-        for index, entry in enumerate(self.vocabulary.entries):
-            mark = entry.lstrip(" ")
-            if mark and not mark[0].isalnum() and not mark.startswith("\\x") and is_mark(mark):
-                marks[mark].append(index)
-        return dict(marks)
+        return entries_of_marks(self.vocabulary)
 
     def _entries_of(self, marks: Iterable[str]) -> list[int]:
         return [index for mark in marks for index in self._marks.get(mark, ())]
+
+
+def entries_of_marks(vocabulary: Vocabulary) -> dict[str, list[int]]:
+    """Each mark's entries. Among subwords, one has a space before it."""
+    marks = defaultdict(list)
+    for index, entry in enumerate(vocabulary.entries):
+        mark = entry.lstrip(" ")
+        if mark and not mark[0].isalnum() and not mark.startswith("\\x") and is_mark(mark):
+            marks[mark].append(index)
+    return dict(marks)
+
+
+def entries_inside_words(vocabulary: Vocabulary) -> list[int]:
+    """Among subwords or characters, those that cannot begin a word."""
+    kind, entries = vocabulary.options.kind, enumerate(vocabulary.entries)
+    return [index for index, entry in entries if kind != "word" and not _begins_word(entry, kind)]
 
 
 def _begins_word(entry: str, kind: str) -> bool:

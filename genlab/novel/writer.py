@@ -11,8 +11,9 @@ import numpy as np
 from genlab import limits
 from genlab.arguments import checked
 from genlab.errors import GenlabError
+from genlab.model.cache import visible
 from genlab.model.gpt import GPT
-from genlab.model.sampling import Sampling, Step, lay_out_for_generation, predict, sample, visible
+from genlab.model.sampling import Sampling, Step, lay_out_for_generation, predict, sample
 from genlab.novel.items import Item, Words, item_places, known_items, new_share, read_item
 from genlab.novel.prompting import lead_in, opening
 from genlab.novel.request import Request, Stopping, check_prompt

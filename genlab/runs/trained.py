@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,11 @@ class TrainedModel:
     def scores(self) -> dict[str, Any]:
         """The figures of its training, under the train command's JSON keys."""
         return self._trained_record().figures()
+
+    @property
+    def curve(self) -> list[dict[str, Any]]:
+        """The points of its training's chart: step, seconds, epochs, training, held_out, sample."""
+        return [asdict(point) for point in self._trained_record().progress.points]
 
     def trace(self, ids: Iterable[int]) -> Trace:
         """The numbers inside the model as it reads `ids`, which must fit its context."""

@@ -13,7 +13,8 @@ from genlab.errors import GenlabError, explain
 from genlab.runs.records import digest
 from genlab.ui import navigation
 from genlab.ui.browser_tab import Press, this_tab
-from genlab.ui.widgets.messages import literal, show_error
+from genlab.ui.widgets.messages import show_error
+from genlab.wording import literal
 
 # A double click is one press, even if another button has moved under the pointer meanwhile.
 IGNORE_SECOND_CLICKS = """

@@ -11,7 +11,7 @@ from genlab.novel.planning import describe
 from genlab.runs.records import Kind
 from genlab.ui.loading import current_book
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets.messages import literal
+from genlab.wording import literal
 
 OTHER_KINDS: dict[str, Kind] = {"Translate": "translation", "Music": "music"}
 

@@ -88,17 +88,21 @@ class Prose:
         tokens = [form.lstrip(" ") for form in written]
         swaps = {}
         for i in marks(tokens):
-            family = next((family for family in QUOTE_FAMILIES if tokens[i] in family), None)
-            if family is None:
+            if not any(tokens[i] in family for family in QUOTE_FAMILIES):
                 continue
             touches_text = i > 0 and not written[i].startswith(" ")
             follows_text = touches_text and tokens[i - 1] not in (*BEFORE_OPENING_QUOTE, GAP)
             role = CLOSING if follows_text or spacing_as_written(written, i) == CLOSES else OPENING
-            uses = {mark: self.quotes.get(mark, (0, 0))[role] for mark in family}
-            own = max(uses, key=uses.__getitem__)
-            if 20 * sum(self.quotes.get(tokens[i], ())) < uses[own]:
+            if (own := self.own_quote(tokens[i], role)) != tokens[i]:
                 swaps[i] = own
         return swaps
+
+    def own_quote(self, typed: str, role: int) -> str:
+        """The book's usual mark for opening or closing, unless it uses the typed one too."""
+        family = next(family for family in QUOTE_FAMILIES if typed in family)
+        uses = {mark: self.quotes.get(mark, (0, 0))[role] for mark in family}
+        own = max(uses, key=uses.__getitem__)
+        return own if 20 * sum(self.quotes.get(typed, ())) < uses[own] else typed
 
 
 def learn_prose(

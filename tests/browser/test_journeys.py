@@ -89,7 +89,7 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     table = saved(page, "Table as CSV").decode()
     assert table.count("words") == 2
     assert ",steps,train_seconds," in table
-    assert "The prompt is “The boat”" in saved(page, "Everything as one web page").decode()
+    assert "The prompt is “The boat”" in saved(page, "Report, with texts and scores").decode()
 
 
 def test_copied_indexes_paste_into_the_decoder_and_a_pick_can_be_extended(page):

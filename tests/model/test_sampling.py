@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from genlab import GenlabError
-from genlab.model.sampling import Sampling, predict, sample, visible
+from genlab.model.cache import visible
+from genlab.model.sampling import Sampling, predict, sample
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ from genlab.novel.walkthrough import Draw, draw_at
 from genlab.ui.binding import bind, saved
 from genlab.ui.inside.sentence import Sentence
 from genlab.ui.widgets import charts
-from genlab.ui.widgets.messages import literal
 from genlab.ui.widgets.sampling_inputs import another_seed_button, seed_choice
 from genlab.ui.widgets.token_view import entries_of
+from genlab.wording import literal
 
 TEMPERATURE = Choice("inside.temperature", float, 1.0)
 TOP_K = Choice("inside.top_k", int, 5)

@@ -11,8 +11,8 @@ from genlab.novel.writer import Writer
 from genlab.runs.run import WEIGHTS
 from genlab.ui.binding import change, saved, text_box
 from genlab.ui.loading import Stamp, model_of, stamp
-from genlab.ui.widgets.messages import literal
 from genlab.ui.widgets.token_view import View, encoded, entries_of, show_tokens, unknowns
+from genlab.wording import literal
 
 SENTENCE = Choice("inside.sentence", str, "")
 # A position, with the indexes of the sentence in which it was picked.

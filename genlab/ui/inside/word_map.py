@@ -13,9 +13,9 @@ from genlab.ui.binding import text_box
 from genlab.ui.inside.sentence import Sentence
 from genlab.ui.loading import Stamp
 from genlab.ui.widgets import charts
-from genlab.ui.widgets.messages import literal
 from genlab.ui.widgets.token_view import entries_of
 from genlab.vocab import Vocabulary
+from genlab.wording import literal
 
 MAPPED = 200
 MAP_GRID = 13, 26  # columns and rows; a cell has room for one word

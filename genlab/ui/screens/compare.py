@@ -19,7 +19,7 @@ from genlab.ui.loading import current_book, vocabulary_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets import results
 from genlab.ui.widgets.current_book import BOOK_FILES, invite_own_book
-from genlab.ui.widgets.messages import heading, literal, reporting
+from genlab.ui.widgets.messages import heading, reporting
 from genlab.ui.widgets.sampling_inputs import (
     another_seed_button,
     prompt_input,
@@ -34,6 +34,7 @@ from genlab.ui.widgets.sweeps import (
     offer_to_finish,
     watch_sweep,
 )
+from genlab.wording import literal
 
 ANY_RUNS = "any"
 RUNS: Choice[list[str]] = Choice("compare.runs", list[str], [])

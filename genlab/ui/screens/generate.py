@@ -23,12 +23,13 @@ from genlab.ui.widgets.copies import (
     show_copied_items,
     show_copies,
 )
-from genlab.ui.widgets.messages import heading, literal
+from genlab.ui.widgets.messages import heading
 from genlab.ui.widgets.missing_text import ask_for_text, find_text
 from genlab.ui.widgets.model_picker import select_model, show_model_notes
 from genlab.ui.widgets.request_inputs import RequestInputs
 from genlab.ui.widgets.sampling_inputs import prompt_input
 from genlab.ui.widgets.writing import Writing, show_writing, write_on
+from genlab.wording import literal
 
 SHADE = Choice("generate.shade", bool, False)
 

@@ -1,4 +1,4 @@
-"""Saved runs: reopen, continue, download, import, rename and delete."""
+"""Saved runs: reopen, continue, download, export, import, rename and delete."""
 
 from datetime import datetime
 from typing import Any
@@ -16,6 +16,7 @@ from genlab.ui import navigation
 from genlab.ui.actions import tell
 from genlab.ui.binding import change, select
 from genlab.ui.visitor import workspace
+from genlab.ui.widgets.exports import export_popover, python_popover
 from genlab.ui.widgets.file_box import file_box, show_refusals
 from genlab.ui.widgets.managing import (
     delete_popover,
@@ -62,6 +63,9 @@ def show_run(saved: SavedRun) -> None:
     with st.container(horizontal=True):
         if saved.info and saved.has_weights():
             download_popover(saved)
+            if saved.kind == "novel":
+                export_popover(saved)
+            python_popover(saved)
         if saved.info and not saved.is_demo:
             rename_popover(saved)
         if not saved.is_demo:

@@ -19,12 +19,12 @@ from genlab.ui.widgets.budget_inputs import longest_seconds
 from genlab.ui.widgets.current_book import BOOK_FILES, start_training, use_story_if_no_book
 from genlab.ui.widgets.file_box import offer
 from genlab.ui.widgets.head_start import FROM_BASE, HEAD_START_SECONDS, MEANING, base_suits
-from genlab.ui.widgets.messages import heading, literal, reporting
+from genlab.ui.widgets.messages import heading, reporting
 from genlab.ui.widgets.reading_inputs import reading_inputs, show_warnings
 from genlab.ui.widgets.token_view import Text, View, decoding, show_tokens
 from genlab.ui.widgets.typesetting import typeset
 from genlab.ui.widgets.vocab_inputs import offer_pieces
-from genlab.wording import count
+from genlab.wording import count, literal
 
 SHOWN_CHARACTERS = 300
 SHOWN_LINES = 8

@@ -24,12 +24,12 @@ from genlab.ui.widgets.head_start import (
     show_preview,
     start_control,
 )
-from genlab.ui.widgets.messages import heading, literal, reporting
+from genlab.ui.widgets.messages import heading, reporting
 from genlab.ui.widgets.model_picker import pick_watched
 from genlab.ui.widgets.vocab_inputs import offer_pieces
 from genlab.ui.widgets.watching import watch
 from genlab.vocab import SplitText, Vocabulary
-from genlab.wording import count
+from genlab.wording import count, literal
 
 PRESET_NAMES = {
     "auto": "Sized for the text",

@@ -15,7 +15,7 @@ from genlab.ui.widgets.coder import encode_and_decode
 from genlab.ui.widgets.current_book import invite_own_book
 from genlab.ui.widgets.entries import entries_table, sorted_list
 from genlab.ui.widgets.merges import show_merges
-from genlab.ui.widgets.messages import heading, literal, show_error
+from genlab.ui.widgets.messages import heading, show_error
 from genlab.ui.widgets.splits import ways_to_split
 from genlab.ui.widgets.textbook import show_ticks, textbook_menu
 from genlab.ui.widgets.token_view import Text, View, encoded, show_tokens, unknowns, visibly
@@ -23,7 +23,7 @@ from genlab.ui.widgets.vocab_inputs import expert_options, kind_control, offer_p
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
 from genlab.vocab.advice import size_notice
 from genlab.vocab.excerpt import lost_tokens
-from genlab.wording import count, percent
+from genlab.wording import count, literal, percent
 
 PASSAGE_WORDS = {"word": 44, "subword": 32, "char": 18}  # as many as fit the first screen
 

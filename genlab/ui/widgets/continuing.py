@@ -13,9 +13,8 @@ from genlab.ui.actions import action_button, show_failure, tell
 from genlab.ui.binding import number, saved
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import BudgetInputs, on_present_device
-from genlab.ui.widgets.messages import literal
 from genlab.ui.widgets.missing_text import ask_for_text, find_text
-from genlab.wording import count
+from genlab.wording import count, literal
 
 USUAL_SECONDS = 30
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 from collections.abc import Callable, Iterable, Mapping
 
 import regex
@@ -19,6 +20,14 @@ def download(label: str, name: str, suffix: str, contents: Callable[[], bytes | 
 def file_name(name: str) -> str:
     """Letters and digits with their marks: in Hindi and Thai, those are the vowels."""
     return "-".join(regex.findall(r"[\p{L}\p{M}\p{N}_]+", name))[:80] or "genlab"
+
+
+def as_zip(files: Mapping[str, bytes]) -> bytes:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return stream.getvalue()
 
 
 def as_csv(rows: Iterable[Mapping[str, object]]) -> bytes:

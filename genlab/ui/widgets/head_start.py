@@ -16,10 +16,10 @@ from genlab.training.config import Budget, TrainOptions
 from genlab.ui.binding import bind, saved
 from genlab.ui.loading import OpenBook, split_of, vocabulary_of
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets.messages import literal
 from genlab.ui.widgets.token_view import show_tokens
 from genlab.ui.widgets.typesetting import typeset_view
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
+from genlab.wording import literal
 
 START: Choice[str] = Choice("train.start", Literal["scratch", "base"], SCRATCH)
 PRESET = Choice("train.preset", str, "auto")  # of a run from nothing

@@ -10,8 +10,8 @@ from genlab.runs.run import NAME_CHARACTERS
 from genlab.ui.actions import action_button, show_failure, tell
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.downloads import download
-from genlab.ui.widgets.messages import literal
 from genlab.ui.widgets.model_picker import choose
+from genlab.wording import literal
 
 SHOWN_DELETED = 2  # older ones are in an expander
 

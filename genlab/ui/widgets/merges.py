@@ -9,7 +9,6 @@ from genlab.hosting.choices import Choice
 from genlab.ui.binding import bind_value, change, saved
 from genlab.ui.loading import OpenBook
 from genlab.ui.widgets.coder import typed_text
-from genlab.ui.widgets.messages import literal
 from genlab.ui.widgets.splits import vocabulary_of_kind
 from genlab.ui.widgets.token_view import Panel, View, show_tokens, visibly
 from genlab.vocab import VocabOptions
@@ -17,7 +16,7 @@ from genlab.vocab.building import subword_sample
 from genlab.vocab.merging import MergeHistory
 from genlab.vocab.options import BYTES
 from genlab.vocab.spelling import SubwordSpeller
-from genlab.wording import count
+from genlab.wording import count, literal
 
 MERGES = Choice(f"{PER_BOOK}merges", int, 1)
 

@@ -1,6 +1,5 @@
 """Showing errors and other people's words. Streamlit reads most strings as Markdown."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,15 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from genlab.errors import GenlabError, explain
-
-
-def literal(text: str) -> str:
-    """Markdown that shows `text` as it is."""
-    text = re.sub(r"[\\`*_\[\]<>$~|#&]", r"\\\g<0>", " ".join(text.split()))
-    # Emoji, links, lists and arrows ignore a backslash. An invisible word joiner breaks them.
-    return re.sub(
-        r"(?<=[:@])(?=\S)|(?<=www)|(?<=-)(?=\\>|- )|(?<=[<>])(?=[-=])|^(?=[-+\d])", "\u2060", text
-    )
+from genlab.wording import literal
 
 
 @contextmanager

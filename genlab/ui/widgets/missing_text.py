@@ -13,7 +13,7 @@ from genlab.ui.browser_tab import this_tab
 from genlab.ui.loading import open_book
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.file_box import file_box, show_refusals
-from genlab.ui.widgets.messages import literal
+from genlab.wording import literal
 
 SLOTS: dict[str, Slot] = {"novel": "book", "translation": "pairs", "music": "midi"}
 

@@ -12,7 +12,7 @@ from genlab.ui.actions import action_button
 from genlab.ui.binding import change, select
 from genlab.ui.browser_tab import this_tab
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets.messages import literal
+from genlab.wording import literal
 
 PAGES = {"novel": "generate", "translation": "translate", "music": "music"}
 

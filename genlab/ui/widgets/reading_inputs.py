@@ -13,7 +13,7 @@ from genlab.hosting.uploads import Upload
 from genlab.ui.binding import bind, bind_value, saved, select
 from genlab.ui.loading import as_guessed
 from genlab.ui.visitor import workspace
-from genlab.ui.widgets.messages import literal
+from genlab.wording import literal
 
 FORMS = {"prose": "Prose", "verse": "Verse or play", "list": "List"}
 MEANINGS = {

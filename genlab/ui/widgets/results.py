@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from genlab.export.web_page import web_page
 from genlab.novel.comparison import ComparedModel, table
 from genlab.novel.report import CHARTS, COLUMNS, WHY_NOT_PERPLEXITY, html_report
 from genlab.novel.verdict import caveats, has_winner, verdict
 from genlab.ui.widgets import comparison_charts
 from genlab.ui.widgets.downloads import as_csv, download
-from genlab.ui.widgets.messages import literal
 from genlab.ui.widgets.size_views import SharedRequest, output_of
+from genlab.wording import literal
 
 LEGEND = 45  # pixels under the fair score's chart, so that the bars beside it line up
 
@@ -73,12 +75,15 @@ def offer_downloads(
     models: Sequence[ComparedModel], unscored: int, request: SharedRequest, terms: str
 ) -> None:
     """Behind a click, by which time a prompt that was just typed has reached the server."""
-    name = f"{models[0].runs[0].info().source.name} comparison"
+    book = models[0].runs[0].info().source.name
     outputs = [output_of(model, request) for model in models]
 
     def report() -> str:
         return html_report(models, outputs, str(request), terms=terms, unscored=unscored)
 
     with st.popover("Save", icon=":material/download:", key="save_comparison", on_change="rerun"):
-        download("Table as CSV", name, ".csv", lambda: as_csv(table(models)))
-        download("Everything as one web page", name, ".html", report)
+        runs = [model.runs[0] for model in models]
+        page = partial(web_page, runs, request.prompt)
+        download("Save as a web page that writes", f"{book} models", ".html", page)
+        download("Report, with texts and scores", f"{book} comparison", ".html", report)
+        download("Table as CSV", f"{book} comparison", ".csv", lambda: as_csv(table(models)))

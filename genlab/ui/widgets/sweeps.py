@@ -27,13 +27,13 @@ from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import DEVICE, DEVICE_NAMES, longest_seconds, on_present_device
 from genlab.ui.widgets.current_book import check_still_current
 from genlab.ui.widgets.head_start import START, real_start, start_control
-from genlab.ui.widgets.messages import literal, reporting
+from genlab.ui.widgets.messages import reporting
 from genlab.ui.widgets.token_view import show_tokens
 from genlab.ui.widgets.typesetting import typeset_view
 from genlab.ui.widgets.watching import POLL_SECONDS, status
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
-from genlab.wording import count
+from genlab.wording import count, literal
 
 COMPARISON = Choice("compare.comparison", str, "")
 REPEATS = Choice("sweep.repeats", int, 1)

@@ -13,8 +13,8 @@ from genlab.ui.binding import change, saved, select
 from genlab.ui.loading import OpenBook
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.head_start import PRESET, START
-from genlab.ui.widgets.messages import literal
 from genlab.vocab import VocabOptions
+from genlab.wording import literal
 
 SECTION = Choice("textbook.section", str, "")
 

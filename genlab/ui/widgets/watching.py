@@ -13,10 +13,10 @@ from genlab.ui.visitor import workspace
 from genlab.ui.widgets.continuing import continue_run, offer_way_back
 from genlab.ui.widgets.head_start import show_first_text, show_known_share, show_origin
 from genlab.ui.widgets.history import explain_chart, show_history
-from genlab.ui.widgets.messages import literal, reporting, show_error
+from genlab.ui.widgets.messages import reporting, show_error
 from genlab.ui.widgets.model_picker import open_button
 from genlab.vocab.advice import MOST_UNKNOWN
-from genlab.wording import count
+from genlab.wording import count, literal
 
 POLL_SECONDS = 1.0
 NEXT_STEP = {"novel": "Generate text", "translation": "Translate with it", "music": "Compose"}

@@ -1,0 +1,110 @@
+"""The files of the folder: the weights, their config and code, the tokenizer and a model card."""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+from jinja2 import Template
+
+from genlab.export.books import BookModel
+from genlab.export.hugging_face.gpt2 import gpt2_config, gpt2_weights, is_gpt2
+from genlab.export.hugging_face.tokenizer import make_tokenizer
+from genlab.folders import PACKAGE
+from genlab.model.config import ModelConfig
+from genlab.novel.styles import settings_of
+from genlab.runs.run import Run
+from genlab.wording import literal
+
+HERE = Path(__file__).parent
+MODULES = "model/gpt model/pointer model/cache model/config errors limits wording"
+NO_SPECIAL_TOKENS = {"bos_token_id": None, "eos_token_id": None}
+NEW_TOKENS = 50  # unless more are asked for
+
+
+def transformers_files(run: Run) -> dict[str, bytes]:
+    model = BookModel(run)
+    network, config = model.network, model.network.config
+    files: dict[str, bytes] = {}
+    if is_gpt2(config):
+        settings, weights = gpt2_config(config), gpt2_weights(network)
+    else:
+        settings = _own_config(config)
+        tensors = network.state_dict() | dict(network.named_buffers())
+        weights = {f"gpt.{name}": tensor for name, tensor in tensors.items()}
+        files = _model_code()
+    settings |= NO_SPECIAL_TOKENS | {"vocab_size": config.vocab_size, "tie_word_embeddings": False}
+    weights = {name: weight.contiguous() for name, weight in weights.items()}
+    tokenizer_settings = {
+        "tokenizer_class": "PreTrainedTokenizerFast",
+        "model_input_names": ["input_ids", "attention_mask"],
+        "model_max_length": config.context,
+        "clean_up_tokenization_spaces": False,
+    }
+    return files | {
+        "README.md": _model_card(model).encode(),
+        "config.json": _json(settings),
+        "generation_config.json": _json(_generation_config(model)),
+        "model.safetensors": safetensors.torch.save(weights, {"format": "pt"}),
+        "tokenizer.json": make_tokenizer(model.vocabulary).to_str().encode(),
+        "tokenizer_config.json": _json(tokenizer_settings),
+    }
+
+
+def _own_config(config: ModelConfig) -> dict[str, Any]:
+    return {
+        "architectures": ["GenlabForCausalLM"],
+        "model_type": "genlab",
+        "auto_map": {
+            "AutoConfig": "modeling_genlab.GenlabConfig",
+            "AutoModelForCausalLM": "modeling_genlab.GenlabForCausalLM",
+        },
+        "design": asdict(config),
+        "num_hidden_layers": config.layers,
+    }
+
+
+def _model_code() -> dict[str, bytes]:
+    """genlab's own modules, side by side. transformers follows only `from .module import`."""
+    paths = [HERE / "modeling_genlab.py", *(PACKAGE / f"{name}.py" for name in MODULES.split())]
+    files = {}
+    for path in paths:
+        source = re.sub(r"(?m)^from genlab\.(?:model\.)?", "from .", path.read_text("utf-8"))
+        files[path.name] = source.encode()
+    return files
+
+
+def _generation_config(model: BookModel) -> dict[str, Any]:
+    """As `genlab generate` does by default. A stock GPT-2 cannot write past its context."""
+    config, vocabulary = model.network.config, model.vocabulary
+    settings = {
+        "do_sample": True,
+        "temperature": settings_of(None, is_list=vocabulary.options.is_list).temperature,
+        "top_k": 0,
+        "max_new_tokens": min(NEW_TOKENS, config.context // 2) if is_gpt2(config) else NEW_TOKENS,
+        "use_cache": is_gpt2(config),
+    }
+    if vocabulary.unk is not None and len(vocabulary) > 1:
+        settings["suppress_tokens"] = [vocabulary.unk]
+    return settings
+
+
+def _model_card(model: BookModel) -> str:
+    template = Template((HERE / "card.md").read_text("utf-8"), keep_trailing_newline=True)
+    info = model.record.info
+    return template.render(
+        name=literal(info.name),
+        book=literal(info.source.name),
+        credit=literal(info.source.credit),
+        facts=model.facts(),
+        config=info.config.model,
+        options=model.vocabulary.options,
+        is_gpt2=is_gpt2(info.config.model),
+        from_base=info.head_start and info.head_start.from_base,
+    )
+
+
+def _json(settings: dict[str, Any]) -> bytes:
+    return json.dumps(settings, indent=2).encode()

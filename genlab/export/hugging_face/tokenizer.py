@@ -1,0 +1,182 @@
+"""A vocabulary as a tokenizer.json: genlab's splitting, said in the tokenizers library's steps.
+
+Its patterns are in Oniguruma's syntax. One rule cannot be said so: a word that is hyphenated at a
+line's end is joined here, where genlab first looks at how the rest of the text spells it.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import count
+
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
+
+from genlab import limits
+from genlab.vocab import UNK, VocabOptions, Vocabulary
+from genlab.vocab.broken_words import HYPHEN
+from genlab.vocab.casing import Casing
+from genlab.vocab.prose import QUOTE_FAMILIES, Prose
+from genlab.vocab.quotes import CLOSING, OPENING
+from genlab.vocab.scripts import GAP, SPACED_PHRASES, UNSPACED
+from genlab.vocab.spelling import SubwordSpeller
+from genlab.vocab.tokenising import EMOJI, JOINER
+
+SPACE, LINE_SPACE = r"[\s\x1c-\x1f]", r"[[\s\x1c-\x1f]&&[^\n]]"
+# Private-use characters, which stand in for a moment: for the text's start, for a paragraph
+# break, and for each marker.
+START, PARAGRAPH, FIRST_MARKER = "\U000f0000", "\U000f0001", 0xF0002
+CLOSES = (  # a quotation mark closes if it follows text, or else ends a word
+    rf"(?:(?<=[^ \n(\[—{GAP}-])|(?<=[^ \n])(?=.(?:[ \n]|\z)))"
+)
+# Decoding only mends the commonest spaces. It restores no capitals.
+STRAY_SPACES = (
+    r" (?=[.,;:!?…)\]”’»\n])|(?<=[(\[“‘«\n]) |\A "
+    rf"|(?<=\p{{L}}) (?=' (?:s|t|d|m|ll|re|ve)\b)|(?<=['’]) (?=(?:s|t|d|m|ll|re|ve)\b)"
+    rf"|(?<=[{UNSPACED}]) | (?=[{UNSPACED}])"
+)
+
+
+def make_tokenizer(vocabulary: Vocabulary) -> Tokenizer:
+    options = vocabulary.options
+    if isinstance(vocabulary.speller, SubwordSpeller):
+        tokenizer = Tokenizer(_byte_pairs(vocabulary, vocabulary.speller))
+    else:
+        tokenizer = Tokenizer(models.WordLevel(vocabulary.token_to_index, unk_token=UNK))
+    tokenizer.normalizer = normalizers.Sequence(list(_normalising(options, vocabulary.prose)))
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(list(_splitting(options)))
+    joining = {
+        "word": decoders.WordPiece(prefix=START, cleanup=False),  # a space between every two
+        "subword": decoders.ByteLevel(),
+        "char": decoders.Fuse(),
+    }
+    mending = decoders.Replace(Regex(STRAY_SPACES), "")
+    tokenizer.decoder = decoders.Sequence([joining[options.kind], decoders.Fuse(), mending])
+    return tokenizer
+
+
+def _normalising(options: VocabOptions, prose: Prose) -> Iterator[normalizers.Normalizer]:
+    yield normalizers.NFC()
+    if options.rules > 1:
+        for ligature in "ﬀﬁﬂﬃﬄﬅﬆ":
+            yield _replace(ligature, unicodedata.normalize("NFKC", ligature))
+    if options.rules > 1 and not options.keep_lines:
+        line_end = rf"{LINE_SPACE}*\n{LINE_SPACE}*"
+        yield _replace(rf"(?<=\p{{Ll}}{HYPHEN}){line_end}(?=\p{{Lu}})", "")
+        yield _replace(rf"(?<=\p{{L}}){HYPHEN}{line_end}(?=\p{{L}})", "")
+
+    stand_ins = dict(zip(_whole(options), map(chr, count(FIRST_MARKER)), strict=False))
+    for marker, stand_in in stand_ins.items():
+        yield _replace(_marker_pattern(marker), stand_in)
+    if options.hyphens == "drop":
+        yield _replace(HYPHEN, " ")
+    yield from _single_spacing(options)
+    if options.rules > 1:
+        yield _replace(f"(?<=[{SPACED_PHRASES}]) | (?=[{SPACED_PHRASES}])", GAP)
+    yield from _own_quotes(prose)
+    if not options.keep_case:
+        yield from _lowering(prose.casing)
+    for marker, stand_in in stand_ins.items():
+        yield _replace(stand_in, marker)
+    if options.kind == "char" and options.keep_lines:
+        yield normalizers.Prepend(START)
+
+
+def _single_spacing(options: VocabOptions) -> Iterator[normalizers.Normalizer]:
+    if options.keep_lines:
+        yield _replace(r"\r\n?", "\n")
+        yield _replace(f"{LINE_SPACE}+", " ")
+        yield _replace(r" \n ?|\n ", "\n")
+    else:
+        yield _replace(rf"\A{SPACE}+|{SPACE}+(?<! )\z", "")
+        if options.keep_paragraphs:
+            yield _replace(rf"{SPACE}*\n{LINE_SPACE}*\n{SPACE}*(?!{SPACE}|\z)", PARAGRAPH)
+        yield _replace(f"{SPACE}+", " ")
+        yield _replace(PARAGRAPH, "\n")
+    # Among characters, the space that begins the next word is a token already.
+    yield _replace(r"\A " if options.kind == "char" else r"\A | \z", "")
+
+
+def _own_quotes(prose: Prose) -> Iterator[normalizers.Normalizer]:
+    for family in QUOTE_FAMILIES:
+        for role, place in ((CLOSING, CLOSES), (OPENING, f"(?!{CLOSES})")):
+            swaps = {mark: prose.own_quote(mark, role) for mark in family}
+            for mark, own in swaps.items():
+                if own != mark:
+                    yield _replace(place + mark, own)
+
+
+def _lowering(casing: Casing) -> Iterator[normalizers.Normalizer]:
+    if casing == "turkish":
+        yield _replace("I", "ı")
+    if casing != "unicode":
+        yield _replace("İ", "i")
+    yield _replace(r"(?<=\p{L})Σ(?!\p{L})", "ς")
+    yield normalizers.Lowercase()
+
+
+def _splitting(options: VocabOptions) -> Iterator[pre_tokenizers.PreTokenizer]:
+    markers = "|".join(map(_marker_pattern, _whole(options))) or "(?!)"
+    token = f"(?:{markers}|{_word_pattern(options)})"
+    if options.kind != "char":
+        yield _keep_matches(rf"{token}|\n")
+        if options.kind == "subword":
+            yield pre_tokenizers.ByteLevel(add_prefix_space=True, use_regex=False)
+        return
+    # Each word gets a space in front. One that opens a line stays behind its break, and gets none.
+    lead_in = rf"[{START}\n]*" if options.keep_lines else ""
+    yield _keep_matches(rf"{lead_in}{token}|\n| \z")
+    yield pre_tokenizers.Metaspace(" ", split=False)
+    unspaced = [*map(_marker_pattern, options.markers), START, *[r"\n"] * options.keep_lines]
+    yield _keep_matches(f"{markers}|[^ {START}]| (?!{'|'.join(unspaced)})")
+
+
+def _word_pattern(options: VocabOptions) -> str:
+    letter = rf"[\p{{L}}\p{{M}}\p{{N}}&&[^{UNSPACED}]]"
+    inside = f"[{JOINER}{HYPHEN}]" if options.hyphens == "keep" else JOINER
+    choices = [re.sub(r"\\U000(\w{5})", r"\\x{\1}", EMOJI)] if options.rules > 1 else []
+    choices.append(f"{letter}(?:{letter}|{inside}(?={letter})){{0,{limits.TOKEN_CHARACTERS - 1}}}")
+    if options.hyphens == "keep":
+        choices.append("--")
+    return "|".join([*choices, rf"[^ \n{START}]\p{{M}}{{0,8}}"])
+
+
+def _whole(options: VocabOptions) -> list[str]:
+    """The strings that are one token wherever they stand, longest first."""
+    whole = options.markers if options.kind == "subword" else (*options.markers, UNK)
+    return sorted(whole, key=len, reverse=True)
+
+
+def _marker_pattern(marker: str) -> str:
+    before = r"(?<![\p{L}\p{N}])" if marker[0].isalnum() else ""
+    after = r"(?![\p{L}\p{N}])" if marker[-1].isalnum() else ""
+    return before + f"{SPACE}+".join(map(re.escape, marker.split(" "))) + after
+
+
+def _byte_pairs(vocabulary: Vocabulary, speller: SubwordSpeller) -> models.BPE:
+    """A marker is found whole, with the space that every word is given."""
+    indexes = {
+        _shown(f" {entry}".encode() if entry in speller.whole else speller.bytes_of[entry]): index
+        for index, entry in enumerate(vocabulary.entries)
+    }
+    merges = [
+        (_shown(left.encode("latin-1")), _shown(right.encode("latin-1")))
+        for left, right in speller.merges
+    ]
+    return models.BPE(indexes, merges, ignore_merges=True)
+
+
+_PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
+_OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
+
+
+def _shown(piece: bytes) -> str:
+    """In GPT-2's alphabet of bytes, where those that do not print become letters from Ā on."""
+    return "".join(chr(byte if byte in _PRINTABLE else 256 + _OTHERS.index(byte)) for byte in piece)
+
+
+def _replace(pattern: str, replacement: str) -> normalizers.Normalizer:
+    return normalizers.Replace(Regex(pattern), replacement)
+
+
+def _keep_matches(pattern: str) -> pre_tokenizers.PreTokenizer:
+    return pre_tokenizers.Split(Regex(pattern), "removed", invert=True)

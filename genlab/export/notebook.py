@@ -1,0 +1,101 @@
+"""A notebook that repeats a run through the public API, with the run's own options.
+
+The template is a script, in which a line `# %%` begins a cell of code, and `# %% markdown` one of
+text.
+"""
+
+import json
+import re
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Template
+
+from genlab.errors import GenlabError
+from genlab.export.hugging_face.gpt2 import is_gpt2
+from genlab.novel.writer import load_vocabulary
+from genlab.runs.records import BASE, SCRATCH, RunInfo
+from genlab.runs.run import Run
+from genlab.training.session import Session
+from genlab.vocab import VocabOptions
+from genlab.wording import literal
+
+TEMPLATE = Path(__file__).with_name("notebook.txt")
+KEYWORDS = {"is_list": "list", "markers": "marker"}  # where the API's differ from the fields
+METADATA = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
+
+
+def snippet(run: Run, file_name: str) -> str:
+    """A few lines that open the run's download."""
+    use = {
+        "novel": 'print(model.generate("It was", style="natural").full_text)',
+        "translation": 'print(model.translate("Good morning.").text)',
+        "music": 'with open("tune.mid", "wb") as file:\n    file.write(model.generate().to_midi())',
+    }
+    return f"import genlab\n\nmodel = genlab.load({file_name!r})\n{use[run.info().kind]}"
+
+
+def notebook(run: Run, book_file: str) -> str:
+    info, checkpoint = run.info(), run.checkpoint()
+    if info.kind != "novel" or not checkpoint:
+        raise GenlabError("A notebook repeats a run on a book, once that has been trained.")
+    values = {
+        "name": literal(info.name),
+        "book_file": repr(book_file),
+        "book_options": _as_dict(book_options(load_vocabulary(run).options)),
+        "training_options": _as_dict(training_options(info, checkpoint.sessions[0])),
+        "prompt": repr(info.prompt or ("" if load_vocabulary(run).options.is_list else "It was")),
+        "continued": len(checkpoint.sessions) > 1,
+        "own_start": info.start not in (SCRATCH, BASE),
+        "several_files": len(info.source.starts) > 1,
+    }
+    # The cells are cut apart first, so that nothing a person typed can begin a new one.
+    _, *parts = re.split(r"(?m)^# %% ?(markdown|)\n", TEMPLATE.read_text("utf-8"))
+    cells = [
+        _cell(number, kind or "code", Template(source).render(values).strip())
+        for number, (kind, source) in enumerate(zip(parts[::2], parts[1::2], strict=True))
+    ]
+    contents = {"nbformat": 4, "nbformat_minor": 5, "metadata": METADATA, "cells": cells}
+    return json.dumps(contents, indent=1)
+
+
+def book_options(options: VocabOptions) -> dict[str, Any]:
+    """The API's keywords for these options, where they are not the defaults."""
+    keywords: dict[str, Any] = {"kind": options.kind, "size": options.size}
+    for field in fields(options):
+        value = getattr(options, field.name)
+        if value != field.default and field.name != "rules":
+            keywords[KEYWORDS.get(field.name, field.name)] = value
+    return keywords
+
+
+def training_options(info: RunInfo, first: Session) -> dict[str, Any]:
+    """A sweep goes by epochs, which the API does not, so its runs are repeated by their steps."""
+    model, budget = info.config.model, first.budget
+    keywords: dict[str, Any] = {"steps": max(first.steps, 1)}
+    if budget.is_timed:
+        keywords = {"seconds": budget.seconds, "keep_going": not budget.end_early}
+    if info.head_start:
+        keywords["start"] = BASE if info.start == BASE else Path(info.start).name
+    else:
+        keywords["preset"] = "textbook" if is_gpt2(model) else "auto"
+        keywords |= {"layers": model.layers, "heads": model.heads, "width": model.width}
+    config = info.config
+    return keywords | {
+        "context": model.context,
+        "learning_rate": config.learning_rate,
+        "seed": config.seed,
+    }
+
+
+def _as_dict(keywords: dict[str, Any]) -> str:
+    lines = [f"    {name}={value!r},\n" for name, value in keywords.items()]
+    return f"dict(\n{''.join(lines)})"
+
+
+def _cell(number: int, kind: str, source: str) -> dict[str, Any]:
+    cell: dict[str, Any] = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}}
+    if kind == "code":
+        cell |= {"execution_count": None, "outputs": []}
+    return cell | {"source": source.splitlines(keepends=True)}

@@ -1,0 +1,175 @@
+// The model, one token at a time. This follows model/gpt.py and pointer.py, which explain it.
+
+/** A matrix comes as 16-bit integers, with a scale for each row. It becomes a list of rows. */
+function unpack({ values, scales }) {
+  const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  if (!scales) return new Float32Array(bytesOf(values).buffer);
+  const integers = new Int16Array(bytesOf(values).buffer);
+  const rowScales = new Float32Array(bytesOf(scales).buffer);
+  const width = integers.length / rowScales.length;
+  return Array.from(rowScales, (scale, row) => {
+    const numbers = new Float32Array(integers.subarray(row * width, (row + 1) * width));
+    return numbers.map((number) => number * scale);
+  });
+}
+
+/** Nearly all the time goes here. Four sums at once are twice as quick as one. */
+function dot(a, b) {
+  let [first, second, third, fourth, i] = [0, 0, 0, 0, 0];
+  for (; i + 3 < a.length; i += 4) {
+    first += a[i] * b[i];
+    second += a[i + 1] * b[i + 1];
+    third += a[i + 2] * b[i + 2];
+    fourth += a[i + 3] * b[i + 3];
+  }
+  for (; i < a.length; i++) first += a[i] * b[i];
+  return first + second + third + fourth;
+}
+
+function multiply(matrix, x, bias) {
+  const product = bias ? bias.slice() : new Float32Array(matrix.length);
+  for (let row = 0; row < matrix.length; row++) product[row] += dot(matrix[row], x);
+  return product;
+}
+
+function add(a, b) {
+  return a.map((number, i) => number + b[i]);
+}
+
+function softmax(scores) {
+  const highest = scores.reduce((a, b) => Math.max(a, b));
+  const weights = scores.map((score) => Math.exp(score - highest));
+  const total = sum(weights);
+  return weights.map((weight) => weight / total);
+}
+
+const ACTIVATIONS = {
+  squared_relu: (x) => Math.max(x, 0) ** 2,
+  gelu: (x) => (x / 2) * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x ** 3))),
+};
+
+class GPT {
+  constructor(config, packed) {
+    this.config = config;
+    this.weights = {};
+    for (const [name, weight] of Object.entries(packed)) this.weights[name] = unpack(weight);
+    this.emptyCache();
+  }
+
+  /** The key-value cache: what the tokens in `ids` left behind, so that each is read only once. */
+  emptyCache() {
+    const { layers, heads } = this.config;
+    const listOf = (length, make) => Array.from({ length }, make);
+    this.ids = [];
+    this.blocks = listOf(layers, () => ({ heads: listOf(heads, () => ({ keys: [], values: [] })) }));
+    this.pointerKeys = [];
+  }
+
+  /** The next token's probabilities. When the context is full, its oldest third is dropped. */
+  predict(ids) {
+    const third = Math.max(Math.floor(this.config.context / 3), 1);
+    const thirdsDropped = Math.max(Math.ceil((ids.length - this.config.context) / third), 0);
+    const visible = ids.slice(thirdsDropped * third);
+    const goesOn = visible.length > this.ids.length && this.ids.every((id, i) => id === visible[i]);
+    if (!goesOn) this.emptyCache();
+    const x = visible.slice(this.ids.length).map((id) => this.read(id)).at(-1);
+    const probabilities = softmax(this.logits(x));
+    return this.config.pointer ? this.mixInCopying(probabilities, x) : probabilities;
+  }
+
+  /** One more token's hidden state: all but the output layer. */
+  read(id) {
+    const position = this.ids.push(id) - 1;
+    let x = this.weights["token_embedding.weight"][id];
+    if (this.config.positions === "learned") {
+      x = add(x, this.weights["position_embedding.weight"][position]);
+    }
+    if (this.config.embedding_norm) x = this.norm("embedding_norm", x);
+    for (const [number, cache] of this.blocks.entries()) {
+      const block = `blocks.${number}`;
+      x = add(x, this.attention(block, this.norm(`${block}.attention_norm`, x), position, cache));
+      x = add(x, this.feedForward(block, this.norm(`${block}.feed_forward_norm`, x), cache));
+    }
+    x = this.norm("final_norm", x);
+    if (this.config.pointer) this.pointerKeys.push(this.pointerParts(x).key);
+    return x;
+  }
+
+  linear(name, x) {
+    return multiply(this.weights[`${name}.weight`], x, this.weights[`${name}.bias`]);
+  }
+
+  norm(name, x) {
+    const mean = sum(x) / x.length;
+    const centred = x.map((number) => number - mean);
+    const deviation = Math.sqrt(dot(centred, centred) / x.length + 1e-5);
+    const [gain, bias] = [this.weights[`${name}.weight`], this.weights[`${name}.bias`]];
+    return centred.map((number, i) => (number / deviation) * (gain?.[i] ?? 1) + (bias?.[i] ?? 0));
+  }
+
+  attention(block, x, position, cache) {
+    const { width, heads } = this.config;
+    const size = width / heads;
+    const projected = this.linear(`${block}.attention.query_key_value`, x);
+    const attended = new Float32Array(width);
+    for (const [head, { keys, values }] of cache.heads.entries()) {
+      const start = head * size;
+      const part = (n) => projected.subarray(n * width + start, n * width + start + size);
+      const query = this.rotate(part(0), position);
+      keys.push(this.rotate(part(1), position));
+      values.push(part(2));
+      const weights = softmax(multiply(keys, query).map((score) => score / Math.sqrt(size)));
+      for (const [token, value] of values.entries()) {
+        for (let i = 0; i < size; i++) attended[start + i] += weights[token] * value[i];
+      }
+    }
+    return this.linear(`${block}.attention.output`, attended);
+  }
+
+  rotate(x, position) {
+    if (this.config.positions !== "rotary") return x;
+    const turned = new Float32Array(x.length);
+    for (let i = 0; i < x.length; i += 2) {
+      const angle = position * 1000 ** (-i / x.length);
+      const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+      turned[i] = x[i] * cos - x[i + 1] * sin;
+      turned[i + 1] = x[i] * sin + x[i + 1] * cos;
+    }
+    return turned;
+  }
+
+  feedForward(block, x, cache) {
+    const previous = cache.lastInput;
+    cache.lastInput = x;
+    if (this.config.token_shift && previous) {
+      const mix = this.weights[`${block}.feed_forward.token_shift.mix`];
+      x = x.map((number, i) => number + mix[i] * previous[i]);
+    }
+    const hidden = this.linear(`${block}.feed_forward.expand`, x);
+    const activation = ACTIVATIONS[this.config.activation];
+    return this.linear(`${block}.feed_forward.output`, hidden.map(activation));
+  }
+
+  logits(x) {
+    if (!this.config.tied_output) return this.linear("output", x);
+    const gained = x.map((number, i) => number * this.weights["output.gain"][i]);
+    return multiply(this.weights["token_embedding.weight"], gained, this.weights["output.bias"]);
+  }
+
+  pointerParts(x) {
+    const parts = this.linear("pointer.query_key_sentinel", x);
+    const size = (parts.length - 1) / 2;
+    return { query: parts.subarray(0, size), key: parts.subarray(size, -1), sentinel: parts.at(-1) };
+  }
+
+  /** p = gate · softmax(logits) + copy */
+  mixInCopying(probabilities, x) {
+    const { query, sentinel } = this.pointerParts(x);
+    const scores = multiply(this.pointerKeys, query).map((score) => score / Math.sqrt(query.length));
+    const shares = softmax([...scores, sentinel]);
+    const gate = shares.at(-1);
+    const mixed = probabilities.map((probability) => gate * probability);
+    for (const [position, id] of this.ids.entries()) mixed[id] += shares[position];
+    return mixed;
+  }
+}

@@ -1,0 +1,123 @@
+"""The exported page, opened from a file with no network, against genlab itself."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import genlab
+from genlab.export.web_page import web_page
+from genlab.folders import DEMOS
+from genlab.runs.run import Run, find_runs
+from genlab.vocab import VocabOptions
+from tests.exported import AWKWARD, DESIGNS, OPTIONS, REAL_BOOKS, passages_of, random_run
+from tests.helpers import STORY, book_text
+
+BROKEN = "A won-\nderful, wonderful hind-\n and fore and hind sea-\nside, Anglo-\nSaxon sea-side."
+ENCODE = "texts => texts.map((text) => writerOf(0).vocabulary.encode(text))"
+RENDER = "lists => lists.map((ids) => writerOf(0).vocabulary.render(ids))"
+PREDICT = "lists => lists.map((ids) => [...writerOf(0).network.predict(ids)])"
+WRITE = """([prompt, words]) =>
+  [...writerOf(0).write(prompt, { words, temperature: 0, allowUnk: false, random: Math.random })]
+"""
+
+
+@pytest.fixture(scope="module")
+def phone(browser):
+    with browser.new_context(viewport={"width": 360, "height": 700}, offline=True) as context:
+        yield context
+
+
+@pytest.fixture
+def opened(phone, tmp_path):
+    page, faults = phone.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog))
+    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r))
+
+    def open_page(*runs, prompt=None):
+        (tmp_path / "page.html").write_text(web_page(runs, prompt), "utf-8")
+        page.goto((tmp_path / "page.html").as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert not faults
+
+
+def check_coding(page, vocabulary, texts):
+    encoded = [vocabulary.encode(text) for text in texts]
+    assert page.evaluate(ENCODE, texts) == encoded
+    assert page.evaluate(RENDER, encoded) == [vocabulary.render(ids) for ids in encoded]
+
+
+def check_probabilities(page, model, ids, lengths):
+    prompts = [ids[:length] for length in lengths]
+    expected = [model.next_token_probabilities(prompt) for prompt in prompts]
+    assert np.abs(np.array(page.evaluate(PREDICT, prompts)) - expected).max() < 0.001
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+def test_every_kind_of_vocabulary_gives_the_same_indexes_and_text(opened, tmp_path, options):
+    run = random_run(tmp_path / "run", OPTIONS[options])
+    page, model = opened(run), genlab.load(run.folder)
+    check_coding(page, model.vocabulary, [*AWKWARD, BROKEN, *passages_of(STORY[:20_000])])
+
+    tokens = round(4 * page.evaluate("models[0].writing.tokens_per_word"))
+    for prompt in ("", "“It was (so ", 'She said, "Go.'):
+        expected = model.generate(prompt, tokens, style="natural", temperature=0).ids
+        assert page.evaluate(WRITE, [prompt, 4])[:40] == expected[:40]
+
+
+@pytest.mark.parametrize("book", REAL_BOOKS)
+def test_real_passages_give_the_same_indexes_and_text(opened, tmp_path, corpora, book):
+    text = book_text(corpora / book)[:40_000]
+    for options in (VocabOptions(size=1_500), VocabOptions(kind="subword", size=600)):
+        run = random_run(tmp_path / options.kind, options, text=text)
+        check_coding(opened(run), genlab.load(run.folder).vocabulary, passages_of(text))
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_probabilities_agree_past_the_context_too(opened, tmp_path, design):
+    run = random_run(tmp_path / "run", design=design)
+    model = genlab.load(run.folder)
+    ids = model.vocabulary.encode(STORY[:400])
+    check_probabilities(opened(run), model, ids, [*range(1, 30), 5, 5])
+
+
+def test_a_trained_model_agrees_and_ends_where_genlab_does(opened):
+    run = Run(DEMOS / "word-all")
+    page, model = opened(run), genlab.load(run.folder)
+    check_probabilities(page, model, model.vocabulary.encode(STORY[:900]), range(1, 90))
+    for prompt in ("Elizabeth was", "“My dear Mr."):
+        expected = model.generate(prompt, 30, style="natural", temperature=0).ids
+        assert page.evaluate(WRITE, [prompt, 30]) == expected
+    assert len(web_page([run]).encode()) <= 5_000_000
+
+
+def test_a_sweep_has_a_slider_and_the_cards_are_the_text(opened):
+    runs = [
+        run for run in find_runs(DEMOS) if run.folder.name in ("word-30", "word-100", "word-500")
+    ]
+    page = opened(*runs, prompt="Elizabeth was")
+    expect(page.locator("#size-shown")).to_have_text("500 words")
+    page.get_by_label("Vocabulary size").fill("0")
+    expect(page.locator("#size-shown")).to_have_text("30 words")
+    expect(page.locator("#writing")).to_have_attribute("aria-busy", "false")
+    expect(page.locator("#going-in li").first).to_have_text("elizabethUNK 29")
+
+    vocabulary = genlab.load(DEMOS / "word-30").vocabulary
+    ids = [int(index) for index in page.locator("#coming-out small").all_text_contents()]
+    assert len(ids) >= 60
+    shown = page.locator("#writing").text_content()
+    assert shown == vocabulary.decode(vocabulary.encode("Elizabeth was") + ids)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_what_people_typed_stays_text_and_the_book_stays_out(opened, tmp_path):
+    trap = "</textarea></script><img src=x onerror=alert(1)>"
+    run = random_run(tmp_path / "run", VocabOptions(markers=(trap,)), name=trap)
+    page = opened(run, prompt=trap)
+    expect(page.locator("h1")).to_contain_text(trap)
+    expect(page.locator("#going-in li")).to_contain_text(trap.replace(" ", "␣"))
+    assert not page.locator("img").count()
+    assert STORY[2_000:2_030] not in web_page([run])

@@ -1,0 +1,116 @@
+"""The exported folder, in the transformers library, against genlab itself."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import genlab
+from genlab.export.hugging_face.tokenizer import make_tokenizer
+from genlab.folders import DEMOS
+from genlab.vocab import build_vocabulary, split_text
+from genlab.vocab.broken_words import BROKEN
+from tests.exported import AWKWARD, OPTIONS, REAL_BOOKS, TEXT, passages_of, random_run
+from tests.helpers import STORY, book_text, vocabulary_of
+
+# It is given folders and a text, and prints what it finds. It cannot import genlab.
+WITHOUT_GENLAB = """
+import json, sys
+sys.modules["genlab"] = None
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer, pipeline
+
+text, *folders = sys.argv[1:]
+for folder in folders:
+    trust = {"trust_remote_code": "textbook" not in folder}
+    tokenizer = AutoTokenizer.from_pretrained(folder, **trust)
+    model = AutoModelForCausalLM.from_pretrained(folder, **trust)
+    ids = tokenizer(text).input_ids
+    padded = torch.tensor([ids[:8], [0, 0, *ids[:6]]])
+    logits = model(padded, attention_mask=torch.tensor([[1] * 8, [0, 0] + [1] * 6])).logits
+    [written] = pipeline("text-generation", folder, **trust)("It was")
+    greedy = model.generate(torch.tensor([ids[:3]]), do_sample=False)[0, 3:]
+    print(json.dumps({
+        "class": type(model).__name__,
+        "ids": ids,
+        "probabilities": logits[:, -1].softmax(-1).tolist(),
+        "written": written["generated_text"],
+        "greedy": greedy.tolist(),
+    }))
+"""
+
+
+def check_indexes(vocabulary, texts):
+    tokenizer = make_tokenizer(vocabulary)
+    for text in texts:
+        assert tokenizer.encode(text).ids == vocabulary.encode(text), text
+
+
+@pytest.mark.parametrize("options", OPTIONS.values(), ids=OPTIONS)
+def test_every_kind_of_vocabulary_gives_the_same_indexes(options):
+    vocabulary = build_vocabulary(split_text(TEXT, options), options)
+    check_indexes(vocabulary, [*AWKWARD, *passages_of(STORY), "won-\nderful Anglo-\nSaxon"])
+
+
+@pytest.mark.parametrize("book", REAL_BOOKS)
+def test_real_passages_give_the_same_indexes(corpora, book):
+    text = book_text(corpora / book)[:60_000]
+    passages = [passage for passage in passages_of(text) if not BROKEN.search(passage)]
+    assert len(passages) > 2
+    for kind in ("word", "subword", "char"):
+        check_indexes(vocabulary_of(text, kind=kind, size=600), passages)
+
+
+@pytest.mark.parametrize("kind", ["word", "subword", "char"])
+def test_decoding_mends_the_commonest_spaces(kind):
+    text = "“it’s late,” she said (to nobody)."
+    tokenizer = make_tokenizer(vocabulary_of(text * 3, kind=kind))
+    assert tokenizer.decode(tokenizer.encode(text).ids) == text
+
+
+def test_transformers_opens_the_folder_without_genlab(command, tmp_path):
+    pytest.importorskip("transformers")
+    runs = {
+        "own": random_run(tmp_path / "a", OPTIONS["subword lines"]).folder,
+        "demo": DEMOS / "word-2000",
+        "textbook": random_run(tmp_path / "b", OPTIONS["capitals"], "textbook").folder,
+    }
+    for name, folder in runs.items():
+        command("export", folder, "--format", "transformers", "--out", tmp_path / name)
+    assert not list((tmp_path / "textbook").glob("*.py"))
+    assert "Jane Austen" in (tmp_path / "demo" / "README.md").read_text("utf-8")
+
+    text = AWKWARD[0] + AWKWARD[1]
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}
+    done = subprocess.run(
+        [sys.executable, "-c", WITHOUT_GENLAB, text, *runs],
+        cwd=tmp_path,
+        env=os.environ | offline,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    for (name, folder), line in zip(runs.items(), done.stdout.splitlines(), strict=True):
+        found, model = json.loads(line), genlab.load(folder)
+        ids = model.vocabulary.encode(text)
+        assert (found["class"] == "GPT2LMHeadModel") == (name == "textbook")
+        assert found["ids"] == ids
+        whole, padded = found["probabilities"]
+        assert np.abs(whole - model.next_token_probabilities(ids[:8])).max() < 0.0001
+        if name != "textbook":  # GPT-2 counts padding among its positions
+            assert np.abs(padded - model.next_token_probabilities(ids[:6])).max() < 0.0001
+        assert found["written"].startswith("It was") and len(found["written"]) > 12
+        assert found["greedy"] == greedily(model, ids[:3], len(found["greedy"]))
+
+
+def greedily(model, prompt, tokens):
+    ids = list(prompt)
+    for _ in range(tokens):
+        probabilities = model.next_token_probabilities(ids)
+        if model.vocabulary.unk is not None:
+            probabilities[model.vocabulary.unk] = 0
+        ids.append(int(probabilities.argmax()))
+    return ids[len(prompt) :]
