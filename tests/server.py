@@ -43,7 +43,7 @@ def serving(home, *options, command=GENLAB_APP, cwd=None, **environment):
 
 
 class Visitor:
-    def __init__(self, url, token=None, host=None):
+    def __init__(self, url, token=None, host=None, headers=None):
         self.url, self.token, self.http = url, token or secrets.token_hex(16), requests.Session()
         self.http.get(f"{url}/_stcore/health", timeout=30)
         self.xsrf = self.http.cookies["_streamlit_xsrf"]
@@ -53,7 +53,8 @@ class Visitor:
             sock=socket.create_connection(("127.0.0.1", port)),
             subprotocols=["streamlit", self.xsrf],
             additional_headers={
-                "Cookie": f"_streamlit_xsrf={self.xsrf}; genlab_visitor={self.token}"
+                "Cookie": f"_streamlit_xsrf={self.xsrf}; genlab_visitor={self.token}",
+                **(headers or {}),
             },
             max_size=None,
             max_queue=None,

@@ -13,6 +13,7 @@ def add_commands(commands: Commands) -> None:
     add("--port", type=int, help="default: 8501, or the next free one")
     add("--address", help="default: this machine only; any wider address turns on --shared")
     add("--shared", action="store_true", help="give each visitor a private workspace")
+    add("--framed", action="store_true", help="for another site's frame; it needs HTTPS")
     add("--no-browser", action="store_true", help="do not open a browser tab")
 
 
@@ -23,5 +24,7 @@ def app(args: Namespace) -> Result:
     if args.shared:
         os.environ["GENLAB_SHARED"] = "1"
     settings = {"port": args.port, "address": args.address, "headless": args.no_browser or None}
+    if args.framed or "SPACE_ID" in os.environ:  # a Hugging Face Space is always in a frame
+        settings |= {"xsrfCookieSameSite": "none", "xsrfCookiePartitioned": True}
     flags = [f"--server.{name}={value}" for name, value in settings.items() if value is not None]
     sys.exit(streamlit(["run", str(APP), *flags], prog_name="streamlit"))

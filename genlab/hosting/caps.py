@@ -1,6 +1,5 @@
 """The caps that a host puts on visitors. docs/hosting.md describes each."""
 
-import ipaddress
 import math
 import os
 from collections.abc import Sequence
@@ -63,16 +62,3 @@ def seconds_for(config: TrainConfig, budget: Budget, vocabulary: Any) -> float:
     if budget.epochs:
         return expected_seconds(config.model, budget.epochs * sum(vocabulary["counts"]))
     return budget.seconds
-
-
-def is_shared(address: str | None) -> bool:
-    """Whether visitors get private workspaces, given the address that the server listens on."""
-    asked = os.environ.get("GENLAB_SHARED", "").strip().lower() not in ("", "0", "false", "no")
-    return asked or not is_loopback(address)
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,15 +1,11 @@
-"""The queue of runs that wait to be trained, and the one worker process that serves it.
+"""The queue of runs that wait to be trained, and how a worker serves it.
 
 The queue is a folder of tickets, so it outlives the server, and a waiting run costs no memory.
 Waiting changes nothing in the run's own folder.
 """
 
-import subprocess
-import sys
-import threading
-import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,26 +13,21 @@ from filelock import FileLock, Timeout
 
 from genlab.errors import GenlabError
 from genlab.files import remove_file
-from genlab.folders import PACKAGE
 from genlab.hosting.tickets import Ticket, read_tickets, write_ticket
+from genlab.hosting.workers import Workers
 from genlab.runs.records import BUSY, Progress, State
 from genlab.runs.run import INFO, PROGRESS, Run
 from genlab.training.config import Budget
 
 FOLDER = ".line"  # as genlab 0.1 named it, so that jobs that wait during an update are kept
-WORKER_START_SECONDS = 2  # how long a new worker may take to acquire its lock
 Trainer = Callable[[Run, Budget], None]
 
 
 class JobQueue:
-    def __init__(self, home: Path, *, polite: bool = False) -> None:
-        """A `polite` worker leaves one processor core to the pages."""
+    def __init__(self, home: Path, *, shared: bool = False) -> None:
         self.home = home
         self.folder = home / FOLDER
-        self.polite = polite
-        self._worker: subprocess.Popen[bytes] | None = None
-        self._worker_started = 0.0
-        self._starting = threading.Lock()
+        self.workers = Workers(self.folder, shared=shared)
 
     def join(self, run: Run, budget: Budget) -> None:
         with run.locked():
@@ -88,56 +79,40 @@ class JobQueue:
             return False
 
     def wake_worker(self) -> None:
-        with self._starting:
-            is_new = time.monotonic() - self._worker_started < WORKER_START_SECONDS
-            if self._worker and self._worker.poll() is None and is_new:
-                return
-            with suppress(Timeout), self._worker_lock(patience=0):
-                self._worker = self._start_worker()
-                self._worker_started = time.monotonic()
+        self.workers.wake(len(self.waiting()))
 
-    def serve(self, train: Trainer) -> None:
-        """Be the worker: train the runs in turn, and return when there are none."""
-        with suppress(Timeout):  # another worker is serving
+    def serve(self, train: Trainer, slot: int = 0) -> None:
+        """Be a worker: train the runs in turn, and return when there are none."""
+        with suppress(Timeout):  # another worker has this place
             while self.waiting():  # a run may join just as the lock is released
-                with self._worker_lock(patience=2):
-                    while tickets := read_tickets(self.folder):
-                        self._serve_one(tickets[0], train)
+                with self.workers.lock(slot, patience=2):
+                    while self.waiting():
+                        self._serve_next(train, slot)
 
-    def _serve_one(self, ticket: Ticket, train: Trainer) -> None:
+    def _serve_next(self, train: Trainer, slot: int) -> None:
+        """What goes wrong is noted in the run, and must not hold up the others."""
+        with suppress(GenlabError, OSError), ExitStack() as held:
+            with FileLock(self.folder / "taking.lock"):  # so that no two workers take one run
+                tickets = read_tickets(self.folder)
+                budget = self._take(tickets[0], held) if tickets else None
+            if budget:
+                self.workers.note_run(slot, tickets[0].run)
+                train(tickets[0].run, budget)
+
+    def _take(self, ticket: Ticket, held: ExitStack) -> Budget | None:
+        """Lock the ticket's run, and mark it as training. None if there is nothing to train."""
         run = ticket.run
         try:
             if not (run.folder / INFO).exists():
-                ticket.cancel()
-                return
-            with run.locked(patience=5):
-                if ticket not in read_tickets(self.folder):
-                    return  # it has just left the queue
-                progress = run.progress()
-                run.write(PROGRESS, _beginning(progress, "training"))
-                ticket.cancel()
-                train(run, ticket.budget or progress.budget)
-        except (GenlabError, OSError):  # it is noted in the run, and must not hold up the others
+                return None
+            held.enter_context(run.locked(patience=5))
+            if ticket not in read_tickets(self.folder):
+                return None  # it has just left the queue
+            progress = run.progress()
+            run.write(PROGRESS, _beginning(progress, "training"))
+            return ticket.budget or progress.budget
+        finally:
             ticket.cancel()
-
-    def _worker_lock(self, patience: float) -> FileLock:
-        return FileLock(self.folder / "worker.lock", timeout=patience)
-
-    def _start_worker(self) -> subprocess.Popen[bytes]:
-        """Detached, so that Ctrl-C in the server's terminal does not end the training."""
-        command = [sys.executable, "-m", "genlab.worker", str(self.home)]
-        if self.polite:
-            command.append("--polite")
-        with (self.folder / "worker.log").open("wb") as log:
-            return subprocess.Popen(
-                command,
-                cwd=PACKAGE.parent,  # where `genlab` is found, even if it was never installed
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,  # Windows ignores this, and the others ignore the flag
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
 
 
 def _mark_as_left(run: Run) -> None:

@@ -32,8 +32,8 @@ def choose_device(name: str) -> str:
     return name
 
 
-def share_cores(spare: int = 0) -> None:
-    torch.set_num_threads(max(min(torch.get_num_threads() - spare, MOST_THREADS), 1))
+def share_cores(threads: int | None = None) -> None:
+    torch.set_num_threads(min(threads or torch.get_num_threads(), MOST_THREADS))
 
 
 @contextmanager

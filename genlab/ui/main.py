@@ -1,5 +1,9 @@
 """The frame around every page."""
 
+import gc
+import sys
+from functools import cache
+
 import streamlit as st
 import torch
 
@@ -9,12 +13,14 @@ from genlab.ui.binding import save_edits
 from genlab.ui.browser_tab import this_tab
 from genlab.ui.navigation import GROUPS, page
 from genlab.ui.sidebar import show_in_use
-from genlab.ui.visitor import remember_visitor, workspace
+from genlab.ui.visitor import forget_workspace, remember_visitor, workspace
 from genlab.ui.widgets.messages import reporting
 
 
 def show_app() -> None:
     torch.set_num_threads(1)  # pages predict one token at a time, and the worker needs the cores
+    _tune_python()
+    forget_workspace()
     st.set_page_config(
         page_icon="📖",  # a Material icon here would be fetched from Google
         layout="wide",
@@ -39,3 +45,11 @@ def show_app() -> None:
         with in_use:
             show_in_use(current.title)
     show_toasts()
+
+
+@cache
+def _tune_python() -> None:
+    """Two defaults that would make every page wait while one visitor's book is read."""
+    gc.freeze()  # or each full collection walks all of torch's objects again
+    gc.set_threshold(50_000)
+    sys.setswitchinterval(0.0005)  # a page waits this long for its turn after each file it reads

@@ -2,24 +2,26 @@
 
 import secrets
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import streamlit as st
 
 from genlab import folders
 from genlab.errors import GenlabError
-from genlab.hosting.caps import Caps, is_loopback, is_shared
+from genlab.hosting.access import is_local_request, is_shared
+from genlab.hosting.caps import Caps
 from genlab.hosting.queue import JobQueue
 from genlab.hosting.workspace import Workspace, tidy_up
 
 COOKIE = "genlab_visitor"
-# Tabs that are opened together on a first visit each get a token of their own. The cookie holds
-# only one, and the other tabs report it, and take it over.
+# Tabs that are opened together on a first visit each get a token of their own. The browser holds
+# only one, and the other tabs report it, and take it over. So does a tab whose cookie a proxy has
+# dropped. In another site's frame, a browser takes only a cookie that is kept apart for that site.
 SHARE_TOKEN = """
 export default function ({ data: { name, token }, setStateValue }) {
   const read = () => document.cookie.match(`(?:^|; )${name}=([A-Za-z0-9]{32})(?:;|$)`)?.[1];
-  const secure = location.protocol === "https:" ? "; Secure" : "";
-  document.cookie = `${name}=${read() ?? token}; Path=/; Max-Age=2592000; SameSite=Lax${secure}`;
+  const cookie = `${name}=${read() ?? token}; Path=/; Max-Age=2592000`;
+  document.cookie = `${cookie}; SameSite=Lax${location.protocol === "https:" ? "; Secure" : ""}`;
+  if (!read()) document.cookie = `${cookie}; SameSite=None; Secure; Partitioned`;
   let reported = token;
   const report = () => {
     const held = read();
@@ -33,11 +35,23 @@ export default function ({ data: { name, token }, setStateValue }) {
 
 
 def workspace() -> Workspace:
-    if not is_shared(st.get_option("server.address")):
-        # Another name for this machine means a proxy, or a web page that is after the owner's runs.
-        host = st.context.headers.get("Host", "localhost")
-        if not is_loopback(urlsplit(f"//{host}").hostname):
-            raise GenlabError("This genlab is private. To let others in, start it with --shared.")
+    """Found once for each update of the page, since every widget asks."""
+    if "workspace" not in st.session_state:
+        st.session_state.workspace = _find_workspace()
+    return st.session_state.workspace
+
+
+def forget_workspace() -> None:
+    st.session_state.pop("workspace", None)
+
+
+def _find_workspace() -> Workspace:
+    if not is_shared(st.get_option("server.address"), _secret("GENLAB_SHARED")):
+        if not is_local_request(st.context.headers):
+            raise GenlabError(
+                "This genlab is private. To let others in, start it with --shared, or set "
+                "GENLAB_SHARED = true."
+            )
         _tidy_up(folders.home(), None)
         return Workspace(folders.home(), _queue(folders.home(), shared=False))
     if "visitor" not in st.session_state:
@@ -58,11 +72,18 @@ def remember_visitor() -> None:
         f"{caps.idle_hours:g} hours without a visit: download what you want to keep."
     )
     reported = st.session_state.get("cookie", {}).get("token")
-    if _is_token(reported):
+    if _is_token(reported) and reported != st.session_state.visitor:
         st.session_state.visitor = reported
+        forget_workspace()
     share_token = st.components.v2.component("genlab_cookie", js=SHARE_TOKEN)
     data = {"name": COOKIE, "token": st.session_state.visitor}
     share_token(data=data, key="cookie", on_token_change=lambda: None)
+
+
+@st.cache_resource(show_spinner=False)
+def _secret(name: str) -> object:
+    """Streamlit makes environment variables of its secrets, but not of `true`."""
+    return st.secrets.get(name) if st.secrets.load_if_toml_exists() else None
 
 
 def _is_token(value: object) -> bool:
@@ -71,7 +92,7 @@ def _is_token(value: object) -> bool:
 
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _queue(home: Path, shared: bool) -> JobQueue:
-    return JobQueue(home, polite=shared)
+    return JobQueue(home, shared=shared)
 
 
 @st.cache_resource(ttl=60, max_entries=4, show_spinner=False)

@@ -18,7 +18,7 @@ from tests.server import Visitor, serving
 
 ARRIVALS = 1.0  # seconds between one visitor and the next
 THINKING = 1.0  # seconds between a visitor's clicks
-MOST_SECONDS = 900
+MOST_SECONDS = 1_800
 
 
 def visit(url, text, number, visitors):

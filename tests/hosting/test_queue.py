@@ -21,9 +21,9 @@ KILLS = int(os.environ.get("GENLAB_KILLS", "3"))
 def queue(home):
     queue = JobQueue(home)
     yield queue
-    if queue._worker:
-        queue._worker.kill()
-        queue._worker.wait()
+    for worker in queue.workers.processes.values():
+        worker.kill()
+        worker.wait()
 
 
 def test_the_worker_serves_the_queue_in_order_and_then_exits(queue, home):
@@ -48,7 +48,7 @@ def test_the_worker_serves_the_queue_in_order_and_then_exits(queue, home):
     ]
     assert first.figures()["perplexity"] > 1
     assert leaver.checkpoint() is None
-    assert queue._worker.wait(60) == 0
+    assert queue.workers.processes[0].wait(60) == 0
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
@@ -62,10 +62,13 @@ def test_a_killed_worker_loses_nothing(queue, run, home, seed):
         time.sleep(random.Random(seed).uniform(0, 6))
     else:
         wait_for(lambda: victim.checkpoint())
-        while not any(victim.folder.glob(".model*.part")) and queue._worker.poll() is None:
+        while (
+            not any(victim.folder.glob(".model*.part"))
+            and queue.workers.processes[0].poll() is None
+        ):
             pass
-    queue._worker.kill()
-    queue._worker.wait()
+    queue.workers.processes[0].kill()
+    queue.workers.processes[0].wait()
 
     assert genlab.load(run.folder).generate(seed=0).ids == finished
     assert queue.progress(victim).state == "interrupted"
@@ -103,7 +106,7 @@ def test_tickets_that_are_open_are_served_once_each(queue, home, open_tickets):
 
     open_tickets.clear()
     assert queue.waiting() == []
-    assert {path.name for path in queue.folder.iterdir()} <= {"worker.lock"}
+    assert {path.suffix for path in queue.folder.iterdir()} <= {".lock", ".run"}
 
 
 def test_waiting_and_leaving_change_nothing_in_a_finished_run(queue, run, open_tickets):

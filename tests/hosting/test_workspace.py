@@ -3,7 +3,8 @@ import os
 import pytest
 
 from genlab import GenlabError
-from genlab.hosting.caps import Caps, is_shared
+from genlab.hosting.access import is_shared
+from genlab.hosting.caps import Caps
 from genlab.hosting.uploads import Upload
 from genlab.hosting.workspace import Workspace, tidy_up
 from genlab.kinds import open_model

@@ -47,6 +47,10 @@ def test_started_from_anywhere_it_is_private_and_quiet(home, tmp_path):
             assert owner.sees("Train a tiny GPT")
             assert stranger.sees("This genlab is private")
             assert not stranger.sees("All runs")
+        for header in ("X-Forwarded-For", "Forwarded", "X-Real-IP", "Cf-Connecting-Ip"):
+            with Visitor(url, host="localhost", headers={header: "192.0.2.1"}) as tunnelled:
+                tunnelled.open("models")
+                assert tunnelled.sees("This genlab is private")
 
 
 def test_visitors_keep_their_own_work_and_see_nobody_elses(home):
@@ -54,8 +58,8 @@ def test_visitors_keep_their_own_work_and_see_nobody_elses(home):
         with Visitor(url) as first, Visitor(url) as second:
             start_training(first, "qzx-diary.txt", 60)
             start_training(second, "other.txt", 1)
-            wait_for(lambda: second.update() or second.sees("number 1 in the queue"))
-            second.press("Leave the queue")
+            wait_for(lambda: second.update() or second.sees("Waiting behind 1 person: about"))
+            second.press("Cancel")
             for page in ("", "vocabulary", "train", "generate", "compare", "models"):
                 second.open(page)
                 assert not second.sees("qzx")

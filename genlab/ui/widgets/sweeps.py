@@ -17,20 +17,19 @@ from genlab.novel.planning import describe
 from genlab.novel.sizes import default_sizes, notes_on_same_sizes, parse_sizes, vocabularies_for
 from genlab.novel.sweep import Sweep
 from genlab.novel.verdict import setbacks
-from genlab.runs.records import BASE, SCRATCH
+from genlab.runs.records import BASE, SCRATCH, Progress
 from genlab.runs.sweeps import is_cut_short, terms_of
 from genlab.training.config import SWEEP_SECONDS, Budget, TrainOptions
-from genlab.ui.actions import action_button, rerun_if_pressed, show_failure, tell
+from genlab.ui.actions import action_button, show_failure, tell
 from genlab.ui.binding import bind, change, number, saved, select
 from genlab.ui.loading import OpenBook, split_of, vocabulary_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import DEVICE, DEVICE_NAMES, longest_seconds, on_present_device
 from genlab.ui.widgets.current_book import check_still_current
 from genlab.ui.widgets.head_start import START, real_start, start_control
-from genlab.ui.widgets.messages import reporting
+from genlab.ui.widgets.polling import follow, status
 from genlab.ui.widgets.token_view import show_tokens
 from genlab.ui.widgets.typesetting import typeset_view
-from genlab.ui.widgets.watching import POLL_SECONDS, status
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
 from genlab.wording import count, literal
@@ -157,20 +156,17 @@ def _finish(run_ids: list[str], budget: Budget) -> None:
     workspace().finish_sweep(run_ids)
 
 
-@st.fragment(run_every=POLL_SECONDS)
 def watch_sweep(busy: list[SavedRun], done: int, total: int) -> None:
-    rerun_if_pressed()
-    with reporting():
-        space, run = workspace(), busy[0].run
-        if not space.queue.is_busy(run):
-            st.rerun()  # there is a new result to show
-        progress = space.queue.progress(run)
+    run = busy[0].run
+
+    def show(progress: Progress) -> None:
         doing = f"Model {done + 1} of {total}, {describe(vocabulary_of(run))}. "
-        stop = partial(space.stop, [each.id for each in busy])
+        stop = partial(workspace().stop, [each.id for each in busy])
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.progress((done + progress.done) / total, doing + status(run, progress))
             action_button("Stop the sweep", f"stop sweep {sweep_id(busy[0])}", stop)
         if not done and progress.points:
-            show_tokens(
-                "sweep_sample", typeset_view({"So far it writes": progress.points[-1].sample})
-            )
+            sample = typeset_view({"So far it writes": progress.points[-1].sample})
+            show_tokens("sweep_sample", sample)
+
+    follow(run, show)

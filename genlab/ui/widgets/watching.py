@@ -7,18 +7,18 @@ import streamlit as st
 from genlab.hosting.saved_runs import SavedRun
 from genlab.runs.records import BUSY, Progress
 from genlab.runs.run import Run
-from genlab.ui.actions import action_button, rerun_if_pressed
+from genlab.ui.actions import action_button
 from genlab.ui.loading import vocabulary_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.continuing import continue_run, offer_way_back
 from genlab.ui.widgets.head_start import show_first_text, show_known_share, show_origin
 from genlab.ui.widgets.history import explain_chart, show_history
-from genlab.ui.widgets.messages import reporting, show_error
+from genlab.ui.widgets.messages import show_error
 from genlab.ui.widgets.model_picker import open_button
+from genlab.ui.widgets.polling import follow, status
 from genlab.vocab.advice import MOST_UNKNOWN
 from genlab.wording import count, literal
 
-POLL_SECONDS = 1.0
 NEXT_STEP = {"novel": "Generate text", "translation": "Translate with it", "music": "Compose"}
 SCORES = {
     "perplexity": ("Held-out perplexity", "{:,.1f}", "How many tokens it hesitates between."),
@@ -33,7 +33,7 @@ SCORES = {
 def watch(saved: SavedRun) -> None:
     progress = workspace().queue.progress(saved.run)
     if progress.state in BUSY:
-        _while_busy(saved)
+        follow(saved.run, partial(_while_busy, saved))
         explain_chart(progress)
         show_origin(saved.run.info())
         return
@@ -55,42 +55,15 @@ def watch(saved: SavedRun) -> None:
             continue_run(saved)
 
 
-@st.fragment(run_every=POLL_SECONDS)
-def _while_busy(saved: SavedRun) -> None:
-    rerun_if_pressed()
-    with reporting():
-        space = workspace()
-        if not space.queue.is_busy(saved.run):
-            st.rerun()
-        progress = space.queue.progress(saved.run)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.progress(progress.done, status(saved.run, progress))
-            label = "Stop" if progress.state == "training" else "Cancel"
-            action_button(label, f"stop {saved.id}", partial(space.stop, [saved.id]))
-        if progress.points:
-            show_history(saved, progress)
-        else:
-            show_first_text(saved)
-
-
-def status(run: Run, progress: Progress) -> str:
-    if progress.state == "waiting":
-        return _why_waiting(run)
-    if progress.done >= 1:
-        return f"Scoring it on the held-out part: {progress.scored:.0%}"
-    if progress.seconds_left is None:
-        return "Getting ready"
-    return f"Training on {progress.budget.device.upper()}: about {progress.seconds_left:.0f} s left"
-
-
-def _why_waiting(run: Run) -> str:
-    space = workspace()
-    waiting = space.queue.waiting()
-    ahead = waiting.index(run) if run in waiting else 0
-    if space.caps:  # whether the worker is busy with another visitor's run is not known here
-        return f"Waiting behind {count(ahead, 'other run')}" if ahead else "You are next"
-    ahead += sum(busy.run not in waiting for busy in space.busy())
-    return f"Waiting for {count(ahead, 'other run')} to finish" if ahead else "Getting ready"
+def _while_busy(saved: SavedRun, progress: Progress) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(progress.done, status(saved.run, progress))
+        label = "Stop" if progress.state == "training" else "Cancel"
+        action_button(label, f"stop {saved.id}", partial(workspace().stop, [saved.id]))
+    if progress.points:
+        show_history(saved, progress)
+    else:
+        show_first_text(saved)
 
 
 def _outcome(saved: SavedRun, progress: Progress) -> None:
