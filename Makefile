@@ -15,7 +15,12 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "genlab needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	@$(PYTHON) genlab/supported.py
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+ifdef TORCH_INDEX
+	$(BIN)/python -m pip install -c requirements.txt torch --index-url "$(TORCH_INDEX)"
+else ifeq ($(shell uname),Linux)
+	@echo "On Linux, torch brings about 3 GB of CUDA. docs/installing.md has the way to a small build."
+endif
+	$(BIN)/python -m pip install -r requirements.txt -e .
 	touch $@

@@ -93,7 +93,7 @@ def train(
     `progress=False` hides the progress bar.
     """
     from genlab.novel.planning import plan_run
-    from genlab.training.device import choose_device
+    from genlab.training.device_choice import choose_device
 
     if seconds is not None and steps is not None:
         raise GenlabError("Give either seconds or steps, not both.")

@@ -7,7 +7,7 @@ import pytest
 from genlab.folders import PACKAGE
 
 ORDER = [
-    {"errors", "limits", "wording", "folders"},
+    {"errors", "limits", "wording", "folders", "supported"},
     {"arguments", "files", "zips"},
     {"corpus"},
     {"vocab"},

@@ -1,5 +1,6 @@
 """The options that several commands share, and what they turn into."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
@@ -121,8 +122,10 @@ def train_options_from(args: Namespace) -> TrainOptions:
 
 
 def budget_from(args: Namespace) -> Budget:
-    from genlab.training.device import choose_device
+    from genlab.training.device_choice import choose_device, nvidia_advice
 
+    if args.device == "auto" and (advice := nvidia_advice()):
+        print(advice, file=sys.stderr)
     return Budget(
         seconds=args.usual_seconds if args.seconds is None else args.seconds,
         steps=args.steps,

@@ -82,7 +82,7 @@ def resume_sweep(runs: Sequence[Run], args: Namespace) -> Result:
 
 
 def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
-    from genlab.training.device import choose_device
+    from genlab.training.device_choice import choose_device
 
     choose_device(budget.device)  # raises if it is not there, before any run starts over
     interrupted = Event()  # Ctrl-C may come after a run's last step, while it is scored

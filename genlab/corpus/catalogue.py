@@ -1,9 +1,11 @@
 """Public-domain novels to download from Project Gutenberg."""
 
 import os
+import ssl
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from http.client import HTTPException
 from pathlib import Path
 from urllib.error import HTTPError
@@ -43,9 +45,15 @@ def download(listing: Listing, cache: Path) -> tuple[str, bytes]:
     try:
         data = _fetch(listing, f"{base}/cache/epub/{listing.number}/{path.name}")
     except HTTPError as error:
-        raise _failure(listing, f"the server answered with error {error.code}") from error
+        cause = f"the server answered with error {error.code}"
+        if error.code == HTTPStatus.FORBIDDEN:
+            cause = "the server refused (error 403), as it does for some countries and networks"
+        raise _failure(listing, cause) from error
     except (OSError, HTTPException) as error:
-        raise _failure(listing, "you seem to be offline, or the server is not answering") from error
+        cause = "you seem to be offline, or the server is not answering"
+        if isinstance(getattr(error, "reason", None), ssl.SSLError):
+            cause = "the connection is not one that this computer trusts"
+        raise _failure(listing, cause) from error
     if not is_whole_ebook(data.decode(errors="replace")):
         raise _failure(listing, "what came was not the whole book (a Wi-Fi sign-in page, perhaps)")
     with suppress(OSError):  # a full disk only costs a second download
@@ -55,9 +63,13 @@ def download(listing: Listing, cache: Path) -> tuple[str, bytes]:
 
 
 def _fetch(listing: Listing, url: str) -> bytes:
+    import truststore  # python.org's Python for macOS has no certificates of its own
+
+    request = Request(url, headers={"User-Agent": "genlab"})
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     deadline = time.monotonic() + DOWNLOAD_SECONDS
     data = bytearray()
-    with urlopen(Request(url, headers={"User-Agent": "genlab"}), timeout=SILENCE_SECONDS) as reply:
+    with urlopen(request, timeout=SILENCE_SECONDS, context=context) as reply:
         while chunk := reply.read1(1 << 16):
             data += chunk
             check_text_size(listing.title, len(data))

@@ -13,6 +13,7 @@ from genlab.runs.records import Record, RunInfo
 from genlab.scoring.bits_per_char import bits_per_char
 from genlab.scoring.perplexity import OnProgress
 from genlab.training.dataset import Scores, TokenStream
+from genlab.training.device import on_cpu
 from genlab.training.transfer import transfer
 from genlab.vocab import SplitText, Vocabulary, split_text
 from genlab.vocab.scripts import BREAK
@@ -55,7 +56,7 @@ class BookDataset(TokenStream):
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
         scores = super().score(model, on_progress)
         scores |= bits_per_char(self.book, self.vocabulary, scores["perplexity"])
-        return scores | {"variety": self.variety(model)}
+        return scores | {"variety": self.variety(on_cpu(model))}
 
     def sample(self, model: GPT) -> str:
         """A model that knows nothing yet might never end a sentence, so it is not asked to."""

@@ -17,7 +17,7 @@ from genlab.pretraining.pretrainer import Pretrainer, base_config
 from genlab.pretraining.reading_list import read_list
 from genlab.runs.base import Base, BaseInfo
 from genlab.training.config import DEVICES
-from genlab.training.device import choose_device
+from genlab.training.device_choice import choose_device
 
 STATE = ".state.safetensors"  # the weights and the optimiser's averages, until training ends
 SAVE_SECONDS = 60

@@ -12,6 +12,7 @@ from genlab.model.gpt import GPT
 from genlab.runs.records import Checkpoint, Point, Progress, Record, digest, usual_rate
 from genlab.training.config import Budget
 from genlab.training.dataset import Dataset
+from genlab.training.device import on_cpu
 from genlab.training.loop import Report, train
 from genlab.training.loss import sampling_pays
 from genlab.training.session import Session
@@ -123,7 +124,7 @@ class _History:
             epochs=(self.before.tokens + report.session.tokens) / self.dataset.tokens,
             training=None if report.loss is None else math.exp(report.loss),
             held_out=held_out,
-            sample=self.dataset.sample(self.model),
+            sample=self.dataset.sample(on_cpu(self.model)),
         )
         earlier = [each for each in progress.points if each.step < point.step]
         progress.points = [*earlier, point]

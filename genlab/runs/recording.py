@@ -12,7 +12,8 @@ from genlab.runs.run import INFO, PREVIOUS, PROGRESS, WEIGHTS, Run
 from genlab.runs.weights import load_weights, weights_file
 from genlab.training.config import Budget
 from genlab.training.dataset import Dataset
-from genlab.training.device import choose_device, is_out_of_memory
+from genlab.training.device import is_out_of_memory
+from genlab.training.device_choice import choose_device
 from genlab.training.session import Session
 
 MakeDataset = Callable[[Record], Dataset]

@@ -1,35 +1,22 @@
 """Where training runs: the CPU, an NVIDIA GPU (CUDA) or an Apple one (MPS)."""
 
+import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import torch
 
-from genlab.errors import GenlabError
-
 MOST_THREADS = 8  # so small a model gains nothing from more
+Network = TypeVar("Network", bound=torch.nn.Module)
 
 
-def available_devices() -> list[str]:
-    """Fastest first."""
-    devices = []
-    if torch.cuda.is_available():
-        devices.append("cuda")
-    if torch.backends.mps.is_available():
-        devices.append("mps")
-    return [*devices, "cpu"]
+def on_cpu(model: Network) -> Network:
+    """The model or, if it is on a GPU, a copy to write samples with.
 
-
-def choose_device(name: str) -> str:
-    present = available_devices()
-    if name == "auto":
-        return present[0]
-    if name not in present:
-        raise GenlabError(
-            f"There is no {name.upper()} device here that PyTorch can use. "
-            f"Choose auto or {' or '.join(present)}."
-        )
-    return name
+    Writing gives tensors a new shape at each token, and MPS compiles a program for each shape.
+    """
+    return model if next(model.parameters()).is_cpu else copy.deepcopy(model).cpu()
 
 
 def share_cores(threads: int | None = None) -> None:

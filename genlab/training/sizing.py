@@ -113,9 +113,12 @@ def _affordable_size(budget: Budget, tokens: int) -> Size:
 
 
 def _batch_tokens(budget: Budget, tokens: int) -> int:
-    """A short text gets small batches, so that it still gives enough steps to learn in."""
+    """Small enough that the text gives about a hundred steps an epoch, on a GPU too.
+
+    A run ends after ten epochs, so larger batches would be quicker, but learn less.
+    """
     if tokens >= 100_000:
-        return LARGEST_BATCH[budget.device]
+        return min(max(_power_of_two(tokens / 100), 1_024), LARGEST_BATCH[budget.device])
     return min(max(_power_of_two(3 * tokens**0.5), 128), LARGEST_BATCH["cpu"])
 
 

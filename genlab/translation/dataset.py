@@ -1,5 +1,6 @@
 """Sentence pairs as the trainer's dataset."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,12 +13,14 @@ from genlab.runs.records import Record
 from genlab.scoring.perplexity import IGNORE, Batch, OnProgress, perplexity
 from genlab.training.config import TrainConfig
 from genlab.training.dataset import Dataset, Scores
+from genlab.training.device import on_cpu
 from genlab.translation.languages import PAD, Languages, Pair, encode_sentences, hold_out
 from genlab.translation.translator import read_languages, translate_all
 
 # Translating a pair takes time that grows with the square of its length. Scoring stops at this sum
 # of squares, which 1,000 everyday pairs stay within, and 25 pairs of a hundred words.
 SCORING_COST = 1_500_000
+EVEN_LENGTHS = np.ceil(8 * 1.25 ** np.arange(24)).astype(int)  # 8, 10, 13, 16, 20 … 1,356
 
 
 class Example(NamedTuple):
@@ -55,23 +58,40 @@ class PairDataset(Dataset):
     def batches(self, device: torch.device, rng: np.random.Generator) -> Iterator[Batch]:
         """A batch holds pairs that are nearly as long as each other, so little is padding."""
         inputs, targets = self.inputs.to(device), self.targets.to(device)
+        grouping = self._tight_groups if device.type == "cpu" else self._even_groups
         while True:
-            order = np.argsort(self.lengths + 4 * rng.random(len(self.lengths)))
-            batch_of_pair = self.lengths[order].cumsum() // self.config.batch_tokens
-            starts = np.flatnonzero(np.diff(batch_of_pair)) + 1
-            lengths = np.split(self.lengths[order], starts)
-            rows = torch.from_numpy(order).to(device).tensor_split(starts.tolist())
+            groups, lengths = zip(*grouping(rng), strict=True)
+            order = torch.from_numpy(np.concatenate(groups)).to(device)
+            rows = order.split([len(group) for group in groups])
             for batch in rng.permutation(len(rows)):
-                longest = int(lengths[batch].max())
-                yield _as_batch(inputs[rows[batch], :longest], targets[rows[batch], :longest])
+                chosen = rows[batch], slice(lengths[batch])
+                yield _as_batch(inputs[chosen], targets[chosen])
+
+    def _tight_groups(self, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int]]:
+        """Each batch's pairs, and the length to which they are padded."""
+        order = np.argsort(self.lengths + 4 * rng.random(len(self.lengths)))
+        batch_of_pair = self.lengths[order].cumsum() // self.config.batch_tokens
+        for group in np.split(order, np.flatnonzero(np.diff(batch_of_pair)) + 1):
+            yield group, int(self.lengths[group].max())
+
+    def _even_groups(self, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int]]:
+        """Likewise, in only a few shapes, since MPS compiles a program for each."""
+        rounded = EVEN_LENGTHS[EVEN_LENGTHS.searchsorted(self.lengths)]
+        for length in np.unique(rounded).tolist():
+            pairs = rng.permutation(np.flatnonzero(rounded == length))
+            rows = min(max(self.config.batch_tokens // length, 1), len(pairs))
+            # The last batch is filled up with pairs from the first.
+            for group in np.resize(pairs, (math.ceil(len(pairs) / rows), rows)):
+                yield group, length
 
     def estimate_perplexity(self, model: GPT) -> float:
         """No estimate: the held-out pairs are few enough to score them all each time."""
-        return perplexity(model, self.held_out_batches)
+        return perplexity(on_cpu(model), self.held_out_batches)
 
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
         from sacrebleu.metrics import CHRF
 
+        model = on_cpu(model)
         translations = self._translate(model, self.held_out, on_progress)
         references = [example.pair[1] for example in self.held_out]
         scores = {

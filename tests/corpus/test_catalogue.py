@@ -1,5 +1,6 @@
 """Downloads, from a server on loopback."""
 
+import os
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -80,6 +81,7 @@ def test_offline_points_to_the_bundled_story(monkeypatch, tmp_path, listening):
     ("reply", "cause"),
     [
         ((404, b"", None), "error 404"),
+        ((403, b"", None), "refused"),
         ((200, EBOOK[:70], len(EBOOK)), "cut short"),
         ((200, EBOOK[:70], None), "not the whole book"),
         ((200, b"<html>Sign in to the Wi-Fi</html>", None), "not the whole book"),
@@ -105,4 +107,11 @@ def test_a_download_stops_at_its_limits(monkeypatch, tmp_path, module, limit, ca
 def test_the_base_address_must_be_a_web_address(monkeypatch, tmp_path):
     monkeypatch.setenv("GENLAB_GUTENBERG_URL", tmp_path.as_uri())
     with pytest.raises(GenlabError, match="must start with http"):
+        download(FERRY, tmp_path)
+
+
+def test_a_failed_handshake_is_not_called_offline(server, monkeypatch, tmp_path):
+    plain = os.environ["GENLAB_GUTENBERG_URL"]
+    monkeypatch.setenv("GENLAB_GUTENBERG_URL", plain.replace("http:", "https:"))
+    with pytest.raises(GenlabError, match="not one that this computer trusts"):
         download(FERRY, tmp_path)

@@ -24,7 +24,7 @@ OPTIONS = {
 @pytest.mark.parametrize("options", OPTIONS.values(), ids=OPTIONS)
 def test_the_notebook_repeats_the_run(options, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("genlab.training.device.available_devices", lambda: ["cpu"])
+    monkeypatch.setattr("genlab.training.device_choice.available_devices", lambda: ["cpu"])
     original = genlab.train(text=STORY[:6_000], out="run", **SMALL, **options)
     run = Run(tmp_path / "run")
     (tmp_path / BOOK).write_text(run.text(), "utf-8")

@@ -2,7 +2,6 @@ import pytest
 
 from genlab import GenlabError
 from genlab.training.config import Budget, TrainOptions
-from genlab.training.device import available_devices, choose_device
 from genlab.training.sizing import check_context, plan_training
 
 
@@ -43,8 +42,11 @@ def test_impossible_budgets(budget):
         Budget(**budget)
 
 
-def test_an_absent_device_is_refused_by_name():
-    absent = next(name for name in ("cuda", "mps") if name not in available_devices())
-    with pytest.raises(GenlabError, match=absent.upper()):
-        choose_device(absent)
-    assert choose_device("auto") in available_devices()
+@pytest.mark.parametrize("device", ["cuda", "mps"])
+def test_a_gpu_gets_no_fewer_steps_than_the_cpu_has_time_for(device):
+    def plan(tokens, device):
+        return plan_training(TrainOptions(), Budget(device=device), tokens, vocab_size=6_000)
+
+    assert plan(130_000, device) == plan(130_000, "cpu")  # Pride and Prejudice
+    for tokens in (250_000, 400_000, 2_000_000):
+        assert tokens / plan(tokens, device).batch_tokens >= 100

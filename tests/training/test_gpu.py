@@ -9,7 +9,7 @@ from genlab.folders import DATA
 from genlab.kinds import make_dataset
 from genlab.runs.recording import train_run
 from genlab.training.config import Budget
-from genlab.training.device import available_devices
+from genlab.training.device_choice import available_devices
 from genlab.training.step import Trainer
 from tests.helpers import STORY, train
 

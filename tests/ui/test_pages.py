@@ -6,7 +6,7 @@ import pytest
 from genlab.folders import DATA
 from genlab.runs.archive import export_run
 from genlab.runs.run import find_runs
-from genlab.training.device import available_devices
+from genlab.training.device_choice import available_devices
 from genlab.ui.widgets.downloads import as_csv, file_name
 from tests.helpers import STORY, vocabulary_of
 

@@ -11,6 +11,7 @@ from genlab.hosting.choices import Choice
 from genlab.novel.planning import choose_start, describe, plan_config
 from genlab.runs.records import BASE, SCRATCH
 from genlab.training.config import Budget, TrainOptions
+from genlab.training.device_choice import nvidia_advice
 from genlab.ui.actions import action_button, show_failure
 from genlab.ui.binding import bind, number, saved, select, text_box
 from genlab.ui.loading import OpenBook, current_book
@@ -132,6 +133,8 @@ def new_run(current: OpenBook) -> None:
         icon = ":material/play_arrow:"
         action_button("Train", "train", train, type="primary", icon=icon, disabled=not can_train)
     show_failure("train")
+    if not workspace().caps and (advice := nvidia_advice()):
+        st.caption(literal(advice))
     if objection:
         st.info(literal(objection))
     if can_train and start == BASE and not has_tried_head_start(current):

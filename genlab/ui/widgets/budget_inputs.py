@@ -5,7 +5,7 @@ from dataclasses import replace
 from genlab import limits
 from genlab.hosting.choices import Choice
 from genlab.training.config import Budget
-from genlab.training.device import choose_device
+from genlab.training.device_choice import choose_device
 from genlab.ui.binding import number, saved, select
 from genlab.ui.visitor import workspace
 
