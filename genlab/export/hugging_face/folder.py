@@ -79,7 +79,7 @@ def _model_code() -> dict[str, bytes]:
 def _generation_config(model: BookModel) -> dict[str, Any]:
     """As `genlab generate` does by default. A stock GPT-2 cannot write past its context."""
     config, vocabulary = model.network.config, model.vocabulary
-    settings = {
+    settings: dict[str, Any] = {
         "do_sample": True,
         "temperature": settings_of(None, is_list=vocabulary.options.is_list).temperature,
         "top_k": 0,
