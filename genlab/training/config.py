@@ -67,6 +67,7 @@ class TrainConfig:
     epochs: int = 10  # a timed session ends after this many: more would only be memorised
     seed: int = 0
     optimiser: Literal["muon", "adamw"] = "muon"  # of the blocks
+    block_rate: float = 0.15  # AdamW's for the blocks' matrices, as a multiple of the learning rate
     growing_dropout: bool = True  # in place of the model's fixed dropout; see regularisation.py
     token_swaps: bool = True
     weight_decay: float | None = None  # in place of one that grows with each epoch

@@ -34,7 +34,7 @@ class Optimiser:
         if config.optimiser == "muon":
             self.optimisers.append(Muon(_group(matrices, rate=1, decay=1)))
         else:
-            groups.append(_group(matrices, rate=0.15, decay=1))
+            groups.append(_group(matrices, rate=config.block_rate, decay=1))
         self.optimisers.append(torch.optim.AdamW(groups, betas=(0.8, 0.99), fused=True))
 
     def step(self, learning_rate: float, weight_decay: float) -> None:

@@ -23,7 +23,7 @@ SPEEDS = {"cpu": 35_000, "mps": 60_000, "cuda": 500_000}
 FEWEST_EPOCHS = 6  # a larger size is chosen only if the time allows this many
 LARGEST_BATCH = {"cpu": 1_024, "mps": 2_048, "cuda": 4_096}
 FEWEST_TOKENS = 100
-FINE_TUNING_RATE, FINE_TUNING_EPOCHS, FINE_TUNING_DROPOUT = 0.003, 2, 0.05
+FINE_TUNING_RATE, FINE_TUNING_EPOCHS = 0.003, 2
 
 
 def plan_training(
@@ -68,12 +68,13 @@ def plan_fine_tuning(options: TrainOptions, tokens: int, start: ModelConfig) -> 
         raise GenlabError(f"This head start allows a context of at most {start.context}.")
     batch_tokens = min(max(_power_of_two(3 * tokens**0.5), 256), 1_024)
     return TrainConfig(
-        model=replace(start, context=context, dropout=FINE_TUNING_DROPOUT),
+        model=replace(start, context=context, dropout=0.0),
         batch_tokens=batch_tokens,
         learning_rate=options.learning_rate or FINE_TUNING_RATE,
         epochs=FINE_TUNING_EPOCHS,
         seed=options.seed,
         optimiser="adamw",  # Muon is no better here, and its steps cost more
+        block_rate=0.04,  # the blocks know English already; the embeddings have more to learn
         growing_dropout=False,
         token_swaps=False,
         weight_decay=0.01,
