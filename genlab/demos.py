@@ -36,8 +36,8 @@ def commands_for(book: str, pairs: str, midi: str) -> list[list[str]]:
     return [
         ["sweep", book, "--sizes", "30,100,500,2000,all", "--epochs", "6"],
         ["sweep", book, "--sizes", "100,2000,all", "--epochs", "2", "--start", "base"],
-        ["translate", "train", pairs],
-        ["music", "train", midi],
+        ["translate", "train", pairs, "--steps", "4500"],
+        ["music", "train", midi, "--seconds", "600"],  # it ends early, after ten epochs
     ]
 
 
@@ -57,7 +57,7 @@ def _ship(run: Run) -> None:
     name, credit = SOURCES[info.kind]
     named = replace(
         info,
-        name=info.name.replace(info.source.name, name),
+        name=info.name.replace(info.source.name, name) if info.sweep else name,
         source=replace(info.source, name=name, credit=credit),
         sweep=info.sweep and name,
     )
@@ -66,9 +66,11 @@ def _ship(run: Run) -> None:
     folder = run.folder.name.removesuffix("-seed-0") if info.sweep else info.kind
     demo = DEMOS / (f"{folder}-head-start" if info.head_start else folder)
     demo.mkdir(parents=True, exist_ok=True)
-    for file in (*NEEDED, FINGERPRINTS):
-        if (run.folder / file).exists():
-            shutil.copy(run.folder / file, demo)
+    for file in NEEDED:
+        shutil.copy(run.folder / file, demo)
+    # Fingerprints matter only to a run that starts from the demo, and models/ has little room.
+    if folder == "word-all":
+        shutil.copy(run.folder / FINGERPRINTS, demo)
 
 
 if __name__ == "__main__":
