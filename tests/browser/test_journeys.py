@@ -1,4 +1,7 @@
+import io
+import json
 import re
+import zipfile
 
 from playwright.sync_api import expect
 
@@ -26,7 +29,7 @@ def test_from_a_novel_to_its_own_text(page, corpora):
     go_to(page, "Train")
     expect(page.get_by_text(re.compile(r"about \d+ s left"))).to_be_visible()
     expect(page.get_by_text(re.compile(r"5-gram: \d+"))).to_be_attached()
-    press(page, "Stop")
+    press(page.get_by_test_id("stMain"), "Stop")
     press(page, "Generate text")
     expect(page.get_by_text("Unfinished")).to_be_visible()
 
@@ -90,6 +93,22 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     assert table.count("words") == 2
     assert ",steps,train_seconds," in table
     assert "The prompt is “The boat”" in saved(page, "Report, with texts and scores").decode()
+    page.set_content(saved(page, "Save as a web page").decode())
+    expect(page.get_by_label("Prompt")).to_have_value("The boat")
+    expect(page.get_by_text("300 words", exact=True)).to_be_visible()
+
+
+def test_a_model_leaves_as_a_web_page_a_folder_and_a_notebook(page):
+    page.goto("/models")
+    press(page, "Use in Python")
+    expect(page.get_by_text("genlab.load(")).to_be_visible()
+    assert "genlab.train(" in json.dumps(json.loads(saved(page, "Save a notebook"))["cells"])
+    page.keyboard.press("Escape")
+    press(page, "Export")
+    folder = zipfile.ZipFile(io.BytesIO(saved(page, "Save for Hugging Face")))
+    assert {"README.md", "config.json", "tokenizer.json"} < set(folder.namelist())
+    page.set_content(saved(page, "Save as a web page").decode())
+    expect(page.locator("#writing[aria-busy=false]")).to_contain_text(re.compile(r"\w+ \w+"))
 
 
 def test_copied_indexes_paste_into_the_decoder_and_a_pick_can_be_extended(page):

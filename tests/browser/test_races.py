@@ -128,7 +128,7 @@ def test_text_stays_with_its_weights_while_the_model_trains(page, space, trained
 
 def test_leaving_at_once_makes_no_model(page, space):
     press(with_story(page), "Train a model on it")
-    press(page, "(Cancel|Stop)")
+    press(page.get_by_test_id("stMain"), "(Cancel|Stop)")  # the header has Streamlit's own Stop
     expect(page.get_by_text("Train it some more")).to_be_visible()
     expect(page.get_by_test_id("stAlertContentSuccess")).to_have_count(0)
     go_to(page, "Generate")

@@ -39,7 +39,7 @@ def test_a_visitors_text_and_choices_open(app, monkeypatch):
     app.at.session_state["visitor"] = "a" * 32
     assert app.settle().view("ends")["texts"][0]["spans"] == ["<p>The cat saw the dog.</p>"]
     assert app.open("vocabulary").widget("number_input", "Exact size").value == 300
-    assert "behind 1 other run" in app.open("train").at.get("progress")[0].proto.text
+    assert "behind 1 person" in app.open("train").at.get("progress")[0].proto.text
 
 
 def test_the_waiting_jobs_are_trained_on_their_own_terms(home):

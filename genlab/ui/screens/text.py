@@ -28,7 +28,7 @@ from genlab.wording import count, literal
 
 SHOWN_CHARACTERS = 300
 SHOWN_LINES = 8
-DEMO_SEED = 1
+DEMO_SEED = 7  # picked by reading the first ten
 LISTING = Choice("text.listing", str, "")
 
 
