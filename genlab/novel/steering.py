@@ -56,6 +56,8 @@ class Steering:
         if not words:
             marks = [mark for mark in self._marks if mark != sentences.speech[0]]
             yield Rule("a sentence cannot begin so", self._entries_of(marks))
+        elif words[-1] == ITALICS and ITALICS in open_marks:
+            yield Rule("italics begin with a word", self._entries_of(self._marks))
         else:
             yield from self._misplaced_marks(words[-1], open_marks)
         if extra_words > PATIENCE:

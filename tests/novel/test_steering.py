@@ -72,6 +72,7 @@ def test_what_may_follow():
     vocabulary = vocabulary_of(TALK)
     marks = set("“”()_’.,")
     assert allowed(vocabulary, "") & marks == {"“"}
+    assert allowed(vocabulary, "It is _") & marks == set()
     assert allowed(vocabulary, "He went") & marks == marks - set("”)")
     assert allowed(vocabulary, "“Come in,") & marks == marks - set("“)’")
     assert allowed(vocabulary, "“Come (at") & marks == marks - set("“”(")

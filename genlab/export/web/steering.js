@@ -3,7 +3,8 @@
 
 const TERMINALS = [...".!?。！？।"];
 const APOSTROPHES = ["'", "’"]; // they close a quotation only after a mark, as in ‘Go,’
-const ASIDES = ["_", "(", "["];
+const ITALICS = "_";
+const ASIDES = [ITALICS, "(", "["];
 const [REPEAT_WORDS, LONGEST_REPEAT, PATIENCE] = [300, 12, 25];
 
 class Steering {
@@ -50,8 +51,9 @@ class Steering {
     return [this.ban(misplaced), { ids: this.entriesOf(TERMINALS), factor }];
   }
 
-  /** Those with nothing to close, and those that would open what is open. */
+  /** Those with nothing to close, that would open what is open, or that would begin italics. */
   misplacedMarks(last, open) {
+    if (last === ITALICS && open.includes(ITALICS)) return Object.keys(this.writing.marks);
     const closers = [...this.closerOf].filter(([a, b]) => a !== b).map(([, closer]) => closer);
     const allowed = isMark(last) ? [] : [...APOSTROPHES];
     if (open.length && last !== open.at(-1)) allowed.push(this.closerOf.get(open.at(-1)));
