@@ -27,11 +27,15 @@ STEPS = {  # each one's button, and words that it shows
     "Take a step": "The copy, after",
     "1 Examples": "was trained with a context",
 }
+HAS_TEXT = """(text) => {
+  const components = [...document.querySelectorAll("div")].map((each) => each.shadowRoot);
+  return [document.body, ...components].some((root) => root?.textContent.includes(text));
+}"""
 
 
 def wait_for_text(page, text):
     """Playwright's own waits look only every half second."""
-    page.wait_for_function("text => document.body.innerText.includes(text)", arg=text, polling=50)
+    page.wait_for_function(HAS_TEXT, arg=text, polling=50)
 
 
 def seconds_until(page, click, text):
@@ -57,7 +61,8 @@ def inside(page):
 def sweep(page):
     go_to(page, "Compare")
     first = seconds_until(page, lambda: press(page, "Train them all"), "So far it writes")
-    _, rest = timed(lambda: page.get_by_text("Stop the sweep").wait_for(state="detached"))
+    stop = page.get_by_text("Stop the sweep")
+    _, rest = timed(lambda: stop.wait_for(state="detached", timeout=600_000))
     print(f"sweep: first text after {first:.1f} s, done after {first + rest:.0f} s")
 
 
@@ -68,7 +73,7 @@ def main(book):
         sync_playwright() as playwright,
     ):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(60_000)
         page.goto(url)
         upload(page, book.name, book.read_bytes())
         wait_for_text(page, "That makes")

@@ -13,22 +13,32 @@ function unpack({ values, scales }) {
   });
 }
 
-/** Nearly all the time goes here. Four sums at once are twice as quick as one. */
 function dot(a, b) {
-  let [first, second, third, fourth, i] = [0, 0, 0, 0, 0];
-  for (; i + 3 < a.length; i += 4) {
-    first += a[i] * b[i];
-    second += a[i + 1] * b[i + 1];
-    third += a[i + 2] * b[i + 2];
-    fourth += a[i + 3] * b[i + 3];
-  }
-  for (; i < a.length; i++) first += a[i] * b[i];
-  return first + second + third + fourth;
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
+  return total;
 }
 
+/** Nearly all the time goes here. Four rows at once are much quicker than one. */
 function multiply(matrix, x, bias) {
   const product = bias ? bias.slice() : new Float32Array(matrix.length);
-  for (let row = 0; row < matrix.length; row++) product[row] += dot(matrix[row], x);
+  let row = 0;
+  for (; row + 3 < matrix.length; row += 4) {
+    const a = matrix[row], b = matrix[row + 1], c = matrix[row + 2], d = matrix[row + 3];
+    let sumA = 0, sumB = 0, sumC = 0, sumD = 0;
+    for (let i = 0; i < x.length; i++) {
+      const number = x[i];
+      sumA += a[i] * number;
+      sumB += b[i] * number;
+      sumC += c[i] * number;
+      sumD += d[i] * number;
+    }
+    product[row] += sumA;
+    product[row + 1] += sumB;
+    product[row + 2] += sumC;
+    product[row + 3] += sumD;
+  }
+  for (; row < matrix.length; row++) product[row] += dot(matrix[row], x);
   return product;
 }
 
@@ -36,11 +46,16 @@ function add(a, b) {
   return a.map((number, i) => number + b[i]);
 }
 
-function softmax(scores) {
-  const highest = scores.reduce((a, b) => Math.max(a, b));
-  const weights = scores.map((score) => Math.exp(score - highest));
-  const total = sum(weights);
-  return weights.map((weight) => weight / total);
+function softmax(scores, temperature = 1) {
+  const weights = new Float32Array(scores.length);
+  let highest = -Infinity, total = 0;
+  for (let i = 0; i < scores.length; i++) if (scores[i] > highest) highest = scores[i];
+  for (let i = 0; i < scores.length; i++) {
+    weights[i] = Math.exp((scores[i] - highest) / temperature);
+    total += weights[i];
+  }
+  for (let i = 0; i < scores.length; i++) weights[i] /= total;
+  return weights;
 }
 
 const ACTIVATIONS = {
@@ -118,9 +133,10 @@ class GPT {
       const query = this.rotate(part(0), position);
       keys.push(this.rotate(part(1), position));
       values.push(part(2));
-      const weights = softmax(multiply(keys, query).map((score) => score / Math.sqrt(size)));
-      for (const [token, value] of values.entries()) {
-        for (let i = 0; i < size; i++) attended[start + i] += weights[token] * value[i];
+      const weights = softmax(multiply(keys, query), Math.sqrt(size));
+      for (let token = 0; token < values.length; token++) {
+        const weight = weights[token], value = values[token];
+        for (let i = 0; i < size; i++) attended[start + i] += weight * value[i];
       }
     }
     return this.linear(`${block}.attention.output`, attended);
@@ -166,10 +182,10 @@ class GPT {
   mixInCopying(probabilities, x) {
     const { query, sentinel } = this.pointerParts(x);
     const scores = multiply(this.pointerKeys, query).map((score) => score / Math.sqrt(query.length));
-    const shares = softmax([...scores, sentinel]);
+    const shares = softmax(Float32Array.of(...scores, sentinel));
     const gate = shares.at(-1);
-    const mixed = probabilities.map((probability) => gate * probability);
-    for (const [position, id] of this.ids.entries()) mixed[id] += shares[position];
-    return mixed;
+    for (let id = 0; id < probabilities.length; id++) probabilities[id] *= gate;
+    for (const [position, id] of this.ids.entries()) probabilities[id] += shares[position];
+    return probabilities;
   }
 }

@@ -39,11 +39,15 @@ function withRules(probabilities, rules) {
 /** Lay the likeliest entries' weights end to end, and pick the one the fraction `uniform` along. */
 function draw(logits, temperature, topP, uniform) {
   if (temperature === 0) return logits.indexOf(logits.reduce((a, b) => Math.max(a, b)));
-  const weights = softmax(logits.map((logit) => logit / temperature));
-  const ranked = weights.slice().sort().reverse();
+  const weights = softmax(logits, temperature);
+  // Entries below this weight add up to less than 1 - topP, so only the others need sorting.
+  const negligible = (1 - topP) / weights.length;
+  const likely = [];
+  for (let id = 0; id < weights.length; id++) if (weights[id] > negligible) likely.push(id);
+  const ranked = Float32Array.from(likely, (id) => weights[id]).sort().reverse();
   let covered = 0;
   const lowest = ranked.find((weight) => (covered += weight) >= topP) ?? 0;
-  const kept = weights.map((weight) => (weight >= lowest ? weight : 0));
-  let left = uniform * sum(kept);
-  return kept.findIndex((weight) => (left -= weight) < 0);
+  const kept = likely.filter((id) => weights[id] >= lowest);
+  let left = uniform * sum(kept.map((id) => weights[id]));
+  return kept.find((id) => (left -= weights[id]) < 0) ?? kept.at(-1);
 }
