@@ -83,3 +83,12 @@ def remove_leftovers(path: Path) -> None:
 
 def _aside(path: Path) -> Path:
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+
+
+Stamp = tuple[Path, int, int]
+
+
+def stamp(path: Path) -> Stamp:
+    """A key for a cache, which changes when the file does."""
+    status = path.stat()
+    return path, status.st_mtime_ns, status.st_size

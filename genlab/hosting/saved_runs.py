@@ -1,12 +1,14 @@
 """The runs that a person can see, each with one id and one name for all pages."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from genlab.errors import GenlabError
+from genlab.files import Stamp, stamp
 from genlab.folders import DEMOS
 from genlab.runs.records import Kind, RunInfo
-from genlab.runs.run import Run, find_runs
+from genlab.runs.run import WEIGHTS, Run, find_runs
 from genlab.wording import distinct_names
 
 
@@ -27,9 +29,14 @@ class SavedRun:
 
     def has_weights(self) -> bool:
         try:
-            return self.run.checkpoint() is not None
-        except GenlabError:
+            return _has_checkpoint(stamp(self.run.folder / WEIGHTS))
+        except (GenlabError, OSError):
             return False
+
+
+@lru_cache(maxsize=1_024)  # every page asks this of every run
+def _has_checkpoint(weights: Stamp) -> bool:
+    return Run(weights[0].parent).checkpoint() is not None
 
 
 def list_runs(folder: Path) -> list[SavedRun]:

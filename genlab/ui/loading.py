@@ -6,13 +6,13 @@ of a text that the visitor has been seen to hold.
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import msgspec
 import streamlit as st
 
 from genlab.corpus import Book, book_from_text, read_book
+from genlab.files import Stamp, stamp
 from genlab.hosting.book_choices import CLEAN, Reading, reading_options
 from genlab.hosting.uploads import Upload, sample
 from genlab.kinds import open_model
@@ -25,13 +25,6 @@ from genlab.ui.visitor import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 
 BOOKS = 36  # a class, each with a book of their own
-Stamp = tuple[Path, int, int]
-
-
-def stamp(path: Path) -> Stamp:
-    """A key that changes when the file does."""
-    status = path.stat()
-    return path, status.st_mtime_ns, status.st_size
 
 
 @dataclass(frozen=True)

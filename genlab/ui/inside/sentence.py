@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from genlab.files import Stamp, stamp
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
 from genlab.model.trace import Trace
 from genlab.novel.writer import Writer
 from genlab.runs.run import WEIGHTS
 from genlab.ui.binding import change, saved, text_box
-from genlab.ui.loading import Stamp, model_of, stamp
+from genlab.ui.loading import model_of
 from genlab.ui.widgets.token_view import View, encoded, entries_of, show_tokens, unknowns
 from genlab.wording import literal
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from genlab.files import Stamp
 from genlab.hosting.choices import Choice
 from genlab.novel.word_map import flat_map, neighbours, spread_out, trained_entries
 from genlab.novel.writer import Writer
 from genlab.ui.binding import text_box
 from genlab.ui.inside.sentence import Sentence
-from genlab.ui.loading import Stamp
 from genlab.ui.widgets import charts
 from genlab.ui.widgets.token_view import entries_of
 from genlab.vocab import Vocabulary

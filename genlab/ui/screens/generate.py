@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from genlab.files import stamp
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
 from genlab.hosting.selection import model_choice
@@ -12,7 +13,7 @@ from genlab.ui import navigation
 from genlab.ui.actions import action_button
 from genlab.ui.binding import bind, saved
 from genlab.ui.browser_tab import this_tab
-from genlab.ui.loading import model_of, stamp, vocabulary_of
+from genlab.ui.loading import model_of, vocabulary_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.coder import encode_and_decode
 from genlab.ui.widgets.copies import (

@@ -1,6 +1,7 @@
 """The first page: choose a book."""
 
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
@@ -9,6 +10,8 @@ from genlab.corpus.catalogue import download, read_catalogue
 from genlab.hosting.book_choices import vocab_options
 from genlab.hosting.choices import Choice
 from genlab.hosting.selection import usable_models
+from genlab.novel.writer import Generation
+from genlab.runs.run import Run
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui import navigation
 from genlab.ui.actions import action_button, show_failure
@@ -32,13 +35,18 @@ DEMO_SEED = 7  # picked by reading the first ten
 LISTING = Choice("text.listing", str, "")
 
 
+@st.cache_resource(show_spinner=False)
+def demo_text(folder: Path) -> Generation:
+    return model_of(Run(folder)).generate("Elizabeth was", 20, seed=DEMO_SEED, style="natural")
+
+
 def show_demo() -> None:
     demos = [saved.run for saved in usable_models(workspace(), "novel") if saved.is_demo]
     if not demos:
         return
     run = max(demos, key=lambda run: run.info().config.model.parameters)
     writer = model_of(run)
-    written = writer.generate("Elizabeth was", 20, seed=DEMO_SEED, style="natural")
+    written = demo_text(run.folder)
     spans = writer.vocabulary.render(written.prompt_ids + written.ids)
     start = len(written.prompt_ids)
     how = ", with a head start," if run.info().head_start else ""

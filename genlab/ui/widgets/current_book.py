@@ -1,14 +1,11 @@
 """The book that the pages are about."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import streamlit as st
 
 from genlab.errors import GenlabError
 from genlab.hosting.book_choices import PER_BOOK, choose_form, vocab_options
 from genlab.hosting.selection import await_run
+from genlab.hosting.turns import Turns
 from genlab.hosting.uploads import Upload
 from genlab.novel.planning import plan_run
 from genlab.training.config import Budget, TrainOptions
@@ -19,31 +16,17 @@ from genlab.ui.widgets.budget_inputs import on_present_device
 from genlab.ui.widgets.file_list import FileList
 from genlab.vocab import VocabOptions
 
-LONGEST_WAIT_SECONDS = 30
-_reading = threading.Lock()
+# Books are read one at a time: many at once would end no sooner, and hold up every click.
+_reading = Turns(longest_seconds=30)
 
 
 def _read(upload: Upload) -> None:
     caps = workspace().caps
-    with st.spinner("Reading the book"), _turn_to_read():
+    with st.spinner("Reading the book"), _reading.take():
         opened = as_guessed(upload)
         if caps:
             caps.check_upload(len(opened.book.text.encode()))
         opened.vocabulary(VocabOptions()).decode([0])  # now, so that later pages answer at once
-
-
-@contextmanager
-def _turn_to_read() -> Iterator[None]:
-    """Books are read one at a time: many at once would end no sooner, and hold up every click.
-
-    Nobody waits for ever behind one that is slow to read.
-    """
-    has_turn = _reading.acquire(timeout=LONGEST_WAIT_SECONDS)
-    try:
-        yield
-    finally:
-        if has_turn:
-            _reading.release()
 
 
 def _take_suggested_form(upload: Upload) -> None:

@@ -8,13 +8,14 @@ from typing import Literal
 
 import streamlit as st
 
+from genlab.files import Stamp, stamp
 from genlab.hosting.choices import Choice
 from genlab.novel.comparison import ComparedModel
 from genlab.novel.passages import indexes_of, passage
 from genlab.novel.report import Output
 from genlab.runs.run import WEIGHTS, Run
 from genlab.ui.binding import bind_value, change, saved
-from genlab.ui.loading import Stamp, model_of, split_of, stamp
+from genlab.ui.loading import model_of, split_of
 from genlab.ui.widgets.token_view import Text, View, show_tokens
 from genlab.ui.widgets.typesetting import typeset
 from genlab.vocab import UNK

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from genlab import limits
+from genlab.files import Stamp
 from genlab.hosting.saved_runs import SavedRun
 from genlab.model.sampling import Step
 from genlab.novel.candidates import look_inside
@@ -16,7 +17,6 @@ from genlab.novel.request import Request, Stopping
 from genlab.novel.steering import Steering
 from genlab.novel.stopping import most_tokens, should_stop
 from genlab.novel.writer import Writer, steps
-from genlab.ui.loading import Stamp
 from genlab.ui.widgets.token_view import (
     Text,
     View,
