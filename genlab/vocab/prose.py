@@ -114,9 +114,12 @@ def learn_prose(
     if len(stream) > SAMPLE_BLOCKS * BLOCK_TOKENS:
         blocks = np.array_split(stream, SAMPLE_BLOCKS)
         stream = np.concatenate([block[:BLOCK_TOKENS] for block in blocks])
-    written = [forms[i] for i in stream.tolist()]
-    spelled = [form.lstrip(" ") for form in written]
-    tokens = [MARKER if word in options.markers else lower(word, casing) for word in spelled]
+    spelled = [form.lstrip(" ") for form in forms]
+    token_of_form = [MARKER if word in options.markers else lower(word, casing) for word in spelled]
+    case_of_form = [case_of(word) for word in spelled]
+    sample = stream.tolist()
+    written = [forms[i] for i in sample]
+    tokens = [token_of_form[i] for i in sample]
 
     spacings = {i: spacing_as_written(written, i) for i in marks(tokens)}
     paired_roles = {
@@ -130,7 +133,7 @@ def learn_prose(
     cases = dict(case_questions(tokens, spaces, spellings, options))
     return Prose(
         spacing=learn_rules(spacing_questions, list(spacings.values())),
-        capitals=learn_rules(list(cases.values()), [case_of(spelled[i]) for i in cases]),
+        capitals=learn_rules(list(cases.values()), [case_of_form[sample[i]] for i in cases]),
         spellings=spellings,
         pairing=learn_evidence(tokens, paired_roles),
         quotes=_quote_uses(tokens, spacings),

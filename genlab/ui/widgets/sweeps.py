@@ -19,7 +19,7 @@ from genlab.novel.sweep import Sweep
 from genlab.novel.verdict import setbacks
 from genlab.runs.records import BASE, SCRATCH, Progress
 from genlab.runs.sweeps import is_cut_short, terms_of
-from genlab.training.config import SWEEP_SECONDS, Budget, TrainOptions
+from genlab.training.config import Budget, TrainOptions
 from genlab.ui.actions import action_button, show_failure, tell
 from genlab.ui.binding import bind, change, number, saved, select
 from genlab.ui.loading import OpenBook, split_of, vocabulary_of
@@ -34,6 +34,7 @@ from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
 from genlab.wording import count, literal
 
+AUTO_SECONDS = 13  # for each of five sizes, so that slow cores too end within two minutes
 COMPARISON = Choice("compare.comparison", str, "")
 REPEATS = Choice("sweep.repeats", int, 1)
 EPOCHS: Choice[float | None] = Choice(f"{PER_BOOK}sweep_epochs", float, None)
@@ -53,9 +54,7 @@ def new_sweep(current: OpenBook) -> None:
         st.text_input(f"Sizes, in {KIND_NAMES[options.kind]}", **bind(sizes))
         start_control(SWEEP_START)
         with st.popover("More settings"):
-            meaning = (
-                f"How often each size reads the book. Auto takes about {SWEEP_SECONDS:g} s each."
-            )
+            meaning = f"How often each size reads the book. Auto takes about {AUTO_SECONDS} s each."
             number(
                 "Epochs",
                 EPOCHS,
@@ -92,7 +91,7 @@ def _start_sweep(current: OpenBook, options: VocabOptions, sizes: Choice[str]) -
     sweep = Sweep(name=book.name, text=book.text, book=split, vocabularies=distinct)
     asked = TrainOptions(start=real_start(split, distinct[0], SWEEP_START)[0])
     runs = len(distinct) * saved(REPEATS)
-    seconds = min(SWEEP_SECONDS, max(longest_seconds() / runs - SET_UP_SECONDS, 0.5))
+    seconds = min(AUTO_SECONDS, max(longest_seconds() / runs - SET_UP_SECONDS, 0.5))
     epochs = saved(EPOCHS) or sweep.affordable_epochs(asked, seconds)
     budget = on_present_device(Budget(epochs=epochs, device=saved(SWEEP_DEVICE)))
     plans = sweep.plans(sweep.terms(asked, budget, saved(REPEATS)))
