@@ -9,8 +9,7 @@ The blocks are copied as they are. The tables that have a row for each entry are
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -53,16 +52,16 @@ class Lexicon:
                 return self.index[spelling]
         return None
 
-    def similar_to(self, word: str, is_name: bool) -> list[int]:
+    def similar_to(self, word: str, is_name: bool) -> tuple[int, ...]:
         """For a word with no entry: names for a name, and else words with the same ending."""
         endings = [word.lower()[-letters:] for letters in range(SUFFIX_LETTERS, 0, -1)]
         for group in ("a name",) if is_name else endings:
-            if len(self._groups[group]) >= FEWEST_SIMILAR:
+            if len(self._groups.get(group, ())) >= FEWEST_SIMILAR:
                 return self._groups[group]
-        return [self.index.get(UNK, len(self.entries) - 1)]
+        return (self.index.get(UNK, len(self.entries) - 1),)
 
     @cached_property
-    def _groups(self) -> dict[str, list[int]]:
+    def _groups(self) -> dict[str, tuple[int, ...]]:
         """The commonest entries are left out, since a new word is never like "the" or "said"."""
         groups = defaultdict(list)
         commonest = min(COMMON, len(self.entries) // 10)
@@ -73,11 +72,12 @@ class Lexicon:
             else:
                 for letters in range(1, min(SUFFIX_LETTERS, len(entry)) + 1):
                     groups[entry[-letters:]].append(number)
-        return groups
+        return {group: tuple(numbers) for group, numbers in groups.items()}
 
 
-class Source(NamedTuple):
-    """The other model's rows from which one entry's row is made."""
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The other model's rows from which an entry's row is made."""
 
     rows: Tensor
     weights: Tensor  # they sum to 1
@@ -115,8 +115,12 @@ def _source(entry: str, theirs: Lexicon, ours: Lexicon, cut_words: Mapping[str, 
     found = theirs.find(entry)
     if found is not None:
         return Source(torch.tensor([found]), torch.ones(1), is_known=True)
-    rows = torch.tensor(theirs.similar_to(entry, is_name=entry.lower() in ours.names))
-    return Source(rows, torch.full((len(rows),), 1 / len(rows)), is_known=False)
+    return _mean_of(theirs.similar_to(entry, is_name=entry.lower() in ours.names))
+
+
+@lru_cache(maxsize=1_024)  # a long novel has thousands of new names, and they share one source
+def _mean_of(rows: tuple[int, ...]) -> Source:
+    return Source(torch.tensor(rows), torch.full((len(rows),), 1 / len(rows)), is_known=False)
 
 
 def _unk_source(theirs: Lexicon, cut_words: Mapping[str, int]) -> Source:
@@ -131,7 +135,8 @@ def _unk_source(theirs: Lexicon, cut_words: Mapping[str, int]) -> Source:
 
 
 def _mix(table: Tensor, sources: Sequence[Source]) -> Tensor:
-    return torch.stack([source.weights @ table[source.rows] for source in sources])
+    mixed = {source: source.weights @ table[source.rows] for source in set(sources)}
+    return torch.stack([mixed[source] for source in sources])
 
 
 def _capitals(table: Tensor, theirs: Lexicon, ours: Lexicon) -> Tensor:

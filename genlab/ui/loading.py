@@ -24,7 +24,7 @@ from genlab.scoring.copying import CopyFinder
 from genlab.ui.visitor import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 
-BOOKS = 36  # a class, each with a book of their own
+BOOKS = 30  # a class, each with a book of their own
 
 
 @dataclass(frozen=True)

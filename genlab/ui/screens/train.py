@@ -1,6 +1,7 @@
 """Size a model for the vocabulary, train it, and watch."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -112,14 +113,17 @@ def has_tried_head_start(current: OpenBook) -> bool:
     return any(info.head_start and info.source.sha256 == current.sha256 for info in infos)
 
 
+def train(current: OpenBook) -> None:
+    """The choices are read again, since they may have changed just before the press."""
+    options = vocab_options(workspace().choices)
+    start, _ = real_start(current.split(options), current.vocabulary(options))
+    start_training(current, train_options(start), budget(start))
+
+
 def new_run(current: OpenBook) -> None:
     options = vocab_options(workspace().choices)
     split, vocabulary = current.split(options), current.vocabulary(options)
     start, objection = real_start(split, vocabulary)
-
-    def train() -> None:
-        chosen, _ = real_start(split, vocabulary)  # it may have changed just before the press
-        start_training(current, train_options(chosen), budget(chosen))
 
     can_train = False
     with st.container(), reporting():
@@ -131,7 +135,8 @@ def new_run(current: OpenBook) -> None:
         text_box("Prompt for the samples", PROMPT, placeholder="None")
         more_settings(start)
         icon = ":material/play_arrow:"
-        action_button("Train", "train", train, type="primary", icon=icon, disabled=not can_train)
+        action = partial(train, current)
+        action_button("Train", "train", action, type="primary", icon=icon, disabled=not can_train)
     show_failure("train")
     if not workspace().caps and (advice := nvidia_advice()):
         st.caption(literal(advice))

@@ -34,7 +34,7 @@ from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
 from genlab.wording import count, literal
 
-AUTO_SECONDS = 13  # for each of five sizes, so that slow cores too end within two minutes
+AUTO_SECONDS = 11  # for each of five sizes, so that slow cores too end within two minutes
 COMPARISON = Choice("compare.comparison", str, "")
 REPEATS = Choice("sweep.repeats", int, 1)
 EPOCHS: Choice[float | None] = Choice(f"{PER_BOOK}sweep_epochs", float, None)
