@@ -50,7 +50,7 @@ def show_demo() -> None:
     spans = writer.vocabulary.render(written.prompt_ids + written.ids)
     start = len(written.prompt_ids)
     how = ", with a head start," if run.info().head_start else ""
-    title = f"A model that learned {run.info().source.name} in seconds{how} writes"
+    title = f"A model that learned {run.info().source.name}{how} writes"
     predicted = decoding("It predicted", writer.vocabulary, written.ids, start)
     marks = {"prompt": list(range(start)), **typeset(spans)}
     show_tokens(
