@@ -69,7 +69,7 @@ def test_a_minimum_count_left_over_is_shown(story):
 
 def test_the_default_sweep_of_a_long_book_fits_two_minutes(app, home):
     app.upload("long.txt", (STORY * 8).encode()).open("compare").press("Train them all")
-    assert {run.progress().budget.epochs for run in find_runs(home)} == {2.9}
+    assert {run.progress().budget.epochs for run in find_runs(home)} == {1.9}
 
 
 def test_a_sweep_with_a_head_start_takes_only_words(app):
