@@ -2,17 +2,36 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from genlab.vocab.casing import Casing, capitalise, lower, upper
 from genlab.vocab.options import VocabOptions
-from genlab.vocab.rules import Question
 from genlab.vocab.scripts import BREAK, UNK, WORD, is_mark, token_class
 
 SMALL, TITLE, CAPITALS = "aa", "Aa", "AA"
 SENTENCE_END = re.compile("[.!?\n]")
 LONGEST_HEADING = 5  # tokens
+
+
+class CaseQuestion(NamedTuple):
+    guess: str
+    word: str
+    usual: str  # the word's usual case
+    place: str  # the marks and spaces since the word before, or "heading"
+    before: str
+    after: str
+
+
+CASE_LEVELS = (
+    attrgetter("place", "usual"),
+    attrgetter("before", "place", "usual"),
+    attrgetter("place", "word"),
+    attrgetter("before", "place", "word"),
+    attrgetter("place", "word", "after"),
+)
 
 
 def case_of(spelling: str) -> str:
@@ -47,7 +66,7 @@ def usual_spellings(
 
 def case_questions(
     tokens: Sequence[str], spaces: Sequence[bool], spellings: dict[str, str], options: VocabOptions
-) -> Iterator[tuple[int, Question]]:
+) -> Iterator[tuple[int, CaseQuestion]]:
     """For each word, its position and the question of its case."""
     headings = _headings(tokens) if options.keep_lines else set()
     before, gap = "", BREAK  # the word before, and the marks and spaces since
@@ -63,14 +82,8 @@ def case_questions(
         opens = usual == SMALL and SENTENCE_END.search(gap) and not is_inner_dot
         place = "heading" if i in headings else gap
         after = tokens[i + 1] if i + 1 < len(tokens) else ""
-        contexts = (
-            f"{place}|{usual}",
-            f"{before}|{place}|{usual}",
-            f"{place}|{token}",
-            f"{before}|{place}|{token}",
-            f"{place}|{token}|{after}",
-        )
-        yield i, Question(TITLE if opens or i in headings else usual, contexts)
+        guess = TITLE if opens or i in headings else usual
+        yield i, CaseQuestion(guess, token, usual, place, before, after)
         before, gap = token, ""
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from genlab.vocab.capitals import case_of, case_questions, in_case, usual_spellings
+from genlab.vocab.capitals import CASE_LEVELS, case_of, case_questions, in_case, usual_spellings
 from genlab.vocab.casing import Casing, lower
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.quotes import (
@@ -31,6 +31,7 @@ from genlab.vocab.spacing import (
     CLOSES,
     MARKER,
     OPENS,
+    SPACING_LEVELS,
     is_inner,
     learn_joined,
     marks,
@@ -62,7 +63,8 @@ class Prose:
         if not options.keep_case:
             for i, question in case_questions(tokens, spaces, self.spellings, options):
                 usual = self.spellings.get(tokens[i], tokens[i])
-                written[i] = in_case(usual, apply_rules(self.capitals, question), self.casing)
+                case = apply_rules(CASE_LEVELS, self.capitals, question)
+                written[i] = in_case(usual, case, self.casing)
         for i, token in enumerate(tokens):
             if token == BREAK and not options.keep_lines:
                 written[i] = "\n\n"
@@ -78,7 +80,7 @@ class Prose:
         roles = guess_roles(tokens, self.pairing) | _inner_roles(tokens, self.joined, options)
         for i in marks(tokens):
             question = spacing_question(tokens, i, roles.get(i), options.rules)
-            spacing = apply_rules(self.spacing, question)
+            spacing = apply_rules(SPACING_LEVELS, self.spacing, question)
             spaces[i], spaces[i + 1] = spacing.startswith(" "), spacing.endswith(" ")
         tight = [True] + [token == BREAK or token_class(token) == WIDE for token in tokens]
         return [spaces[i] and not (tight[i] or tight[i + 1]) for i in range(len(tokens))]
@@ -131,9 +133,10 @@ def learn_prose(
     spacing_questions = [spacing_question(tokens, i, roles.get(i), options.rules) for i in spacings]
     spaces = [form.startswith(" ") for form in written]
     cases = dict(case_questions(tokens, spaces, spellings, options))
+    cases_as_written = [case_of_form[sample[i]] for i in cases]
     return Prose(
-        spacing=learn_rules(spacing_questions, list(spacings.values())),
-        capitals=learn_rules(list(cases.values()), [case_of_form[sample[i]] for i in cases]),
+        spacing=learn_rules(SPACING_LEVELS, spacing_questions, list(spacings.values())),
+        capitals=learn_rules(CASE_LEVELS, list(cases.values()), cases_as_written),
         spellings=spellings,
         pairing=learn_evidence(tokens, paired_roles),
         quotes=_quote_uses(tokens, spacings),

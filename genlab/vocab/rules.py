@@ -1,38 +1,50 @@
 """Rules learned by counting: in this context, that is the usual answer."""
 
-import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
-from typing import NamedTuple
+from operator import ne
+from typing import Protocol
 
 Rules = list[dict[str, str]]  # context -> answer, one table a level, from general to specific
+Context = tuple[str, ...]  # in a table, its facts are joined by "|"
 
 
-class Question(NamedTuple):
-    guess: str  # the answer unless a rule says otherwise
-    contexts: tuple[str, ...]  # one for each level
+class Question(Protocol):
+    """The facts about one place in a text."""
+
+    @property
+    def guess(self) -> str:
+        """The answer, unless a rule says otherwise."""
 
 
-def learn_rules(questions: Sequence[Question], answers: Sequence[str]) -> Rules:
+Level = Callable[[Question], Context]  # picks the facts that one table goes by
+
+
+def learn_rules(
+    levels: Sequence[Level], questions: Sequence[Question], answers: Sequence[str]
+) -> Rules:
     """Level by level, keep the rules that mend more guesses than they spoil."""
+    if not questions:
+        return []
     guesses = [question.guess for question in questions]
     rules: Rules = []
-    for contexts in zip(*(question.contexts for question in questions), strict=True):
+    for context_of in levels:
         # Most guesses are right already, and only a context with a wrong one can need a rule.
-        doubtful = set(compress(contexts, map(operator.ne, guesses, answers)))
-        places = [i for i, context in enumerate(contexts) if context in doubtful]
-        table = _better_answers(Counter((contexts[i], guesses[i], answers[i]) for i in places))
-        for i in places:
-            guesses[i] = table.get(contexts[i], guesses[i])
-        rules.append(table)
+        doubtful = set(map(context_of, compress(questions, map(ne, guesses, answers))))
+        contexts = enumerate(map(context_of, questions))
+        places = {i: context for i, context in contexts if context in doubtful}
+        table = _better_answers(Counter((places[i], guesses[i], answers[i]) for i in places))
+        for i, context in places.items():
+            guesses[i] = table.get(context, guesses[i])
+        rules.append({"|".join(context): answer for context, answer in table.items()})
     return rules
 
 
-def _better_answers(examples: Counter[tuple[str, str, str]]) -> dict[str, str]:
+def _better_answers(examples: Counter[tuple[Context, str, str]]) -> dict[Context, str]:
     """From the counts of (context, guess, answer), each context's answer if it beats guessing."""
-    already_right: Counter[str] = Counter()
-    votes: Counter[tuple[str, str]] = Counter()
+    already_right: Counter[Context] = Counter()
+    votes: Counter[tuple[Context, str]] = Counter()
     for (context, guess, answer), number in examples.items():
         votes[context, answer] += number
         if guess == answer:
@@ -45,8 +57,8 @@ def _better_answers(examples: Counter[tuple[str, str, str]]) -> dict[str, str]:
     return table
 
 
-def apply_rules(rules: Rules, question: Question) -> str:
+def apply_rules(levels: Sequence[Level], rules: Rules, question: Question) -> str:
     answer = question.guess
-    for table, context in zip(rules, question.contexts, strict=False):
-        answer = table.get(context, answer)
+    for context_of, table in zip(levels, rules, strict=False):
+        answer = table.get("|".join(context_of(question)), answer)
     return answer

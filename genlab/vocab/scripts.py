@@ -26,5 +26,6 @@ def token_class(token: str) -> str:
     return str(match.lastgroup) if match else token
 
 
+@lru_cache(maxsize=1 << 16)
 def is_mark(token: str) -> bool:
     return token_class(token) not in (WORD, NUMBER, WIDE)

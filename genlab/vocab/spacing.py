@@ -3,12 +3,13 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from genlab.vocab.quotes import neighbours
-from genlab.vocab.rules import Question
 from genlab.vocab.scripts import BREAK, NUMBER, WORD, is_mark, token_class
 from genlab.vocab.tokenising import EMOJI
 
@@ -18,6 +19,26 @@ MARKER = "<.>"  # stands for any marker while rules are learned or applied; it e
 DOMAINS = frozenset(["com", "org", "edu", "gov", "io"])
 INSIDE_WORDS = (".", "@", ":")  # the marks of addresses and abbreviations
 IS_EMOJI = regex.compile(EMOJI)
+
+
+class SpacingQuestion(NamedTuple):
+    guess: str
+    mark: str
+    role: str
+    before: str
+    after: str
+    class_before: str
+    class_after: str
+
+
+SPACING_LEVELS = (
+    attrgetter("mark", "role"),
+    attrgetter("mark", "role", "class_after"),
+    attrgetter("mark", "role", "class_before"),
+    attrgetter("mark", "role", "class_before", "class_after"),
+    attrgetter("mark", "role", "class_before", "after"),
+    attrgetter("mark", "role", "before", "class_after"),
+)
 
 
 def marks(tokens: Sequence[str]) -> list[int]:
@@ -38,7 +59,9 @@ def usual_spacing(mark: str) -> str:
     return OPENS if unicodedata.category(mark[0]) in ("Ps", "Pi") else CLOSES
 
 
-def spacing_question(tokens: Sequence[str], i: int, role: int | None, version: int) -> Question:
+def spacing_question(
+    tokens: Sequence[str], i: int, role: int | None, version: int
+) -> SpacingQuestion:
     """`role` says whether the mark opens, closes or joins, where that is known."""
     if role is not None:
         guess = (OPENS, CLOSES, JOINS)[role]
@@ -47,16 +70,9 @@ def spacing_question(tokens: Sequence[str], i: int, role: int | None, version: i
     else:
         guess = usual_spacing(tokens[i])
     before, after = neighbours(tokens, i)
-    mark = f"{tokens[i]}|{role}"
-    contexts = (
-        mark,
-        f"{mark}|{token_class(after)}",
-        f"{mark}|{token_class(before)}",
-        f"{mark}|{token_class(before)}|{token_class(after)}",
-        f"{mark}|{token_class(before)}|{after}",
-        f"{mark}|{before}|{token_class(after)}",
+    return SpacingQuestion(
+        guess, tokens[i], str(role), before, after, token_class(before), token_class(after)
     )
-    return Question(guess, contexts)
 
 
 def is_inner(tokens: Sequence[str], i: int, joined: Container[str]) -> bool:
