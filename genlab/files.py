@@ -85,10 +85,10 @@ def _aside(path: Path) -> Path:
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
 
 
-Stamp = tuple[Path, int, int]
+Stamp = tuple[Path, int, int, int]
 
 
 def stamp(path: Path) -> Stamp:
     """A key for a cache, which changes when the file does."""
     status = path.stat()
-    return path, status.st_mtime_ns, status.st_size
+    return path, status.st_ino, status.st_mtime_ns, status.st_size

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from filelock import FileLock
 
-from genlab.files import read_file, write_file
+from genlab.files import Stamp, patiently, read_file, stamp, write_file
 
 T = TypeVar("T")
 
@@ -25,15 +25,17 @@ class Choice(Generic[T]):
 
 
 class Choices:
-    """A workspace's choices.json. Nothing is remembered here, since another tab may change it."""
+    """A workspace's choices.json. Another tab may change it, so each use checks the file."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "choices.json"
+        self._stamp: Stamp | None = None
+        self._values: dict[str, Any] = {}
 
     def get(self, choice: Choice[T]) -> T:
         try:
-            return msgspec.convert(self._read()[choice.name], choice.type)
-        except (KeyError, ValueError):
+            return msgspec.convert(self._current()[choice.name], choice.type)
+        except (FileNotFoundError, KeyError, ValueError):
             return choice.default
 
     def set(self, choice: Choice[T], value: T) -> None:
@@ -56,6 +58,13 @@ class Choices:
             yield values
             if values != before:
                 write_file(self.path, json.dumps(values).encode())
+
+    def _current(self) -> dict[str, Any]:
+        """A page asks for dozens of choices, and the file is read only if it has changed."""
+        now = patiently(lambda: stamp(self.path))
+        if now != self._stamp:
+            self._values, self._stamp = self._read(), now
+        return self._values
 
     def _read(self) -> dict[str, Any]:
         try:

@@ -1,7 +1,7 @@
 """The runs that a person can see, each with one id and one name for all pages."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from genlab.errors import GenlabError
@@ -43,8 +43,7 @@ def list_runs(folder: Path) -> list[SavedRun]:
     """The runs in a workspace's folder, newest first, and then the demos, largest first."""
     own = [(run, _info(run)) for run in find_runs(folder) if run.folder.parent != DEMOS]
     own.sort(key=lambda row: row[1].created if row[1] else 0)
-    demos = [(run, _info(run)) for run in find_runs(DEMOS)]
-    demos.sort(key=lambda row: row[1].config.model.parameters if row[1] else 0)
+    demos = _demos()
     # The pages give each run a name of its own, but a command may repeat one. The oldest keeps it.
     names = distinct_names([_name(run, info) for run, info in demos + own])
     saved = [
@@ -52,6 +51,12 @@ def list_runs(folder: Path) -> list[SavedRun]:
         for (run, info), name in zip(demos + own, names, strict=True)
     ]
     return saved[::-1]
+
+
+@cache  # they come with genlab, and never change
+def _demos() -> list[tuple[Run, RunInfo | None]]:
+    demos = [(run, _info(run)) for run in find_runs(DEMOS)]
+    return sorted(demos, key=lambda row: row[1].config.model.parameters if row[1] else 0)
 
 
 def _info(run: Run) -> RunInfo | None:

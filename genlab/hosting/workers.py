@@ -69,7 +69,10 @@ class Workers:
         return is_alive and time.monotonic() - self._started[slot] < START_SECONDS
 
     def _start(self, slot: int) -> bool:
-        """Detached, so that Ctrl-C in the server's terminal does not end the training."""
+        """In a group of its own, so that Ctrl-C in the server's terminal does not end the training.
+
+        Not in a session of its own: Linux gives each session an equal share, whatever its priority.
+        """
         command = [sys.executable, "-m", "genlab.worker", str(self.folder.parent), str(slot)]
         if self.threads:
             command += ["--polite", str(self.threads)]
@@ -84,7 +87,7 @@ class Workers:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,  # Windows ignores this, and the others ignore the flag
+                process_group=0,  # Windows ignores this, and the others ignore the flag
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
             self._started[slot] = time.monotonic()

@@ -6,6 +6,7 @@ of a text that the visitor has been seen to hold.
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ import streamlit as st
 from genlab.corpus import Book, book_from_text, read_book
 from genlab.files import Stamp, stamp
 from genlab.hosting.book_choices import CLEAN, Reading, reading_options
+from genlab.hosting.readers import in_reader, split_and_learn
 from genlab.hosting.uploads import Upload, sample
 from genlab.kinds import open_model
 from genlab.novel.items import Words, known_items
@@ -64,9 +66,11 @@ def current_book() -> OpenBook:
 def _open_book(sha256: str, reading: Reading, _upload: Upload) -> OpenBook:
     if _upload.pasted:
         [(_, data)] = _upload.files
-        book = book_from_text(data.decode(), clean=reading.clean, keep_lines=reading.keep_lines)
+        text = data.decode()
+        read = partial(book_from_text, text, clean=reading.clean, keep_lines=reading.keep_lines)
     else:
-        book = read_book(_upload.files, **asdict(reading))
+        read = partial(read_book, _upload.files, **asdict(reading))
+    book = in_reader(read) if workspace().caps else read()
     return OpenBook(book, digest(book.text.encode()))
 
 
@@ -74,6 +78,8 @@ def _open_book(sha256: str, reading: Reading, _upload: Upload) -> OpenBook:
 def _split(
     sha256: str, starts: tuple[int, ...], options: VocabOptions, _text: Callable[[], str]
 ) -> SplitText:
+    if workspace().caps:
+        return in_reader(partial(split_and_learn, _text(), options, starts))
     return split_text(_text(), options, starts)
 
 

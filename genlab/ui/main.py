@@ -1,7 +1,6 @@
 """The frame around every page."""
 
 import gc
-import sys
 from functools import cache
 
 import streamlit as st
@@ -52,4 +51,3 @@ def _tune_python() -> None:
     """Two defaults that would make every page wait while one visitor's book is read."""
     gc.freeze()  # or each full collection walks all of torch's objects again
     gc.set_threshold(50_000)
-    sys.setswitchinterval(0.0005)  # a page waits this long for its turn after each file it reads

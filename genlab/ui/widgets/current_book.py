@@ -5,7 +5,6 @@ import streamlit as st
 from genlab.errors import GenlabError
 from genlab.hosting.book_choices import PER_BOOK, choose_form, vocab_options
 from genlab.hosting.selection import await_run
-from genlab.hosting.turns import Turns
 from genlab.hosting.uploads import Upload
 from genlab.novel.planning import plan_run
 from genlab.training.config import Budget, TrainOptions
@@ -16,13 +15,10 @@ from genlab.ui.widgets.budget_inputs import on_present_device
 from genlab.ui.widgets.file_list import FileList
 from genlab.vocab import VocabOptions
 
-# Books are read one at a time: many at once would end no sooner, and hold up every click.
-_reading = Turns(longest_seconds=30)
-
 
 def _read(upload: Upload) -> None:
     caps = workspace().caps
-    with st.spinner("Reading the book"), _reading.take():
+    with st.spinner("Reading the book"):
         opened = as_guessed(upload)
         if caps:
             caps.check_upload(len(opened.book.text.encode()))
