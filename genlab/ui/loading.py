@@ -27,12 +27,18 @@ from genlab.ui.visitor import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 
 BOOKS = 30  # a class, each with a book of their own
+BookId = tuple[str, str, tuple[int, ...]]
 
 
 @dataclass(frozen=True)
 class OpenBook:
     book: Book
     sha256: str
+
+    @property
+    def id(self) -> BookId:
+        """For a button to hold. The book itself would stay in memory for as long as the tab."""
+        return self.book.name, self.sha256, self.book.starts
 
     def split(self, options: VocabOptions) -> SplitText:
         return _split(self.sha256, self.book.starts, options.splitting, lambda: self.book.text)

@@ -18,7 +18,7 @@ from genlab.ui.widgets.messages import reporting
 
 def show_app() -> None:
     torch.set_num_threads(1)  # pages predict one token at a time, and the worker needs the cores
-    _tune_python()
+    _tune_collector()
     forget_workspace()
     st.set_page_config(
         page_icon="📖",  # a Material icon here would be fetched from Google
@@ -47,7 +47,7 @@ def show_app() -> None:
 
 
 @cache
-def _tune_python() -> None:
-    """Two defaults that would make every page wait while one visitor's book is read."""
+def _tune_collector() -> None:
+    """By default, pages would spend much of their time in the garbage collector."""
     gc.freeze()  # or each full collection walks all of torch's objects again
     gc.set_threshold(50_000)

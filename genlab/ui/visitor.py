@@ -1,5 +1,6 @@
 """Who is looking at the page, and so which workspace it shows."""
 
+import gc
 import secrets
 from pathlib import Path
 
@@ -99,3 +100,4 @@ def _queue(home: Path, shared: bool) -> JobQueue:
 def _tidy_up(home: Path, caps: Caps | None) -> None:
     """Cached, so that it happens at most once a minute."""
     tidy_up(_queue(home, shared=caps is not None), caps)
+    gc.collect()  # closed tabs hold models, in cycles that Python would seldom look for

@@ -14,6 +14,16 @@ def test_choices_saved_at_once_do_not_undo_each_other(home):
     assert {choice: Choices(home).get(choice) for choice in numbers} == numbers
 
 
+def test_a_tab_sees_each_change_that_another_makes(home):
+    digit, mine, other = Choice("digit", int, -1), Choices(home), Choices(home)
+    assert mine.get(digit) == -1
+    for value in range(10):  # files of one size, written within moments
+        other.set(digit, value)
+        assert mine.get(digit) == value
+    other.path.unlink()
+    assert mine.get(digit) == -1
+
+
 @pytest.mark.parametrize(
     "saved", ["{", "[]", '{"options": 3}', '{"vocabulary.kind": 1, "vocabulary.size.word": 0}']
 )

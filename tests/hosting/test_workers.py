@@ -1,3 +1,4 @@
+import os
 import threading
 from dataclasses import replace
 
@@ -50,6 +51,19 @@ def test_two_workers_train_at_once(home, monkeypatch):
         for worker in queue.workers.processes.values():
             worker.kill()
             worker.wait()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no sessions or process groups")
+def test_a_worker_escapes_ctrl_c_but_not_its_low_priority(home):
+    queue = JobQueue(home, shared=True)
+    queue.join(PLAN.create(home / "run"), Budget(seconds=300, device="cpu", end_early=False))
+    worker = queue.workers.processes[0]
+    try:
+        assert os.getpgid(worker.pid) != os.getpgid(0)
+        assert os.getsid(worker.pid) == os.getsid(0)  # Linux weighs priorities within a session
+    finally:
+        worker.kill()
+        worker.wait()
 
 
 def test_each_run_is_taken_by_one_worker(home, monkeypatch):

@@ -109,7 +109,7 @@ def show_book(current: OpenBook) -> None:
     has_head_start = base_suits(split, current.vocabulary(options))
     seconds = longest_seconds(HEAD_START_SECONDS if has_head_start else Budget.seconds)
     train_options = FROM_BASE if has_head_start else TrainOptions()
-    train = partial(start_training, current, train_options, Budget(seconds=seconds))
+    train = partial(start_training, current.id, train_options, Budget(seconds=seconds))
     with st.container(horizontal=True, vertical_alignment="center"):
         how = "with a head start" if has_head_start else "from nothing"
         label = f"Train a model on it, {how} ({seconds} s)"
@@ -137,17 +137,21 @@ def show_ends(text: str, *, keep_lines: bool) -> None:
     show_tokens("ends", View(texts=texts))
 
 
+def show_text() -> None:
+    top = st.container()
+    choose_book()
+    upload = workspace().upload("book")
+    reading_inputs(upload)
+    if upload:
+        show_book(open_book(upload))
+    else:
+        with top, reporting():
+            show_demo()
+
+
 heading(
     "Train a tiny GPT on your own book",
     "genlab numbers a novel's words, trains a model on the numbers in seconds, and shows you "
     "every step.",
 )
-top = st.container()
-choose_book()
-upload = workspace().upload("book")
-reading_inputs(upload)
-if upload:
-    show_book(open_book(upload))
-else:
-    with top, reporting():
-        show_demo()
+show_text()

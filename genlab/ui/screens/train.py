@@ -15,10 +15,10 @@ from genlab.training.config import Budget, TrainOptions
 from genlab.training.device_choice import nvidia_advice
 from genlab.ui.actions import action_button, show_failure
 from genlab.ui.binding import bind, number, saved, select, text_box
-from genlab.ui.loading import OpenBook, current_book
+from genlab.ui.loading import BookId, OpenBook, current_book
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import BudgetInputs, on_present_device
-from genlab.ui.widgets.current_book import invite_own_book, start_training
+from genlab.ui.widgets.current_book import book_if_unchanged, invite_own_book, start_training
 from genlab.ui.widgets.head_start import (
     HEAD_START_SECONDS,
     PRESET,
@@ -113,11 +113,11 @@ def has_tried_head_start(current: OpenBook) -> bool:
     return any(info.head_start and info.source.sha256 == current.sha256 for info in infos)
 
 
-def train(current: OpenBook) -> None:
+def train(shown: BookId) -> None:
     """The choices are read again, since they may have changed just before the press."""
-    options = vocab_options(workspace().choices)
+    current, options = book_if_unchanged(shown), vocab_options(workspace().choices)
     start, _ = real_start(current.split(options), current.vocabulary(options))
-    start_training(current, train_options(start), budget(start))
+    start_training(shown, train_options(start), budget(start))
 
 
 def new_run(current: OpenBook) -> None:
@@ -135,7 +135,7 @@ def new_run(current: OpenBook) -> None:
         text_box("Prompt for the samples", PROMPT, placeholder="None")
         more_settings(start)
         icon = ":material/play_arrow:"
-        action = partial(train, current)
+        action = partial(train, current.id)
         action_button("Train", "train", action, type="primary", icon=icon, disabled=not can_train)
     show_failure("train")
     if not workspace().caps and (advice := nvidia_advice()):

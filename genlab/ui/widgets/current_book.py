@@ -9,7 +9,7 @@ from genlab.hosting.uploads import Upload
 from genlab.novel.planning import plan_run
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui import navigation
-from genlab.ui.loading import OpenBook, as_guessed, current_book
+from genlab.ui.loading import BookId, OpenBook, as_guessed, current_book
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import on_present_device
 from genlab.ui.widgets.file_list import FileList
@@ -50,17 +50,18 @@ def use_story_if_no_book() -> None:
         BOOK_FILES.use_sample()
 
 
-def check_still_current(shown: OpenBook) -> None:
-    if current_book().book != shown.book:
+def book_if_unchanged(shown: BookId) -> OpenBook:
+    current = current_book()
+    if current.id != shown:
         raise GenlabError("The book has changed meanwhile, so nothing was started. Try again.")
+    return current
 
 
-def start_training(shown: OpenBook, options: TrainOptions, budget: Budget) -> None:
-    check_still_current(shown)
-    space = workspace()
+def start_training(shown: BookId, options: TrainOptions, budget: Budget) -> None:
+    current, space = book_if_unchanged(shown), workspace()
     chosen = vocab_options(space.choices)
-    split, vocabulary = shown.split(chosen), shown.vocabulary(chosen)
+    split, vocabulary = current.split(chosen), current.vocabulary(chosen)
     budget = on_present_device(budget)
-    plan = plan_run(shown.book.name, shown.book.text, split, vocabulary, options, budget)
+    plan = plan_run(current.book.name, current.book.text, split, vocabulary, options, budget)
     [started] = space.start([plan])
     await_run(space, started)

@@ -22,10 +22,10 @@ from genlab.runs.sweeps import is_cut_short, terms_of
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui.actions import action_button, show_failure, tell
 from genlab.ui.binding import bind, change, number, saved, select
-from genlab.ui.loading import OpenBook, split_of, vocabulary_of
+from genlab.ui.loading import BookId, OpenBook, split_of, vocabulary_of
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import DEVICE, DEVICE_NAMES, longest_seconds, on_present_device
-from genlab.ui.widgets.current_book import check_still_current
+from genlab.ui.widgets.current_book import book_if_unchanged
 from genlab.ui.widgets.head_start import START, real_start, start_control
 from genlab.ui.widgets.polling import follow, status
 from genlab.ui.widgets.token_view import show_tokens
@@ -67,7 +67,7 @@ def new_sweep(current: OpenBook) -> None:
             meaning = "More than one shows how much of a difference is chance."
             number("Seeds each", REPEATS, 1, 5, help=meaning)
             select("Device", SWEEP_DEVICE, DEVICE_NAMES)
-        start = partial(_start_sweep, current, options, sizes)
+        start = partial(_start_sweep, current.id, options, sizes)
         action_button(
             "Train them all", "sweep", start, type="primary", icon=":material/play_arrow:"
         )
@@ -83,8 +83,8 @@ def new_sweep(current: OpenBook) -> None:
             action_button("Set it to 1", "minimum count", partial(change, MIN_COUNT, 1))
 
 
-def _start_sweep(current: OpenBook, options: VocabOptions, sizes: Choice[str]) -> None:
-    check_still_current(current)
+def _start_sweep(shown: BookId, options: VocabOptions, sizes: Choice[str]) -> None:
+    current = book_if_unchanged(shown)
     space, book, split = workspace(), current.book, current.split(options)
     by_size = vocabularies_for(split, options, parse_sizes(saved(sizes)))
     distinct = list(dict.fromkeys(by_size.values()))
