@@ -5,6 +5,7 @@ between them, and would hold up everybody's clicks.
 """
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TypeVar
@@ -21,11 +22,15 @@ IDLE_SECONDS = 60  # after which a reader ends, and frees its memory
 
 Result = TypeVar("Result")
 
+_starting = threading.Lock()  # or threads that arrive together would each start a pool
+
 
 def in_reader(work: Callable[[], Result]) -> Result:
     """Wait for the next free reader to do the `work`. What it raises is raised here."""
+    with _starting:
+        readers = _readers()
     try:
-        return _readers().submit(work).result()
+        return readers.submit(work).result()
     except BrokenProcessPool:
         _readers.cache_clear()
         raise GenlabError(

@@ -6,7 +6,7 @@ import pytest
 
 from genlab import GenlabError
 from genlab.corpus import read_book
-from genlab.hosting.readers import MOST, in_reader, split_and_learn
+from genlab.hosting.readers import MOST, _readers, in_reader, split_and_learn
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY
 
@@ -30,6 +30,7 @@ def test_a_reader_that_dies_is_reported_and_replaced():
 
 
 def test_all_threads_share_the_same_few_readers():
+    _readers.cache_clear()  # as on a server that has just started
     with ThreadPoolExecutor(12) as threads:
         readers = set(threads.map(in_reader, [os.getpid] * 24))
     assert len(readers) <= MOST
