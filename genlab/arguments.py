@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from types import NoneType, UnionType
 from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 
-from genlab.errors import GenlabError
+from genlab.errors import GenlabError, explain
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,7 +27,12 @@ class ArgumentError(GenlabError, TypeError):
     pass
 
 
+class FileError(GenlabError, OSError):
+    pass
+
+
 def checked(function: Callable[P, T]) -> Callable[P, T]:
+    """Make a public function report a wrong argument or a bad path as a GenlabError."""
     signature = inspect.signature(function)
 
     @functools.wraps(function)
@@ -42,7 +47,10 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
                 bound.arguments[name] = _checked_keywords(function, value, parameter.annotation)
             else:
                 bound.arguments[name] = _checked_value(name, value, parameter.annotation)
-        return function(*bound.args, **bound.kwargs)
+        try:
+            return function(*bound.args, **bound.kwargs)
+        except OSError as error:
+            raise FileError(explain(error)) from error
 
     return call
 
@@ -75,8 +83,8 @@ def _fits(value: object, annotation: Any) -> bool:
         return isinstance(value, str) and value in options
     if kind is Sequence:
         return isinstance(value, list | tuple) and all(_fits(item, options[0]) for item in value)
-    if kind is float:
-        return isinstance(value, int | float)
+    if kind in (int, float):
+        return isinstance(value, int | kind) and not isinstance(value, bool)
     if kind is bool:
         return value is None or isinstance(value, int)
     return kind not in DESCRIPTIONS or isinstance(value, kind)

@@ -140,3 +140,24 @@ def test_the_held_out_text_changes_no_weight():
 def test_a_wrong_argument_is_named(model, call, cause):
     with pytest.raises(GenlabError, match=cause):
         call(model)
+
+
+@pytest.mark.parametrize("name", ["size", "min_count", "column", "steps", "seconds", "seed"])
+def test_true_is_not_a_number(name):
+    with pytest.raises(GenlabError, match=f"{name} must be"):
+        genlab.train(STORY_FILE, **{name: True})
+
+
+@pytest.mark.parametrize("name", ["x" * 5_000, "file/below", "nul\0byte"], ids=range(3))
+def test_a_bad_path_is_a_genlab_error(trained, tmp_path, name):
+    (tmp_path / "file").touch()
+    path = tmp_path / name
+    for call in (
+        lambda: genlab.load(path),
+        lambda: genlab.build_vocabulary(path),
+        lambda: genlab.load(trained.folder).save(path),
+        lambda: genlab.train(STORY_FILE, out=path, steps=1, progress=False),
+        lambda: genlab.train(STORY_FILE, start=path, steps=1, progress=False),
+    ):
+        with pytest.raises(GenlabError):
+            call()

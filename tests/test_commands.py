@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from genlab.folders import DEMOS
 from genlab.runs.run import Run
 from tests.helpers import QUICK, STORY_FILE, wait_for
 
@@ -121,3 +122,24 @@ def test_ctrl_c_keeps_what_was_learned(tmp_path):
         process.send_signal(signal.SIGINT)
     assert (process.returncode, run.progress().state) == (0, "stopped")
     assert run.figures()["steps"] > 0
+
+
+@pytest.mark.parametrize("place", ["run", "."])
+def test_models_saved_in_a_books_folder_are_not_read(command, tmp_path, place):
+    book = tmp_path / "book"
+    book.mkdir()
+    (book / "story.txt").write_bytes(STORY_FILE.read_bytes())
+    before = command("vocab", book)
+    command("train", book, "--out", book / place, *QUICK)
+    for form, name in (("html", "page.html"), ("transformers", "hub"), ("genlab", "run.genlab")):
+        command("export", book / place, "--format", form, "--out", book / name)
+    assert command("vocab", book) == before
+
+
+def test_music_commands_write_over_nothing(refusal, tmp_path):
+    ids, tune = tmp_path / "ids.json", tmp_path / "tune.mid"
+    ids.write_text("[376, 60, 280, 188]")
+    tune.write_bytes(b"mine")
+    assert "exists already" in refusal("music", "decode", ids, "--out", tune)
+    assert "exists already" in refusal("music", "generate", DEMOS / "music", "--out", tune)
+    assert tune.read_bytes() == b"mine"

@@ -48,7 +48,7 @@ COMMANDS = {
     "music encode tune.mid": "vocab_size ids events",
     "music decode ids.json --out new.mid": "file",
     "music train tunes --out composer QUICK": "vocab_size extra_entries perplexity baselines",
-    "music generate composer --out new.mid --prompt tune.mid --tokens 9 --temperature 1 --seed 1": (
+    "music generate composer --out own.mid --prompt tune.mid --tokens 9 --temperature 1 --seed 1": (
         "prompt_ids ids events"
     ),
 }

@@ -30,8 +30,7 @@ def export(args: Namespace) -> Result:
     from genlab.export.hugging_face.folder import transformers_files
     from genlab.export.web_page import web_page
 
-    if args.out.exists():
-        raise GenlabError(f"{args.out} exists already. Choose another name.")
+    parsing.check_new(args.out)
     if args.with_text and args.format != "genlab":
         raise GenlabError("Only a .genlab file can hold the text. Leave out --with-text.")
     run, sweep = Run(args.run), sweep_in(args.run)

@@ -14,7 +14,6 @@ from genlab.files import write_file
 from genlab.music.events import EVENTS
 from genlab.music.midi import read_piece, read_pieces, report_on, write_midi
 from genlab.runs.creating import check_free
-from genlab.runs.run import RUN_FILES
 
 
 def add_commands(commands: Commands) -> None:
@@ -59,7 +58,7 @@ def decode(args: Namespace) -> Result:
     ids = saved.get("ids") if isinstance(saved, dict) else saved  # as `encode --json` prints it
     if not isinstance(ids, list):
         raise GenlabError(f"{args.ids} is not a JSON list of indexes, such as [376, 60, 280, 188].")
-    return {"file": str(args.out)}, _save(args.out, write_midi(ids), args.ids)
+    return {"file": str(args.out)}, _save(args.out, write_midi(ids))
 
 
 def train(args: Namespace) -> Result:
@@ -83,15 +82,12 @@ def generate(args: Namespace) -> Result:
     if args.prompt:
         prompt = read_piece(args.prompt.name, parsing.read_bytes(args.prompt)).ids[:OPENING_EVENTS]
     piece = composer.generate(prompt, args.tokens, temperature=args.temperature, seed=args.seed)
-    run_files = [args.run / name for name in RUN_FILES]
-    return asdict(piece), _save(args.out, piece.to_midi(), args.prompt, *run_files)
+    return asdict(piece), _save(args.out, piece.to_midi())
 
 
-def _save(path: Path, midi: bytes, *inputs: Path | None) -> str:
-    if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
-        raise GenlabError(f"--out would overwrite {path}, which is an input. Choose another name.")
-    if path.is_dir():
-        raise GenlabError(f"{path} is a folder. Name a file, such as tune.mid.")
+def _save(path: Path, midi: bytes) -> str:
+    if not path.is_file() or path.read_bytes() != midi:  # the same tune again loses nothing
+        parsing.check_new(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_file(path, midi)
     return f"Saved as {path}"

@@ -135,6 +135,12 @@ def budget_from(args: Namespace) -> Budget:
     )
 
 
+def check_new(path: Path) -> None:
+    """Refuse to write over anything."""
+    if path.exists():
+        raise GenlabError(f"{path} exists already. Choose another name.")
+
+
 def read_files(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
     return [(path.name, read_bytes(path)) for path in paths]
 

@@ -13,11 +13,12 @@ from genlab.cli.parsing import Commands, Result, add_command
 from genlab.cli.sweep_command import resume_sweep
 from genlab.corpus import read_paths
 from genlab.errors import GenlabError
-from genlab.runs.creating import RunPlan
+from genlab.runs.creating import RunPlan, check_free
 from genlab.runs.records import Kind
 from genlab.runs.run import Run
 from genlab.runs.sweeps import sweep_in
 from genlab.training.config import Budget
+from genlab.wording import count
 
 COMMANDS = {"novel": "generate", "translation": "translate run", "music": "music generate"}
 
@@ -81,9 +82,12 @@ def resume(args: Namespace) -> Result:
 
 
 def revert(args: Namespace) -> Result:
-    """Go back to the model from before a run's latest continuation."""
+    """Go back to the model from before a run's latest continuation. Do it again to undo that."""
     run = Run(args.run)
     run.revert()
+    if other := run.previous_checkpoint():
+        steps = count(other.steps, "step")
+        tell([f"The model of {steps} is kept. To return to it: genlab revert {run.folder}"])
     return outcome(run)
 
 
@@ -91,10 +95,17 @@ def repeat(args: Namespace) -> Result:
     """Train a copy of a run from its start, step for step as it was trained."""
     import torch
 
+    from genlab.novel.starting import start_of
+    from genlab.training.device_choice import choose_device
+
+    check_free(args.out)
     run = _with_text(args)
     info, checkpoint = run.info(), run.checkpoint()
     if not checkpoint:
         raise GenlabError("This run has not been trained, so there is nothing to repeat.")
+    start_of(info)  # these raise if the start or a device is missing, before a folder is made
+    for session in checkpoint.sessions:
+        choose_device(session.device)
     plan = RunPlan(
         kind=info.kind,
         name=f"{info.name} (repeated)",

@@ -82,13 +82,17 @@ def resume_sweep(runs: Sequence[Run], args: Namespace) -> Result:
 
 
 def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
+    from genlab.novel.starting import start_of
     from genlab.training.device_choice import choose_device
 
-    choose_device(budget.device)  # raises if it is not there, before any run starts over
+    # These raise if the device, a text or a start is missing, before any run starts over.
+    choose_device(budget.device)
+    for run in runs:
+        run.text()
+        start_of(run.info())
     interrupted = Event()  # Ctrl-C may come after a run's last step, while it is scored
     for run in runs:
         tell([run.info().name])
-        run.text()  # raises if the text is missing or changed
         run.start_over(budget)
         if train_here(run, budget, interrupted.set).ending == "stopped" or interrupted.is_set():
             return

@@ -6,16 +6,17 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from zipfile import ZipFile, ZipInfo
 
-from genlab.corpus.extract import WAY_OUT, Extract, ReadOptions
+from genlab.corpus.extract import WAY_OUT, Extract, ReadOptions, left_out
 from genlab.corpus.formats import EPUB_CONTAINER, is_document, read_file
 from genlab.corpus.sizes import check_file_size, check_text_size
 from genlab.corpus.tidy import one_line
-from genlab.corpus.unsupported import refuse_known_zip
+from genlab.corpus.unsupported import SIGNATURE_BYTES, model_files, refuse_known_zip
 from genlab.errors import GenlabError
 from genlab.zips import check_unpacked_size, is_zip, list_files, open_zip, read_member
 
 # These are text to a computer, and come along with saved web pages and exported notes.
 SUPPORT_SUFFIXES = (".css", ".js", ".svg", ".xml", ".opf", ".ncx", ".ini", ".url", ".webloc")
+SAVED_PAGE = b'<meta name="generator" content="genlab">'
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Contents:
     extracts: list[Extract]
     is_bundle: bool = False
     skipped: list[str] = field(default_factory=list)  # for each member, the reason
+    notes: list[str] = field(default_factory=list)  # sentences for the report
 
 
 def read_contents(file_name: str, data: bytes, options: ReadOptions) -> Contents:
@@ -49,6 +51,8 @@ def natural_order(path: str) -> list[list[str | int]]:
 def _read_bundle(name: str, archive: ZipFile, options: ReadOptions) -> Contents:
     members = list_files(archive)
     refuse_known_zip(name, members)
+    of_models = model_files(members)
+    members = {path: member for path, member in members.items() if path not in of_models}
     epubs = _unpacked_epubs(members)
     paths = [*epubs, *(path for path in members if not path.startswith(epubs))]
     if not paths:
@@ -74,7 +78,8 @@ def _read_bundle(name: str, archive: ZipFile, options: ReadOptions) -> Contents:
             text_size += len(extract.text)
         check_text_size(name, text_size)
         check_unpacked_size(name, unpacked_size)
-    return Contents(name, extracts, is_bundle=True, skipped=skipped)
+    notes = left_out({"saved model's file": len(of_models)})
+    return Contents(name, extracts, is_bundle=True, skipped=skipped, notes=notes)
 
 
 def _unpacked_epubs(paths: Collection[str]) -> tuple[str, ...]:
@@ -93,7 +98,10 @@ def _unpack(name: str, archive: ZipFile, member: ZipInfo) -> bytes:
     if name.lower().endswith(SUPPORT_SUFFIXES):
         raise GenlabError(f"{name} is a program's file, not writing. Give it alone to read it.")
     check_file_size(name, member.file_size)
-    return read_member(name, archive, member)
+    data = read_member(name, archive, member)
+    if SAVED_PAGE in data[:SIGNATURE_BYTES]:
+        raise GenlabError(f"{name} is a model that genlab saved as a web page, not writing.")
+    return data
 
 
 def _unpacked_size(name: str, data: bytes) -> int:

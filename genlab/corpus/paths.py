@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from genlab import limits
 from genlab.corpus.sizes import check_file_size
-from genlab.corpus.unsupported import SIGNATURE_BYTES, refuse_known_binary
+from genlab.corpus.unsupported import SIGNATURE_BYTES, model_files, refuse_known_binary
 from genlab.errors import GenlabError
 from genlab.zips import check_member_count, is_clutter
 
@@ -33,13 +33,17 @@ def read_paths(paths: Iterable[str | os.PathLike[str]]) -> list[tuple[str, bytes
 
 
 def _zip_folder(folder: Path) -> bytes:
+    paths = {}
+    for number, path in enumerate(_files_under(folder), start=1):
+        check_member_count(str(folder), number)
+        # A zip's names are UTF-8, which a name on disk need not be.
+        paths[path.relative_to(folder).as_posix().encode(errors="replace").decode()] = path
+    of_models = model_files(paths)  # only their names are needed, to report them as left out
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
-        for number, path in enumerate(_files_under(folder), start=1):
-            check_member_count(str(folder), number)
-            # A zip's names are UTF-8, which a name on disk need not be.
-            name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
-            archive.writestr(zipfile.ZipInfo(name), _read_if_it_may_be_text(path))
+        for name, path in paths.items():
+            data = b"" if name in of_models else _read_if_it_may_be_text(path)
+            archive.writestr(zipfile.ZipInfo(name), data)
             if stream.tell() > limits.FILE_BYTES:
                 limit = limits.FILE_BYTES // limits.MB
                 raise GenlabError(

@@ -1,7 +1,7 @@
 """One or more files -> one book."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from genlab.corpus.bundles import Contents, read_contents
 from genlab.corpus.cleaning import Part, make_part
@@ -75,6 +75,7 @@ def join_contents(given: Iterable[Contents], *, clean: bool, keep_lines: bool) -
     names: list[str] = []
     parts: list[Part] = []
     skipped: list[str] = []
+    notes: list[str] = []
     size = 0
     for contents in given:
         new_parts, reasons = _make_parts(contents, clean=clean, keep_lines=keep_lines)
@@ -84,8 +85,10 @@ def join_contents(given: Iterable[Contents], *, clean: bool, keep_lines: bool) -
         names.append(title or file_stem(contents.name))
         parts += new_parts
         skipped += reasons
+        notes += contents.notes
     name = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
-    return _join_parts(name, parts, skipped)
+    book = _join_parts(name, parts, skipped)
+    return replace(book, report=(*book.report, *notes))
 
 
 def _make_parts(

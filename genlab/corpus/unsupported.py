@@ -36,7 +36,14 @@ ZIP_SIGNATURES = {
     "a Pages or Numbers document": "Index/Document.iwa",
     "a binary Excel workbook": "xl/workbook.bin",
 }
-MODEL_MEMBERS = ("run.json", "model.safetensors")
+# The files of a run, and of an export for transformers. The first two tell each kind of folder.
+MODEL_FOLDERS = (
+    "run.json vocabulary.json model.safetensors previous.safetensors swapping.safetensors "
+    "progress.json text.txt fingerprints.bin",
+    "model.safetensors tokenizer.json tokenizer_config.json config.json generation_config.json "
+    "README.md modeling_genlab.py gpt.py pointer.py cache.py config.py errors.py limits.py "
+    "wording.py",
+)
 
 # Controls other than white space and escape; private-use and unassigned code points.
 NEVER_TYPED = regex.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\p{Co}\p{Cn}]")
@@ -56,11 +63,22 @@ def refuse_known_binary(name: str, data: bytes) -> None:
 
 def refuse_known_zip(name: str, paths: Collection[str]) -> None:
     """Many formats are zips. Their insides are not a person's texts."""
-    if all(member in paths for member in MODEL_MEMBERS):
+    if paths and len(model_files(paths)) == len(paths):
         raise GenlabError(f"{name} is a trained model, not text. Import it on the Models page.")
     for kind, member in ZIP_SIGNATURES.items():
         if member in paths:
             raise _unsupported(name, kind)
+
+
+def model_files(paths: Collection[str]) -> set[str]:
+    """The paths that belong to models. People save their runs in their book's folder."""
+    found = set()
+    for folder in {path[: path.rfind("/") + 1] for path in paths}:
+        for names in MODEL_FOLDERS:
+            own = [folder + name for name in names.split()]
+            if own[0] in paths and own[1] in paths:
+                found.update(path for path in own if path in paths)
+    return found
 
 
 def decode_text_file(name: str, data: bytes, encoding: str | None) -> Decoded:

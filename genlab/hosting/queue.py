@@ -116,11 +116,11 @@ class JobQueue:
 
 
 def _mark_as_left(run: Run) -> None:
-    """Only a new run says that it waits, and one that genlab 0.1 queued to be continued."""
     progress, checkpoint = run.progress(), run.checkpoint()
-    if progress.state == "waiting" and checkpoint:
-        run.write(PROGRESS, progress.back_at(checkpoint))
-    elif progress.state == "waiting":
+    if checkpoint:
+        message = "The further training was cancelled before it began, so nothing changed."
+        run.write(PROGRESS, progress.back_at(checkpoint, message))
+    else:
         message = "It left the queue before it was trained."
         run.write(PROGRESS, replace(progress, state="stopped", message=message))
 

@@ -195,7 +195,7 @@ class Workspace:
             saved.run.rename(name)
 
     def revert(self, run_id: str, steps: int) -> None:
-        """Undo the latest continuation, if it is still the one that ended at `steps`."""
+        """Revert a run, if its model still has the `steps` that the page showed."""
         with self.locked():
             run = self.own_run(run_id).run
             checkpoint = run.checkpoint()

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
-from genlab.novel.starting import lexicon_of, open_start
+from genlab.novel.starting import lexicon_of, start_of
 from genlab.novel.styles import StyleName
 from genlab.novel.writer import Writer, read_vocabulary
 from genlab.runs.records import Record, RunInfo
@@ -31,13 +30,9 @@ class BookDataset(TokenStream):
         super().__init__(ids, cut, info.config, vocabulary.unk)
 
     def first_model(self) -> GPT:
-        if not self.info.head_start:
+        start = start_of(self.info)
+        if not start:
             return super().first_model()
-        start = open_start(self.info.start)
-        if start.sha256 != self.info.head_start.sha256:
-            raise GenlabError(
-                f"This run starts from {start.name}, which has changed since. Train a new run."
-            )
         # UNK stands for the words that were cut, and half the time for those seen once.
         counts = self.vocabulary.count_tokens(self.book, 0, self.book.cut)
         entries = self.vocabulary.token_to_index

@@ -13,7 +13,7 @@ from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.novel.writer import load_vocabulary
 from genlab.runs.base import Base
-from genlab.runs.records import BASE, HeadStart, digest
+from genlab.runs.records import BASE, HeadStart, RunInfo, digest
 from genlab.runs.run import Run
 from genlab.runs.weights import load_weights
 from genlab.scoring.fingerprints import RUN_SPACING, Fingerprints, fingerprints
@@ -40,6 +40,8 @@ class Start:
     def objection(self, book: SplitText, vocabulary: Vocabulary) -> str | None:
         """Why it would be no help, if so."""
         who, kind = "The base" if self.name == BASE else self.name, vocabulary.options.kind
+        if len(self.lexicon.entries) == 1:
+            return f"{who} has only one entry, so it has learned nothing that could help."
         if kind != self.kind:
             return (
                 f"{who} knows {KIND_NAMES[self.kind]}, so it cannot help with {KIND_NAMES[kind]}."
@@ -83,6 +85,23 @@ class Start:
 
 def open_start(name: str) -> Start:
     return _open_base(folders.BASE) if name == BASE else _open_run(name)
+
+
+def start_of(info: RunInfo) -> Start | None:
+    """The model that a run began from, or None. Raises if it has gone or changed since."""
+    if not info.head_start:
+        return None
+    try:
+        start = open_start(info.start)
+    except GenlabError as error:
+        raise GenlabError(
+            f"This run starts from {info.start}, which does not open. {error}"
+        ) from error
+    if start.sha256 != info.head_start.sha256:
+        raise GenlabError(
+            f"This run starts from {info.start}, which has changed since. Train a new run."
+        )
+    return start
 
 
 def lexicon_of(vocabulary: Vocabulary, counts: np.ndarray) -> Lexicon:

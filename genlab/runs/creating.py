@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -112,14 +113,29 @@ def create_run(folder: Path, record: Record, weights: bytes | None = None) -> Ru
 
 
 def check_free(folder: Path) -> None:
+    """Refuse a folder in which a new run would overwrite or spoil something."""
+    if "\0" in str(folder):
+        raise GenlabError(f"{str(folder)!r} cannot be a folder's name.")
     if (folder / INFO).exists():
         raise GenlabError(
             f"{folder} already holds a run. Choose another folder, or continue it: genlab resume."
+        )
+    if _holds_sweep(folder):
+        raise GenlabError(
+            f"{folder} already holds a sweep. Choose another folder, or finish it: genlab resume."
         )
     if (folder / CREATING).exists():
         return
     if folder.is_file() or any((folder / name).exists() for name in RUN_FILES):
         raise GenlabError(f"A run would overwrite files at {folder}. Choose another folder.")
+
+
+def _holds_sweep(folder: Path) -> bool:
+    for path in folder.glob(f"*/{INFO}"):
+        with suppress(GenlabError):
+            if Run(path.parent).info().sweep:
+                return True
+    return False
 
 
 def new_folder(parent: Path) -> Path:

@@ -60,7 +60,7 @@ def train_session(
 
 def _ending_message(session: Session, before: Checkpoint, dataset: Dataset) -> str:
     if not session.steps:
-        return "Training was stopped before its first step."
+        return "Training was stopped before its first step, so nothing changed."
     if session.ending != "text":
         return ""
     epochs = round((before.tokens + session.tokens) / dataset.tokens)
@@ -104,7 +104,7 @@ class _History:
         so_far = replace(session, schedule=list(session.schedule))
         checkpoint = replace(self.before, sessions=[*self.before.sessions, so_far], scores=scores)
         self.callbacks.on_checkpoint(checkpoint)
-        self.record.checkpoint = checkpoint
+        self.record.checkpoint, self.record.progress.undone_points = checkpoint, []
         cost = time.perf_counter() - began
         self.next_save = session.seconds + max(SAVE_SECONDS, 50 * cost)
 

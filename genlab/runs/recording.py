@@ -45,6 +45,7 @@ def train_run(
                 state="training",
                 budget=budget,
                 points=progress.points,
+                undone_points=progress.undone_points,
                 sampled_loss=progress.sampled_loss,
                 baselines=progress.baselines,
             )

@@ -145,6 +145,7 @@ class Progress:
     seconds_left: float | None = None
     message: str = ""
     points: list[Point] = field(default_factory=list)
+    undone_points: list[Point] = field(default_factory=list)  # of a continuation that was reverted
     sampled_loss: bool = False  # whether the training curve is an estimate by sampled softmax
     baselines: dict[str, float] = field(default_factory=dict)
 
@@ -159,6 +160,13 @@ class Progress:
             message=message,
             points=[point for point in self.points if point.step <= checkpoint.steps],
         )
+
+    def reverted_to(self, checkpoint: Checkpoint) -> "Progress":
+        """The progress at an earlier or a later checkpoint. No point of the chart is lost."""
+        last_step = self.points[-1].step if self.points else -1
+        points = self.points + [point for point in self.undone_points if point.step > last_step]
+        undone = [point for point in points if point.step > checkpoint.steps]
+        return replace(self, points=points, undone_points=undone).back_at(checkpoint)
 
 
 @dataclass(kw_only=True)

@@ -34,9 +34,10 @@ from genlab.training.config import Budget
 
 INFO, VOCABULARY, WEIGHTS = "run.json", "vocabulary.json", "model.safetensors"
 PROGRESS, TEXT = "progress.json", "text.txt"
-PREVIOUS = "previous.safetensors"  # the weights from before the latest continuation
+PREVIOUS = "previous.safetensors"  # the weights that the current ones replaced
+SWAPPING = "swapping.safetensors"  # holds the current weights while they and PREVIOUS change places
 FINGERPRINTS = "fingerprints.bin"
-RUN_FILES = (INFO, WEIGHTS, PREVIOUS, VOCABULARY, PROGRESS, TEXT, FINGERPRINTS)
+RUN_FILES = (INFO, WEIGHTS, PREVIOUS, SWAPPING, VOCABULARY, PROGRESS, TEXT, FINGERPRINTS)
 LOCK = ".lock"
 CREATING = ".creating"  # marks a folder's files as genlab's own until its run.json is there
 NAME_CHARACTERS = 120
@@ -135,9 +136,9 @@ class Run:
     # The way back from a continuation
 
     def previous_checkpoint(self) -> Checkpoint | None:
-        """That of the model before the latest continuation, if it is kept."""
+        """The checkpoint of the model that `revert` would bring back, if there is one."""
         with suppress(GenlabError):
-            return self.checkpoint(PREVIOUS)
+            return self.checkpoint(PREVIOUS) or self.checkpoint(SWAPPING)
         return None
 
     def keep_previous(self) -> None:
@@ -152,7 +153,7 @@ class Run:
     def continuation_warning(self) -> str | None:
         """A sentence, if the latest continuation has left the model unfinished or worse."""
         current, previous = self.checkpoint(), self.previous_checkpoint()
-        if not current or not previous:
+        if not current or not previous or previous.steps > current.steps:
             return None
         before, now = previous.scores.get("perplexity"), current.scores.get("perplexity")
         worse = ""
@@ -164,14 +165,22 @@ class Run:
         return f"The latest training made the model worse: {worse}." if worse else None
 
     def revert(self) -> None:
-        """Go back to the model before the latest continuation."""
+        """Swap the weights with the ones that they replaced. A second call undoes the first."""
         self.info()
+        weights, previous, swapping = (self.folder / name for name in (WEIGHTS, PREVIOUS, SWAPPING))
         with self.locked():
-            previous = self.checkpoint(PREVIOUS)
-            if not previous:
+            if swapping.exists() and not previous.exists():  # an earlier swap was cut short
+                rename_file(swapping, previous)
+            checkpoint = self.checkpoint(PREVIOUS)
+            if not checkpoint:
                 raise GenlabError("This run has no earlier model to go back to.")
-            rename_file(self.folder / PREVIOUS, self.folder / WEIGHTS)
-            self.write(PROGRESS, self.progress().back_at(previous))
+            progress = self.progress()
+            if weights.exists():
+                write_file(swapping, read_file(weights))
+            rename_file(previous, weights)
+            if swapping.exists():
+                rename_file(swapping, previous)
+            self.write(PROGRESS, progress.reverted_to(checkpoint))
 
     # Changes
 
@@ -182,11 +191,9 @@ class Run:
         self.write(INFO, replace(self.info(), name=tidy_name(name)))
 
     def start_over(self, budget: Budget) -> None:
-        """To train from its first step again. Weights that were continued stay as a way back."""
+        """Make the run untrained again. Its weights are kept as a way back."""
         with self.locked():
-            checkpoint = self.checkpoint()
-            if checkpoint and len(checkpoint.sessions) > 1:
-                rename_file(self.folder / WEIGHTS, self.folder / PREVIOUS)
+            self.keep_previous()
             remove_file(self.folder / WEIGHTS)
             self.write(PROGRESS, Progress(budget=budget))
 

@@ -70,7 +70,12 @@ def read_pairs(
     titles += [""] * (width - len(titles))
     names = tuple(title or f"Column {number}" for number, title in enumerate(titles, start=1))
     source, target = columns or guess_pair_columns(name, names, body)
-    if source == target or not (0 <= source < width and 0 <= target < width):
+    if source == target:
+        raise GenlabError(
+            f"{name} cannot be translated from column {source + 1} into the same column. "
+            "Choose two different ones."
+        )
+    if not (0 <= source < width and 0 <= target < width):
         raise GenlabError(f"{name} has {width} columns. Choose two different ones among them.")
 
     pairs, remarks = _collect(table, heading, source=source, target=target, width=width)

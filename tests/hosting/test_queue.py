@@ -1,6 +1,7 @@
 import os
 import random
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -114,7 +115,8 @@ def test_waiting_and_leaving_change_nothing_in_a_finished_run(queue, run, open_t
     queue.join(run, LONG)
     assert queue.progress(run).state == "waiting"
     queue.stop(run)
-    assert queue.progress(run) == before
+    assert replace(queue.progress(run), message="") == before
+    assert "nothing changed" in queue.progress(run).message
 
 
 def test_a_damaged_ticket_holds_up_nobody(queue, run, open_tickets):

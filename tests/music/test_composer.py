@@ -42,11 +42,12 @@ def test_training_and_composing(command, tmp_path):
     piece = command(*arguments, "--prompt", TUNE)
     assert piece["events"] == [EVENTS[index] for index in piece["ids"]]
     assert command("music", "encode", out)["ids"][:50] == piece["prompt_ids"][:50]
+    out.unlink()
     assert command(*arguments)["ids"] == command(*arguments)["ids"] != piece["ids"]
 
 
 def test_decoding_never_overwrites_its_input(refusal, tmp_path):
     ids = tmp_path / "ids.json"
     ids.write_text("[376, 60, 280, 188]")
-    assert "is an input" in refusal("music", "decode", ids, "--out", tmp_path / "." / "ids.json")
+    assert "exists already" in refusal("music", "decode", ids, "--out", tmp_path / "." / "ids.json")
     assert ids.read_text() == "[376, 60, 280, 188]"

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 
+import genlab
 from genlab import GenlabError
 from genlab.cli import main, sweep_command
 from genlab.hosting.caps import seconds_for
 from genlab.novel.sizes import default_sizes, parse_sizes
-from genlab.runs.run import Run, find_runs
+from genlab.runs.run import WEIGHTS, Run, find_runs
 from genlab.runs.sweeps import terms_of
+from genlab.runs.weights import load_weights, weights_file
 from genlab.training import step
 from genlab.training.config import Budget
 from genlab.vocab import VocabOptions, split_text
@@ -136,3 +138,32 @@ def test_starting_over_keeps_weights_that_were_continued(command, run):
     command("resume", run.folder, "--steps", 1)
     run.start_over(Budget(steps=2))
     assert (run.checkpoint(), run.previous_checkpoint().steps) == (None, 121)
+
+
+def test_a_missing_start_is_found_before_anything_changes(command, refusal, run, tmp_path):
+    arguments = "--steps", 2, "--device", "cpu", "--start", run.folder
+    command("sweep", STORY_FILE, "--sizes", "20,50", *arguments, "--out", tmp_path / "s")
+    cut_short = Run(tmp_path / "s" / "word-50-seed-0")
+    model, checkpoint = load_weights(cut_short)
+    (cut_short.folder / WEIGHTS).write_bytes(weights_file(model, replace(checkpoint, scores={})))
+    run.delete()
+    before = {path: path.read_bytes() for path in (tmp_path / "s").glob("*/*")}
+    assert "starts from" in refusal("resume", tmp_path / "s")
+    assert {path: path.read_bytes() for path in (tmp_path / "s").glob("*/*")} == before
+    assert "starts from" in refusal("repeat", cut_short.folder, "--out", tmp_path / "twin")
+    assert not (tmp_path / "twin").exists()
+
+
+def test_a_sweeps_folder_takes_no_second_sweep_and_no_run(command, refusal, tmp_path):
+    arguments = STORY_FILE, "--steps", 2, *TINY, "--out", tmp_path
+    command("sweep", *arguments, "--sizes", "20")
+    assert "already holds a sweep" in refusal("sweep", *arguments, "--sizes", "50")
+    assert "already holds a sweep" in refusal("train", *arguments)
+    assert [run["vocab_size"] for run in command("resume", tmp_path)["runs"]] == [20]
+
+
+def test_a_start_with_one_entry_is_passed_over(command, tmp_path):
+    command("train", STORY_FILE, "--size", 1, "--steps", 2, *TINY, "--out", tmp_path / "one")
+    with pytest.warns(UserWarning, match="only one entry"):
+        model = genlab.train(STORY_FILE, start=tmp_path / "one", steps=2, progress=False)
+    assert model.scores["start"] == "scratch"

@@ -57,7 +57,7 @@ def test_continuing_adds_to_the_same_run(run):
     assert steps == sorted(set(steps))
 
 
-def test_a_stopped_continuation_is_named_and_can_be_undone(run, command, refusal, monkeypatch):
+def test_a_stopped_continuation_is_named_and_can_be_undone(run, command, monkeypatch):
     before = predictions(run), genlab.load(run.folder).scores, run.progress().points
     after_steps(monkeypatch, 5, run.stop_signal.touch)
     assert command("resume", run.folder, "--steps", 99, "--learning-rate", 0.2)["steps"] == 125
@@ -65,7 +65,7 @@ def test_a_stopped_continuation_is_named_and_can_be_undone(run, command, refusal
     assert command("revert", run.folder) == before[1]
     assert (predictions(run), genlab.load(run.folder).scores, run.progress().points) == before
     assert run.progress().budget.steps == 120
-    assert "no earlier model" in refusal("revert", run.folder)
+    assert run.continuation_warning() is None
 
 
 def test_a_finished_continuation_that_is_worse_says_so(run, capsys):
@@ -81,6 +81,35 @@ def test_going_back_undoes_only_the_latest_continuation(run):
     train_run(run, make_dataset, MORE)
     run.revert()
     assert predictions(run) == second
+
+
+def test_going_back_can_be_undone_with_its_chart(run, command, refusal):
+    assert "no earlier model" in refusal("revert", run.folder)
+    first = predictions(run), run.progress().points
+    train_run(run, make_dataset, MORE)
+    second = predictions(run), run.progress().points
+    for expected in (first, second, first):
+        run.stop_signal.touch()
+        train_run(run, make_dataset, MORE)
+        assert "nothing changed" in run.progress().message
+        command("revert", run.folder)
+        assert (predictions(run), run.progress().points) == expected
+
+
+@pytest.mark.parametrize("renames", [0, 1])
+def test_a_kill_while_going_back_loses_neither_model(run, monkeypatch, renames):
+    first = predictions(run)
+    train_run(run, make_dataset, MORE)
+    second, allowed = predictions(run), iter([Path.replace] * renames)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(
+            "genlab.runs.run.rename_file", lambda *paths: next(allowed, lambda *_: kill())(*paths)
+        )
+        run.revert()
+    assert run.previous_checkpoint()
+    now = predictions(run)
+    run.revert()
+    assert sorted([now, predictions(run)]) == sorted([first, second])
 
 
 def test_the_finished_model_outlasts_a_kill_and_the_training_after_it(run, monkeypatch):

@@ -140,7 +140,7 @@ def test_a_long_list_of_lines_is_cut_short():
         ("Yes.,\nNo.,\n", None, "has no row with two cells"),
         ("English,French\nYes.,\n", None, "has a header but no pairs"),
         ("English,French\nYes.,,a\nNo.,,b\n", None, "does not have two columns of sentences"),
-        ("Yes.,Oui.\n", (0, 0), "has 2 columns. Choose two different"),
+        ("Yes.,Oui.\n", (0, 0), "cannot be translated from column 1 into the same column"),
         ("Yes.,Oui.\n", (0, 2), "has 2 columns. Choose two different"),
         ("Yes.,Oui.,\n", (0, 2), "has no pairs in columns 1 and 3"),
         ("Yes.," * 101, None, "has over 100 columns"),

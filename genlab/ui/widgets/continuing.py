@@ -45,15 +45,16 @@ def offer_way_back(shown: SavedRun) -> None:
         return
     if warning := shown.run.continuation_warning():
         st.warning(literal(warning), icon=":material/warning:")
+    direction = "back" if previous.steps < latest.steps else "forward again"
     action_button(
-        f"Go back to the model of {count(previous.steps, 'step')}",
+        f"Go {direction} to the model of {count(previous.steps, 'step')}",
         f"revert {shown.id} {latest.steps}",
-        partial(_revert, shown, latest.steps),
-        icon=":material/undo:",
-        help="The model as it was before it was last continued. The newer weights are dropped.",
+        partial(_revert, shown, latest.steps, previous.steps),
+        icon=":material/undo:" if direction == "back" else ":material/redo:",
+        help=f"The present model, of {count(latest.steps, 'step')}, is kept, so you can undo this.",
     )
 
 
-def _revert(shown: SavedRun, steps: int) -> None:
-    workspace().revert(shown.id, steps)
-    tell(f"{shown.name} is back as it was before it was continued.")
+def _revert(shown: SavedRun, steps_now: int, steps_after: int) -> None:
+    workspace().revert(shown.id, steps_now)
+    tell(f"{shown.name} is now the model of {count(steps_after, 'step')}.")

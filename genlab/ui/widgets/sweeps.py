@@ -15,6 +15,7 @@ from genlab.hosting.selection import chosen_model
 from genlab.hosting.sweeps import SavedSweep, sweep_id
 from genlab.novel.planning import describe
 from genlab.novel.sizes import default_sizes, notes_on_same_sizes, parse_sizes, vocabularies_for
+from genlab.novel.starting import start_of
 from genlab.novel.sweep import Sweep
 from genlab.novel.verdict import setbacks
 from genlab.runs.records import BASE, SCRATCH, Progress
@@ -140,7 +141,7 @@ def offer_to_finish(shown: SavedSweep) -> None:
     if not cut_short or not shown.runs[0].has_text():
         return
     name = f"finish {shown.id}"
-    finish = partial(_finish, [member.id for member in shown.members], terms_of(shown.runs).budget)
+    finish = partial(_finish, shown)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(
             f"This sweep stopped with {count(len(cut_short), 'model')} unfinished. Finishing it "
@@ -150,9 +151,15 @@ def offer_to_finish(shown: SavedSweep) -> None:
     show_failure(name)
 
 
-def _finish(run_ids: list[str], budget: Budget) -> None:
-    on_present_device(budget)  # raises if it is not there, before any run starts over
-    workspace().finish_sweep(run_ids)
+def _finish(shown: SavedSweep) -> None:
+    space = workspace()
+    run_ids = [member.id for member in shown.members]
+    if runs := [saved.run for saved in space.runs() if saved.id in run_ids]:
+        # These raise if the device or the start is missing, before any run starts over.
+        on_present_device(terms_of(runs).budget)
+        if not space.caps or shown.info.start == BASE:  # a host opens no folder that a run names
+            start_of(shown.info)
+    space.finish_sweep(run_ids)
 
 
 def watch_sweep(busy: list[SavedRun], done: int, total: int) -> None:

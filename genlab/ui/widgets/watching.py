@@ -38,6 +38,8 @@ def watch(saved: SavedRun) -> None:
         show_origin(saved.run.info())
         return
     _outcome(saved, progress)
+    if saved.has_weights() and progress.message and progress.state != "failed":
+        st.caption(literal(progress.message))
     if warning := saved.run.info().score_warning():
         st.warning(warning, icon=":material/warning:")
     offer_way_back(saved)
@@ -47,7 +49,7 @@ def watch(saved: SavedRun) -> None:
     if saved.has_weights():
         with st.container(horizontal=True):
             _scores(saved.run)
-    _remarks(saved, progress)
+    _remarks(saved)
     if not saved.is_demo:
         with st.expander(
             "Train it some more", expanded=progress.state in ("failed", "interrupted")
@@ -88,11 +90,9 @@ def _outcome(saved: SavedRun, progress: Progress) -> None:
             open_button("Open" if saved.is_demo else NEXT_STEP[saved.run.info().kind], saved)
 
 
-def _remarks(saved: SavedRun, progress: Progress) -> None:
+def _remarks(saved: SavedRun) -> None:
     info, checkpoint = saved.run.info(), saved.run.checkpoint()
     show_known_share(info)
-    if checkpoint and progress.message and progress.state != "failed":
-        st.info(literal(progress.message))
     if checkpoint and _words_suit_badly(saved.run, checkpoint.scores.get("unk_rate", 0)):
         st.warning(
             "Its perplexity flatters it: no word was cut, yet much of the held-out part is "
