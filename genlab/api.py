@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from genlab.arguments import checked
-from genlab.corpus import book_from_text, read_book, read_paths
+from genlab.corpus import Reading, book_from_text, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file
-from genlab.novel.preparing import PreparedBook, asked_options, prepare
+from genlab.machine import choose_wait_policy
+from genlab.novel.preparing import PreparedBook, asked_options, prepare, reading_for
 from genlab.runs.archive import unpack
 from genlab.runs.console import progress_bar
 from genlab.runs.creating import RunPlan, check_free
@@ -92,6 +93,7 @@ def train(
     trains for 60 seconds unless `seconds` or `steps` is given, and writes nothing unless `out` is.
     `progress=False` hides the progress bar.
     """
+    choose_wait_policy()
     from genlab.novel.planning import plan_run
     from genlab.training.device_choice import choose_device
 
@@ -113,11 +115,7 @@ def train(
         seed=seed,
         start=start if isinstance(start, str) else str(Path(start).absolute()),
     )
-    prepared = _prepare(files, text, options)
-    book = prepared.book
-    plan = plan_run(
-        book.name, book.text, prepared.split, prepared.vocabulary, train_options, budget
-    )
+    plan = plan_run(_prepare(files, text, options), train_options, budget)
     for notice in plan.notices:
         warnings.warn(notice, stacklevel=3)
     with progress_bar(hidden=not progress) as show:
@@ -151,16 +149,12 @@ def _prepare(files: Files | None, text: str | None, given: BookOptions) -> Prepa
 
     if (files is None) == (text is None):
         raise GenlabError("Give either a book's files, or its text as text=.")
+    column = None if column is None else str(column)
+    reading = reading_for(options, Reading(clean=clean, encoding=encoding, column=column))
     if text is None:
-        book = read_book(
-            read_paths(_existing(_as_list(files))),
-            clean=clean,
-            encoding=encoding,
-            column=column,
-            keep_lines=options.keep_lines,
-        )
+        book = read_book(read_paths(_existing(_as_list(files))), reading)
     elif encoding is None and column is None:
-        book = book_from_text(text, clean=clean, keep_lines=options.keep_lines)
+        book = book_from_text(text, reading)
     else:
         raise GenlabError("encoding and column are for files, not for text=.")
     for warning in book.warnings:

@@ -1,12 +1,12 @@
 """The three kinds of run, and what differs between them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import permutations, product
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from genlab.corpus import ENCODINGS, possible_texts
-from genlab.corpus.decoding import decode
+from genlab.corpus import Reading, read_book
+from genlab.corpus.reading import PLAIN, Files
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.model.gpt import GPT
@@ -15,59 +15,30 @@ from genlab.music.composer import Composer, open_composer
 from genlab.music.midi import read_pieces
 from genlab.music.planning import pieces_as_text
 from genlab.novel import dataset as novel
-from genlab.novel.writer import Writer, open_writer
+from genlab.novel.writer import Writer, load_vocabulary, open_writer
 from genlab.runs.records import Kind, Record, digest
 from genlab.runs.run import TEXT, Run
 from genlab.runs.weights import load_run
 from genlab.training.dataset import Dataset
 from genlab.translation import dataset as translation
-from genlab.translation.pairs import read_pairs, read_parallel
+from genlab.translation.pairs import read_pair_files
 from genlab.translation.planning import pairs_as_text
 from genlab.translation.translator import Translator, open_translator
-from genlab.zips import is_zip
 
 Model = Writer | Translator | Composer
-Files = Sequence[tuple[str, bytes]]  # names and contents
+Reader = Callable[[Callable[[], Any]], Any]  # does some reading, perhaps in another process
 
 
 @dataclass(frozen=True)
 class Handlers:
     open: Callable[[GPT, Record], Model]
     make_dataset: Callable[[Record], Dataset]
-    readings: Callable[[Files], Iterable[str]]  # the texts that a run may have made of these files
-
-
-def _pair_readings(files: Files) -> Iterator[str]:
-    yield from _pairs_as_read(files, encoding=None)
-    # Reading a large table is slow, so other encodings are tried only if this one was in doubt.
-    if any(decode(name, data).guess for name, data in files if not is_zip(data)):
-        for encoding in ENCODINGS:
-            with suppress(GenlabError):
-                yield from _pairs_as_read(files, encoding)
-
-
-def _pairs_as_read(files: Files, encoding: str | None) -> Iterator[str]:
-    if len(files) == 2:
-        for source, target in permutations(files):
-            yield pairs_as_text(read_parallel(source, target, encoding=encoding).pairs)
-        return
-    name, data = files[0]
-    guess = read_pairs(name, data, encoding=encoding)
-    yield pairs_as_text(guess.pairs)
-    for columns, header in product(permutations(range(len(guess.columns))[:4], 2), (True, False)):
-        with suppress(GenlabError):
-            table = read_pairs(name, data, columns=columns, header=header, encoding=encoding)
-            yield pairs_as_text(table.pairs)
-
-
-def _music_readings(files: Files) -> list[str]:
-    return [pieces_as_text(read_pieces(files)[0])]
 
 
 KINDS: dict[Kind, Handlers] = {
-    "novel": Handlers(open_writer, novel.make_dataset, possible_texts),
-    "translation": Handlers(open_translator, translation.make_dataset, _pair_readings),
-    "music": Handlers(open_composer, music.make_dataset, _music_readings),
+    "novel": Handlers(open_writer, novel.make_dataset),
+    "translation": Handlers(open_translator, translation.make_dataset),
+    "music": Handlers(open_composer, music.make_dataset),
 }
 
 
@@ -88,10 +59,52 @@ def attach_text(run: Run, text: str) -> bool:
     return matches
 
 
-def attach_files(run: Run, files: Files) -> None:
+def attach_files(
+    run: Run, files: Files, given: Reading = PLAIN, read: Reader = lambda work: work()
+) -> None:
+    """Give a run its text from these files. `given` is how the person says to read them."""
+    info, errors = run.info(), []
+    readings = list(dict.fromkeys([info.source.reading, *_plain_readings(run, given)]))
+    for reading in readings:
+        try:
+            if attach_text(run, _text_of(info.kind, files, reading, read)):
+                return
+        except GenlabError as error:
+            errors.append(error)
+    if len(errors) == len(readings):
+        raise errors[0]
+    hint = "" if info.kind == "music" else " If it is that, give its encoding or its columns."
+    raise GenlabError(
+        f"That is not the text that this run learned from. It needs {info.source.name}, "
+        f"in the same edition.{hint}"
+    )
+
+
+def _text_of(kind: Kind, files: Files, reading: Reading, read: Reader) -> str:
+    """The text that a run of this kind keeps."""
+    if kind == "translation":
+        return pairs_as_text(read(partial(read_pair_files, files, reading)).pairs)
+    if kind == "music":
+        return pieces_as_text(read(partial(read_pieces, files))[0])
+    return read(partial(read_book, files, reading)).text
+
+
+def _plain_readings(run: Run, given: Reading) -> list[Reading]:
+    """The readings to try if the recorded one fails, as it does for a file that was saved anew."""
     info = run.info()
-    if not any(attach_text(run, text) for text in KINDS[info.kind].readings(files)):
-        raise GenlabError(
-            f"That is not the text that this run learned from. It needs {info.source.name}, "
-            "in the same edition."
-        )
+    if info.kind == "translation":
+        columns = given.pair_columns or info.source.reading.pair_columns
+        return [replace(given, pair_columns=each) for each in (columns, (0, 1), (1, 0))]
+    if info.kind == "music":
+        return []
+    given = replace(
+        given,
+        column=given.column or info.source.reading.column,
+        keep_lines=load_vocabulary(run).options.keep_lines,
+        markers=info.source.reading.markers,
+    )
+    return [
+        replace(given, clean=clean, as_typed=as_typed)
+        for as_typed in (False, True)
+        for clean in (True, False)
+    ]

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from genlab.hosting.queue import JobQueue
+from genlab.machine import choose_wait_policy, lower_priority
 from genlab.runs.run import Run
 from genlab.training.config import Budget
 
@@ -13,7 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m genlab.worker", description=__doc__)
     parser.add_argument("home", type=Path)
     parser.add_argument("slot", type=int, nargs="?", default=0)
-    parser.add_argument("--polite", type=int, metavar="THREADS", help="and at low priority")
+    parser.add_argument("--threads", type=int, help="use only so many, at low priority")
     args = parser.parse_args()
 
     def train(run: Run, budget: Budget) -> None:
@@ -22,14 +23,16 @@ def main() -> None:
         from genlab.runs.recording import train_run
         from genlab.training.device import share_cores
 
-        share_cores(args.polite)
+        share_cores(args.threads)
         train_run(run, make_dataset, budget)
 
-    # torch's threads spin as they wait for one another. Beside a browser that wants a core too,
-    # a shorter spin than the default trains faster.
-    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
-    if args.polite and hasattr(os, "nice"):
-        os.nice(10)
+    if args.threads:
+        lower_priority(lowest=True)
+    if args.threads != 1:
+        choose_wait_policy()
+    if "OMP_WAIT_POLICY" not in os.environ:
+        # Beside a browser that wants a core now and then, a shorter spin trains faster.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     JobQueue(args.home).serve(train, args.slot)
 
 

@@ -18,6 +18,7 @@ AWKWARD = [
     "İstanbul'da ILIK ılık; ΟΔΟΣ οδός. Привет, мир! שָׁלוֹם עולם. मैं क्\u200dष हूँ।",
     "吾輩は猫である。「名前は？」 สวัสดี ครับ 👍🏽 👨\u200d👩\u200d👧 🇫🇷 1\ufe0f\u20e3 " + "a" * 230,
     "</script><img src=x onerror=alert(1)> \\xc3 {{ 1 }} &amp;",
+    "'It's the boys' fault. Tell 'em it's 'home' now,' yo' know. 新聞 한 부와 牛乳를, 學校 3年",
     "",
     " ",
     "\n",
@@ -28,7 +29,7 @@ OPTIONS = {
     "few words": VocabOptions(size=60, keep_paragraphs=True, hyphens="drop", markers=MARKERS),
     "capitals": VocabOptions(keep_case=True, hyphens="keep", markers=MARKERS),
     "verse": VocabOptions(keep_lines=True),
-    "first rules": VocabOptions(rules=1),
+    "no steps": VocabOptions(steps=()),
     "subwords": VocabOptions(kind="subword", size=400, keep_paragraphs=True),
     "subword lines": VocabOptions(kind="subword", size=400, keep_lines=True, markers=MARKERS),
     "characters": VocabOptions(kind="char", size=70, keep_paragraphs=True, markers=MARKERS),
@@ -55,7 +56,7 @@ def random_run(folder, options=OPTIONS["words"], design="auto", text=TEXT, name=
     record = plan.record()
     session = Session(budget=plan.budget, device="cpu", threads=1, schedule=[0], ending="budget")
     checkpoint = Checkpoint(vocabulary_sha256=digest(record.vocabulary), sessions=[session])
-    weights = weights_file(randomised(plan.config.model), checkpoint)
+    weights = weights_file(randomised(plan.info.config.model), checkpoint)
     progress = record.progress.back_at(checkpoint)
     return create_run(folder, replace(record, checkpoint=checkpoint, progress=progress), weights)
 

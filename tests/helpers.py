@@ -2,12 +2,12 @@ import time
 
 import torch
 
-from genlab.corpus import read_book
+from genlab.corpus import Book, read_book
 from genlab.folders import DATA
 from genlab.kinds import make_dataset
 from genlab.model.gpt import GPT
 from genlab.novel.planning import plan_run
-from genlab.novel.preparing import asked_options
+from genlab.novel.preparing import asked_options, prepare
 from genlab.runs.recording import train_run
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import VocabOptions, build_vocabulary, split_text
@@ -32,9 +32,8 @@ def comes_back(vocabulary, text):
 
 def draft(text=STORY, *, options=None, design=None, name="Story", **budget):
     options, design = options or VocabOptions(), design or TrainOptions(preset="tiny")
-    split = split_text(text, options)
     budget = Budget(**{"device": "cpu"} | budget)
-    return plan_run(name, text, split, build_vocabulary(split, options), design, budget)
+    return plan_run(prepare(Book(name, text, report=()), options), design, budget)
 
 
 def train(text, folder, **settings):

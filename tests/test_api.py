@@ -101,7 +101,7 @@ def test_torchs_global_state_is_left_alone(tmp_path):
 def test_the_held_out_text_changes_no_weight():
     """From text on, with the vocabulary counted on the training part, as a sweep's is."""
     words = [word for word in STORY.split() if word.isalpha()][:5_000]
-    other_ending = [f"{word}x" for word in words[:250]] + words[:250]
+    other_ending = [f"{word}x" for word in words[:250]] + words[:250][::-1]
     first, second = (
         genlab.train(text=" ".join(words[:4_500] + ending), vocab_from="train", **QUICK)
         for ending in (words[4_500:], other_ending)

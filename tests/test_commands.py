@@ -93,10 +93,10 @@ def test_a_mistake_gets_one_line(refusal, trained, tmp_path, arguments, cause):
     assert not paths["NEW"].exists()
 
 
-def test_a_narrow_console_does_not_crash(tmp_path):
+def test_redirected_output_is_utf_8_whatever_the_system_prefers(tmp_path):
     (tmp_path / "猫.txt").write_text("吾輩は猫である。שלום", "utf-8")
-    printed = python("-m", "genlab", "vocab", tmp_path / "猫.txt", PYTHONIOENCODING="ascii").stdout
-    assert rb"\u732b" in printed
+    printed = python("-m", "genlab", "vocab", tmp_path / "猫.txt", PYTHONIOENCODING="cp1252").stdout
+    assert "猫" in printed.decode()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from genlab.folders import PACKAGE
 
 ORDER = [
     {"errors", "limits", "wording", "folders", "supported"},
-    {"arguments", "files", "zips"},
+    {"arguments", "files", "zips", "fetching", "machine"},
     {"corpus"},
     {"vocab"},
     {"model"},

@@ -17,6 +17,7 @@ from genlab.cli import (
 )
 from genlab.cli.parsing import Parser
 from genlab.errors import GenlabError, explain
+from genlab.machine import choose_wait_policy
 
 MODULES = (
     app_command,
@@ -39,10 +40,14 @@ def build_parser() -> Parser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a narrow console shows what it can
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write to a file or a pipe in a legacy encoding. A console keeps its own.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         args = build_parser().parse_args(argv)
+        if args.trains:
+            choose_wait_policy()
         figures, text = args.command(args)
         print(json.dumps(figures) if args.json else text, flush=True)
     except BrokenPipeError:  # as with `| head`; Python would complain again on its way out

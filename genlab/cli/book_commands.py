@@ -12,6 +12,7 @@ from genlab.cli.run_commands import open_kind
 from genlab.novel.items import novelty
 from genlab.novel.styles import STYLES
 from genlab.runs.creating import check_free
+from genlab.vocab.advice import repeats_notice
 
 SHOWN_ENTRIES = 20
 
@@ -48,7 +49,7 @@ def vocab(args: Namespace) -> Result:
     """Build a book's vocabulary and list it."""
     prepared = prepare_book(args)
     split, vocabulary = prepared.split, prepared.vocabulary
-    tell([*prepared.book.report, *advice_on(prepared)])
+    tell([*prepared.book.report, *advice_on(prepared), repeats_notice(split)])
     counts = vocabulary.count_tokens(split, 0, len(split))
     figures = {
         "tokens": counts.total(),
@@ -80,10 +81,8 @@ def train(args: Namespace) -> Result:
 
     check_free(args.out)
     prepared = prepare_book(args)
-    book, split, vocabulary = prepared.book, prepared.split, prepared.vocabulary
-    train_options, budget = parsing.train_options_from(args), parsing.budget_from(args)
-    plan = plan_run(book.name, book.text, split, vocabulary, train_options, budget)
-    tell([*book.report, *advice_on(prepared), *plan.notices])
+    plan = plan_run(prepared, parsing.train_options_from(args), parsing.budget_from(args))
+    tell([*prepared.book.report, *advice_on(prepared), *plan.notices])
     return train_plan(plan, args.out)
 
 

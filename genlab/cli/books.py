@@ -4,19 +4,13 @@ from argparse import Namespace
 
 from genlab.cli import parsing
 from genlab.corpus import read_book, read_paths
-from genlab.novel.preparing import PreparedBook, prepare
+from genlab.novel.preparing import PreparedBook, prepare, reading_for
 from genlab.vocab.advice import size_notice, words_notice
 
 
 def prepare_book(args: Namespace) -> PreparedBook:
     options = parsing.vocab_options_from(args)
-    book = read_book(
-        read_paths(args.files),
-        clean=not args.no_clean,
-        encoding=args.encoding,
-        column=args.column,
-        keep_lines=options.keep_lines,
-    )
+    book = read_book(read_paths(args.files), reading_for(options, parsing.reading_from(args)))
     return prepare(book, options)
 
 

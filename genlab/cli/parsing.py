@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from genlab import limits
+from genlab.corpus import Reading
 from genlab.errors import GenlabError
 from genlab.files import read_file
 from genlab.music.midi import SUFFIXES
@@ -32,7 +33,7 @@ class Parser(ArgumentParser):
 
 def add_command(commands: Commands, name: str, run: Callable[[Namespace], Result]) -> Parser:
     parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
-    parser.set_defaults(command=run)
+    parser.set_defaults(command=run, trains=False)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
 
@@ -45,9 +46,7 @@ def add_book(parser: Parser) -> None:
         metavar="FILE",
         help="files, folders or zips, joined in order",
     )
-    parser.add_argument("--no-clean", action="store_true", help="keep publishers' boilerplate")
-    add_encoding(parser)
-    parser.add_argument("--column", metavar="NAME", help="of a table: its name, or a number from 1")
+    add_reading(parser, books=True)
     add = parser.add_argument_group("vocabulary options").add_argument
     add("--kind", choices=["word", "subword", "char"], help="what an entry is (word)")
     add("--size", type=int, metavar="N", help="at most N entries, UNK included")
@@ -70,17 +69,26 @@ def add_book(parser: Parser) -> None:
     add("--vocab-from", choices=["all", "train"], default="all", help="which part to count")
 
 
-def add_encoding(parser: Parser) -> None:
-    parser.add_argument("--encoding", metavar="NAME", help="such as utf-8, in place of the guess")
+def add_reading(parser: Parser, *, books: bool = False, pairs: bool = False) -> None:
+    """The options for how files are read."""
+    parser.set_defaults(no_clean=False, column=None, columns=None, header=None)
+    add = parser.add_argument
+    add("--encoding", metavar="NAME", help="such as utf-8, in place of the guess")
+    if books:
+        add("--no-clean", action="store_true", help="keep publishers' boilerplate")
+        add("--column", metavar="NAME", help="of a table: its name, or a number from 1")
+    if pairs:
+        add("--columns", type=int, nargs=2, metavar=("SOURCE", "TARGET"), help="counted from 1")
+        add("--header", choices=["yes", "no"], help="default: worked out")
 
 
 def add_budget(parser: Parser, seconds: float, *, epochs: bool = False) -> None:
     length = parser.add_mutually_exclusive_group().add_argument
-    length("--seconds", type=float, metavar="S", help=f"default: {seconds:g}")
+    length("--seconds", type=float, metavar="S", help=None if epochs else f"default: {seconds:g}")
     length("--steps", type=int, metavar="N", help="exactly N steps, however long they take")
     if epochs:
-        length("--epochs", type=float, metavar="N", help="every size reads the book N times")
-    parser.set_defaults(usual_seconds=seconds, epochs=None)
+        length("--epochs", type=float, metavar="N", help="default: as many as take about 11 s each")
+    parser.set_defaults(usual_seconds=seconds, epochs=None, trains=True)
     parser.add_argument("--device", choices=DEVICES, default="auto")
     parser.add_argument(
         "--keep-going", action="store_true", help="use all the time, even if the model overfits"
@@ -104,8 +112,18 @@ def add_start(parser: Parser) -> None:
     parser.add_argument("--start", default=SCRATCH, metavar="scratch|base|DIR", help=meaning)
 
 
+def reading_from(args: Namespace) -> Reading:
+    return Reading(
+        clean=not args.no_clean,
+        encoding=args.encoding,
+        column=args.column,
+        pair_columns=args.columns and (args.columns[0] - 1, args.columns[1] - 1),
+        header=args.header and args.header == "yes",
+    )
+
+
 def vocab_options_from(args: Namespace) -> VocabOptions:
-    names = [field.name for field in fields(VocabOptions) if field.name != "rules"]
+    names = [field.name for field in fields(VocabOptions) if field.name != "steps"]
     return asked_options(**{name: getattr(args, name) for name in names})
 
 

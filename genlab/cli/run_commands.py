@@ -32,6 +32,7 @@ def add_commands(commands: Commands) -> None:
     def add_files(parser: parsing.Parser) -> None:
         hint = "if the run lacks its text"
         parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=hint)
+        parsing.add_reading(parser, books=True, pairs=True)
 
     parser = add_run("resume", resume)
     add_files(parser)
@@ -43,13 +44,16 @@ def add_commands(commands: Commands) -> None:
     add_run("revert", revert)
 
     parser = add_run("repeat", repeat)
+    parser.set_defaults(trains=True)
     add_files(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
 
 
 def open_kind(folder: Path, kind: Kind) -> Any:
     from genlab.kinds import open_model
+    from genlab.training.device import share_cores
 
+    share_cores(1)  # a second thread does not speed up one token, and on a busy machine slows it
     actual = Run(folder).info().kind
     if actual != kind:
         raise GenlabError(f"{folder} holds a {actual} model. Use genlab {COMMANDS[actual]}.")
@@ -64,7 +68,7 @@ def _with_text(args: Namespace) -> Run:
         if run.info().kind == "music":
             attach_files(run, parsing.read_files(parsing.with_midi_folders(args.files)))
         else:
-            attach_files(run, read_paths(args.files))
+            attach_files(run, read_paths(args.files), parsing.reading_from(args))
     run.text()
     return run
 
@@ -107,22 +111,15 @@ def repeat(args: Namespace) -> Result:
     for session in checkpoint.sessions:
         choose_device(session.device)
     plan = RunPlan(
-        kind=info.kind,
-        name=f"{info.name} (repeated)",
-        source_name=info.source.name,
+        info=replace(info, name=f"{info.name} (repeated)", sweep="", sweep_terms=None),
         text=run.text(),
-        starts=info.source.starts,
         vocabulary=json.loads(run.vocabulary()),
-        config=info.config,
-        prompt=info.prompt,
-        start=info.start,
-        head_start=info.head_start,
         fingerprints=run.fingerprints(),
         budget=checkpoint.sessions[0].budget,
     )
     copy = plan.create(args.out)
     if any(session.budget.learning_rate is None for session in checkpoint.sessions):
-        tell(["An earlier trainer made this run, so the copy will be like it, but not the same."])
+        tell(["This run did not record its learning rate, so the copy will not be the same."])
     for session in checkpoint.sessions:
         torch.set_num_threads(session.threads)
         budget = replace(session.budget, device=session.device, schedule=tuple(session.schedule))

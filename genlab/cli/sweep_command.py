@@ -15,7 +15,8 @@ from genlab.errors import GenlabError
 from genlab.runs.creating import check_free
 from genlab.runs.run import Run
 from genlab.runs.sweeps import is_cut_short, terms_of
-from genlab.training.config import SWEEP_SECONDS, Budget
+from genlab.training.config import Budget
+from genlab.wording import listed
 
 HEADER = (
     f"{'Model':<26}{'Steps':>7}{'Seconds':>9}{'UNK rate':>10}{'Perplexity':>12}  Bits per character"
@@ -29,7 +30,7 @@ ROW = (
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "sweep", sweep)
     parsing.add_book(parser)
-    parsing.add_training(parser, seconds=SWEEP_SECONDS, epochs=True)
+    parsing.add_training(parser, epochs=True)
     parsing.add_start(parser)
     parser.add_argument("--sizes", metavar="100,500,all", help="default: sizes that suit the text")
     parser.add_argument("--repeats", type=int, default=1, metavar="N", help="seeds for each size")
@@ -38,32 +39,35 @@ def add_commands(commands: Commands) -> None:
 def sweep(args: Namespace) -> Result:
     """Train a model for each of several vocabulary sizes, and compare them."""
     from genlab.novel.sizes import default_sizes, notes_on_same_sizes, parse_sizes, vocabularies_for
-    from genlab.novel.sweep import Sweep
+    from genlab.novel.sweep import affordable_epochs, plan_sweep
 
     if args.size is not None:
         raise GenlabError("A sweep takes --sizes, not --size.")
     check_free(args.out)
     prepared = prepare_book(args)
-    book, split, options = prepared.book, prepared.split, prepared.vocabulary.options
+    split, options = prepared.split, prepared.vocabulary.options
     sizes = default_sizes(split, options) if args.sizes is None else parse_sizes(args.sizes)
     by_size = vocabularies_for(split, options, sizes)
     distinct = list(dict.fromkeys(by_size.values()))
-    planned = Sweep(name=book.name, text=book.text, book=split, vocabularies=distinct)
-    terms = planned.terms(parsing.train_options_from(args), parsing.budget_from(args), args.repeats)
-    plans = planned.plans(terms)
+    books = [replace(prepared, vocabulary=vocabulary) for vocabulary in distinct]
+    train_options, budget = parsing.train_options_from(args), parsing.budget_from(args)
+    if (args.seconds, args.steps, args.epochs) == (None, None, None):
+        budget = replace(budget, epochs=affordable_epochs(books, train_options))
+    plans = plan_sweep(books, train_options, budget, args.repeats)
 
     names = {len(each): f"{options.kind}-{each.options.size or 'all'}" for each in distinct}
     folders = [
-        args.out / f"{names[plan.config.model.vocab_size]}-seed-{plan.config.seed}"
+        args.out / f"{names[plan.info.config.model.vocab_size]}-seed-{plan.info.config.seed}"
         for plan in plans
     ]
     for folder in folders:
         check_free(folder)
     notes = notes_on_same_sizes(by_size)
-    tell([*book.report, *advice_on(prepared), *plans[0].notices])
+    tell([*prepared.book.report, *advice_on(prepared), *plans[0].notices])
+    tell([f"The sizes are {listed([str(size or 'all') for size in sizes])}."])
     # Every folder is made first, so that a sweep that is killed still knows what it has to do.
     runs = [plan.create(folder) for plan, folder in zip(plans, folders, strict=True)]
-    _train_in_turn(runs, terms.budget)
+    _train_in_turn(runs, budget)
     return _report(runs, [len(by_size[size]) for size in sizes], notes)
 
 

@@ -12,7 +12,7 @@ from genlab.errors import GenlabError
 from genlab.runs.creating import check_free
 from genlab.training.config import TRANSLATION_SECONDS
 from genlab.translation.languages import hold_out, learn_languages
-from genlab.translation.pairs import Pairs, read_pairs, read_parallel
+from genlab.translation.pairs import read_pair_files
 
 
 def add_commands(commands: Commands) -> None:
@@ -26,31 +26,12 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "target", type=Path, nargs="?", metavar="TARGET", help="its translation, line by line"
     )
-    parsing.add_encoding(parser)
-    parser.add_argument(
-        "--columns", type=int, nargs=2, metavar=("SOURCE", "TARGET"), help="counted from 1"
-    )
-    parser.add_argument("--header", choices=["yes", "no"], help="default: worked out")
+    parsing.add_reading(parser, pairs=True)
     parsing.add_training(parser, TRANSLATION_SECONDS)
 
     parser = add_command(commands, "run", run)
     parser.add_argument("run", type=Path, metavar="DIR")
     parser.add_argument("--text", required=True)
-
-
-def _read(args: Namespace) -> Pairs:
-    if args.target is None:
-        return read_pairs(
-            args.pairs.name,
-            parsing.read_bytes(args.pairs),
-            columns=args.columns and (args.columns[0] - 1, args.columns[1] - 1),
-            header=args.header and args.header == "yes",
-            encoding=args.encoding,
-        )
-    if args.columns or args.header:
-        raise GenlabError("--columns and --header are for a table. Give the source's file first.")
-    source, target = parsing.read_files([args.pairs, args.target])
-    return read_parallel(source, target, encoding=args.encoding)
 
 
 def train(args: Namespace) -> Result:
@@ -59,9 +40,12 @@ def train(args: Namespace) -> Result:
 
     check_free(args.out)
     train_options, budget = parsing.train_options_from(args), parsing.budget_from(args)
-    table = _read(args)
+    if args.target and (args.columns or args.header):
+        raise GenlabError("--columns and --header are for a table. Give the source's file first.")
+    paths = [path for path in (args.pairs, args.target) if path]
+    table = read_pair_files(parsing.read_files(paths), parsing.reading_from(args))
     languages = learn_languages(hold_out(table.pairs)[0])
-    files = " and ".join(path.name for path in (args.pairs, args.target) if path)
+    files = " and ".join(path.name for path in paths)
     plan = plan_run(files, table, languages, train_options, budget)
     tell([*table.report, *table.warnings])
     return train_plan(plan, args.out)

@@ -1,9 +1,9 @@
 """Files -> clean text, with a report of what was read and what was left out."""
 
 from genlab.corpus.decoding import ENCODINGS, EncodingGuess
+from genlab.corpus.extract import Reading
 from genlab.corpus.paths import read_paths
 from genlab.corpus.reading import Book, book_from_text, read_book
-from genlab.corpus.rereading import possible_texts
 from genlab.corpus.text_form import Form, suggest_form
 
 __all__ = [
@@ -11,8 +11,8 @@ __all__ = [
     "Book",
     "EncodingGuess",
     "Form",
+    "Reading",
     "book_from_text",
-    "possible_texts",
     "read_book",
     "read_paths",
     "suggest_form",

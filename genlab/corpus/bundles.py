@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from zipfile import ZipFile, ZipInfo
 
-from genlab.corpus.extract import WAY_OUT, Extract, ReadOptions, left_out
+from genlab.corpus.decoding import is_utf8
+from genlab.corpus.extract import WAY_OUT, Extract, Reading, left_out
 from genlab.corpus.formats import EPUB_CONTAINER, is_document, read_file
 from genlab.corpus.sizes import check_file_size, check_text_size
 from genlab.corpus.tidy import one_line
@@ -28,14 +29,19 @@ class Contents:
     notes: list[str] = field(default_factory=list)  # sentences for the report
 
 
-def read_contents(file_name: str, data: bytes, options: ReadOptions) -> Contents:
+def read_contents(file_name: str, data: bytes, reading: Reading) -> Contents:
     name = one_line(file_name) or "Untitled"
     check_file_size(name, len(data))
     if is_zip(data):
         with open_zip(name, data) as archive:
             if not is_document(archive):
-                return _read_bundle(name, archive, options)
-    return Contents(name, [read_file(name, data, options)])
+                return _read_bundle(name, archive, reading)
+    return Contents(name, [read_file(name, data, reading)])
+
+
+def among_others(data: bytes, reading: Reading) -> Reading:
+    """The reading for one of several files. Their shared encoding must not garble one in UTF-8."""
+    return replace(reading, encoding=None) if reading.encoding and is_utf8(data) else reading
 
 
 def natural_order(path: str) -> list[list[str | int]]:
@@ -48,7 +54,7 @@ def natural_order(path: str) -> list[list[str | int]]:
     return key
 
 
-def _read_bundle(name: str, archive: ZipFile, options: ReadOptions) -> Contents:
+def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
     members = list_files(archive)
     refuse_known_zip(name, members)
     of_models = model_files(members)
@@ -58,7 +64,7 @@ def _read_bundle(name: str, archive: ZipFile, options: ReadOptions) -> Contents:
     if not paths:
         raise GenlabError(f"{name} holds no files. {WAY_OUT}")
     if len(paths) == len(epubs) == 1:  # one EPUB, as Apple Books keeps it, is not a bundle
-        return Contents(name, [_read_unpacked_epub(name, archive, paths[0], options)])
+        return Contents(name, [_read_unpacked_epub(name, archive, paths[0], reading)])
 
     extracts, skipped = [], []
     text_size = unpacked_size = 0
@@ -66,11 +72,11 @@ def _read_bundle(name: str, archive: ZipFile, options: ReadOptions) -> Contents:
         member_name = one_line(f"{name.removesuffix('/')}/{path.removesuffix('/')}")
         try:
             if path in epubs:
-                extract = _read_unpacked_epub(member_name, archive, path, options)
+                extract = _read_unpacked_epub(member_name, archive, path, reading)
             else:
                 data = _unpack(member_name, archive, members[path])
                 unpacked_size += _unpacked_size(member_name, data)
-                extract = read_file(member_name, data, options)
+                extract = read_file(member_name, data, among_others(data, reading))
         except GenlabError as error:
             skipped.append(str(error))
         else:
@@ -88,10 +94,10 @@ def _unpacked_epubs(paths: Collection[str]) -> tuple[str, ...]:
     return tuple(path.removesuffix(EPUB_CONTAINER) for path in containers)
 
 
-def _read_unpacked_epub(name: str, archive: ZipFile, folder: str, options: ReadOptions) -> Extract:
+def _read_unpacked_epub(name: str, archive: ZipFile, folder: str, reading: Reading) -> Extract:
     from genlab.corpus.epub import read_epub
 
-    return read_epub(name, archive, options, folder)
+    return read_epub(name, archive, reading, folder)
 
 
 def _unpack(name: str, archive: ZipFile, member: ZipInfo) -> bytes:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from genlab.corpus.aozora import aozora_title, strip_aozora
-from genlab.corpus.decoding import EncodingGuess
-from genlab.corpus.extract import Columns, Extract
+from genlab.corpus.extract import Extract, Reading
 from genlab.corpus.gutenberg import gutenberg_title, is_cut_short, strip_gutenberg
 from genlab.corpus.sizes import check_text_size
 from genlab.corpus.tidy import tidy_characters, tidy_lines, tidy_paragraphs
@@ -20,12 +19,11 @@ class Part:
     title: str  # empty if the file gives none
     report: list[str]
     warnings: list[str]
-    encoding_guess: EncodingGuess | None
-    columns: Columns | None
+    extract: Extract  # what it was made from
 
 
-def make_part(extract: Extract, *, clean: bool, keep_lines: bool) -> Part:
-    name = extract.name
+def make_part(extract: Extract, reading: Reading) -> Part:
+    name, clean, keep_lines = extract.name, reading.clean, reading.keep_lines
     check_text_size(name, len(extract.text.encode(errors="ignore")))
     whole = tidy_characters(extract.text)
     if not whole.strip():
@@ -59,8 +57,7 @@ def make_part(extract: Extract, *, clean: bool, keep_lines: bool) -> Part:
         title=next(filter(None, map(short_title, titles)), ""),
         report=[summary, *notes, *removed],
         warnings=warnings,
-        encoding_guess=extract.encoding_guess,
-        columns=extract.columns,
+        extract=extract,
     )
 
 

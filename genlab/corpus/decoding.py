@@ -1,5 +1,6 @@
 """Bytes -> text."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 
 import regex
@@ -65,6 +66,9 @@ def decode(name: str, data: bytes, encoding: str | None = None) -> Decoded:
         check_encoding(encoding)
         return Decoded(data.decode(encoding, errors="replace").removeprefix("\ufeff"), encoding)
 
+    if is_utf8(data):  # chardet would give up on UTF-8 at one stray byte
+        return Decoded(data.decode("utf-8-sig", errors="replace"), "utf-8")
+
     import chardet
 
     seen = data.replace(b"\r", b"\n")  # CR line ends would sway chardet toward Mac Roman
@@ -77,6 +81,13 @@ def decode(name: str, data: bytes, encoding: str | None = None) -> Decoded:
     if text.isascii() or encoding.lower().startswith(UNICODE_ENCODINGS):
         return Decoded(text, encoding)
     return Decoded(text, encoding, EncodingGuess(name, encoding, _passage(text)))
+
+
+def is_utf8(data: bytes) -> bool:
+    """Whether it has a BOM, or at least as many valid non-ASCII characters as invalid bytes."""
+    valid = data.decode(errors="ignore")
+    non_ascii = len(valid) - len(valid.encode("ascii", errors="ignore"))
+    return data.startswith(BOM_UTF8) or non_ascii >= max(len(data) - len(valid.encode()), 1)
 
 
 def check_encoding(encoding: str) -> None:

@@ -10,7 +10,7 @@ from zipfile import ZipFile, ZipInfo
 from lxml import etree
 
 from genlab.corpus.decoding import Decoded, decode
-from genlab.corpus.extract import Extract, ReadOptions, left_out
+from genlab.corpus.extract import Extract, Reading, left_out
 from genlab.corpus.html import expand_cdata, render_page
 from genlab.corpus.sizes import read_markup
 from genlab.errors import GenlabError
@@ -43,7 +43,7 @@ class _EpubFiles:
         return etree.fromstring(markup.lstrip(), etree.XMLParser(resolve_entities=False))
 
 
-def read_epub(name: str, archive: ZipFile, options: ReadOptions, folder: str = "") -> Extract:
+def read_epub(name: str, archive: ZipFile, reading: Reading, folder: str = "") -> Extract:
     """Read the EPUB that is this archive, or that lies unpacked in `folder` inside it."""
     files = _EpubFiles(name, archive, folder)
     try:
@@ -58,7 +58,7 @@ def read_epub(name: str, archive: ZipFile, options: ReadOptions, folder: str = "
     except (KeyError, IndexError, etree.XMLSyntaxError) as error:
         raise damaged(name) from error
 
-    chapters = [_decode_chapter(name, markup, options) for markup in markups if markup]
+    chapters = [_decode_chapter(name, markup, reading) for markup in markups if markup]
     pages = [render_page(name, chapter.text) for chapter in chapters]
     removed: Counter[str] = Counter()
     for page in pages:
@@ -91,14 +91,14 @@ def _encrypted(files: _EpubFiles) -> set[str]:
     return {unquote(reference.get("URI", "")) for reference in references}
 
 
-def _decode_chapter(name: str, markup: bytes, options: ReadOptions) -> Decoded:
+def _decode_chapter(name: str, markup: bytes, reading: Reading) -> Decoded:
     """EPUB requires Unicode, so a chosen encoding applies only to a chapter that is not."""
     chapter = decode(f"A chapter of {name}", markup)
-    if chapter.guess and options.encoding:
-        chapter = decode(name, markup, options.encoding)
+    if chapter.guess and reading.encoding:
+        chapter = decode(name, markup, reading.encoding)
     return replace(
         chapter,
-        text=chapter.text if options.as_version_0_1 else expand_cdata(chapter.text),
+        text=expand_cdata(chapter.text),
         guess=chapter.guess and replace(chapter.guess, file=name),
     )
 

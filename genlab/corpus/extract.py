@@ -1,7 +1,7 @@
 """What each format's reader is asked for, and what it hands back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from genlab.corpus.decoding import EncodingGuess
 from genlab.wording import count
@@ -10,12 +10,19 @@ WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx, PDF, table or subtitle file.
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    encoding: str | None = None
-    column: str | None = None  # a name, or a number from 1
-    # As genlab 0.1 read: no Markdown, tables, subtitles or CDATA, and no test for binary files.
-    # Only for finding the text of a run that it made.
-    as_version_0_1: bool = False
+class Reading:
+    """How files become a text. A run records this, to read the same files the same way again."""
+
+    clean: bool = True  # leave out publishers' boilerplate
+    encoding: str | None = None  # in place of the guess
+    file_encodings: tuple[str | None, ...] = ()  # the same for each file in turn; these win
+    column: str | None = None  # of a table: its name, or its number from 1
+    keep_lines: bool = False
+    markers: tuple[str, ...] = ()  # one of them may be put after each file or row
+    as_typed: bool = False  # Markdown, HTML, tables and subtitles are read as plain text
+    # For sentence pairs. Both are worked out unless they are given.
+    pair_columns: tuple[int, int] | None = None  # the source's and the target's, from 0
+    header: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,6 @@ class Columns:
 
     names: tuple[str, ...]
     chosen: str
-    first_row: tuple[str, ...]  # asking for one of these by name makes that row the header
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +47,14 @@ class Extract:
     warnings: list[str] = field(default_factory=list)
     encoding_guess: EncodingGuess | None = None
     columns: Columns | None = None
+    rows: list[str] = field(default_factory=list)  # a table's cells, of which `text` is made
+
+
+def with_rows(extract: Extract, rows: list[str]) -> Extract:
+    """Each row is a paragraph, and one line unless the rows are poems with lines of their own."""
+    text = "\n\n".join(rows)
+    lines = text if mostly_stanzas(rows) else "\n".join(" ".join(row.split()) for row in rows)
+    return replace(extract, text=text, lines=lines, rows=rows)
 
 
 def left_out(amounts: Mapping[str, int]) -> list[str]:

@@ -8,8 +8,7 @@ import re
 from dataclasses import replace
 from zipfile import ZipFile
 
-from genlab.corpus.decoding import Decoded, decode
-from genlab.corpus.extract import Extract, ReadOptions
+from genlab.corpus.extract import Extract, Reading
 from genlab.corpus.sizes import check_file_size
 from genlab.corpus.subtitles import read_subtitles, subtitle_format
 from genlab.corpus.tables.detection import WORKBOOK, find_table
@@ -26,21 +25,17 @@ HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 HTML_LAST_TAG = re.compile(r"</(?:html|body|p|div|section|article|pre|h\d)>$", re.IGNORECASE)
 
 
-def read_file(name: str, data: bytes, options: ReadOptions) -> Extract:
+def read_file(name: str, data: bytes, reading: Reading) -> Extract:
     check_file_size(name, len(data))
     if is_zip(data):
-        return _read_zipped_document(name, data, options)
+        return _read_zipped_document(name, data, reading)
     if _is_pdf(data):
         from genlab.corpus.pdf import read_pdf
 
         return read_pdf(name, data)
-    if options.as_version_0_1:
-        decoded = decode(name, data)
-        return _read_html_or_plain(name, decoded, options)
-    decoded = decode_text_file(name, data, options.encoding)
-    extract = _read_structured(name, decoded, options) or _read_html_or_plain(
-        name, decoded, options
-    )
+    decoded = decode_text_file(name, data, reading.encoding)
+    extract = None if reading.as_typed else _read_structured(name, decoded.text, reading)
+    extract = extract or Extract(name=name, format="plain text", text=decoded.text)
     return replace(
         extract, format=f"{extract.format} ({decoded.encoding})", encoding_guess=decoded.guess
     )
@@ -52,13 +47,13 @@ def is_document(archive: ZipFile) -> bool:
     return EPUB_CONTAINER in paths or WORKBOOK in paths or any(map(WORD_BODY.fullmatch, paths))
 
 
-def _read_zipped_document(name: str, data: bytes, options: ReadOptions) -> Extract:
+def _read_zipped_document(name: str, data: bytes, reading: Reading) -> Extract:
     with open_zip(name, data) as archive:
         members = list_files(archive)
         if EPUB_CONTAINER in members:
             from genlab.corpus.epub import read_epub
 
-            return read_epub(name, archive, options)
+            return read_epub(name, archive, reading)
         if body := next(filter(WORD_BODY.fullmatch, members), None):
             from genlab.corpus.word_document import read_docx
 
@@ -66,30 +61,25 @@ def _read_zipped_document(name: str, data: bytes, options: ReadOptions) -> Extra
     if WORKBOOK in members:
         from genlab.corpus.tables.excel import read_workbook
 
-        return read_column(name, read_workbook(name, data), options.column)
+        return read_column(name, read_workbook(name, data), reading.column)
     refuse_known_zip(name, members)
     raise GenlabError(f"{name} is a zip inside a zip or a folder. Unpack it first.")
 
 
-def _read_structured(name: str, decoded: Decoded, options: ReadOptions) -> Extract | None:
-    text = decoded.text
+def _read_structured(name: str, text: str, reading: Reading) -> Extract | None:
     if kind := subtitle_format(name, text):
         return read_subtitles(name, text, kind)
     if name.lower().endswith(MARKDOWN_SUFFIXES):
         from genlab.corpus.markdown import read_markdown
 
         return read_markdown(name, text)
-    if table := find_table(name, text, options.column):
-        return read_column(name, table, options.column)
-    return None
-
-
-def _read_html_or_plain(name: str, decoded: Decoded, options: ReadOptions) -> Extract:
-    if _is_html(decoded.text.strip()):
+    if table := find_table(name, text, reading.column):
+        return read_column(name, table, reading.column)
+    if _is_html(text.strip()):
         from genlab.corpus.html import read_html
 
-        return read_html(name, decoded.text, options)
-    return Extract(name=name, format="plain text", text=decoded.text)
+        return read_html(name, text)
+    return None
 
 
 def _is_pdf(data: bytes) -> bool:

@@ -11,7 +11,7 @@ from inscriptis.model.config import ParserConfig
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from genlab.corpus.extract import Extract, ReadOptions, left_out
+from genlab.corpus.extract import Extract, left_out
 from genlab.corpus.sizes import check_tags
 from genlab.errors import GenlabError
 
@@ -20,7 +20,14 @@ BLOCKS = {"article", "aside", "blockquote", "center", "hr", "ol", "section", "ta
 LINES = {"caption", "dd", "div", "dt", "li", "td", "th", "tr"}  # a browser puts no gap around these
 LAYOUT_TAGS = {"br", *BLOCKS, *LINES, *STRICT_CSS_PROFILE}
 HIDDEN = ("template", "noscript", "rp")
-NOT_PROSE = ("picture", "ruby reading", "page number", "navigation list", "publisher's notice")
+NOT_PROSE = (
+    "picture",
+    "ruby reading",
+    "page number",
+    "navigation list",
+    "publisher's notice",
+    "hidden part",
+)
 NOT_PROSE_TAGS = {
     "img": "picture",
     "svg": "picture",
@@ -28,6 +35,11 @@ NOT_PROSE_TAGS = {
     "nav": "navigation list",
 }
 NOTICES = ("imprint", "colophon", "copyright-page")
+
+UNSEEN = (  # the body's parts that hold words and are not shown
+    "body//*[self::script or self::style or self::title or self::noscript"
+    " or contains(translate(@style, ' ', ''), 'display:none')][normalize-space()]"
+)
 
 # A browser reads on after these; lxml drops the rest of the file.
 PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -46,9 +58,9 @@ class Page:
     removed: Counter[str]  # how many of each thing that is not prose
 
 
-def read_html(name: str, markup: str, options: ReadOptions) -> Extract:
+def read_html(name: str, markup: str) -> Extract:
     check_tags(name, [markup.encode(errors="ignore")])
-    if XHTML.search(markup[:1024]) and not options.as_version_0_1:
+    if XHTML.search(markup[:1024]):
         markup = expand_cdata(markup)
     page = render_page(name, markup)
     return Extract(
@@ -96,6 +108,7 @@ def _hide_what_is_not_prose(root: Element) -> Counter[str]:
         if kind := _kind_if_not_prose(element):
             element.tag = "template"
             removed[kind] += 1
+    removed["hidden part"] = len(root.xpath(UNSEEN))
     return removed
 
 

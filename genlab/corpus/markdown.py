@@ -2,6 +2,7 @@
 
 import re
 
+from lxml.html.defs import tags as HTML_TAGS
 from markdown_it import MarkdownIt
 
 from genlab import limits
@@ -24,6 +25,13 @@ TITLE = re.compile(r"""^title: *["']?(.*?)["']?$""", re.MULTILINE | re.IGNORECAS
 EXTENSION_MARKS = re.compile(
     r"^\[\^[\w-]{1,30}\]: |\[\^[\w-]{1,30}\]|(?<=[-*+] )\[[ xX]\] ", re.MULTILINE
 )
+TAG = re.compile(r"<(?:!--|(/?)([A-Za-z][A-Za-z0-9-]*+)(?=[\s/>]))")
+# These elements hide their contents, or take all that follows them for their contents.
+SWALLOWING = re.compile(
+    "script|style|title|head|textarea|xmp|plaintext|iframe|noembed|noframes|noscript|template"
+    "|svg|nav|select|frameset|rp|rt"
+)
+LITERAL_BRACKET = "\ufffe"  # stands in for "<" during parsing; a tidied text never has it
 
 
 def read_markdown(name: str, source: str) -> Extract:
@@ -37,7 +45,8 @@ def read_markdown(name: str, source: str) -> Extract:
     title = TITLE.search(front_matter[1]) if front_matter else None
     source, blocks = FRONT_MATTER.subn("", source)
     parser = MarkdownIt("js-default", {"html": True, "breaks": True})  # with tables
-    markup = parser.render(EXTENSION_MARKS.sub("", source))
+    markup = parser.render(_keep_tags_in_prose(EXTENSION_MARKS.sub("", source)))
+    markup = markup.replace(LITERAL_BRACKET, "&lt;")
     check_tags(name, [markup.encode(errors="ignore")])
     page = render_page(name, markup)
     return Extract(
@@ -48,3 +57,29 @@ def read_markdown(name: str, source: str) -> Extract:
         title=title[1] if title else "",
         notes=left_out({"front matter block": blocks, **page.removed}),
     )
+
+
+def _keep_tags_in_prose(source: str) -> str:
+    """Make text of each tag that is written about, as in "She typed <script> and <Enter>".
+
+    A swallowing element is markup only if it begins a line, or is ruby, and is closed later.
+    """
+    last_closed = {tag[2].lower(): tag.start() for tag in TAG.finditer(source) if tag[1]}
+    last_comment_end = source.rfind("-->")
+    is_open: dict[str, bool] = {}
+
+    def kept(tag: re.Match[str]) -> str:
+        name, start = (tag[2] or "").lower(), tag.start()
+        if not name:
+            is_markup = start < last_comment_end
+        elif not SWALLOWING.fullmatch(name):
+            is_markup = name in HTML_TAGS or name in last_closed
+        elif tag[1]:
+            is_markup = is_open.pop(name, False)
+        else:
+            before = source[max(start - 20, 0) : start].rstrip(" ")
+            in_markup = before[-1:] in ("", "\n", ">") or name in ("rp", "rt")
+            is_markup = is_open[name] = in_markup and start < last_closed.get(name, 0)
+        return tag[0] if is_markup else LITERAL_BRACKET + tag[0][1:]
+
+    return TAG.sub(kept, source)

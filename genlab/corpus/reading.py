@@ -1,12 +1,12 @@
 """One or more files -> one book."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from genlab.corpus.bundles import Contents, read_contents
+from genlab.corpus.bundles import Contents, among_others, read_contents
 from genlab.corpus.cleaning import Part, make_part
 from genlab.corpus.decoding import EncodingGuess, check_encoding
-from genlab.corpus.extract import WAY_OUT, Extract, ReadOptions
+from genlab.corpus.extract import WAY_OUT, Extract, Reading, with_rows
 from genlab.corpus.sizes import check_text_size
 from genlab.corpus.text_form import Form, suggest_form
 from genlab.corpus.tidy import one_line
@@ -16,6 +16,7 @@ from genlab.errors import GenlabError
 Files = Sequence[tuple[str, bytes]]  # names and contents
 BETWEEN_FILES = "\n\n"
 PASTED = "Pasted text"
+PLAIN = Reading()
 
 
 @dataclass(frozen=True)
@@ -29,76 +30,63 @@ class Book:
     encoding_guess: EncodingGuess | None = None  # of the first file that needed one
     columns: tuple[str, ...] = ()  # the names of the first table's columns
     column: str | None = None  # the one of them that was read
+    reading: Reading = PLAIN
 
 
-def read_book(
-    files: Files,
-    *,
-    clean: bool = True,
-    encoding: str | None = None,
-    column: str | int | None = None,
-    keep_lines: bool = False,
-) -> Book:
-    """Join (file name, contents) pairs in order. A zip gives the texts in it, in natural order.
-
-    `clean=False` keeps publishers' boilerplate. `encoding` replaces the guess. `column` picks a
-    table's column by its name or its number from 1. `keep_lines` keeps line breaks as they are.
-    """
+def read_book(files: Files, reading: Reading = PLAIN) -> Book:
+    """Join (file name, contents) pairs in order. A zip gives the texts in it, in natural order."""
     if not files:
         raise GenlabError(f"No file was given. {WAY_OUT}")
-    if encoding is not None:
-        check_encoding(encoding)
-    options = ReadOptions(encoding=encoding, column=None if column is None else str(column))
-    given = (read_contents(name, data, options) for name, data in files)
-    book = join_contents(given, clean=clean, keep_lines=keep_lines)
-    if column is not None and not book.columns:
-        raise GenlabError(
-            f"There is no column “{one_line(str(column))}” to read in {book.name}. "
-            "Choose a column only for a CSV, TSV, Excel or JSON Lines file that has it."
-        )
-    return book
+    for encoding in (reading.encoding, *reading.file_encodings):
+        if encoding is not None:
+            check_encoding(encoding)
 
-
-def book_from_text(
-    text: str, name: str = PASTED, *, clean: bool = True, keep_lines: bool = False
-) -> Book:
-    """Tidy text that came without a file. Markup in it stays as typed."""
-    name = one_line(name) or "Untitled"
-    extract = Extract(name=name, format="plain text", text=text)
-    part = make_part(extract, clean=clean, keep_lines=keep_lines)
-    if name == PASTED and part.title:
-        name = part.title
-    return _join_parts(name, [part], skipped=[])
-
-
-def join_contents(given: Iterable[Contents], *, clean: bool, keep_lines: bool) -> Book:
     names: list[str] = []
     parts: list[Part] = []
     skipped: list[str] = []
     notes: list[str] = []
     size = 0
-    for contents in given:
-        new_parts, reasons = _make_parts(contents, clean=clean, keep_lines=keep_lines)
+    for number, (name, data) in enumerate(files):
+        contents = read_contents(name, data, _reading_of(files, number, reading))
+        new_parts, reasons = _make_parts(contents, reading)
         size += sum(len(part.text.encode()) for part in new_parts)
         check_text_size(f"With {contents.name}, the book", size)
         title = "" if contents.is_bundle else new_parts[0].title
         names.append(title or file_stem(contents.name))
         parts += new_parts
-        skipped += reasons
+        skipped += [f"Skipped a file: {reason}" for reason in reasons]
         notes += contents.notes
+
     name = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
-    book = _join_parts(name, parts, skipped)
-    return replace(book, report=(*book.report, *notes))
+    book = _join_parts(name, parts, reading)
+    if reading.column is not None and not book.columns:
+        raise GenlabError(
+            f"There is no column “{one_line(reading.column)}” to read in {book.name}. "
+            "Choose a column only for a CSV, TSV, Excel or JSON Lines file that has it."
+        )
+    return replace(book, report=(*book.report, *notes), warnings=(*book.warnings, *skipped))
 
 
-def _make_parts(
-    contents: Contents, *, clean: bool, keep_lines: bool
-) -> tuple[list[Part], list[str]]:
+def book_from_text(text: str, reading: Reading = PLAIN) -> Book:
+    """Tidy text that came without a file. Markup in it stays as typed."""
+    part = make_part(Extract(name=PASTED, format="plain text", text=text), reading)
+    return _join_parts(part.title or PASTED, [part], replace(reading, as_typed=True))
+
+
+def _reading_of(files: Files, number: int, reading: Reading) -> Reading:
+    """The reading of one of the files, with its own encoding."""
+    if number < len(reading.file_encodings) and reading.file_encodings[number]:
+        return replace(reading, encoding=reading.file_encodings[number])
+    _, data = files[number]
+    return reading if len(files) == 1 else among_others(data, reading)
+
+
+def _make_parts(contents: Contents, reading: Reading) -> tuple[list[Part], list[str]]:
     """The usable texts, and why each other member of a bundle was skipped."""
     parts, skipped = [], list(contents.skipped)
     for extract in contents.extracts:
         try:
-            parts.append(make_part(extract, clean=clean, keep_lines=keep_lines))
+            parts.append(make_part(extract, reading))
         except GenlabError as error:
             if not contents.is_bundle:
                 raise
@@ -108,21 +96,55 @@ def _make_parts(
     return parts, skipped
 
 
-def _join_parts(name: str, parts: list[Part], skipped: list[str]) -> Book:
-    starts = [0]
-    for part in parts[:-1]:
-        starts.append(starts[-1] + len(part.text) + len(BETWEEN_FILES))
-    warnings = [sentence for part in parts for sentence in part.warnings]
-    warnings += [f"Skipped a file: {reason}" for reason in skipped]
-    table = next((part.columns for part in parts if part.columns), None)
+def _join_parts(name: str, parts: list[Part], reading: Reading) -> Book:
+    report = [sentence for part in parts for sentence in part.report]
+    texts = [part.text for part in parts]
+    marker = _end_marker(parts, reading.markers)
+    if marker:
+        texts = [_with_marker(part, marker, reading) for part in parts]
+        report.append(f"The marker {marker} follows each file or row.")
+
+    # The end of each file is held out. So a file's marker counts as the start of the next file,
+    # or training would never show it.
+    starts, end = [0], 0
+    for text in texts[:-1]:
+        end += len(text) + len(BETWEEN_FILES)
+        starts.append(end - len(marker + BETWEEN_FILES) if marker else end)
+
+    extracts = [part.extract for part in parts]
+    table = next((each.columns for each in extracts if each.columns), None)
     return Book(
         name=name,
-        text=BETWEEN_FILES.join(part.text for part in parts),
-        report=tuple(sentence for part in parts for sentence in part.report),
+        text=BETWEEN_FILES.join(texts),
+        report=tuple(report),
         starts=tuple(starts),
-        warnings=tuple(warnings),
+        warnings=tuple(sentence for part in parts for sentence in part.warnings),
         form=suggest_form(BETWEEN_FILES.join(part.lines for part in parts)),
-        encoding_guess=next((part.encoding_guess for part in parts if part.encoding_guess), None),
+        encoding_guess=next(filter(None, (each.encoding_guess for each in extracts)), None),
         columns=table.names if table else (),
         column=table.chosen if table else None,
+        reading=reading,
     )
+
+
+def _end_marker(parts: list[Part], markers: Sequence[str]) -> str:
+    """The marker to put after each of several files or rows, or "" for none.
+
+    It is the first one that stands nowhere else. A marker inside the text has another meaning.
+    """
+    documents = [document for part in parts for document in part.extract.rows or [part.text]]
+    for marker in markers if len(documents) > 1 else ():
+        if not any(marker in document.removesuffix(marker) for document in documents):
+            return marker
+    return ""
+
+
+def _with_marker(part: Part, marker: str, reading: Reading) -> str:
+    """A file's text, with the marker after it or after each of its rows."""
+
+    def ended(document: str) -> str:
+        return document if document.endswith(marker) else f"{document} {marker}"
+
+    if rows := part.extract.rows:
+        part = make_part(with_rows(part.extract, [ended(row) for row in rows]), reading)
+    return ended(part.text)

@@ -14,6 +14,10 @@ OPENINGS = {
 }
 WORD_TIMING = re.compile(r"<(?:\d+:)?\d\d:\d\d\.\d{3}>")  # in automatic captions
 SOUND = re.compile(r"[- ]*(?:\[[^\[\]]*\]|\([^()]*\)|[♪♫ ]+)")  # such as "[door slams]"
+# pysubs2 takes quadratic time on long runs of white space or digits, and on brackets that never
+# close. So gaps are shortened, and such brackets and digits are hidden as character references.
+LONG_GAP = re.compile(r"\s{5,}")
+UNCLOSED = re.compile(r"<(?![^<>]{0,500}+>)|\{(?![^{}]*+\})|(?<=\d{20})\d")
 
 
 def subtitle_format(name: str, text: str) -> str | None:
@@ -25,10 +29,15 @@ def subtitle_format(name: str, text: str) -> str | None:
     return "srt" if name.lower().endswith(".srt") and re.search(TIMING, opening) else None
 
 
+def _short_gap(gap: re.Match[str]) -> str:
+    return "\n" * min(gap[0].count("\n"), 2) or " "
+
+
 def read_subtitles(name: str, text: str, kind: str) -> Extract:
     import pysubs2
 
     text, word_timings = WORD_TIMING.subn("", re.sub("\r\n?", "\n", text))
+    text = UNCLOSED.sub(lambda bracket: f"&#{ord(bracket[0])};", LONG_GAP.sub(_short_gap, text))
     try:
         events = pysubs2.SSAFile.from_string(text, format_=kind).get_text_events()
     except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:

@@ -72,7 +72,7 @@ def refuse_known_zip(name: str, paths: Collection[str]) -> None:
 
 def model_files(paths: Collection[str]) -> set[str]:
     """The paths that belong to models. People save their runs in their book's folder."""
-    found = set()
+    found: set[str] = set()
     for folder in {path[: path.rfind("/") + 1] for path in paths}:
         for names in MODEL_FOLDERS:
             own = [folder + name for name in names.split()]

@@ -12,10 +12,14 @@ from typing import Any
 
 from jinja2 import Template
 
+from genlab.corpus.aozora import strip_aozora
+from genlab.corpus.catalogue import DEFAULT_URL, read_catalogue
+from genlab.corpus.gutenberg import strip_gutenberg
 from genlab.errors import GenlabError
 from genlab.export.hugging_face.gpt2 import is_gpt2
+from genlab.folders import DATA
 from genlab.novel.writer import load_vocabulary
-from genlab.runs.records import BASE, SCRATCH, RunInfo
+from genlab.runs.records import BASE, SCRATCH, RunInfo, Source
 from genlab.runs.run import Run
 from genlab.training.session import Session
 from genlab.vocab import VocabOptions
@@ -43,9 +47,10 @@ def notebook(run: Run, book_file: str) -> str:
     values = {
         "name": literal(info.name),
         "book_file": repr(book_file),
-        "book_options": _as_dict(book_options(load_vocabulary(run).options)),
+        "book_options": _as_dict(book_options(load_vocabulary(run).options) | _cleaning(run)),
         "training_options": _as_dict(training_options(info, checkpoint.sessions[0])),
         "prompt": repr(info.prompt or ("" if load_vocabulary(run).options.is_list else "It was")),
+        "demo_address": _address(info.source) if info.source.credit else "",
         "continued": len(checkpoint.sessions) > 1,
         "own_start": info.start not in (SCRATCH, BASE),
         "several_files": len(info.source.starts) > 1,
@@ -60,12 +65,27 @@ def notebook(run: Run, book_file: str) -> str:
     return json.dumps(contents, indent=1)
 
 
+def _cleaning(run: Run) -> dict[str, bool]:
+    """`no_clean`, if the run was made so or cleaning would change its text."""
+    text = run.text() if run.has_text() else ""
+    is_clean = strip_gutenberg(text)[0] == strip_aozora(text)[0] == text
+    return {} if is_clean and run.info().source.reading.clean else {"no_clean": True}
+
+
+def _address(source: Source) -> str:
+    """Where Project Gutenberg has a demo's book."""
+    for listing in read_catalogue(DATA / "catalogue.json"):
+        if listing.title == source.name:
+            return f"{DEFAULT_URL}/ebooks/{listing.number}"
+    return ""
+
+
 def book_options(options: VocabOptions) -> dict[str, Any]:
     """The API's keywords for these options, where they are not the defaults."""
     keywords: dict[str, Any] = {"kind": options.kind, "size": options.size}
     for field in fields(options):
         value = getattr(options, field.name)
-        if value != field.default and field.name != "rules":
+        if value != field.default and field.name != "steps":
             keywords[KEYWORDS.get(field.name, field.name)] = value
     return keywords
 

@@ -5,8 +5,9 @@ indexes, probabilities and text.
 """
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,32 +19,56 @@ from genlab import limits
 from genlab.export.books import BookModel
 from genlab.novel.planning import describe
 from genlab.novel.prompting import opening
+from genlab.novel.request import Request, make_request
 from genlab.novel.steering import entries_inside_words, entries_of_marks
-from genlab.novel.stopping import MOST_EXTRA_WORDS, TOKENS_PER_WORD
-from genlab.novel.styles import Style, settings_of
+from genlab.novel.stopping import TOKENS_PER_WORD, most_tokens
 from genlab.runs.run import Run
-from genlab.vocab import Vocabulary
+from genlab.vocab import UNK, Vocabulary, quotes, spacing, tokenising
+from genlab.vocab.scripts import UNSPACED
 from genlab.vocab.spelling import SubwordSpeller
 
 WEB = Path(__file__).with_name("web")
 SCRIPTS = "scripts tokenising quotes prose vocabulary gpt steering writer page"
+USUAL_WORDS = 60
+SHARED = {  # what the scripts take from the Python modules, whatever the model
+    "hyphen": tokenising.HYPHEN,
+    "emoji": tokenising.EMOJI,
+    "unspaced": UNSPACED,
+    "particle": spacing.PARTICLE.pattern,
+    "joined_endings": sorted(quotes.JOINED_ENDINGS),
+    "joined_beginnings": sorted(quotes.JOINED_BEGINNINGS),
+    "clipped_words": sorted(quotes.CLIPPED_WORDS),
+}
 
 
-def web_page(runs: Sequence[Run], prompt: str | None = None) -> str:
-    """Several runs get a slider over their sizes. Of those with one size, the first is taken."""
+def web_page(runs: Sequence[Run], ask: Callable[[Vocabulary], Request] | None = None) -> str:
+    """A page for one run, or with a slider over the sizes of several.
+
+    `ask` gives the prompt, the length and the style with which each model begins.
+    """
     models = _one_of_each_size(runs)
     info = models[0].record.info
+    ask = ask or partial(_usual_request, prompt=info.prompt, allow_unk=len(models) > 1)
+    requests = [ask(model.vocabulary) for model in models]
     template = Template(_read("page.html"), autoescape=True)
     return template.render(
         source=info.source,
-        prompt=info.prompt if prompt is None else prompt,
+        prompt=requests[0].prompt,
         longest_prompt=limits.PROMPT_CHARACTERS,
-        temperature=_style(models[0].vocabulary).temperature,
+        temperature=requests[0].sampling.temperature,
         has_unk=any(model.vocabulary.unk is not None for model in models),
-        models=[_model_data(model) for model in models],
+        allow_unk=not any(request.sampling.banned for request in requests),
+        models=list(map(_model_data, models, requests)),
+        shared=SHARED,
         style=_read("page.css"),
         script="\n".join(_read(f"{name}.js") for name in SCRIPTS.split()),
     )
+
+
+def _usual_request(vocabulary: Vocabulary, prompt: str, allow_unk: bool) -> Request:
+    words = USUAL_WORDS / 3 if vocabulary.options.is_list else USUAL_WORDS
+    tokens = round(words * TOKENS_PER_WORD[vocabulary.options.kind])
+    return make_request(vocabulary, prompt, tokens, style="natural", allow_unk=allow_unk)
 
 
 def _one_of_each_size(runs: Sequence[Run]) -> list[BookModel]:
@@ -54,12 +79,12 @@ def _one_of_each_size(runs: Sequence[Run]) -> list[BookModel]:
     return [models[size] for size in sorted(models)]
 
 
-def _model_data(model: BookModel) -> dict[str, Any]:
+def _model_data(model: BookModel, request: Request) -> dict[str, Any]:
     return {
         "label": describe(model.vocabulary),
         "facts": model.facts(),
         "vocabulary": _vocabulary_data(model.vocabulary),
-        "writing": _writing_data(model.vocabulary),
+        "writing": _writing_data(model.vocabulary, request),
         "config": asdict(model.network.config),
         "weights": {name: _packed(weight) for name, weight in model.network.state_dict().items()},
     }
@@ -70,6 +95,7 @@ def _vocabulary_data(vocabulary: Vocabulary) -> dict[str, Any]:
     data: dict[str, Any] = {
         "entries": entries,
         "options": asdict(vocabulary.options),
+        "splitting": _splitting_data(vocabulary),
         "prose": asdict(vocabulary.prose),
     }
     if isinstance(speller, SubwordSpeller):
@@ -78,21 +104,35 @@ def _vocabulary_data(vocabulary: Vocabulary) -> dict[str, Any]:
     return data
 
 
-def _writing_data(vocabulary: Vocabulary) -> dict[str, Any]:
-    tokens_per_word = TOKENS_PER_WORD[vocabulary.options.kind]
-    return _style(vocabulary)._asdict() | {
+def _splitting_data(vocabulary: Vocabulary) -> dict[str, Any]:
+    options = vocabulary.options
+    whole = options.markers if vocabulary.unk is None else (*options.markers, UNK)
+    return {
+        "ligatures": tokenising.ligatures(options),
+        "joins_broken_words": tokenising.joins_broken_words(options),
+        "whole": whole,
+        "marker": tokenising.marker_pattern(whole),
+        "phrase_space": tokenising.phrase_space_pattern(options),
+        "token": tokenising.token_pattern(options),
+    }
+
+
+def _writing_data(vocabulary: Vocabulary, request: Request) -> dict[str, Any]:
+    return {
+        "length": request.stopping.tokens,
+        "most_tokens": most_tokens(request.stopping, vocabulary),
+        "finish": request.stopping.finish,
+        "at_marker": request.stopping.at_marker,
+        "top_k": request.sampling.top_k,
+        "top_p": request.sampling.top_p,
+        "repetition_penalty": request.repetition_penalty,
         "opening": opening(vocabulary),
         "opening_quote": vocabulary.sentences.speech[0],
         "pairs": list(vocabulary.sentences.closer_of.items()),
         "marks": entries_of_marks(vocabulary),
         "inside_words": entries_inside_words(vocabulary),
-        "tokens_per_word": tokens_per_word,
-        "most_extra_tokens": int(MOST_EXTRA_WORDS * tokens_per_word),
+        "tokens_per_word": TOKENS_PER_WORD[vocabulary.options.kind],
     }
-
-
-def _style(vocabulary: Vocabulary) -> Style:
-    return settings_of("natural", is_list=vocabulary.options.is_list)
 
 
 def _packed(weight: Tensor) -> dict[str, str]:

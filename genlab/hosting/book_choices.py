@@ -1,12 +1,13 @@
 """The choices about the book: how its files are read, and how its vocabulary is made."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from genlab.corpus import Form
+from genlab.corpus import Form, Reading
 from genlab.hosting.choices import Choice, Choices
+from genlab.hosting.uploads import File, Upload, file_id
+from genlab.novel.preparing import reading_for
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import BYTES
 from genlab.vocab.tokenising import tidy_markers
@@ -15,7 +16,6 @@ CLEAN = Choice("clean", bool, True)
 
 PER_BOOK = "vocabulary."  # choices named so are reset when another book replaces this one
 FORM: Choice[Form] = Choice("vocabulary.form", Form, "prose")
-ENCODING = Choice("vocabulary.encoding", str, "")
 COLUMN = Choice("vocabulary.column", str, "")
 MARKERS = Choice("vocabulary.markers", str, "")  # one to a line
 KIND = Choice("vocabulary.kind", Literal["word", "subword", "char"], "word")
@@ -48,23 +48,23 @@ def size_choice(kind: str) -> Choice[int | None]:
     return Choice(f"vocabulary.size.{kind}", valid, None)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """The keywords of `read_book`."""
-
-    clean: bool = True
-    encoding: str | None = None
-    column: str | None = None
-    keep_lines: bool = False
+def encoding_choice(file: File) -> Choice[str]:
+    """How one of the book's files is decoded. Empty stands for the best guess."""
+    return Choice(f"{PER_BOOK}encoding.{file_id(file)}", str, "")
 
 
-def reading_options(choices: Choices) -> Reading:
-    return Reading(
+def file_encodings(choices: Choices, upload: Upload) -> tuple[str | None, ...]:
+    encodings = tuple(choices.get(encoding_choice(file)) or None for file in upload.files)
+    return encodings if any(encodings) else ()
+
+
+def reading_options(choices: Choices, upload: Upload) -> Reading:
+    reading = Reading(
         clean=choices.get(CLEAN),
-        encoding=choices.get(ENCODING) or None,
+        file_encodings=file_encodings(choices, upload),
         column=choices.get(COLUMN) or None,
-        keep_lines=choices.get(FORM) != "prose",
     )
+    return reading_for(vocab_options(choices), reading)
 
 
 def choose_form(choices: Choices, form: Form) -> None:
@@ -82,8 +82,7 @@ def choose_markers(choices: Choices, typed: str) -> None:
 
 
 def choose_options(choices: Choices, options: VocabOptions) -> None:
-    """For prose."""
-    choices.set(FORM, "prose")
+    """Choose all of these options but the form, which belongs to the text."""
     choices.set(MARKERS, "\n".join(options.markers))
     choices.set(size_choice(options.kind), options.size)
     for field, choice in VOCABULARY.items():

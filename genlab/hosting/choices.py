@@ -11,6 +11,7 @@ import msgspec
 from filelock import FileLock
 
 from genlab.files import Stamp, patiently, read_file, stamp, write_file
+from genlab.runs.migration import upgrade_choices
 
 T = TypeVar("T")
 
@@ -49,12 +50,17 @@ class Choices:
                 if name.startswith(prefix):
                     del values[name]
 
+    def save(self) -> None:
+        """Write the choices in today's format, if they are not in it yet."""
+        with self._editing():
+            pass
+
     @contextmanager
     def _editing(self) -> Iterator[dict[str, Any]]:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_suffix(".lock")):
-            values = self._read()
-            before = dict(values)
+            before = self._read()
+            values = upgrade_choices(before, self.path.parent)
             yield values
             if values != before:
                 write_file(self.path, json.dumps(values).encode())
@@ -63,21 +69,11 @@ class Choices:
         """A page asks for dozens of choices, and the file is read only if it has changed."""
         now = patiently(lambda: stamp(self.path))
         if now != self._stamp:
-            self._values, self._stamp = self._read(), now
+            self._values, self._stamp = upgrade_choices(self._read(), self.path.parent), now
         return self._values
 
     def _read(self) -> dict[str, Any]:
         try:
-            values = msgspec.convert(json.loads(read_file(self.path)), dict[str, Any])
+            return msgspec.convert(json.loads(read_file(self.path)), dict[str, Any])
         except (FileNotFoundError, ValueError):
             return {}
-        return _upgraded(values)
-
-
-def _upgraded(values: dict[str, Any]) -> dict[str, Any]:
-    """genlab 0.1 kept the vocabulary's options together, with one size for any kind."""
-    options = values.pop("options", None)
-    if isinstance(options, dict):
-        options[f"size.{options.get('kind')}"] = options.pop("size", None)
-        values |= {f"vocabulary.{name}": value for name, value in options.items()}
-    return values

@@ -7,6 +7,7 @@ Waiting changes nothing in the run's own folder.
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,7 +20,7 @@ from genlab.runs.records import BUSY, Progress, State
 from genlab.runs.run import INFO, PROGRESS, Run
 from genlab.training.config import Budget
 
-FOLDER = ".line"  # as genlab 0.1 named it, so that jobs that wait during an update are kept
+FOLDER = ".line"
 Trainer = Callable[[Run, Budget], None]
 
 
@@ -27,7 +28,7 @@ class JobQueue:
     def __init__(self, home: Path, *, shared: bool = False) -> None:
         self.home = home
         self.folder = home / FOLDER
-        self.workers = Workers(self.folder, shared=shared)
+        self.workers = Workers(self.folder, shared=shared, on_exit=self.wake_worker)
 
     def join(self, run: Run, budget: Budget) -> None:
         with run.locked():
@@ -108,11 +109,19 @@ class JobQueue:
             held.enter_context(run.locked(patience=5))
             if ticket not in read_tickets(self.folder):
                 return None  # it has just left the queue
-            progress = run.progress()
-            run.write(PROGRESS, _beginning(progress, "training"))
-            return ticket.budget or progress.budget
+            run.write(PROGRESS, _beginning(run.progress(), "training"))
+            return ticket.budget
         finally:
             ticket.cancel()
+
+
+@cache
+def open_queue(home: Path, shared: bool) -> JobQueue:
+    """The server's one queue, with a worker started for any run that waited over a restart."""
+    queue = JobQueue(home, shared=shared)
+    with suppress(OSError):
+        queue.wake_worker()
+    return queue
 
 
 def _mark_as_left(run: Run) -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from genlab.files import read_file, remove_file, write_file
+from genlab.runs.migration import upgrade_ticket
 from genlab.runs.run import Run
 from genlab.training.config import Budget
 
@@ -24,7 +25,7 @@ TICKET_NAME = re.compile(rf"\d{{20}}-.*\{TICKET}")
 class Ticket:
     path: Path
     run: Run
-    budget: Budget | None  # genlab 0.1 kept it in the run's progress
+    budget: Budget
 
     def cancel(self) -> None:
         """Windows cannot delete a file that is open. A marker beside it then cancels it."""
@@ -71,7 +72,7 @@ def _read_ticket(folder: Path, name: str) -> Ticket:
 
 def _parse(path: Path, data: bytes) -> Ticket:
     try:
-        fields = json.loads(data)
+        fields = upgrade_ticket(data)
         return Ticket(path, Run(Path(fields["folder"])), msgspec.convert(fields["budget"], Budget))
-    except (ValueError, LookupError, TypeError):  # genlab 0.1 wrote only the run's path
-        return Ticket(path, Run(Path(os.fsdecode(data))), None)
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        return Ticket(path, Run(path), Budget())  # it names no run, so a worker will discard it

@@ -50,7 +50,7 @@ def _ticket_seconds(ticket: Ticket) -> float:
 
 def _seconds(run: Run, ticket: Ticket | None = None) -> float:
     try:
-        budget = (ticket and ticket.budget) or run.progress().budget
+        budget = ticket.budget if ticket else run.progress().budget
         if budget.is_timed:
             return budget.seconds
         return seconds_for(run.info().config, budget, json.loads(run.vocabulary()))

@@ -1,11 +1,10 @@
 """The worker processes: how many there may be, and starting them. Each holds a numbered lock."""
 
-import math
 import os
 import subprocess
 import sys
 import threading
-import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,39 +13,29 @@ from filelock import FileLock, Timeout
 from genlab.errors import GenlabError
 from genlab.files import read_file, write_file
 from genlab.folders import PACKAGE
+from genlab.machine import usable_cores
 from genlab.runs.run import Run
 
-START_SECONDS = 2  # how long a new worker may take to acquire its lock
 MOST_USUAL = 8  # each takes up to a gigabyte
-CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")  # in a Linux container: "200000 100000" is two cores
-
-
-def usable_cores() -> int:
-    """A container sees all of its machine's cores, but may be allowed only a few."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, CPU_QUOTA.read_text().split())
-        return min(cores, math.ceil(quota / period))
-    return cores
 
 
 class Workers:
-    def __init__(self, folder: Path, *, shared: bool) -> None:
+    def __init__(self, folder: Path, *, shared: bool, on_exit: Callable[[], None]) -> None:
         """One person gets one worker, with all the cores. A host leaves one core to the pages."""
+        self.on_exit = on_exit
         self.folder, self.number, self.threads = folder, 1, None
         if shared:
             cores = max(usable_cores() - 1, 1)
             self.number = _asked_number() or min(cores, MOST_USUAL)
             self.threads = max(cores // self.number, 1)
         self.processes: dict[int, subprocess.Popen[bytes]] = {}
-        self._started: dict[int, float] = {}
         self._starting = threading.Lock()
 
     def wake(self, wanted: int) -> None:
         """Start a worker for each of `wanted` runs, as far as there are free places."""
         with self._starting:
             for slot in range(self.number):
-                if wanted > 0 and (self._is_starting(slot) or self._start(slot)):
+                if wanted > 0 and (self._is_alive(slot) or self._start(slot)):
                     wanted -= 1
 
     def lock(self, slot: int, patience: float) -> FileLock:
@@ -64,9 +53,15 @@ class Workers:
                 runs.append(Run(Path(os.fsdecode(read_file(self._file(slot, "run"))))))
         return list(dict.fromkeys(runs))
 
-    def _is_starting(self, slot: int) -> bool:
-        is_alive = slot in self.processes and self.processes[slot].poll() is None
-        return is_alive and time.monotonic() - self._started[slot] < START_SECONDS
+    def _is_alive(self, slot: int) -> bool:
+        """On a busy machine a worker may take minutes to start, and holds no lock until then."""
+        return slot in self.processes and self.processes[slot].poll() is None
+
+    def _await(self, process: subprocess.Popen[bytes]) -> None:
+        """A run may join the queue while a worker that found it empty is still exiting."""
+        if process.wait() == 0:
+            with suppress(OSError):
+                self.on_exit()
 
     def _start(self, slot: int) -> bool:
         """In a group of its own, so that Ctrl-C in the server's terminal does not end the training.
@@ -75,7 +70,7 @@ class Workers:
         """
         command = [sys.executable, "-m", "genlab.worker", str(self.folder.parent), str(slot)]
         if self.threads:
-            command += ["--polite", str(self.threads)]
+            command += ["--threads", str(self.threads)]
         with (
             suppress(Timeout),
             self.lock(slot, patience=0),
@@ -90,13 +85,12 @@ class Workers:
                 process_group=0,  # Windows ignores this, and the others ignore the flag
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-            self._started[slot] = time.monotonic()
+            threading.Thread(target=self._await, args=[self.processes[slot]], daemon=True).start()
             return True
         return False
 
     def _file(self, slot: int, suffix: str) -> Path:
-        """The first has no number, so that a worker of genlab 0.1 is seen to hold its place."""
-        return self.folder / f"worker{slot or ''}.{suffix}"
+        return self.folder / f"worker{slot}.{suffix}"
 
 
 def _asked_number() -> int | None:

@@ -9,7 +9,6 @@ import shutil
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -21,6 +20,7 @@ from genlab.hosting.caps import Caps, seconds_for
 from genlab.hosting.choices import Choice, Choices
 from genlab.hosting.queue import JobQueue
 from genlab.hosting.quota import make_room
+from genlab.hosting.readers import Result, in_reader
 from genlab.hosting.saved_runs import SavedRun, list_runs
 from genlab.hosting.trash import Trash
 from genlab.hosting.uploads import Slot, Upload
@@ -70,6 +70,10 @@ class Workspace:
 
     # Uploads
 
+    def read(self, work: Callable[[], Result]) -> Result:
+        """Do some reading of files. A host does it in another process, with a deadline."""
+        return in_reader(work) if self.caps else work()
+
     def upload(self, slot: Slot) -> Upload | None:
         try:
             return msgspec.msgpack.decode(read_file(self._upload_path(slot)), type=Upload)
@@ -77,6 +81,7 @@ class Workspace:
             return None
 
     def keep(self, slot: Slot, upload: Upload | None) -> None:
+        self.choices.save()  # their upgrade depends on the present files
         path = self._upload_path(slot)
         if not upload or not upload.files:
             remove_file(path)
@@ -120,13 +125,16 @@ class Workspace:
             latest_checksum, ids = self.choices.get(LATEST_JOB)
             if checksum == latest_checksum and any(saved.id in ids for saved in self.busy()):
                 return [saved for saved in reversed(self.runs()) if saved.id in ids]
-            seconds = [seconds_for(plan.config, plan.budget, plan.vocabulary) for plan in plans]
-            self._check_job([plan.config for plan in plans], seconds)
-            weights = 4 * sum(plan.config.model.parameters for plan in plans)
+            seconds = [
+                seconds_for(plan.info.config, plan.budget, plan.vocabulary) for plan in plans
+            ]
+            self._check_job([plan.info.config for plan in plans], seconds)
+            weights = 4 * sum(plan.info.config.model.parameters for plan in plans)
             self.make_room(weights + sum(len(plan.text.encode()) for plan in plans))
             started = []
             for plan in plans:
-                run = replace(plan, name=self._free_name(plan.name)).create(new_folder(self.folder))
+                named = plan.but(name=self._free_name(plan.info.name))
+                run = named.create(new_folder(self.folder))
                 self.queue.join(run, plan.budget)
                 started.append(self._saved(run))
             self.choices.set(LATEST_JOB, (checksum, [saved.id for saved in started]))
@@ -253,7 +261,7 @@ def tidy_up(queue: JobQueue, caps: Caps | None) -> None:
 
 def _checksum(plans: Sequence[RunPlan]) -> str:
     """Of all that decides what the runs will learn. A sweep's label holds the time, so not that."""
-    parts = [(plan.text, plan.vocabulary, plan.config, plan.budget) for plan in plans]
+    parts = [(plan.text, plan.vocabulary, plan.info.config, plan.budget) for plan in plans]
     return digest(msgspec.json.encode(parts))
 
 

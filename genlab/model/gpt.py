@@ -43,7 +43,7 @@ class Rotary(nn.Module):
     def forward(self, x: Tensor, start: int) -> Tensor:
         # To turn a pair of numbers is to multiply it, as a complex number, by cos + i·sin.
         pairs = torch.view_as_complex(x.float().view(*x.shape[:-1], -1, 2))
-        rotations = torch.view_as_complex(self.rotations[start : start + x.shape[-2]])
+        rotations = torch.view_as_complex(self.rotations[start : start + x.shape[-2]].float())
         return torch.view_as_real(pairs * rotations).flatten(-2).type_as(x)
 
 

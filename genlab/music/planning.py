@@ -7,6 +7,7 @@ from genlab.music.composer import ENTRIES
 from genlab.music.dataset import as_stream
 from genlab.music.midi import Piece
 from genlab.runs.creating import RunPlan
+from genlab.runs.records import RunInfo, Source, digest
 from genlab.training.config import Budget, TrainOptions
 from genlab.training.sizing import check_context, plan_training
 
@@ -24,12 +25,10 @@ def plan_run(name: str, pieces: Sequence[Piece], options: TrainOptions, budget: 
     _, tokens = as_stream(text)
     config = plan_training(options, budget, tokens, vocab_size=len(ENTRIES), context=CONTEXT)
     check_context(config, tokens)
+    source = Source(name=name, sha256=digest(text.encode()))
     return RunPlan(
-        kind="music",
-        name=name,
-        source_name=name,
+        info=RunInfo(kind="music", name=name, source=source, config=config),
         text=text,
         vocabulary={"entries": ENTRIES},
-        config=config,
         budget=budget,
     )

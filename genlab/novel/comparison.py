@@ -96,9 +96,8 @@ def is_scored(run: Run) -> bool:
 
 
 def _task(run: Run, vocabulary: Vocabulary) -> object:
-    """What must be the same. The versions of the rules differ in few tokens: that is a caveat."""
-    source = run.info().source
-    return source.sha256, source.starts, replace(vocabulary.options.splitting, rules=1)
+    """What comparable runs share. The splitting steps change few tokens, so they may differ."""
+    return run.info().source.id, replace(vocabulary.options.splitting, steps=())
 
 
 def _setup(run: Run) -> object:

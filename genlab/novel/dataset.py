@@ -22,6 +22,8 @@ VARIETY_WORDS = 300
 
 class BookDataset(TokenStream):
     def __init__(self, book: SplitText, vocabulary: Vocabulary, info: RunInfo) -> None:
+        if info.repeats == "left out":
+            book = book.for_training()
         self.book, self.vocabulary, self.info = book, vocabulary, info
         ids, cut = vocabulary.encode_book(book)
         if vocabulary.unk is not None:  # an entry that training never shows is unknown all the same

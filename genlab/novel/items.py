@@ -2,9 +2,8 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
-from genlab.vocab import SplitText, Vocabulary
+from genlab.vocab import Vocabulary
 from genlab.vocab.scripts import BREAK
 from genlab.wording import count
 
@@ -15,12 +14,6 @@ Words = tuple[str, ...]
 class Item:
     text: str
     new: bool | None  # None if the list is not at hand
-
-
-def known_items(book: SplitText) -> set[Words]:
-    """All of the list's, held out or not."""
-    lines = groupby(book.tokens(), key=lambda word: word == BREAK)
-    return {tuple(words) for is_break, words in lines if not is_break}
 
 
 def item_places(vocabulary: Vocabulary, ids: Sequence[int]) -> list[range]:

@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from genlab.errors import GenlabError
+from genlab.novel.preparing import PreparedBook
 from genlab.novel.starting import Start, open_start, training_fingerprints
 from genlab.runs.creating import RunPlan
-from genlab.runs.records import SCRATCH
+from genlab.runs.records import SCRATCH, RunInfo, Source, digest
 from genlab.training.config import Budget, TrainConfig, TrainOptions
 from genlab.training.sizing import check_context, plan_fine_tuning, plan_training
 from genlab.vocab import SplitText, Vocabulary
+from genlab.vocab.advice import repeats_notice
 from genlab.vocab.options import KIND_NAMES
 from genlab.wording import count
 
@@ -16,30 +18,35 @@ LONG_LIST_TOKENS = 100_000
 TITLE_CHARACTERS = 70  # leaves room in a run's name for its vocabulary, its start and its seed
 
 
-def plan_run(
-    name: str,
-    text: str,
-    book: SplitText,
-    vocabulary: Vocabulary,
-    options: TrainOptions,
-    budget: Budget,
-) -> RunPlan:
-    start, objection = choose_start(book, vocabulary, options)
-    title = f"{name[:TITLE_CHARACTERS]} · {len(vocabulary):,}-{_entry_name(vocabulary)} vocabulary"
-    return RunPlan(
+def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> RunPlan:
+    """Plan a run on a book. The API, the commands and the pages all come here."""
+    book, vocabulary = prepared.book, prepared.vocabulary
+    split = prepared.split.for_training()
+    start, objection = choose_start(split, vocabulary, options)
+    entries = f"{len(vocabulary):,}-{_entry_name(vocabulary)} vocabulary"
+    title = f"{book.name[:TITLE_CHARACTERS]} · {entries}"
+    sha256 = digest(book.text.encode())
+    info = RunInfo(
         kind="novel",
         name=f"{title} · head start" if start else title,
-        source_name=name,
-        text=text,
-        starts=book.starts,
-        config=plan_config(book, vocabulary, options, budget, start),
-        vocabulary=vocabulary.to_json(),
-        budget=budget,
+        source=Source(name=book.name, sha256=sha256, starts=book.starts, reading=book.reading),
+        config=plan_config(split, vocabulary, options, budget, start),
         prompt=options.prompt,
         start=start.name if start else SCRATCH,
-        head_start=start.head_start(book, vocabulary) if start else None,
-        fingerprints=training_fingerprints(book, start).to_bytes(),
-        notices=(f"{objection} The run starts from nothing.",) if objection else (),
+        head_start=start.head_start(split, vocabulary) if start else None,
+        repeats=prepared.split.repeats,
+    )
+    notices = [
+        objection and f"{objection} The run starts from nothing.",
+        repeats_notice(prepared.split),
+    ]
+    return RunPlan(
+        info=info,
+        text=book.text,
+        vocabulary=vocabulary.to_json(),
+        budget=budget,
+        fingerprints=training_fingerprints(split, start).to_bytes(),
+        notices=tuple(filter(None, notices)),
     )
 
 

@@ -1,10 +1,10 @@
-"""From a book and a person's options to its stream of tokens and its vocabulary."""
+"""From a person's options to a book, its stream of tokens and its vocabulary."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from genlab.corpus import Book
+from genlab.corpus import Book, Reading
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 from genlab.vocab.tokenising import tidy_markers
 
@@ -32,6 +32,12 @@ def asked_options(
         markers=tidy_markers(markers),
         **others,
     )
+
+
+def reading_for(options: VocabOptions, reading: Reading) -> Reading:
+    """The reading, with what these options ask of it. A list's items need no marker to end them."""
+    markers = () if options.is_list else options.markers
+    return replace(reading, keep_lines=options.keep_lines, markers=markers)
 
 
 def prepare(book: Book, options: VocabOptions) -> PreparedBook:

@@ -7,16 +7,15 @@ from genlab.vocab.scripts import BREAK
 
 # An empty prompt stands for the first of these that is known. After a bare full stop, a model may
 # well begin by closing a quotation, so one that is closed already comes first.
-SENTENCE_ENDS = (BREAK, ".”", ".»", "。”", "。」", ".", "。", "।", "!")
+SENTENCE_ENDS = (".”", ".»", "。”", "。」", ".", "。", "।", "!")
 
 
 def opening(vocabulary: Vocabulary) -> list[int]:
     """What the model is shown in place of an empty prompt, so that it begins a sentence."""
-    endings: list[Sequence[str]] = list(SENTENCE_ENDS)
-    if vocabulary.options.rules > 1:
-        opener, closer = vocabulary.sentences.speech
-        # A straight quote is known to close only if the model sees it opened.
-        endings.insert(1, [opener, "yes", ".", closer] if opener == closer else [".", closer])
+    opener, closer = vocabulary.sentences.speech
+    # A straight quote is known to close only if the model sees it opened.
+    closed_speech = [opener, "yes", ".", closer] if opener == closer else [".", closer]
+    endings: list[Sequence[str]] = [BREAK, closed_speech, *SENTENCE_ENDS]
     for marks in endings:
         ids = [vocabulary.token_to_index.get(token, -1) for token in vocabulary.spell(list(marks))]
         if all(index >= 0 and vocabulary.counts[index] for index in ids):

@@ -11,14 +11,6 @@ from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary
 from genlab.wording import listed
 
 Size = int | None  # None stands for every word
-# A comma that is inside a number, and not between two.
-THOUSANDS = re.compile(
-    r"""(?<=\b\d),(?=\d{3}\b)               # 1,500: a size below 10 is seldom wanted
-      | (?<=\d),(?=0\d\d\b)                # 20,000: no size begins with 0
-      | (?<=\d{3},\s\d\d),(?=\d{3}\b)      # 500, 12,500: sizes rise
-    """,
-    re.VERBOSE,
-)
 
 
 def default_sizes(book: SplitText, options: VocabOptions) -> list[Size]:
@@ -33,11 +25,34 @@ def default_sizes(book: SplitText, options: VocabOptions) -> list[Size]:
 
 
 def parse_sizes(typed: str) -> list[Size]:
-    """'100, 1,500, all' -> [100, 1500, None]"""
-    parts = THOUSANDS.sub("", typed.lower()).replace(",", " ").replace(";", " ").split()
+    """'100, 1500,all' -> [100, 1500, None]. A comma separates sizes, and never marks thousands."""
+    parts = re.findall(r"[^\s,;]+", typed.lower())
+    if marked := _likely_thousands(typed):
+        first, second = marked.split(",")
+        two_sizes = "" if second[0] == "0" else f" For two sizes, add a space: {first}, {second}."
+        raise GenlabError(
+            f"A comma separates sizes, so write {marked} as {first}{second}.{two_sizes}"
+        )
     if not parts or not all(re.fullmatch(r"all|[1-9][0-9]{0,8}", part) for part in parts):
         raise GenlabError("Give the sizes as whole numbers above 0, or all: 100, 500, 2000, all.")
     return [None if part == "all" else int(part) for part in parts]
+
+
+def _likely_thousands(typed: str) -> str | None:
+    """The first two numbers that may well be one number with a comma in it."""
+    for pair in re.finditer(r"\b([0-9]{1,3}),(?=([0-9]{3})\b)", typed):
+        first, second = pair.groups()
+        before, after = typed[: pair.start()], typed[pair.end(2) :]
+        earlier = [int(size) for size in re.findall(r"[0-9]{1,9}", before)]
+        stands_alone = not before.endswith(",") and not re.match(r",\S", after)
+        if (
+            second[0] == "0"  # 2,000
+            or first == "1"  # 1,500
+            or (len(first) == 1 and stands_alone)  # 2,500
+            or (len(first) < 3 and any(size >= int(first) for size in earlier))  # 500,12,500
+        ):
+            return f"{first},{second}"
+    return None
 
 
 def vocabularies_for(

@@ -1,5 +1,6 @@
 """A head start: the model that a run begins from, whether it helps, and what it has read."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -13,13 +14,13 @@ from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.novel.writer import load_vocabulary
 from genlab.runs.base import Base
-from genlab.runs.records import BASE, HeadStart, RunInfo, digest
+from genlab.runs.records import BASE, HeadStart, RunInfo
 from genlab.runs.run import Run
 from genlab.runs.weights import load_weights
-from genlab.scoring.fingerprints import RUN_SPACING, Fingerprints, fingerprints
+from genlab.scoring.fingerprints import RUN_SPACING, Fingerprints, fingerprints, is_much_of
 from genlab.training.transfer import Lexicon
 from genlab.vocab import UNK, SplitText, Vocabulary, split_text
-from genlab.vocab.options import KIND_NAMES
+from genlab.vocab.options import KIND_NAMES, EntryKind
 
 FEWEST_KNOWN = 0.8  # of a book's running words; the base knows about half of a French novel's
 
@@ -30,12 +31,13 @@ class Start:
 
     name: str  # "base", or the run's folder
     sha256: str  # changes if its weights do
-    kind: str  # of its entries
+    kind: EntryKind
     config: ModelConfig
     lexicon: Lexicon
     network: Callable[[], GPT]
     from_base: bool  # whether it is the base, or descends from it
     has_read: Fingerprints | None  # besides the reading list; None if that cannot be told
+    run: Run | None = None
 
     def objection(self, book: SplitText, vocabulary: Vocabulary) -> str | None:
         """Why it would be no help, if so."""
@@ -62,6 +64,7 @@ class Start:
         entries = [entry for entry in vocabulary.entries if entry != UNK]
         known = sum(self.lexicon.find(entry) is not None for entry in entries)
         return HeadStart(
+            location=self.name if self.name == BASE else _full_path(self.name),
             sha256=self.sha256,
             known_share=known / max(len(entries), 1),
             seen_before=self._has_seen(book),
@@ -70,6 +73,8 @@ class Start:
         )
 
     def _has_seen(self, book: SplitText) -> bool | None:
+        if self.run and (book.options.is_list or load_vocabulary(self.run).options.is_list):
+            return _has_read_items(self.run, book)
         if self.from_base:
             reading_list = _base_fingerprints(folders.BASE)
             if reading_list.cover_held_out(book) or reading_list.cover_most(book):
@@ -91,12 +96,13 @@ def start_of(info: RunInfo) -> Start | None:
     """The model that a run began from, or None. Raises if it has gone or changed since."""
     if not info.head_start:
         return None
+    location = os.path.expanduser(info.head_start.location)  # noqa: PTH111 (never raises)
+    if location != BASE and not Path(location).exists():  # both runs may have been moved
+        location = info.start
     try:
-        start = open_start(info.start)
+        start = open_start(location)
     except GenlabError as error:
-        raise GenlabError(
-            f"This run starts from {info.start}, which does not open. {error}"
-        ) from error
+        raise GenlabError(f"This run starts from {info.start}. {error}") from error
     if start.sha256 != info.head_start.sha256:
         raise GenlabError(
             f"This run starts from {info.start}, which has changed since. Train a new run."
@@ -147,14 +153,37 @@ def _open_run(name: str) -> Start:
     is_traced = head_start is None or head_start.is_traced
     return Start(
         name=name,
-        sha256=checkpoint.sha256 or digest(repr(checkpoint).encode()),
+        sha256=checkpoint.sha256,
         kind=vocabulary.options.kind,
         config=info.config.model,
         lexicon=lexicon_of(vocabulary, _counts_as_shown(vocabulary)),
         network=lambda: network,
         from_base=bool(head_start and head_start.from_base),
         has_read=_run_fingerprints(run, vocabulary) if is_traced else None,
+        run=run,
     )
+
+
+def _full_path(folder: str) -> str:
+    """A path that works from anywhere. It has ~ for the home, so a download names no user."""
+    path = Path(folder).absolute()
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+
+
+def _has_read_items(run: Run, book: SplitText) -> bool | None:
+    """Whether a run has trained on a list's held-out items; None if that cannot be told.
+
+    Fingerprints cannot tell, since a list is shuffled. Hashes of single items could, but anyone
+    could find a list's items from them by guessing. So this reads the run's text.
+    """
+    if not book.options.is_list or not run.has_text():
+        return None
+    theirs = split_text(run.text(), book.options, run.info().source.starts)
+    stop = theirs.cut if load_vocabulary(run).options.is_list else len(theirs)
+    held_out = set(book.items(book.cut, len(book))) - set(book.items(0, book.cut))
+    if is_much_of(len(held_out.intersection(theirs.items(0, stop))), len(held_out)):
+        return True
+    return None if run.info().head_start else False
 
 
 def _counts_as_shown(vocabulary: Vocabulary) -> np.ndarray:
@@ -168,7 +197,7 @@ def _counts_as_shown(vocabulary: Vocabulary) -> np.ndarray:
 def _run_fingerprints(run: Run, vocabulary: Vocabulary) -> Fingerprints | None:
     if (data := run.fingerprints()) is not None:
         return Fingerprints.from_bytes(data, RUN_SPACING)
-    if run.has_text() and not run.info().head_start:  # format 1 kept no fingerprints
+    if run.has_text() and not run.info().head_start:
         book = split_text(run.text(), vocabulary.options, run.info().source.starts)
         return training_fingerprints(book, start=None)
     return None

@@ -13,8 +13,9 @@ from genlab.model.sampling import Rule
 from genlab.novel.request import Request
 from genlab.novel.stopping import TOKENS_PER_WORD, last_words
 from genlab.vocab import Vocabulary
+from genlab.vocab.quotes import APOSTROPHES
 from genlab.vocab.scripts import BREAK, is_mark
-from genlab.vocab.sentences import APOSTROPHES, ITALICS, TERMINALS
+from genlab.vocab.sentences import ITALICS, TERMINALS
 
 REPEAT_WORDS = 300  # how far back a repetition is looked for
 LONGEST_REPEAT = 12  # words; the penalty grows no further

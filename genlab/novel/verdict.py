@@ -25,7 +25,7 @@ def describe_terms(runs: Sequence[Run]) -> str:
         length = f"trains for at most {budget.seconds:g} s"
     start = "from a head start" if runs[0].info().head_start else "from nothing"
     same = ["design", "seed" if terms.seeds == 1 else f"{terms.seeds} seeds"]
-    if terms.parameters_per_token:  # a sweep of format 1 left these to each vocabulary
+    if terms.parameters_per_token:  # without it, each vocabulary was planned on its own
         same += ["learning rate", "batch", "regularisation"]
     return f"Every size {length}, {start}, with the same {listed(same)}."
 
@@ -81,7 +81,7 @@ def _why_no_winner(models: Sequence[ComparedModel], unscored: int) -> str | None
     if unfinished := unscored + sum(len(model.runs) for model in models if not model.is_finished):
         return f"There is no winner yet: {count(unfinished, 'model is', 'models are')} unfinished."
     if all(model.seen_before for model in models):
-        return "There is no winner: the head start had already read the held-out part."
+        return "There is no winner: these models had already read the held-out part."
     if weak := [model.label for model in models if model.is_undertrained]:
         return (
             f"There is no winner yet: with {listed(weak)}, the model predicts no better than a "
@@ -133,12 +133,12 @@ def _about_the_text(models: Sequence[ComparedModel]) -> list[str]:
         )
     if any(model.seen_before for model in models):
         notes.append(
-            "† This model's head start had already read the held-out part, so its scores mean "
-            "nothing and it cannot win."
+            "† This model or its head start had already read the held-out part, so its scores "
+            "mean nothing and it cannot win."
         )
     if any(run.info().seen_before is None for model in models for run in model.runs):
-        notes.append("A head start came without its text, so it may have read the held-out part.")
-    if len({model.vocabulary.options.rules for model in models}) > 1:
+        notes.append("A head start may have read the held-out part, which cannot be checked.")
+    if len({model.vocabulary.options.steps for model in models}) > 1:
         notes.append(
             "These runs were split by different versions of genlab, so a few tokens may differ."
         )

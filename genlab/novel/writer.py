@@ -13,13 +13,14 @@ from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.model.cache import visible
 from genlab.model.gpt import GPT
-from genlab.model.sampling import Sampling, Step, lay_out_for_generation, predict, sample
-from genlab.novel.items import Item, Words, item_places, known_items, new_share, read_item
+from genlab.model.sampling import Step, lay_out_for_generation, predict, sample
+from genlab.novel.items import Item, Words, item_places, new_share, read_item
 from genlab.novel.prompting import lead_in, opening
-from genlab.novel.request import Request, Stopping, check_prompt
+from genlab.novel.request import Request, Stopping, make_request
 from genlab.novel.steering import Steering
 from genlab.novel.stopping import most_tokens, should_stop
-from genlab.novel.styles import StyleName, settings_of
+from genlab.novel.styles import StyleName
+from genlab.runs.migration import upgrade_vocabulary
 from genlab.runs.records import Record, RunInfo
 from genlab.runs.run import VOCABULARY, Run, reading
 from genlab.runs.trained import TrainedModel
@@ -73,28 +74,18 @@ class Writer(TrainedModel):
         The keywords are the options of `genlab generate`. With no `style`, the temperature is 0.8.
         A list's model always writes whole items, and at temperature 1.
         """
-        vocabulary = self.vocabulary
-        usual = settings_of(style, is_list=vocabulary.options.is_list)
-        check_prompt(prompt)
-        if stop_at_marker and not vocabulary.options.markers:
-            raise GenlabError("This model's vocabulary has no marker to stop at.")
-        if repetition_penalty is None:
-            repetition_penalty = usual.repetition_penalty
-        request = Request(
-            prompt=prompt,
-            prompt_ids=vocabulary.encode(prompt),
-            stopping=Stopping(
-                tokens=tokens,
-                finish=finish or style is not None or vocabulary.options.is_list,
-                at_marker=stop_at_marker,
-            ),
-            sampling=Sampling(
-                temperature=usual.temperature if temperature is None else temperature,
-                top_k=top_k or 0,
-                top_p=usual.top_p if top_p is None else top_p,
-                seed=seed,
-                banned=banned(vocabulary, allow_unk),
-            ),
+        request = make_request(
+            self.vocabulary,
+            prompt,
+            tokens,
+            temperature=temperature,
+            top_k=top_k,
+            top_p=top_p,
+            seed=seed,
+            allow_unk=allow_unk,
+            finish=finish,
+            stop_at_marker=stop_at_marker,
+            style=style,
             repetition_penalty=repetition_penalty,
         )
         return self._write(request) if samples is None else self._write_samples(request, samples)
@@ -158,7 +149,7 @@ class Writer(TrainedModel):
     def _known_items(self) -> set[Words] | None:
         if self._record is None or self._record.text is None:
             return None
-        return known_items(split_text(self._record.text, self.vocabulary.options))
+        return set(split_text(self._record.text, self.vocabulary.options).items())
 
 
 # What follows is for genlab's own use. Writer's methods are public, so they are kept few.
@@ -175,14 +166,10 @@ def load_vocabulary(run: Run) -> Vocabulary:
 
 def read_vocabulary(data: bytes, info: RunInfo) -> Vocabulary:
     with reading(VOCABULARY):
-        vocabulary = vocabulary_from_json(json.loads(data))
+        vocabulary = vocabulary_from_json(upgrade_vocabulary(json.loads(data)))
     if len(vocabulary) != info.config.model.vocab_size:
         raise GenlabError("The run's weights do not match its vocabulary. Use a fresh copy of it.")
     return vocabulary
-
-
-def banned(vocabulary: Vocabulary, allow_unk: bool) -> tuple[int, ...]:
-    return () if allow_unk or vocabulary.unk is None else (vocabulary.unk,)
 
 
 def steps(

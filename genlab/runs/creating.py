@@ -3,7 +3,7 @@
 import secrets
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,9 @@ import msgspec
 from genlab.errors import GenlabError
 from genlab.files import remove_file, remove_leftovers, write_file
 from genlab.runs.records import (
-    SCRATCH,
-    HeadStart,
-    Kind,
     Progress,
     Record,
     RunInfo,
-    Source,
-    SweepTerms,
-    digest,
 )
 from genlab.runs.run import (
     CREATING,
@@ -34,46 +28,27 @@ from genlab.runs.run import (
     Run,
     tidy_name,
 )
-from genlab.training.config import Budget, TrainConfig
+from genlab.training.config import Budget
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunPlan:
     """A run that has been planned and checked, but not yet written."""
 
-    kind: Kind
-    name: str
-    source_name: str
+    info: RunInfo
     text: str
     vocabulary: Any  # as JSON
-    config: TrainConfig
     budget: Budget
-    sweep: str = ""
-    sweep_terms: SweepTerms | None = None
-    prompt: str = ""
-    starts: tuple[int, ...] = (0,)
-    start: str = SCRATCH
-    head_start: HeadStart | None = None
     fingerprints: bytes | None = None
     notices: tuple[str, ...] = ()  # for the person who asked for it
 
+    def but(self, **changes: Any) -> "RunPlan":
+        """The same plan, with these fields of its `info` changed."""
+        return replace(self, info=replace(self.info, **changes))
+
     def record(self) -> Record:
-        info = RunInfo(
-            kind=self.kind,
-            name=tidy_name(self.name),
-            created=time.time(),
-            source=Source(
-                name=self.source_name, sha256=digest(self.text.encode()), starts=self.starts
-            ),
-            config=self.config,
-            sweep=self.sweep,
-            sweep_terms=self.sweep_terms,
-            prompt=self.prompt,
-            start=self.start,
-            head_start=self.head_start,
-        )
         return Record(
-            info=info,
+            info=replace(self.info, name=tidy_name(self.info.name), created=time.time()),
             vocabulary=msgspec.json.encode(self.vocabulary),
             text=self.text,
             progress=Progress(budget=self.budget),

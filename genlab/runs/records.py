@@ -4,10 +4,12 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from genlab.corpus import Reading
 from genlab.training.config import Budget, TrainConfig, TrainOptions
 from genlab.training.session import Session
+from genlab.vocab.splitting import Repeats
 
-FORMAT = 2
+FORMAT = 3
 Kind = Literal["novel", "translation", "music"]
 State = Literal["waiting", "training", "finished", "stopped", "failed", "interrupted"]
 BUSY = ("waiting", "training")
@@ -28,12 +30,19 @@ class Source:
     credit: str = ""
     # Where each of a book's files begins. The end of each is held out.
     starts: tuple[int, ...] = (0,)
+    reading: Reading = field(default_factory=Reading)
+
+    @property
+    def id(self) -> tuple[str, tuple[int, ...]]:
+        """Equal for two runs that have the same text and hold out the same part of it."""
+        return self.sha256, self.starts
 
 
 @dataclass(frozen=True, kw_only=True)
 class HeadStart:
     """What is known of the model that a run started from."""
 
+    location: str  # BASE, or a run's folder: its full path, with ~ for the person's home
     sha256: str
     known_share: float  # of the run's entries
     seen_before: bool | None  # whether it had read the held-out part; None if that is unknown
@@ -59,21 +68,30 @@ class RunInfo:
     format: int = FORMAT
     kind: Kind
     name: str
-    created: float  # seconds since 1970
+    created: float = 0.0  # seconds since 1970
     source: Source
     config: TrainConfig
-    start: str = SCRATCH  # or BASE, or the folder of a run
+    start: str = SCRATCH  # or BASE, or the folder of a run as the person named it
     head_start: HeadStart | None = None
     sweep: str = ""  # runs trained to be compared share this label
-    sweep_terms: SweepTerms | None = None  # format 1 has none
+    sweep_terms: SweepTerms | None = None
     prompt: str = ""  # of the samples that are saved along the way
+    repeats: Repeats = "none"  # training passages that stand in the held-out part too
 
     @property
     def seen_before(self) -> bool | None:
+        """Whether the model has read the held-out part; None if that is unknown."""
+        if self.repeats == "kept":
+            return True
         return self.head_start.seen_before if self.head_start else False
 
     def score_warning(self) -> str | None:
-        """To be shown wherever the run's score is."""
+        """A sentence to show wherever the run's score is, if the score cannot be trusted."""
+        if self.repeats == "kept":
+            return (
+                "This text repeats itself so much that training reads the held-out part too, so "
+                "the scores are too good and mean nothing."
+            )
         if self.seen_before:
             return (
                 "The model that this run started from had already read the held-out part, so "
@@ -81,8 +99,8 @@ class RunInfo:
             )
         if self.seen_before is None:
             return (
-                "The model that this run started from came without its text, so it may have "
-                "read the held-out part. If so, these scores mean nothing."
+                "The model that this run started from may have read the held-out part, which "
+                "cannot be checked without its text. If it did, these scores mean nothing."
             )
         return None
 
@@ -92,7 +110,7 @@ class Checkpoint:
     """What is known of the weights. It is stored in their file, so the two never disagree."""
 
     format: int = FORMAT
-    sha256: str = ""  # of the weights; format 1 has none
+    sha256: str = ""  # of the weights
     vocabulary_sha256: str
     sessions: list[Session]  # on this run's text
     scores: dict[str, int | float] = field(default_factory=dict)  # empty until they are scored
@@ -128,7 +146,7 @@ class Point:
 
     step: int
     seconds: float
-    epochs: float | None = None  # format 1 did not count them
+    epochs: float | None = None  # None if they were not counted
     training: float | None  # perplexities
     held_out: float
     sample: str

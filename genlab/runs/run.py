@@ -21,7 +21,7 @@ from genlab.files import (
     rename_file,
     write_file,
 )
-from genlab.runs.migration import NewerFormatError, current_checkpoint, current_info
+from genlab.runs.migration import NewerFormatError, read_checkpoint, upgrade_info
 from genlab.runs.records import (
     Checkpoint,
     Progress,
@@ -55,7 +55,8 @@ class Run:
         if not (self.folder / INFO).is_file():
             raise GenlabError(f"{self.folder} is not a run: it has no {INFO}.")
         with reading(INFO):
-            return msgspec.convert(current_info(read_json(self.folder / INFO)), RunInfo)
+            fields = upgrade_info(read_json(self.folder / INFO), self.folder)
+            return msgspec.convert(fields, RunInfo)
 
     def progress(self) -> Progress:
         """If its file is missing or damaged, only the chart is lost: the weights tell the rest."""
@@ -76,8 +77,7 @@ class Run:
     def open_weights(self, name: str = WEIGHTS) -> Iterator[tuple[Checkpoint, Any]]:
         """A weights file's checkpoint, and the open file, which gives NumPy arrays."""
         with reading(name), patiently(lambda: _open_safetensors(self.folder / name)) as file:
-            fields = current_checkpoint(json.loads(file.metadata()["checkpoint"]))
-            checkpoint = msgspec.convert(fields, Checkpoint)
+            checkpoint = read_checkpoint(file.metadata()["checkpoint"])
             if not checkpoint.sessions:
                 raise ValueError("weights come from at least one session")
             yield checkpoint, file

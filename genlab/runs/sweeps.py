@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from genlab.errors import GenlabError
 from genlab.runs.records import SweepTerms
 from genlab.runs.run import INFO, Run, find_runs
-from genlab.training.config import TrainOptions
 
 
 def sweep_in(folder: Path) -> list[Run]:
@@ -18,20 +18,10 @@ def sweep_in(folder: Path) -> list[Run]:
 
 
 def terms_of(runs: Sequence[Run]) -> SweepTerms:
-    infos = [run.info() for run in runs]
-    if saved := next((info.sweep_terms for info in infos if info.sweep_terms), None):
-        return saved
-    # Format 1 kept only a run's latest budget. That is the sweep's, unless it was continued.
-    budgets = [run.progress().budget for run in runs if _sessions(run) <= 1]
-    if not budgets:
-        checkpoint = runs[0].checkpoint()
-        assert checkpoint
-        budgets = [checkpoint.sessions[0].budget]
-    seeds, config = {info.config.seed for info in infos}, infos[0].config
-    options = TrainOptions(learning_rate=config.learning_rate, seed=min(seeds))
-    return SweepTerms(
-        options=options, budget=budgets[0], seeds=len(seeds), batch_tokens=config.batch_tokens
-    )
+    terms = runs[0].info().sweep_terms
+    if not terms:
+        raise GenlabError("This sweep's terms are missing. Train a new sweep.")
+    return terms
 
 
 def is_cut_short(run: Run) -> bool:
@@ -51,8 +41,3 @@ def is_left_midway(run: Run) -> bool:
     """Whether it had finished, and was then continued and stopped. It is not started over."""
     checkpoint = run.checkpoint()
     return checkpoint is not None and checkpoint.state != "finished" and not is_cut_short(run)
-
-
-def _sessions(run: Run) -> int:
-    checkpoint = run.checkpoint()
-    return len(checkpoint.sessions) if checkpoint else 0

@@ -11,7 +11,7 @@ import torch
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.model.sampling import predict
-from genlab.runs.migration import saved_name
+from genlab.runs.migration import has_checksum, saved_name
 from genlab.runs.records import FORMAT, Checkpoint, Record
 from genlab.runs.run import WEIGHTS, Run
 from genlab.training.device import seeded
@@ -39,11 +39,11 @@ def load_weights(run: Run) -> tuple[GPT, Checkpoint]:
     with run.open_weights() as (checkpoint, file):
         weights = {}
         for key, weight in model.state_dict().items():
-            saved = weights[key] = file.get_tensor(saved_name(key, checkpoint.format))
+            saved = weights[key] = file.get_tensor(saved_name(key, checkpoint))
             if saved.shape != weight.shape or not np.isfinite(saved).all():
                 raise ValueError(f"{key} does not fit")
             weight.copy_(torch.from_numpy(saved))
-        if checkpoint.format > 1 and checkpoint.sha256 != _checksum(weights):
+        if has_checksum(checkpoint) and checkpoint.sha256 != _checksum(weights):
             raise ValueError("the checksum differs")
         predict(model, [0])  # raises if the weights are so large that they overflow
     return model, checkpoint

@@ -30,8 +30,7 @@ class Fingerprints:
         held_out = np.setdiff1d(
             fingerprints(book, book.cut, len(book), self.spacing).keys, training
         )
-        shared = np.isin(held_out, self.keys).sum()
-        return bool(shared >= max(SEEN_SHARE * len(held_out), FEWEST_SHARED))
+        return is_much_of(int(np.isin(held_out, self.keys).sum()), len(held_out))
 
     def cover_most(self, book: SplitText) -> bool:
         """For a story so short that its held-out part may have no fingerprint."""
@@ -44,6 +43,11 @@ class Fingerprints:
     @staticmethod
     def from_bytes(data: bytes, spacing: int) -> "Fingerprints":
         return Fingerprints(np.frombuffer(data, "<u4"), spacing)
+
+
+def is_much_of(shared: int, held_out: int) -> bool:
+    """Whether so many of the held-out passages or items are more than chance would give."""
+    return shared >= max(SEEN_SHARE * held_out, FEWEST_SHARED)
 
 
 def fingerprints(book: SplitText, start: int, stop: int, spacing: int) -> Fingerprints:

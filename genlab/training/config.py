@@ -31,7 +31,6 @@ PRESETS: dict[str, dict[str, Any]] = {  # each one's fields of ModelConfig
         "attention_dropout": 0.1,
     },
 }
-SWEEP_SECONDS = 17.0  # for each of five models, so that a sweep ends within two minutes
 TRANSLATION_SECONDS = 180.0
 MOST_SEED = 2**32 - 1
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import torch
 
-MOST_THREADS = 8  # so small a model gains nothing from more
+from genlab.machine import MOST_THREADS
+
 Network = TypeVar("Network", bound=torch.nn.Module)
 
 

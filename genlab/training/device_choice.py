@@ -1,6 +1,5 @@
 """Choosing where to train. A GPU that is present may not work, or may be slower than the CPU."""
 
-import os
 import shutil
 import time
 from functools import cache
@@ -8,11 +7,12 @@ from functools import cache
 import torch
 
 from genlab.errors import GenlabError
+from genlab.machine import MOST_THREADS, usable_cores
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.training.config import TrainConfig
 from genlab.training.dataset import TokenStream
-from genlab.training.device import MOST_THREADS, seeded
+from genlab.training.device import seeded
 from genlab.training.step import Trainer
 
 TRIAL = TrainConfig(model=ModelConfig(vocab_size=6_000))  # the default model of a short novel
@@ -70,7 +70,7 @@ def _works(name: str) -> bool:
 def trial_seconds(name: str) -> float:
     """How long a few real steps take there. A device on which they fail takes for ever."""
     threads = torch.get_num_threads()  # the pages keep to one, but a worker would not
-    torch.set_num_threads(max(threads, min((os.cpu_count() or 1) // 2, MOST_THREADS)))
+    torch.set_num_threads(max(threads, min(usable_cores() // 2, MOST_THREADS)))
     try:
         with seeded(0, torch.device(name)):
             return _time_steps(name)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from genlab.errors import GenlabError
+from genlab.runs.migration import upgrade_vocabulary
 from genlab.vocab import (
     UNK,
     VocabOptions,
@@ -41,8 +42,8 @@ class Languages:
     @staticmethod
     def from_json(saved: Any) -> "Languages":
         return Languages(
-            source=vocabulary_from_json(saved["source"]),
-            target=vocabulary_from_json(saved["target"]),
+            source=vocabulary_from_json(upgrade_vocabulary(saved["source"])),
+            target=vocabulary_from_json(upgrade_vocabulary(saved["target"])),
         )
 
 

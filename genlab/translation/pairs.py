@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from genlab.corpus.cleaning import unreadable_characters
-from genlab.corpus.decoding import Decoded
+from genlab.corpus.decoding import Decoded, is_utf8
+from genlab.corpus.extract import Reading
+from genlab.corpus.reading import PLAIN, Files
 from genlab.corpus.tables.detection import read_table
 from genlab.corpus.tables.rows import (
     SEPARATORS,
@@ -39,6 +41,23 @@ class Pairs:
     report: tuple[str, ...]
     warnings: tuple[str, ...] = ()  # sentences that need attention; they are not in the report
     is_parallel: bool = False  # the columns are two files
+    reading: Reading = PLAIN
+
+
+def read_pair_files(files: Files, reading: Reading = PLAIN) -> Pairs:
+    """The pairs of one table, or of two parallel files, which count as two columns."""
+    if len(files) == 1:
+        [(name, data)] = files
+        columns, header = reading.pair_columns, reading.header
+        pairs = read_pairs(name, data, columns=columns, header=header, encoding=reading.encoding)
+    elif len(files) == 2:
+        if reading.pair_columns not in (None, (0, 1), (1, 0)):
+            raise GenlabError("From and Into are the same file. Choose two different ones.")
+        source, target = reading.pair_columns or (0, 1)
+        pairs = read_parallel(files[source], files[target], encoding=reading.encoding)
+    else:
+        raise GenlabError("Give one table of pairs, or two files whose lines correspond.")
+    return replace(pairs, reading=reading)
 
 
 def read_pairs(
@@ -199,7 +218,8 @@ def _read_lines(file: tuple[str, bytes], encoding: str | None) -> tuple[list[str
     name, data = file
     if is_zip(data) or data.startswith(b"%PDF-"):
         raise GenlabError(f"{name} is not plain text. Save it as text, one sentence to a line.")
-    decoded = decode_text_file(name, data, encoding)
+    # The two files share one encoding, which must not garble one that is in UTF-8.
+    decoded = decode_text_file(name, data, None if is_utf8(data) else encoding)
     # Not `splitlines`, which also breaks at form feeds and U+2028, and so would shift the lines.
     lines = re.split("\r\n?|\n", decoded.text)
     check_table_size(name, lines=len(lines) - 1, cells=0)

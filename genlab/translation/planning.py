@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from genlab.errors import GenlabError
 from genlab.runs.creating import RunPlan
+from genlab.runs.records import RunInfo, Source, digest
 from genlab.training.config import Budget, TrainOptions
 from genlab.training.sizing import plan_training
 from genlab.translation.languages import CONTEXT, Languages, Pair
@@ -38,15 +39,14 @@ def plan_run(
     )
     rate = options.learning_rate or min(config.learning_rate, MOST_LEARNING_RATE)
     config = replace(config, learning_rate=rate, token_swaps=False)  # swaps would mix the languages
-    return RunPlan(
+    text = pairs_as_text(table.pairs)
+    info = RunInfo(
         kind="translation",
         name=_name(files, table),
-        source_name=files,
-        text=pairs_as_text(table.pairs),
-        vocabulary=languages.to_json(),
+        source=Source(name=files, sha256=digest(text.encode()), reading=table.reading),
         config=config,
-        budget=budget,
     )
+    return RunPlan(info=info, text=text, vocabulary=languages.to_json(), budget=budget)
 
 
 def _name(files: str, table: Pairs) -> str:

@@ -36,7 +36,7 @@ class BrowserTab:
     errors: dict[str, str] = field(default_factory=dict)  # not yet shown, by the button's key
     refusals: dict[str, list[str]] = field(default_factory=dict)  # by the name of the file box
     news: list[str] = field(default_factory=list)  # not yet shown
-    searched: set[str] = field(default_factory=set)  # runs whose text is not among the uploads
+    searched: set[tuple] = field(default_factory=set)  # runs, with files that are not their text
     shown_points: dict[str, int] = field(default_factory=dict)  # of each training's chart
     replays: dict[str, float] = field(default_factory=dict)  # when each began
     page: str = ""
@@ -49,7 +49,6 @@ class BrowserTab:
             self.page = page
             self.page_visits += 1
             self.refusals.clear()
-            self.searched.clear()
 
 
 def this_tab() -> BrowserTab:

@@ -5,20 +5,21 @@ of a text that the visitor has been seen to hold.
 """
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import msgspec
 import streamlit as st
 
-from genlab.corpus import Book, book_from_text, read_book
+from genlab.corpus import Book, Reading, book_from_text, read_book
 from genlab.files import Stamp, stamp
-from genlab.hosting.book_choices import CLEAN, Reading, reading_options
+from genlab.hosting.book_choices import CLEAN, file_encodings, reading_options
 from genlab.hosting.readers import in_reader, split_and_learn
 from genlab.hosting.uploads import Upload, sample
 from genlab.kinds import open_model
-from genlab.novel.items import Words, known_items
+from genlab.novel.items import Words
+from genlab.novel.preparing import PreparedBook
 from genlab.novel.writer import load_vocabulary
 from genlab.runs.records import digest
 from genlab.runs.run import TEXT, VOCABULARY, WEIGHTS, Run
@@ -46,18 +47,22 @@ class OpenBook:
     def vocabulary(self, options: VocabOptions) -> Vocabulary:
         return _vocabulary(self.sha256, self.book.starts, options, self)
 
+    def prepared(self, options: VocabOptions) -> PreparedBook:
+        return PreparedBook(self.book, self.split(options), self.vocabulary(options))
+
 
 def open_book(upload: Upload) -> OpenBook:
     """As the person chose to read it. A column may have gone with a file that they removed."""
-    reading = reading_options(workspace().choices)
-    if reading.column and reading.column not in as_guessed(upload, reading.encoding).book.columns:
+    reading = reading_options(workspace().choices, upload)
+    if reading.column and reading.column not in as_guessed(upload).book.columns:
         reading = replace(reading, column=None)
     return _open_book(digest(msgspec.msgpack.encode(upload)), reading, upload)
 
 
-def as_guessed(upload: Upload, encoding: str | None = None) -> OpenBook:
-    """Without the choices that were made for one book, which may not suit this one."""
-    reading = Reading(clean=workspace().choices.get(CLEAN), encoding=encoding)
+def as_guessed(upload: Upload) -> OpenBook:
+    """The book without the chosen form, column and markers, which may not suit these files."""
+    choices = workspace().choices
+    reading = Reading(clean=choices.get(CLEAN), file_encodings=file_encodings(choices, upload))
     return _open_book(digest(msgspec.msgpack.encode(upload)), reading, upload)
 
 
@@ -72,11 +77,10 @@ def current_book() -> OpenBook:
 def _open_book(sha256: str, reading: Reading, _upload: Upload) -> OpenBook:
     if _upload.pasted:
         [(_, data)] = _upload.files
-        text = data.decode()
-        read = partial(book_from_text, text, clean=reading.clean, keep_lines=reading.keep_lines)
+        read = partial(book_from_text, data.decode(), reading)
     else:
-        read = partial(read_book, _upload.files, **asdict(reading))
-    book = in_reader(read) if workspace().caps else read()
+        read = partial(read_book, _upload.files, reading)
+    book = workspace().read(read)
     return OpenBook(book, digest(book.text.encode()))
 
 
@@ -131,4 +135,4 @@ def items_in(run: Run) -> set[Words]:
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _items(text: Stamp) -> set[Words]:
-    return known_items(split_of(Run(text[0].parent)))
+    return set(split_of(Run(text[0].parent)).items())

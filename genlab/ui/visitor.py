@@ -10,7 +10,7 @@ from genlab import folders
 from genlab.errors import GenlabError
 from genlab.hosting.access import is_local_request, is_shared
 from genlab.hosting.caps import Caps
-from genlab.hosting.queue import JobQueue
+from genlab.hosting.queue import open_queue
 from genlab.hosting.workspace import Workspace, tidy_up
 
 COOKIE = "genlab_visitor"
@@ -54,11 +54,11 @@ def _find_workspace() -> Workspace:
                 "GENLAB_SHARED = true."
             )
         _tidy_up(folders.home(), None)
-        return Workspace(folders.home(), _queue(folders.home(), shared=False))
+        return Workspace(folders.home(), open_queue(folders.home(), False))
     if "visitor" not in st.session_state:
         sent = st.context.cookies.get(COOKIE)
         st.session_state.visitor = sent if _is_token(sent) else secrets.token_hex(16)
-    queue, caps = _queue(folders.home(), shared=True), Caps.from_environment()
+    queue, caps = open_queue(folders.home(), True), Caps.from_environment()
     _tidy_up(folders.home(), caps)
     return Workspace.for_visitor(st.session_state.visitor, queue, caps)
 
@@ -84,20 +84,18 @@ def remember_visitor() -> None:
 @st.cache_resource(show_spinner=False)
 def _secret(name: str) -> object:
     """Streamlit makes environment variables of its secrets, but not of `true`."""
-    return st.secrets.get(name) if st.secrets.load_if_toml_exists() else None
+    try:
+        return st.secrets.get(name)
+    except FileNotFoundError:
+        return None
 
 
 def _is_token(value: object) -> bool:
     return isinstance(value, str) and len(value) == 32 and value.isascii() and value.isalnum()
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _queue(home: Path, shared: bool) -> JobQueue:
-    return JobQueue(home, shared=shared)
-
-
 @st.cache_resource(ttl=60, max_entries=4, show_spinner=False)
 def _tidy_up(home: Path, caps: Caps | None) -> None:
     """Cached, so that it happens at most once a minute."""
-    tidy_up(_queue(home, shared=caps is not None), caps)
+    tidy_up(open_queue(home, caps is not None), caps)
     gc.collect()  # closed tabs hold models, in cycles that Python would seldom look for

@@ -4,6 +4,7 @@ import numpy as np
 
 from genlab.vocab.splitting import SplitText
 from genlab.vocab.vocabulary import Vocabulary
+from genlab.wording import percent
 
 MOST_UNKNOWN = 0.2  # of the held-out tokens
 
@@ -28,4 +29,15 @@ def words_notice(book: SplitText) -> str | None:
     return (
         f"Words suit this text badly: even with no word cut, {unknown:.0%} of its held-out tokens "
         "are UNK, and a model of words cannot write a new word."
+    )
+
+
+def repeats_notice(book: SplitText) -> str | None:
+    """A sentence for a text whose training part repeats its held-out part."""
+    if book.repeats != "left out":
+        return None
+    left_out = int(book.is_repeat.sum())
+    return (
+        f"Training leaves out {left_out:,} tokens ({percent(left_out / book.cut)} of its part), "
+        "because the same passages stand in the held-out part."
     )

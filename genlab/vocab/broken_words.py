@@ -4,7 +4,7 @@ from collections import Counter
 
 import regex
 
-HYPHEN = "[-‐‑]"
+HYPHEN = r"[\-‐‑]"
 BROKEN = regex.compile(rf"\m(\p{{L}}++)({HYPHEN})[^\S\n]*+\n[^\S\n]*+(?=(\p{{L}}++))")
 AT_LINE_END = regex.compile(rf"{HYPHEN}[^\S\n]*\n(?<=\p{{L}}{HYPHEN}\s+)")  # a quicker first look
 WORD = regex.compile(rf"\p{{L}}++(?:{HYPHEN}\p{{L}}++)?")

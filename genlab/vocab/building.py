@@ -17,10 +17,10 @@ MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many wo
 
 
 def build_vocabulary(book: SplitText, options: VocabOptions) -> Vocabulary:
-    stop = _counted(book, options)
     merges = _learn_subwords(book, options) if options.kind == "subword" else []
     speller = make_speller(options, merges)
-    counts = speller.count(book, 0, stop)
+    counted, stop = _counted(book, options)
+    counts = speller.count(counted, 0, stop)
 
     has_unk = options.kind != "subword" and not options.no_unk
     last_entries = [*options.markers, UNK] if has_unk else [*options.markers]
@@ -42,13 +42,18 @@ def build_vocabulary(book: SplitText, options: VocabOptions) -> Vocabulary:
     return Vocabulary(entries, [counts[token] for token in entries], options, speller, book)
 
 
-def _counted(book: SplitText, options: VocabOptions) -> int:
-    return book.cut if options.vocab_from == "train" else len(book)
+def _counted(book: SplitText, options: VocabOptions) -> tuple[SplitText, int]:
+    """The book that is counted, and how many of its tokens are."""
+    if options.vocab_from == "all":
+        return book, len(book)
+    training = book.for_training()
+    return training, training.cut
 
 
 def subword_sample(book: SplitText, options: VocabOptions) -> list[str]:
     """The running words from which subwords are learned."""
-    stop, whole = _counted(book, options), whole_words(options)
+    book, stop = _counted(book, options)
+    whole = whole_words(options)
     sample = (book.words[i] for i in book.stream[: stop : 1 + stop // MERGE_SAMPLE].tolist())
     return [word for word in sample if word not in whole]
 
@@ -70,7 +75,6 @@ class _Saved:
 
 
 def vocabulary_from_json(value: Any) -> Vocabulary:
-    options = {"rules": 1} | value["options"]  # format 1 did not name its rules
-    saved = msgspec.convert(value | {"options": options}, _Saved)
+    saved = msgspec.convert(value, _Saved)
     speller = make_speller(saved.options, saved.merges)
     return Vocabulary(saved.entries, saved.counts, saved.options, speller, saved.prose)

@@ -78,7 +78,7 @@ def case_questions(
             gap += token
             continue
         usual = case_of(spellings[token]) if token in spellings else SMALL
-        is_inner_dot = options.rules > 1 and gap == "." and token_class(before) == WORD
+        is_inner_dot = gap == "." and token_class(before) == WORD
         opens = usual == SMALL and SENTENCE_END.search(gap) and not is_inner_dot
         place = "heading" if i in headings else gap
         after = tokens[i + 1] if i + 1 < len(tokens) else ""

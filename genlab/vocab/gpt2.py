@@ -1,23 +1,39 @@
 """GPT-2's own tokenizer, to hold beside the book's. It comes from the Hugging Face hub."""
 
+import os
+from contextlib import suppress
 from functools import cache
 
+import platformdirs
 from tokenizers import Tokenizer
 
 from genlab.errors import GenlabError
+from genlab.fetching import FetchError, fetch
+from genlab.files import write_file
 
-NAME = "openai-community/gpt2"
+HUB = "https://huggingface.co"
+FILE = "openai-community/gpt2/resolve/main/tokenizer.json"
+KEPT = platformdirs.user_cache_path("genlab", appauthor=False) / "gpt2-tokenizer.json"
 
 
 @cache
 def gpt2_tokenizer() -> Tokenizer:
+    """It is downloaded once. The hub's own client would go on trying for minutes when offline."""
+    with suppress(OSError, ValueError):
+        return Tokenizer.from_buffer(KEPT.read_bytes())
     try:
-        return Tokenizer.from_pretrained(NAME)
-    except Exception as error:  # the hub's client has many kinds of error, with no common base
+        data = fetch(f"{os.environ.get('HF_ENDPOINT') or HUB}/{FILE}")
+        tokenizer = Tokenizer.from_buffer(data)
+    except ValueError as error:
+        cause = error if isinstance(error, FetchError) else "what came was not a tokenizer"
         raise GenlabError(
-            "GPT-2's tokenizer could not be fetched from huggingface.co. It needs the network "
-            "once; everything else works without it."
+            f"Could not download GPT-2's tokenizer: {cause}. It needs the network once; "
+            "everything else works without it."
         ) from error
+    with suppress(OSError):  # a full disk only costs a second download
+        KEPT.parent.mkdir(parents=True, exist_ok=True)
+        write_file(KEPT, data)
+    return tokenizer
 
 
 def gpt2_tokens(text: str) -> tuple[list[str], list[int]]:

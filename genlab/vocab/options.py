@@ -1,19 +1,21 @@
 """The choices that make a vocabulary. docs/vocabulary.md describes each."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from genlab import limits
 from genlab.errors import GenlabError
 from genlab.vocab.scripts import UNK
 
-KIND_NAMES = {"word": "words", "subword": "subwords", "char": "characters"}
+EntryKind = Literal["word", "subword", "char"]
+KIND_NAMES: dict[EntryKind, str] = {"word": "words", "subword": "subwords", "char": "characters"}
+Step = Literal["ligatures", "broken_words", "phrase_spaces", "emoji", "dotted_i"]
 BYTES = 256  # every subword vocabulary starts from these, so that it can spell anything
 
 
 @dataclass(frozen=True, kw_only=True)
 class VocabOptions:
-    kind: Literal["word", "subword", "char"] = "word"
+    kind: EntryKind = "word"
     size: int | None = None  # the most entries, markers and UNK included
     min_count: int = 1  # rarer tokens become UNK
     order: Literal["frequency", "alphabetical"] = "frequency"
@@ -26,9 +28,8 @@ class VocabOptions:
     keep_lines: bool = False
     is_list: bool = False  # one item to a line
     markers: tuple[str, ...] = ()  # strings that are kept whole
-    # Version 1 of the rules for splitting and decoding knew no emoji sequences, ligatures, broken
-    # words, Thai spaces, Turkish capitals or marks inside numbers. Runs made with it keep it.
-    rules: Literal[1, 2] = 2
+    # The refinements of splitting. A run stores its own, so a new one cannot change its indexes.
+    steps: tuple[Step, ...] = get_args(Step)
 
     def __post_init__(self) -> None:
         if self.is_list and not self.keep_lines:
@@ -76,5 +77,5 @@ class VocabOptions:
             keep_lines=self.keep_lines,
             is_list=self.is_list,
             markers=self.markers,
-            rules=self.rules,
+            steps=self.steps,
         )

@@ -20,7 +20,9 @@ from genlab.vocab.quotes import (
     OPENING,
     PAIRED_MARKS,
     Evidence,
+    apostrophe_roles,
     guess_roles,
+    learn_apostrophes,
     learn_evidence,
     role_as_written,
 )
@@ -29,10 +31,14 @@ from genlab.vocab.scripts import BREAK, GAP, WIDE, token_class
 from genlab.vocab.spacing import (
     APART,
     CLOSES,
+    GAP_LEVELS,
+    HAN,
     MARKER,
     OPENS,
     SPACING_LEVELS,
+    gap_questions,
     is_inner,
+    is_korean,
     learn_joined,
     marks,
     spacing_as_written,
@@ -54,11 +60,13 @@ class Prose:
     quotes: dict[str, tuple[int, int]]  # how often each quotation mark opens, and closes
     joined: dict[str, int] = field(default_factory=dict)  # such as "a.m"
     casing: Casing = "unicode"
+    apostrophes: Rules = field(default_factory=list)
+    gaps: Rules = field(default_factory=list)  # beside Han characters, in Korean
 
     def write(self, words: Sequence[str], options: VocabOptions) -> list[str]:
         """['it', '’', 's', 'anna', '.'] -> ['It', '’', 's', ' Anna', '.']"""
         tokens = [MARKER if word in options.markers else word for word in words]
-        spaces = self._spaces(tokens, options)
+        spaces = self._spaces(tokens)
         written = list(words)
         if not options.keep_case:
             for i, question in case_questions(tokens, spaces, self.spellings, options):
@@ -74,15 +82,20 @@ class Prose:
                 written[i] = " " + written[i]
         return written
 
-    def _spaces(self, tokens: Sequence[str], options: VocabOptions) -> list[bool]:
+    def _spaces(self, tokens: Sequence[str]) -> list[bool]:
         """Whether a space comes before each token. Between two marks, the second decides."""
         spaces = [True] * (len(tokens) + 1)
-        roles = guess_roles(tokens, self.pairing) | _inner_roles(tokens, self.joined, options)
+        roles = guess_roles(tokens, self.pairing, self.apostrophes)
+        roles |= _inner_roles(tokens, self.joined)
         for i in marks(tokens):
-            question = spacing_question(tokens, i, roles.get(i), options.rules)
+            question = spacing_question(tokens, i, roles.get(i))
             spacing = apply_rules(SPACING_LEVELS, self.spacing, question)
             spaces[i], spaces[i + 1] = spacing.startswith(" "), spacing.endswith(" ")
         tight = [True] + [token == BREAK or token_class(token) == WIDE for token in tokens]
+        if is_korean(tokens):
+            tight = [True] + [tight[i] and not HAN.match(t) for i, t in enumerate(tokens, 1)]
+            for i, gap in gap_questions(tokens):
+                spaces[i] = bool(apply_rules(GAP_LEVELS, self.gaps, gap))
         return [spaces[i] and not (tight[i] or tight[i + 1]) for i in range(len(tokens))]
 
     def in_own_quotes(self, written: Sequence[str]) -> dict[int, str]:
@@ -112,7 +125,7 @@ def learn_prose(
 ) -> Prose:
     """Learn from a text's tokens as written: `forms[i]` for each i in `stream`."""
     spellings = usual_spellings(forms, stream, options, casing)
-    joined = learn_joined(forms, stream) if options.rules > 1 else {}
+    joined, apostrophes = learn_joined(forms, stream), learn_apostrophes(forms, stream)
     if len(stream) > SAMPLE_BLOCKS * BLOCK_TOKENS:
         blocks = np.array_split(stream, SAMPLE_BLOCKS)
         stream = np.concatenate([block[:BLOCK_TOKENS] for block in blocks])
@@ -129,11 +142,14 @@ def learn_prose(
         for i, spacing in spacings.items()
         if tokens[i] in PAIRED_MARKS
     }
-    roles = paired_roles | _inner_roles(tokens, joined, options)
-    spacing_questions = [spacing_question(tokens, i, roles.get(i), options.rules) for i in spacings]
+    roles = {i: choices[0] for i, choices in apostrophe_roles(tokens, apostrophes).items()}
+    roles |= paired_roles | _inner_roles(tokens, joined)
+    spacing_questions = [spacing_question(tokens, i, roles.get(i)) for i in spacings]
     spaces = [form.startswith(" ") for form in written]
     cases = dict(case_questions(tokens, spaces, spellings, options))
     cases_as_written = [case_of_form[sample[i]] for i in cases]
+    gaps = dict(gap_questions(tokens)) if is_korean(spelled) else {}
+    gaps_as_written = [" " if spaces[i] else "" for i in gaps]
     return Prose(
         spacing=learn_rules(SPACING_LEVELS, spacing_questions, list(spacings.values())),
         capitals=learn_rules(CASE_LEVELS, list(cases.values()), cases_as_written),
@@ -142,14 +158,12 @@ def learn_prose(
         quotes=_quote_uses(tokens, spacings),
         joined=joined,
         casing=casing,
+        apostrophes=apostrophes,
+        gaps=learn_rules(GAP_LEVELS, list(gaps.values()), gaps_as_written, exact=True),
     )
 
 
-def _inner_roles(
-    tokens: Sequence[str], joined: dict[str, int], options: VocabOptions
-) -> dict[int, int]:
-    if options.rules == 1:
-        return {}
+def _inner_roles(tokens: Sequence[str], joined: dict[str, int]) -> dict[int, int]:
     return {i: NEITHER for i in marks(tokens) if is_inner(tokens, i, joined)}
 
 

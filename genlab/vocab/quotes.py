@@ -2,20 +2,83 @@
 
 Taking them in turn fails for good after one unpaired mark. So each mark also weighs its
 neighbours (`" said` closes, `" Why` opens), and the likeliest reading of the whole passage wins.
+
+A single quote between two words is the hard case: "it's", "boys' fault", "tell 'em". It joins them
+only where the book or the language is known to, so it never glues two words together by chance.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
-from genlab.vocab.scripts import BREAK, is_mark, token_class
+import numpy as np
+
+from genlab.vocab.rules import Rules, apply_rules, learn_rules
+from genlab.vocab.scripts import BREAK, WORD, is_mark, token_class
 
 PAIRED_MARKS = frozenset("\"'_*")
 OPENING, CLOSING, NEITHER = ROLES = range(3)
 BEGINS_INSIDE = -1.0  # the log-odds that a passage begins within a quotation
 
 Evidence = dict[str, list[int]]  # for each clue, how often the mark had each role
+APOSTROPHES = ("'", "’")
+UNSURE = "?"  # it opens or closes a quotation, and the passage must tell which
+# The first guesses, for English and French. What a book does differently is learned.
+JOINED_ENDINGS = frozenset(["s", "t", "d", "m", "ll", "re", "ve", "am", "clock"])
+JOINED_BEGINNINGS = frozenset(["o", "d", "l", "j", "n", "c", "qu"])
+CLIPPED_WORDS = frozenset(["em", "un", "im", "ere", "tis", "twas"])
+
+
+class ApostropheQuestion(NamedTuple):
+    guess: str  # a role's number, or UNSURE
+    before: str
+    after: str
+
+
+APOSTROPHE_LEVELS = (
+    attrgetter("after", "guess"),
+    attrgetter("before", "guess"),
+    attrgetter("before", "after"),
+)
+
+
+def apostrophe_question(before: str, after: str) -> ApostropheQuestion:
+    guess = UNSURE
+    if after in JOINED_ENDINGS or before in JOINED_BEGINNINGS:
+        guess = str(NEITHER)
+    elif after in CLIPPED_WORDS:
+        guess = str(OPENING)
+    elif before.endswith("s"):
+        guess = str(CLOSING)
+    return ApostropheQuestion(guess, before, after)
+
+
+def learn_apostrophes(forms: list[str], stream: np.ndarray) -> Rules:
+    """Rules for the role of an apostrophe between two words, from all of a text as written."""
+    spelled = [form.lstrip(" ").lower() for form in forms]
+    is_word = np.array([token_class(word) == WORD for word in spelled], bool)
+    is_apostrophe = np.array([word in APOSTROPHES for word in spelled], bool)
+    found = is_word[stream[:-2]] & is_apostrophe[stream[1:-1]] & is_word[stream[2:]]
+    questions, answers = [], []
+    for start in np.flatnonzero(found).tolist():
+        before, mark, after = stream[start : start + 3].tolist()
+        role = OPENING if forms[mark][0] == " " else CLOSING if forms[after][0] == " " else NEITHER
+        questions.append(apostrophe_question(spelled[before], spelled[after]))
+        answers.append(str(role))
+    return learn_rules(APOSTROPHE_LEVELS, questions, answers, exact=True)
+
+
+def apostrophe_roles(tokens: Sequence[str], rules: Rules) -> dict[int, tuple[int, ...]]:
+    """The roles that each apostrophe between two words may have, by position."""
+    roles: dict[int, tuple[int, ...]] = {}
+    for i, token in enumerate(tokens if rules else ()):
+        if token in APOSTROPHES and {*map(token_class, neighbours(tokens, i))} == {WORD}:
+            question = apostrophe_question(tokens[i - 1].lower(), tokens[i + 1].lower())
+            answer = apply_rules(APOSTROPHE_LEVELS, rules, question)
+            roles[i] = (CLOSING, OPENING) if answer == UNSURE else (int(answer),)
+    return roles
 
 
 def neighbours(tokens: Sequence[str], i: int) -> tuple[str, str]:
@@ -42,11 +105,12 @@ def learn_evidence(tokens: Sequence[str], roles: dict[int, int]) -> Evidence:
     return {clue: counts for clue, counts in evidence.items() if sum(counts) > 1}
 
 
-def guess_roles(tokens: Sequence[str], evidence: Evidence) -> dict[int, int]:
-    """The role of each paired mark, by position."""
-    roles: dict[int, int] = {}
+def guess_roles(tokens: Sequence[str], evidence: Evidence, apostrophes: Rules) -> dict[int, int]:
+    """The role of each paired mark, and of each apostrophe between two words, by position."""
+    allowed = apostrophe_roles(tokens, apostrophes)
+    roles = {i: choices[0] for i, choices in allowed.items()}
     for mark in PAIRED_MARKS.intersection(tokens):
-        roles |= _likeliest_roles(tokens, mark, evidence)
+        roles |= _likeliest_roles(tokens, mark, evidence, allowed)
     return roles
 
 
@@ -56,7 +120,9 @@ class _Move(NamedTuple):
     role: int
 
 
-def _likeliest_roles(tokens: Sequence[str], mark: str, evidence: Evidence) -> dict[int, int]:
+def _likeliest_roles(
+    tokens: Sequence[str], mark: str, evidence: Evidence, allowed: dict[int, tuple[int, ...]]
+) -> dict[int, int]:
     """Viterbi's algorithm, over two states: inside a quotation, and outside."""
     places = [i for i, token in enumerate(tokens) if token == mark]
     transitions = {
@@ -70,13 +136,13 @@ def _likeliest_roles(tokens: Sequence[str], mark: str, evidence: Evidence) -> di
         moves = [
             _Move(score + math.log(transitions[inside][role]) + support[role], inside, role)
             for inside, score in best.items()
-            for role in ROLES
+            for role in allowed.get(i, ROLES)
         ]
         # Of the moves that lead to one state, the best comes last and stays.
         trail.append({_inside_after(move.role, move.was_inside): move for move in sorted(moves)})
         best = {inside: move.score for inside, move in trail[-1].items()}
 
-    roles, inside = {}, best[True] > best[False]
+    roles, inside = {}, max(sorted(best), key=best.__getitem__)
     for i, moves_to in zip(reversed(places), reversed(trail), strict=True):
         move = moves_to[inside]
         roles[i], inside = move.role, move.was_inside
@@ -90,6 +156,8 @@ def _support(tokens: Sequence[str], i: int, evidence: Evidence) -> list[float]:
     support = [sum(math.log(clue[role] / prior[role]) for clue in clues) for role in ROLES]
     if neighbours(tokens, i)[0] == BREAK:  # there is nothing to close
         support[OPENING] += 100
+    elif tokens[i] == "'" and neighbours(tokens, i)[1] == BREAK:  # and here nothing to open
+        support[CLOSING] += 5
     return support
 
 

@@ -22,9 +22,16 @@ Level = Callable[[Question], Context]  # picks the facts that one table goes by
 
 
 def learn_rules(
-    levels: Sequence[Level], questions: Sequence[Question], answers: Sequence[str]
+    levels: Sequence[Level],
+    questions: Sequence[Question],
+    answers: Sequence[str],
+    *,
+    exact: bool = False,
 ) -> Rules:
-    """Level by level, keep the rules that mend more guesses than they spoil."""
+    """Level by level, keep the rules that mend more guesses than they spoil.
+
+    One example may be chance, so a rule must gain two. With `exact`, the last level's need not.
+    """
     if not questions:
         return []
     guesses = [question.guess for question in questions]
@@ -34,14 +41,15 @@ def learn_rules(
         doubtful = set(map(context_of, compress(questions, map(ne, guesses, answers))))
         contexts = enumerate(map(context_of, questions))
         places = {i: context for i, context in contexts if context in doubtful}
-        table = _better_answers(Counter((places[i], guesses[i], answers[i]) for i in places))
+        examples = Counter((places[i], guesses[i], answers[i]) for i in places)
+        table = _better_answers(examples, 0 if exact and context_of is levels[-1] else 1)
         for i, context in places.items():
             guesses[i] = table.get(context, guesses[i])
         rules.append({"|".join(context): answer for context, answer in table.items()})
     return rules
 
 
-def _better_answers(examples: Counter[tuple[Context, str, str]]) -> dict[Context, str]:
+def _better_answers(examples: Counter[tuple[Context, str, str]], margin: int) -> dict[Context, str]:
     """From the counts of (context, guess, answer), each context's answer if it beats guessing."""
     already_right: Counter[Context] = Counter()
     votes: Counter[tuple[Context, str]] = Counter()
@@ -51,8 +59,8 @@ def _better_answers(examples: Counter[tuple[Context, str, str]]) -> dict[Context
             already_right[context] += number
     table = {}
     for (context, answer), number in votes.items():
-        if number > already_right[context] + 1:  # once may be chance
-            already_right[context] = number - 1
+        if number > already_right[context] + margin:
+            already_right[context] = number - margin
             table[context] = answer
     return table
 

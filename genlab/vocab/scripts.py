@@ -9,8 +9,8 @@ GAP = "\N{NO-BREAK SPACE}"  # the token for a space in Thai, where it works as p
 UNK = "<UNK>"  # no book splits into this token, so the word "UNK" stays a word
 
 # Scripts written without spaces between words. Each of their characters is a token.
-SPACED_PHRASES = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{SPACED_PHRASES}"
+SPACED_PHRASES = r"\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}"
+UNSPACED = rf"\p{{sc=Han}}\p{{sc=Hiragana}}\p{{sc=Katakana}}ー{SPACED_PHRASES}"
 
 WORD, NUMBER, WIDE = "word", "number", "wide"
 _CLASSES = regex.compile(

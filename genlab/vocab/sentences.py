@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from genlab.vocab.prose import QUOTE_FAMILIES, Prose
+from genlab.vocab.quotes import APOSTROPHES
 from genlab.vocab.scripts import BREAK, is_mark
 
 TERMINALS = frozenset(".!?。！？।")
-APOSTROPHES = ("'", "’")  # they close a quotation only after a mark, as in ‘Go,’
 ITALICS = "_"
 OTHER_PAIRS = {"(": ")", "[": "]", "「": "」", "『": "』", ITALICS: ITALICS}
 
@@ -23,7 +23,7 @@ class Sentences:
         stack: list[str] = []
         for before, word in zip([BREAK, *words], words, strict=False):
             if word in APOSTROPHES and not is_mark(before):
-                continue
+                continue  # it closes a quotation only after a mark, as in ‘Go,’
             if word == BREAK:
                 stack.clear()
             elif stack and word == self.closer_of[stack[-1]]:

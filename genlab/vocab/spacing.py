@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -41,6 +42,38 @@ SPACING_LEVELS = (
 )
 
 
+HANGUL, HAN = regex.compile(r"\p{sc=Hangul}"), regex.compile(r"\p{sc=Han}")
+# The commonest Korean particles and verb endings, which are written on to the word before them.
+PARTICLE = regex.compile(
+    "(?:[은는이가을를의에로와과도만들]|에서|에게|으로|부터|까지|처럼|보다)+$|이다|이었|하[다는고여였]|했|[되된]"
+)
+
+
+class GapQuestion(NamedTuple):
+    """Whether a space parts a Han character from the Korean word or character beside it."""
+
+    guess: str  # " " or ""
+    before: str
+    after: str
+
+
+GAP_LEVELS = (attrgetter("after", "guess"), attrgetter("before", "after"))
+
+
+def is_korean(tokens: Iterable[str]) -> bool:
+    """Korean keeps its spaces beside Han characters. Chinese and Japanese have none."""
+    return bool(HANGUL.search("".join(tokens)))
+
+
+def gap_questions(tokens: Sequence[str]) -> Iterator[tuple[int, GapQuestion]]:
+    """For each place where a Han character meets a word, the position after it and its question."""
+    for i, (before, after) in enumerate(pairwise(tokens), 1):
+        if (HAN.match(before) or HAN.match(after)) and not (is_mark(before) or is_mark(after)):
+            follows_word = token_class(before) == WORD
+            joins = not follows_word if HAN.match(after) else PARTICLE.match(after)
+            yield i, GapQuestion("" if joins else " ", before, after)
+
+
 def marks(tokens: Sequence[str]) -> list[int]:
     return [i for i, token in enumerate(tokens) if is_mark(token)]
 
@@ -59,13 +92,11 @@ def usual_spacing(mark: str) -> str:
     return OPENS if unicodedata.category(mark[0]) in ("Ps", "Pi") else CLOSES
 
 
-def spacing_question(
-    tokens: Sequence[str], i: int, role: int | None, version: int
-) -> SpacingQuestion:
+def spacing_question(tokens: Sequence[str], i: int, role: int | None) -> SpacingQuestion:
     """`role` says whether the mark opens, closes or joins, where that is known."""
     if role is not None:
         guess = (OPENS, CLOSES, JOINS)[role]
-    elif version > 1 and IS_EMOJI.match(tokens[i]):
+    elif IS_EMOJI.match(tokens[i]):
         guess = APART
     else:
         guess = usual_spacing(tokens[i])

@@ -1,19 +1,30 @@
 """A whole book as a stream of word tokens, divided into a training part and a held-out part."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import Literal
 
 import numpy as np
 
 from genlab.vocab.broken_words import BrokenWords
 from genlab.vocab.casing import Casing, casing_of, lower
-from genlab.vocab.held_out import ENDINGS, hold_out_ends, hold_out_items, lines_of
+from genlab.vocab.held_out import (
+    ENDINGS,
+    hold_out_ends,
+    hold_out_items,
+    lines_of,
+    repeated_items,
+    repeated_passages,
+)
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.prose import Prose, learn_prose
-from genlab.vocab.scripts import BREAK, UNK
-from genlab.vocab.tokenising import plain_spelling, written_tokens
+from genlab.vocab.scripts import BREAK, UNK, is_mark
+from genlab.vocab.tokenising import joins_broken_words, plain_spelling, written_tokens
+
+Repeats = Literal["none", "left out", "kept"]
+FEWEST_LEFT = 100  # tokens
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,13 +66,46 @@ class SplitText:
     def prose(self) -> Prose:
         return learn_prose(self.forms, self.form_stream, self.options, self.casing)
 
+    def items(self, start: int = 0, stop: int | None = None) -> list[tuple[str, ...]]:
+        """The words of each line in a part of a list."""
+        lines = groupby(self.tokens(start, stop), key=lambda word: word == BREAK)
+        return [tuple(words) for is_break, words in lines if not is_break]
+
+    @cached_property
+    def is_repeat(self) -> np.ndarray:
+        """For each training token, whether it belongs to a repeat of the held-out part."""
+        if self.options.is_list:
+            is_break = np.array([word == BREAK for word in self.words], bool)
+            return repeated_items(self.stream, self.cut, is_break)
+        is_word = np.array([not is_mark(word) for word in self.words], bool)
+        return repeated_passages(self.stream, self.cut, is_word)
+
+    @property
+    def repeats(self) -> Repeats:
+        """What training does about those. It keeps them if next to nothing else would be left."""
+        repeated = int(self.is_repeat.sum())
+        if not repeated:
+            return "none"
+        return "kept" if self.cut - repeated < max(self.cut / 20, FEWEST_LEFT) else "left out"
+
+    def for_training(self) -> "SplitText":
+        """The text without the repeats that training leaves out. Usually there are none."""
+        if self.repeats != "left out":
+            return self
+        kept = np.append(~self.is_repeat, np.ones(len(self) - self.cut, bool))
+        cut = self.cut - int(self.is_repeat.sum())
+        return replace(self, stream=self.stream[kept], form_stream=self.form_stream[kept], cut=cut)
+
 
 def split_text(
     text: str, options: VocabOptions, starts: Sequence[int] = (0,), casing: Casing | None = None
 ) -> SplitText:
-    """`starts` are where the book's files begin. The `casing` is the text's own unless given."""
+    """Split a book into tokens, and hold out a tenth.
+
+    `starts` are where the book's files begin. The `casing` is the text's own unless given.
+    """
     if casing is None:
-        casing = casing_of(text) if options.rules > 1 else "unicode"
+        casing = casing_of(text) if "dotted_i" in options.steps else "unicode"
     form_numbers: dict[str, int] = {}
     files = [
         _numbered(written_tokens(file, options, options.markers), form_numbers)
@@ -109,7 +153,7 @@ def as_word(form: str, options: VocabOptions, casing: Casing) -> str:
 
 def _mended(files: list[str], options: VocabOptions) -> list[str]:
     files = [plain_spelling(file, options) for file in files]
-    if options.rules == 1 or options.keep_lines:
+    if not joins_broken_words(options):
         return files
     broken_words = BrokenWords("".join(files))
     return [broken_words.mend(file) for file in files]

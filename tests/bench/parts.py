@@ -32,8 +32,10 @@ def perplexity(text, budget, seed, part):
     options = VocabOptions(min_count=2, vocab_from="train")
     plan = draft(text, options=options, design=TrainOptions(seed=seed), **budget)
     model_changes, changes = WITHOUT[part]
-    config = replace(plan.config, model=replace(plan.config.model, **model_changes), **changes)
-    record = replace(plan, config=config).record()
+    config = replace(
+        plan.info.config, model=replace(plan.info.config.model, **model_changes), **changes
+    )
+    record = plan.but(config=config).record()
     dataset = make_dataset(record)
     full_softmax = patch("genlab.training.step.sampling_pays", return_value=False)
     with full_softmax if part == "sampled-softmax" else nullcontext():

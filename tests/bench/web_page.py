@@ -16,7 +16,8 @@ from genlab.runs.run import Run
 
 TOKENS = 500  # past the context's length
 WRITE = """(words) => {
-  const settings = { words, temperature: 0.8, allowUnk: false, random: Math.random };
+  writerOf(0).writing.length = writerOf(0).writing.most_tokens = words;
+  const settings = { temperature: 0.8, allowUnk: false, random: Math.random };
   const start = performance.now();
   const ids = [...writerOf(0).write("", settings)];
   return [ids, (1000 * ids.length) / (performance.now() - start)];

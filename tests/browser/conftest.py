@@ -22,15 +22,29 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
+def pytest_generate_tests(metafunc):
+    """The races are run with fastReruns on too, since Streamlit Community Cloud forces it."""
+    if metafunc.module.__name__.endswith("test_races"):
+        metafunc.parametrize("fast_reruns", [False, True], indirect=True, scope="package")
+
+
 @pytest.fixture(scope="package")
-def served_home(tmp_path_factory):
+def fast_reruns(request):
+    return getattr(request, "param", False)
+
+
+@pytest.fixture(scope="package")
+def served_home(tmp_path_factory, fast_reruns):
     return tmp_path_factory.mktemp("served")
 
 
 @pytest.fixture(scope="package")
-def url(browser, served_home):
+def url(browser, served_home, fast_reruns):
     """One shared server, in which each test is a new visitor with an empty workspace."""
-    with serving(served_home, "--shared") as (url, _):
+    with serving(served_home, "--shared", STREAMLIT_RUNNER_FAST_RERUNS=str(fast_reruns)) as (
+        url,
+        _,
+    ):
         yield url
 
 

@@ -1,5 +1,7 @@
 """The exported page, opened from a file with no network, against genlab itself."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +9,8 @@ from playwright.sync_api import expect
 import genlab
 from genlab.export.web_page import web_page
 from genlab.folders import DEMOS
+from genlab.model.sampling import Sampling, draw
+from genlab.novel.request import make_request
 from genlab.runs.run import Run, find_runs
 from genlab.vocab import VocabOptions
 from tests.exported import AWKWARD, DESIGNS, OPTIONS, REAL_BOOKS, passages_of, random_run
@@ -16,8 +20,8 @@ BROKEN = "A won-\nderful, wonderful hind-\n and fore and hind sea-\nside, Anglo-
 ENCODE = "texts => texts.map((text) => writerOf(0).vocabulary.encode(text))"
 RENDER = "lists => lists.map((ids) => writerOf(0).vocabulary.render(ids))"
 PREDICT = "lists => lists.map((ids) => [...writerOf(0).network.predict(ids)])"
-WRITE = """([prompt, words]) =>
-  [...writerOf(0).write(prompt, { words, temperature: 0, allowUnk: false, random: Math.random })]
+WRITE = """(prompt) =>
+  [...writerOf(0).write(prompt, { temperature: 0, allowUnk: false, random: Math.random })]
 """
 
 
@@ -34,8 +38,9 @@ def opened(phone, tmp_path):
     page.on("dialog", lambda dialog: faults.append(dialog))
     page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r))
 
-    def open_page(*runs, prompt=None):
-        (tmp_path / "page.html").write_text(web_page(runs, prompt), "utf-8")
+    def open_page(*runs, prompt="", tokens=60, **settings):
+        ask = partial(make_request, prompt=prompt, tokens=tokens, **{"style": "natural"} | settings)
+        (tmp_path / "page.html").write_text(web_page(runs, ask), "utf-8")
         page.goto((tmp_path / "page.html").as_uri())
         return page
 
@@ -59,13 +64,12 @@ def check_probabilities(page, model, ids, lengths):
 @pytest.mark.parametrize("options", OPTIONS)
 def test_every_kind_of_vocabulary_gives_the_same_indexes_and_text(opened, tmp_path, options):
     run = random_run(tmp_path / "run", OPTIONS[options])
-    page, model = opened(run), genlab.load(run.folder)
+    page, model = opened(run, tokens=6), genlab.load(run.folder)
     check_coding(page, model.vocabulary, [*AWKWARD, BROKEN, *passages_of(STORY[:20_000])])
 
-    tokens = round(4 * page.evaluate("models[0].writing.tokens_per_word"))
     for prompt in ("", "“It was (so ", 'She said, "Go.'):
-        expected = model.generate(prompt, tokens, style="natural", temperature=0).ids
-        assert page.evaluate(WRITE, [prompt, 4])[:40] == expected[:40]
+        expected = model.generate(prompt, 6, style="natural", temperature=0).ids
+        assert page.evaluate(WRITE, prompt)[:40] == expected[:40]
 
 
 @pytest.mark.parametrize("book", REAL_BOOKS)
@@ -86,12 +90,45 @@ def test_the_probabilities_agree_past_the_context_too(opened, tmp_path, design):
 
 def test_a_trained_model_agrees_and_ends_where_genlab_does(opened):
     run = Run(DEMOS / "word-all")
-    page, model = opened(run), genlab.load(run.folder)
+    page, model = opened(run, tokens=30), genlab.load(run.folder)
     check_probabilities(page, model, model.vocabulary.encode(STORY[:900]), range(1, 90))
     for prompt in ("Elizabeth was", "“My dear Mr."):
         expected = model.generate(prompt, 30, style="natural", temperature=0).ids
-        assert page.evaluate(WRITE, [prompt, 30]) == expected
+        assert page.evaluate(WRITE, prompt) == expected
     assert len(web_page([run]).encode()) <= 5_000_000
+
+
+@pytest.mark.parametrize("finish", [False, True])
+def test_the_page_opens_with_the_length_and_style_that_it_was_saved_with(opened, finish):
+    run = Run(DEMOS / "word-500")
+    settings = {"temperature": 0, "style": None, "finish": finish, "allow_unk": True}
+    page = opened(run, prompt="She was", tokens=13, **settings)
+    expect(page.locator("#writing")).to_have_attribute("aria-busy", "false")
+    expected = genlab.load(run.folder).generate("She was", 13, **settings).full_text
+    assert page.locator("#writing").text_content() == expected
+
+
+@pytest.mark.parametrize(("top_k", "top_p"), [(0, 1), (0, 0.9), (0, 0.31), (5, 1), (9, 0.7)])
+def test_the_draw_is_pythons(opened, top_k, top_p):
+    rng = np.random.default_rng(0)
+    uniforms, page = rng.random(200).tolist(), opened(Run(DEMOS / "word-30"))
+    sampling = Sampling(temperature=0.8, top_k=top_k, top_p=top_p)
+    for probabilities in (rng.dirichlet(np.full(300, 0.2)), np.repeat([0.02, 0.06], [20, 10])):
+        logits = np.log(np.maximum(probabilities, 1e-30)).tolist()
+        drawn = page.evaluate(
+            "([logits, top, all]) => all.map((uniform) => draw(logits, 0.8, top, uniform))",
+            [logits, {"top_k": top_k, "top_p": top_p}, uniforms],
+        )
+        assert drawn == [draw(sampling.weigh(probabilities), uniform) for uniform in uniforms]
+
+
+@pytest.mark.parametrize("fault", ["class GPT { ???", "class GPT { x = missing();"])
+def test_a_script_that_fails_says_so(phone, tmp_path, fault):
+    whole = web_page([Run(DEMOS / "word-30")])
+    (tmp_path / "page.html").write_text(whole.replace("class GPT {", fault), "utf-8")
+    with phone.new_page() as page:
+        page.goto((tmp_path / "page.html").as_uri())
+        expect(page.get_by_role("alert")).to_contain_text("could not run in this browser")
 
 
 def test_a_sweep_has_a_slider_and_the_cards_are_the_text(opened):

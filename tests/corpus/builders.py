@@ -7,14 +7,20 @@ import zipfile
 import docx
 import openpyxl
 
-from genlab.corpus import read_book
+from genlab.corpus import Reading, read_book
 
 CONTAINER = """<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container">
 <rootfiles><rootfile full-path="OPS/book.opf"/></rootfiles></container>"""
 
 
+def reading_of(column=None, **options):
+    return Reading(column=None if column is None else str(column), **options)
+
+
 def read(data, name="book", **options):
-    return read_book([(name, data.encode() if isinstance(data, str) else data)], **options)
+    return read_book(
+        [(name, data.encode() if isinstance(data, str) else data)], reading_of(**options)
+    )
 
 
 def zip_of(members):

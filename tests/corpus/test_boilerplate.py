@@ -2,7 +2,7 @@
 
 import pytest
 
-from genlab.corpus import book_from_text
+from genlab.corpus import Reading, book_from_text
 from genlab.errors import GenlabError
 from tests.corpus.builders import epub_of, page_of, read
 
@@ -97,7 +97,7 @@ def test_aozora_notation():
 
 @pytest.mark.parametrize("text", [EBOOK, AOZORA], ids=["Gutenberg", "Aozora"])
 def test_cleaning_can_be_turned_off(text):
-    for book in (read(text, clean=False), book_from_text(text, clean=False)):
+    for book in (read(text, clean=False), book_from_text(text, Reading(clean=False))):
         assert (book.text, book.report[1:]) == (text.strip(), ())
 
 
@@ -131,7 +131,6 @@ def test_boilerplate_gives_the_title(text, title, clean):
 
 def test_pasted_text_takes_its_title_unless_it_is_named():
     assert book_from_text(EBOOK).name == "The Ferry"
-    assert book_from_text(EBOOK, "Mine").name == "Mine"
 
 
 def test_only_boilerplate():

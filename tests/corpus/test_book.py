@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genlab.corpus import ENCODINGS, book_from_text, read_book
+from genlab.corpus import ENCODINGS, Reading, book_from_text, read_book
 from genlab.errors import GenlabError
-from tests.corpus.builders import read
+from tests.corpus.builders import read, zip_of
 
 ROOT = Path(__file__).parents[2]
 FRENCH = (
@@ -180,9 +180,10 @@ def test_ascii_and_unicode_are_not_guesses(data):
     assert (book.encoding_guess, book.warnings) == (None, ())
 
 
-def test_one_stray_byte_is_warned_of_and_costs_one_character_in_utf_8():
-    assert read(STRAY_BYTE).encoding_guess
-    book = read(STRAY_BYTE, encoding="utf-8")
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
+def test_one_stray_byte_costs_one_character_in_utf_8(start):
+    book = read(start + STRAY_BYTE)
+    assert book.encoding_guess is None
     assert book.text == f"{FRENCH * 20} caf\ufffd {FRENCH}"
     assert book.warnings == ("book has 1 unreadable character, shown as \ufffd.",)
 
@@ -204,3 +205,41 @@ def test_an_unknown_encoding_is_named(encoding):
 def test_utf_16_read_as_utf_8_names_the_encoding():
     with pytest.raises(GenlabError, match="its encoding is not utf-8"):
         read(FRENCH.encode("utf-16"), encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("data", "whole", "unreadable"),
+    [
+        (RUSSIAN.encode()[1:], RUSSIAN[1:], 1),
+        (FRENCH.encode() + " Où, déjà?".encode("cp1252"), FRENCH, 3),
+        (b"\xef\xbb\xbfPlain \x92 and \x93 plain.", "plain.", 2),
+    ],
+    ids=["cut start", "two encodings", "only a BOM"],
+)
+def test_damaged_utf_8_is_still_utf_8(data, whole, unreadable):
+    book = read(data)
+    assert whole in book.text
+    assert book.text.count("\ufffd") == unreadable
+
+
+def test_an_encoding_belongs_to_its_file():
+    files = [("a", RUSSIAN.encode("cp866")), ("b", FRENCH.encode()), ("c", FRENCH.encode("cp1252"))]
+    each = read_book(files, Reading(file_encodings=("cp866", None, "cp1252")))
+    assert each.text == f"{RUSSIAN}\n\n{FRENCH}\n\n{FRENCH}"
+    for shared in (files[:2], [("both.zip", zip_of(dict(files[:2])))]):
+        assert read_book(shared, Reading(encoding="cp866")).text == f"{RUSSIAN}\n\n{FRENCH}"
+
+
+@pytest.mark.parametrize(
+    ("files", "text"),
+    [
+        ({"a": "One.", "b": "Two. <e>", "c": "Three."}, "One. <e>\n\nTwo. <e>\n\nThree. <e>"),
+        ({"a.csv": "id,text\n1,One.\n2,Two."}, "One. <e>\n\nTwo. <e>"),
+        ({"a": "One."}, "One."),
+        ({"a": "One <e> more.", "b": "Two."}, "One <e> more.\n\nTwo."),
+    ],
+    ids=["files", "rows", "one file", "a marker with another meaning"],
+)
+def test_a_marker_follows_each_file_or_row(files, text):
+    named = [(name, contents.encode()) for name, contents in files.items()]
+    assert read_book(named, Reading(markers=("<e>",))).text == text

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from genlab import limits
-from genlab.corpus import catalogue, read_book
+from genlab import fetching, limits
+from genlab.corpus import read_book
 from genlab.corpus.catalogue import Listing, download, read_catalogue
 from genlab.errors import GenlabError
+from genlab.vocab import gpt2
 
 FERRY = Listing(7, "The Ferry", "A. Writer", "English")
 EBOOK = (
@@ -67,7 +68,7 @@ def test_a_cache_that_cannot_be_written_does_not_lose_the_book(tmp_path):
 
 @pytest.mark.parametrize("listening", [False, True], ids=["refused", "silent"])
 def test_offline_points_to_the_bundled_story(monkeypatch, tmp_path, listening):
-    monkeypatch.setattr(catalogue, "SILENCE_SECONDS", 0.1)
+    monkeypatch.setattr(fetching, "SILENCE_SECONDS", 0.1)
     with socket.socket() as dead_end:
         dead_end.bind(("127.0.0.1", 0))
         if listening:
@@ -96,7 +97,7 @@ def test_a_failed_download_is_named_and_not_cached(server, tmp_path, reply, caus
 
 @pytest.mark.parametrize(
     ("module", "limit", "cause"),
-    [(limits, "TEXT_BYTES", "over the limit"), (catalogue, "DOWNLOAD_SECONDS", "too slow")],
+    [(limits, "TEXT_BYTES", "over the limit"), (fetching, "DOWNLOAD_SECONDS", "too slow")],
 )
 def test_a_download_stops_at_its_limits(monkeypatch, tmp_path, module, limit, cause):
     monkeypatch.setattr(module, limit, -1)
@@ -115,3 +116,31 @@ def test_a_failed_handshake_is_not_called_offline(server, monkeypatch, tmp_path)
     monkeypatch.setenv("GENLAB_GUTENBERG_URL", plain.replace("http:", "https:"))
     with pytest.raises(GenlabError, match="not one that this computer trusts"):
         download(FERRY, tmp_path)
+
+
+@pytest.fixture
+def stand_in_hub(monkeypatch, tmp_path):
+    monkeypatch.setenv("HF_ENDPOINT", os.environ["GENLAB_GUTENBERG_URL"].rstrip("/"))
+    monkeypatch.setattr(gpt2, "KEPT", tmp_path / "tokenizer.json")
+    return gpt2.gpt2_tokenizer.__wrapped__
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [((503, b"", None), "error 503"), ((200, b"<html>", None), "not a tokenizer")],
+)
+def test_a_failed_fetch_of_gpt2_is_tried_once(stand_in_hub, server, reply, cause):
+    server.reply = reply
+    with pytest.raises(GenlabError, match=cause):
+        stand_in_hub()
+    assert (len(server.asked), gpt2.KEPT.exists()) == (1, False)
+
+
+def test_a_fetch_gives_up_while_the_connection_still_hangs(stand_in_hub, monkeypatch, tmp_path):
+    released = threading.Event()
+    monkeypatch.setattr(fetching, "SILENCE_SECONDS", 0.05)
+    monkeypatch.setattr(fetching, "urlopen", lambda *_, **__: released.wait())
+    for hanging in (stand_in_hub, lambda: download(FERRY, tmp_path)):
+        with pytest.raises(GenlabError, match="offline"):
+            hanging()
+    released.set()

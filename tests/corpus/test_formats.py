@@ -253,7 +253,10 @@ NO_CHAPTER = {path: data for path, data in epub_members(ONE).items() if "part" n
         (struct.pack("<2000h", *range(-1000, 1000)), "is a binary file, not text"),
         (write_midi([60, 300, 188]), "is a MIDI file, not text. Use it on the Music page"),
         (gzip.compress(ONE.encode()), "is a compressed archive"),
-        (zip_of({"run.json": "{}", "model.safetensors": ""}), "is a trained model"),
+        (
+            zip_of({"run.json": "{}", "vocabulary.json": "{}", "model.safetensors": ""}),
+            "is a trained model",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
 )
@@ -282,3 +285,18 @@ def test_refusals_name_the_file_and_the_cause(data, cause):
 def test_an_unsupported_type_is_named(data, kind):
     with pytest.raises(GenlabError, match=f"^a.txt is {kind}, which is not a supported type. Use"):
         read(data, "a.txt")
+
+
+@pytest.mark.parametrize(
+    "tag",
+    ["<script>", "<STYLE>", "<title>", "<textarea>", "<noscript>", "<Enter>", "<!--", "<svg>"],
+)
+@pytest.mark.parametrize("before", ["She typed ", ""])
+def test_a_tag_that_markdown_writes_about_is_text(tag, before):
+    book = read(f"One.\n\n{before}{tag} and `{tag}`.\n\nThe *last* day.", "a.md")
+    assert book.text == f"One.\n\n{before}{tag} and {tag}.\n\nThe last day."
+
+
+def test_a_real_script_in_markdown_is_left_out_and_counted():
+    book = read("One <b>day</b>.\n\n<script>\nlet x;\n</script>\n\nTwo.", "a.md")
+    assert (book.text, book.report[1]) == ("One day.\n\nTwo.", "Left out 1 hidden part.")

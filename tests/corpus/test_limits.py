@@ -7,6 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from genlab import limits
@@ -25,15 +26,15 @@ resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 from genlab.corpus import read_book
 from genlab.errors import GenlabError
 try:
-    print(read_book([("big", data)]).report[0])
+    print(read_book([(sys.argv[1], data)]).report[0])
 except GenlabError as error:
     print(error)
 """
 
 
-def read_capped(data):
+def read_capped(data, name="big"):
     pytest.importorskip("resource")
-    command = [sys.executable, "-c", CAPPED]
+    command = [sys.executable, "-c", CAPPED, name]
     return subprocess.check_output(command, input=data, cwd=Path(__file__).parents[2]).decode()
 
 
@@ -84,6 +85,35 @@ def test_past_a_limit_a_file_is_refused(case):
 def test_below_the_limits_a_lopsided_file_is_read(case):
     build, characters = READ[case]
     assert f": {characters:,} characters." in read_capped(build())
+
+
+CUE = b"1\n00:00:01,000 --> 00:00:02,000\nHi"
+
+
+@pytest.mark.parametrize("filling", [b"\n", b" \n", b" ", b"<", b"<a", b"{", b"7", b"< "])
+def test_a_lopsided_subtitle_is_read(filling):
+    assert "as subtitles" in read_capped(CUE + filling * MB + b"there\n")
+
+
+def test_rows_that_each_open_a_quote_are_skipped_one_by_one():
+    rows = b'1,a","b 1\n' * 200_000
+    assert "as a table" in read_capped(b"id,text\n1,The ferry.\n" + rows + b"2,Low water.", "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "cause"), [(6, 900_000, "5,000,000 cells"), (1_001, 4_900, "1,000 columns")]
+)
+def test_a_table_past_a_limit_is_refused(columns, rows, cause):
+    assert cause in read_capped((b",".join([b"ab"] * columns) + b"\n") * rows, "a.csv")
+
+
+def test_a_workbooks_tags_are_not_counted_as_its_text(monkeypatch):
+    workbook = openpyxl.Workbook()
+    for number in range(2_000):
+        workbook.active.append([number, f"Row {number}."])
+    workbook.save(stream := io.BytesIO())
+    monkeypatch.setattr(limits, "TEXT_BYTES", 40_000)
+    assert "2,000 rows" in read(stream.getvalue(), "a.xlsx").report[1]
 
 
 def test_markdown_has_a_lower_limit():

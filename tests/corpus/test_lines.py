@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from genlab.corpus import book_from_text, suggest_form
+from genlab.corpus import Reading, book_from_text, suggest_form
 from genlab.folders import DATA
 from tests.corpus.builders import docx_of, epub_of, page_of, pdf_of, read
 
@@ -42,7 +42,11 @@ def test_a_poem_keeps_its_lines_in_every_format(name):
 
 def test_no_paragraph_is_guessed_and_no_blank_line_merged():
     text = "word " * 50 + "end.\nNext.\n\n\n\nLast."
-    assert read(text, keep_lines=True).text == book_from_text(text, keep_lines=True).text == text
+    assert (
+        read(text, keep_lines=True).text
+        == book_from_text(text, Reading(keep_lines=True)).text
+        == text
+    )
 
 
 def test_a_pdf_with_its_lines_kept_rejoins_no_word():

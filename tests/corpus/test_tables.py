@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from genlab.corpus import read_book
+from genlab.corpus import Reading, read_book
 from genlab.errors import GenlabError
 from tests.corpus.builders import csv_of, read, xlsx_of
 
@@ -58,8 +58,8 @@ def test_a_wrong_column_is_named_with_the_choices(column):
 def test_a_column_needs_a_table_and_leaves_other_files_alone():
     story = ("story.txt", b"Well, it rained.\nThen, it cleared.")
     with pytest.raises(GenlabError, match="no column “text” to read in story"):
-        read_book([story], column="text")
-    book = read_book([story, ("a.csv", FILES["a.csv"].encode())], column="text")
+        read_book([story], Reading(column="text"))
+    book = read_book([story, ("a.csv", FILES["a.csv"].encode())], Reading(column="text"))
     assert book.text == f"{story[1].decode()}\n\n{TEXT}"
 
 
@@ -156,3 +156,16 @@ def test_a_broken_row_is_a_warning(name, extra, warning):
 def test_refusals_name_the_file_and_the_cause(name, data, cause):
     with pytest.raises(GenlabError, match=f"^{name} {cause}"):
         read(data, name)
+
+
+def test_a_json_field_that_is_sometimes_a_list_keeps_its_words():
+    texts = [
+        "see you there",
+        ["bring the ", {"type": "bold", "text": "map"}, ", please"],
+        [{"type": "italic", "text": "all of it"}],
+        {"type": "plain", "value": "good night"},
+    ]
+    chat = {"name": "Chat", "messages": [{"id": n, "text": text} for n, text in enumerate(texts)]}
+    book = read(json.dumps(chat), "result.json")
+    assert book.text == "see you there\n\nbring the map, please\n\nall of it\n\ngood night"
+    assert "4 rows" in book.report[1]

@@ -54,3 +54,14 @@ def test_the_snippet_opens_the_download(demo, tmp_path, monkeypatch, capsys):
     (tmp_path / "it's.genlab").write_bytes(export_run(run))
     exec(snippet(run, "it's.genlab"), {})
     assert capsys.readouterr().out.strip() or (tmp_path / "tune.mid").read_bytes()[:4] == b"MThd"
+
+
+def test_the_notebook_keeps_the_boilerplate_that_the_run_kept(tmp_path):
+    genlab.train(text=STORY[:2_000], no_clean=True, out=tmp_path / "run", **SMALL)
+    assert "no_clean=True" in notebook(Run(tmp_path / "run"), BOOK)
+
+
+def test_a_demos_notebook_says_how_to_install_and_where_its_book_is():
+    contents = notebook(Run(DEMOS / "word-100"), BOOK)
+    assert "gutenberg.org/ebooks/1342" in contents
+    assert "pip" in contents

@@ -1,14 +1,18 @@
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import psutil
 import pytest
 
 from genlab import GenlabError
 from genlab.corpus import read_book
-from genlab.hosting.readers import MOST, _readers, in_reader, split_and_learn
+from genlab.hosting.caps import Caps
+from genlab.hosting.readers import MOST, _free_readers, in_reader, split_and_learn
 from genlab.vocab import VocabOptions, split_text
-from tests.helpers import STORY
+from tests.corpus.builders import zip_of
+from tests.helpers import STORY, wait_for
 
 
 def test_a_reader_splits_as_the_server_would_and_brings_the_rules_along():
@@ -30,7 +34,23 @@ def test_a_reader_that_dies_is_reported_and_replaced():
 
 
 def test_all_threads_share_the_same_few_readers():
-    _readers.cache_clear()  # as on a server that has just started
+    _free_readers.cache_clear()  # as on a server that has just started
     with ThreadPoolExecutor(12) as threads:
         readers = set(threads.map(in_reader, [os.getpid] * 24))
     assert len(readers) <= MOST
+
+
+def test_a_reader_past_its_deadline_is_ended_and_replaced(monkeypatch):
+    slow = psutil.Process(in_reader(os.getpid))
+    with monkeypatch.context() as patch, pytest.raises(GenlabError, match="this host allows"):
+        patch.setattr("genlab.hosting.readers.DEADLINE_SECONDS", 0.2)
+        in_reader(partial(time.sleep, 600))
+    wait_for(lambda: not slow.is_running())
+    assert in_reader(os.getpid) != slow.pid
+
+
+def test_a_zip_is_refused_for_the_text_that_it_says_it_holds():
+    caps = Caps(max_upload_mb=1)
+    with pytest.raises(GenlabError, match="limit of 1 MB"):
+        caps.check_files([("a.zip", zip_of({"a.txt": "word " * 400_000}))])
+    caps.check_files([("a.docx", zip_of({"a.xml": "<w:p/>" * 400_000, "a.bmp": bytes(3_000_000)}))])

@@ -1,10 +1,15 @@
 import os
+import subprocess
+import sys
 import threading
+import time
 from dataclasses import replace
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
-from genlab import GenlabError
+from genlab import GenlabError, machine
 from genlab.hosting import workers
 from genlab.hosting.queue import JobQueue
 from genlab.hosting.waiting import BESIDES_SECONDS, Wait, wait_of
@@ -27,12 +32,49 @@ def test_a_host_uses_its_cores_but_one(home, monkeypatch, cores, setting, number
     assert JobQueue(home).workers.number == 1
 
 
-def test_a_containers_quota_and_a_wrong_setting(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "CPU_QUOTA", tmp_path / "cpu.max")
-    without = workers.usable_cores()
-    for quota, cores in (("max 100000", without), ("50000 100000", 1)):
-        workers.CPU_QUOTA.write_text(quota)
-        assert workers.usable_cores() == cores
+def test_a_worker_that_is_slow_to_start_is_started_once(home, monkeypatch):
+    started, popen = [], subprocess.Popen
+
+    def never_ready(_, **settings):
+        started.append(popen([sys.executable, "-c", "import time; time.sleep(600)"], **settings))
+        return started[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", never_ready)
+    queue, run = JobQueue(home), PLAN.create(home / "run")
+    try:
+        queue.join(run, Budget())
+        monkeypatch.setattr(time, "monotonic", lambda now=time.monotonic: now() + 600)
+        assert queue.progress(run).state == "waiting"
+        assert len(started) == 1
+    finally:
+        for process in started:
+            process.kill()
+
+
+@pytest.mark.parametrize(
+    ("loads", "policy"), [([[3, 5]], None), ([[99, 5], [9, 5]], None), ([[99, 5]] * 5, "PASSIVE")]
+)
+def test_threads_sleep_only_beside_a_program_that_stays_busy(monkeypatch, loads, policy):
+    looks = iter(loads)
+    monkeypatch.setattr(machine, "sys", SimpleNamespace(modules={}))
+    monkeypatch.setattr(machine, "os", SimpleNamespace(environ={}))
+    monkeypatch.setattr(psutil, "cpu_percent", lambda *_, **__: next(looks))
+    monkeypatch.setattr(psutil, "cpu_count", lambda **_: 2)
+    monkeypatch.setattr(psutil.Process, "cpu_affinity", lambda _: [0, 1], raising=False)
+    machine.choose_wait_policy()
+    assert machine.os.environ.get("OMP_WAIT_POLICY") == policy
+
+
+def test_windows_gets_a_low_priority_class(monkeypatch):
+    levels = []
+    process = SimpleNamespace(nice=levels.append)
+    windows = SimpleNamespace(WINDOWS=True, IDLE_PRIORITY_CLASS=64, Process=lambda: process)
+    monkeypatch.setattr(machine, "psutil", windows)
+    machine.lower_priority(lowest=True)
+    assert levels == [64]
+
+
+def test_a_wrong_number_of_workers_is_named(home, monkeypatch):
     monkeypatch.setenv("GENLAB_WORKERS", "many")
     with pytest.raises(GenlabError, match="GENLAB_WORKERS"):
         JobQueue(home, shared=True)

@@ -145,7 +145,7 @@ def test_a_run_that_has_seen_its_held_out_part_wins_nothing(tmp_path, command):
 
 def test_the_reading_list_is_recognised_and_other_novels_are_not(corpora):
     def seen(text):
-        return draft(text, design=FROM_BASE).head_start.seen_before
+        return draft(text, design=FROM_BASE).info.head_start.seen_before
 
     for name in ("105_persuasion", "1064_the_masque_of_the_red_death"):
         data = gzip.decompress((corpora / "reading-list" / f"{name}.txt.gz").read_bytes())

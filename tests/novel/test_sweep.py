@@ -33,17 +33,40 @@ def test_default_sizes():
         ("30,100,500,2000", [30, 100, 500, 2000]),
         ("1, 100, all", [1, 100, None]),
         ("30,100, 500", [30, 100, 500]),
-        ("1,500,all", [1500, None]),
-        ("1,500", [1500]),
-        ("100, 1,500, all", [100, 1500, None]),
-        ("100,1,500,all", [100, 1500, None]),
-        ("1,500,2,000", [1500, 2000]),
-        ("500, 12,500", [500, 12500]),
-        ("20,000", [20000]),
+        ("5,100,all", [5, 100, None]),
+        ("12,500", [12, 500]),
+        ("2000,500,100", [2000, 500, 100]),
     ],
 )
 def test_typed_sizes(typed, sizes):
     assert parse_sizes(typed) == sizes
+
+
+@pytest.mark.parametrize(
+    ("typed", "number"),
+    [
+        ("1,500", 1500),
+        ("2,000", 2000),
+        ("2,500", 2500),
+        ("100,1,500,all", 1500),
+        ("100, 2,500, all", 2500),
+        ("500, 12,500", 12500),
+        ("20,000", 20000),
+    ],
+)
+def test_a_likely_thousands_mark_is_refused_with_the_way_to_write_it(typed, number):
+    with pytest.raises(GenlabError, match=f"write {number:,} as {number}"):
+        parse_sizes(typed)
+
+
+def test_by_default_every_size_takes_the_same_steps(capsys, tmp_path):
+    (tmp_path / "book.txt").write_text(STORY[:3_000], "utf-8")
+    arguments = tmp_path / "book.txt", "--sizes", "5,100,all", *TINY, "--out", tmp_path / "s"
+    assert not main(["sweep", *map(str, arguments)])
+    assert "The sizes are 5, 100 and all." in capsys.readouterr().err
+    runs = find_runs(tmp_path / "s")
+    assert len({run.checkpoint().steps for run in runs}) == 1
+    assert terms_of(runs).budget.epochs == 10
 
 
 @pytest.mark.parametrize("typed", ["", "ten", "0", "-5", "1.5", "5,05"])
@@ -121,16 +144,16 @@ def test_a_sweep_of_format_1_takes_its_terms_from_a_run_that_was_not_continued(
     command, trained, tmp_path
 ):
     runs = [Run(Path(shutil.copytree(trained.folder, tmp_path / name))) for name in "ab"]
-    for run in runs:
-        run.write("run.json", replace(run.info(), sweep="old"))
     command("resume", runs[0].folder, "--steps", 1)
+    for run in runs:
+        run.write("run.json", replace(run.info(), format=2, sweep="old"))
     assert terms_of(runs).budget.steps == 120
 
 
 def test_a_host_counts_steps_and_epochs_as_time():
     plan = draft(steps=1_000_000)
-    assert seconds_for(plan.config, plan.budget, plan.vocabulary) > 1_000
-    one, ten = (seconds_for(plan.config, Budget(epochs=n), plan.vocabulary) for n in (1, 10))
+    assert seconds_for(plan.info.config, plan.budget, plan.vocabulary) > 1_000
+    one, ten = (seconds_for(plan.info.config, Budget(epochs=n), plan.vocabulary) for n in (1, 10))
     assert ten == pytest.approx(10 * one)
 
 

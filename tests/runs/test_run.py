@@ -38,7 +38,7 @@ def test_steps_and_a_seed_reproduce_a_run_exactly(tmp_path):
 
 def test_a_run_is_named_for_its_book_and_vocabulary():
     plan = draft(name="Frankenstein", options=VocabOptions(size=1_026))
-    assert plan.name == "Frankenstein · 1,026-word vocabulary"
+    assert plan.info.name == "Frankenstein · 1,026-word vocabulary"
 
 
 def test_weights_never_open_with_another_vocabulary(run):

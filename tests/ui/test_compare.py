@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 from genlab.runs.run import find_runs
@@ -37,7 +38,7 @@ def test_unk_can_be_turned_off(app):
 
 
 def test_a_stopped_sweep_finishes_and_grows_on_its_own_terms(app, home):
-    app.upload("tale.txt", TALE).open("compare").set("text_input", "Sizes", "20, 1,500, all")
+    app.upload("tale.txt", TALE).open("compare").set("text_input", "Sizes", "20, 1500, all")
     app.set("number_input", "Epochs", 0.5).press("Train them all")
     assert "1,500 and all give the same" in app.says
     assert len(app.queue.waiting()) == 2
@@ -54,6 +55,10 @@ def test_a_stopped_sweep_finishes_and_grows_on_its_own_terms(app, home):
     assert "has already" in app.press("Add to this sweep").errors
 
     app.set("selectbox", "Entries", "char").press("Add to this sweep").train(briefly=False)
+    app.set("selectbox", "Entries", "subword").set("number_input", "Size", 300)
+    assert not app.press("Add to this sweep").errors
+    assert len(find_runs(home)) == 5
+    app.train(briefly=False)
     assert {run.progress().budget.epochs for run in find_runs(home)} == {0.5}
     configs = [run.info().config for run in find_runs(home)]
     assert len({(config.learning_rate, config.batch_tokens) for config in configs}) == 1
@@ -68,7 +73,9 @@ def test_a_minimum_count_left_over_is_shown(story):
 
 
 def test_the_default_sweep_of_a_long_book_fits_two_minutes(app, home):
-    app.upload("long.txt", (STORY * 8).encode()).open("compare").press("Train them all")
+    words = STORY.split() * 8
+    random.Random(0).shuffle(words)  # or most of it would be left out, as repeats
+    app.upload("long.txt", " ".join(words).encode()).open("compare").press("Train them all")
     assert {run.progress().budget.epochs for run in find_runs(home)} == {1.9}
 
 

@@ -1,6 +1,7 @@
 """Verse, lists, tables, encodings and parallel files on the pages."""
 
 from genlab.runs.run import find_runs
+from tests.corpus.builders import zip_of
 from tests.helpers import STORY
 from tests.novel.test_forms import NAMES
 
@@ -85,3 +86,20 @@ def test_two_parallel_files_make_pairs_in_either_direction(app, home):
     [run] = find_runs(home)
     assert (run.info().name, run.text()[:7]) == ("a.fr → a.en", "Je vois")
     assert "sample pairs.tsv: Read" in app.press("Remove").says
+
+
+def test_the_pages_agree_about_a_list(app):
+    names = [f"{a}{b}{c}a" for a in "bdklmn" for b in "aeiou" for c in "lnrst"]
+    app.upload("names.txt", "\n".join(names).encode())
+    assert f"That makes {5 * len(names)} tokens" in app.says
+    app.press("Train a model on it").train().open("vocabulary")
+    assert app.metric("Tokens") == str(5 * len(names))
+    app.select("Follow a textbook", "Liu, chapter 8").select("Follow a textbook", "No textbook")
+    assert app.metric("Tokens") == str(5 * len(names))
+    app.open("inside").set("text_input", "A sentence", "ma")
+    assert app.view("sentence_view")["panels"][0]["rows"]["token"] == ["¶", "m", "a"]
+
+
+def test_a_long_report_is_whole(app):
+    app.upload("tales.zip", zip_of({f"{n}.txt": f"Tale {n} is short." for n in range(60)}))
+    assert "tales.zip/59.txt" in app.says

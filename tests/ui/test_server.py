@@ -13,8 +13,9 @@ import pytest
 
 import genlab
 from genlab.folders import APP
+from genlab.hosting.queue import JobQueue
 from genlab.runs.run import find_runs
-from tests.helpers import QUICK, STORY_FILE, wait_for
+from tests.helpers import QUICK, STORY_FILE, draft, wait_for
 from tests.server import Visitor, serving
 
 STREAMLIT_RUN = (
@@ -91,6 +92,16 @@ def test_a_killed_server_loses_nothing(run, home, seed):
         for worker in workers:
             with suppress(psutil.NoSuchProcess):
                 worker.kill()
+
+
+def test_a_waiting_run_is_trained_after_a_restart_with_no_visitor(home, monkeypatch):
+    monkeypatch.setattr(JobQueue, "wake_worker", lambda _: None)
+    plan = draft(steps=2)
+    run = plan.create(home / "run")
+    JobQueue(home).join(run, plan.budget)
+    with serving(home):
+        wait_for(lambda: run.progress().state == "finished")
+    assert run.checkpoint().steps == 2
 
 
 def is_alive(process):

@@ -70,12 +70,12 @@ def test_gpt2_gives_the_published_indexes(hub, app, corpora):
     assert "5,145 tokens" in app.says
 
 
-def test_with_no_network_gpt2_says_so_and_the_rest_works(app, monkeypatch):
-    class Offline:
-        def from_pretrained(name):
-            raise ConnectionError
+def test_with_no_network_gpt2_says_so_and_the_rest_works(app, monkeypatch, tmp_path):
+    def offline(*_, **__):
+        raise ConnectionError
 
-    monkeypatch.setattr(gpt2, "Tokenizer", Offline)
+    monkeypatch.setattr("genlab.fetching.urlopen", offline)
+    monkeypatch.setattr(gpt2, "KEPT", tmp_path / "absent.json")
     gpt2.gpt2_tokenizer.cache_clear()
     app.open("vocabulary").tab("vocabulary_tab", "Ways to split").press("Add GPT-2")
     assert "needs the network" in app.errors

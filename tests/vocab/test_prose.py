@@ -1,7 +1,9 @@
+import gzip
 import re
 
 import pytest
 
+from genlab.corpus import read_book
 from genlab.vocab import VocabOptions, split_text
 from genlab.vocab.prose import learn_prose
 from tests.helpers import STORY, book_text, comes_back, vocabulary_of
@@ -74,3 +76,36 @@ def test_spaces_and_capitals_on_the_held_out_tenths(corpora):
         capitals += [r.strip() == o.strip() for t, r, o in rows if t in known and t.isalpha()]
     assert sum(spaces) / len(spaces) >= 0.99
     assert sum(capitals) / len(capitals) >= 0.985
+
+
+def test_single_quotes_keep_their_spaces():
+    text = (
+        "'We can't,' said Bo. 'That's the bakers' van. Ask 'em why they call it 'the bus' here.' "
+        "'I'll ask,' said Al. 'It's two days' walk, and yo' know it.'"
+    )
+    vocabulary = vocabulary_of(text)
+    assert comes_back(vocabulary, text).lower() == text.lower()
+    assert comes_back(vocabulary, "Ask the days' van").lower() == "ask the days' van"
+
+
+@pytest.mark.parametrize("book", ["730_oliver_twist", "4276_north_and_south"])
+def test_single_quotes_seldom_glue_words_together(corpora, book):
+    data = gzip.decompress((corpora / "reading-list" / f"{book}.txt.gz").read_bytes())
+    text = read_book([(book, data)]).text
+    vocabulary = vocabulary_of(text)
+    paragraphs = [" ".join(each.split()) for each in text.split("\n\n") if "'" in each]
+    glued = [
+        any(
+            pair not in paragraph.lower()
+            for pair in re.findall(r"\w+'\w+", comes_back(vocabulary, paragraph).lower())
+        )
+        for paragraph in paragraphs
+    ]
+    assert sum(glued) / len(glued) < 0.01
+
+
+def test_korean_keeps_its_spaces_beside_han_characters():
+    text = "그는 新聞 한 부와 牛乳 두 병을 샀다. 學校에 가서, 先生님과 大韓 民國을 배웠다."
+    vocabulary = vocabulary_of(text)
+    for phrase in (text, "牛乳에 新聞 두 부와 學校"):
+        assert comes_back(vocabulary, phrase) == phrase

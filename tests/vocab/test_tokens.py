@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from genlab.runs.migration import upgrade_vocabulary
 from genlab.vocab import VocabOptions, split_text, vocabulary_from_json
 from tests.helpers import comes_back, vocabulary_of
 
@@ -85,10 +86,10 @@ def test_a_time_that_the_book_never_has_decodes_as_typed():
 
 def test_a_vocabulary_saved_in_format_1_keeps_its_rules():
     text = "oﬃce har-\nbour 🇧🇷 ไป มา İ 6:45"
-    saved = json.loads(json.dumps(vocabulary_of(text, rules=1).to_json()))
-    for key in ("rules", "keep_lines", "is_list", "markers"):
+    saved = json.loads(json.dumps(vocabulary_of(text, steps=()).to_json()))
+    for key in ("steps", "keep_lines", "is_list", "markers"):
         del saved["options"][key]
     del saved["prose"]["casing"], saved["prose"]["joined"]
-    old = vocabulary_from_json(saved)
+    old = vocabulary_from_json(upgrade_vocabulary(saved))
     expected = ["oﬃce", "har", "-", "bour", "🇧", "🇷", "ไ", "ป", "ม", "า", "i̇", "6", ":", "45"]
     assert old.split(text) == split_text(text, old.options).tokens() == expected

@@ -9,22 +9,26 @@ from genlab.corpus.tables.rows import (
     SEPARATORS,
     Row,
     Table,
+    check_columns,
     check_table_size,
     tidy_cell,
     usual_width,
 )
 
 SAMPLE_ROWS = 1_000
+TOP_ROWS = 50  # enough to refuse a table that is too wide
 LONG_ROW_LINES = 20
 
 
 def split_lines(name: str, text: str) -> list[str]:
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\n")
-    check_table_size(name, lines=text.count("\n") + 1, cells=max(map(text.count, SEPARATORS)) + 1)
+    lines = text.count("\n") + 1
+    check_table_size(name, lines=lines, cells=lines + max(map(text.count, SEPARATORS)))
     return [line.rstrip(" ") + "\n" for line in text.split("\n")]
 
 
-def read_delimited(lines: list[str], separator: str) -> Table:
+def read_delimited(name: str, lines: list[str], separator: str) -> Table:
+    check_columns(name, usual_width(islice(_split(lines, separator), TOP_ROWS)))
     rows = list(_split(lines, separator))
     if separator == "\t" and not _quotes_wrap_cells(rows, lines):
         rows = list(_split(lines, separator, quoted=False))
@@ -59,9 +63,13 @@ def _split(lines: list[str], separator: str, *, quoted: bool = True) -> Iterator
     """Each row gets a reader of its own, so that a broken quote costs one line and no more."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))  # a cell may be a story
     start = 0
+    # A quote that is left open before this line is known to end as badly as the last one did.
+    # To follow each such quote again would take quadratic time.
+    doomed = 0
     while start < len(lines):
+        stop = start + 1 if start < doomed else len(lines)
         reader = csv.reader(
-            (lines[index] for index in range(start, len(lines))),
+            (lines[index] for index in range(start, stop)),
             delimiter=separator,
             quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
             skipinitialspace=True,
@@ -73,6 +81,7 @@ def _split(lines: list[str], separator: str, *, quoted: bool = True) -> Iterator
             cells = None
         end = start + reader.line_num
         if cells is None or _swallows_rows(lines, start, end, separator):
+            doomed = max(doomed, end - (1 if cells is None else LONG_ROW_LINES))
             end = start + 1
             yield Row(start + 1, end, [], broken=True)
         else:

@@ -46,7 +46,7 @@ def read_table(name: str, data: bytes, encoding: str | None = None) -> tuple[Tab
             f"{name} does not divide evenly into columns. Put a tab between the cells of each "
             "line, save the columns as CSV, or give it together with its translation's file."
         )
-    return read_delimited(lines, separator), decoded
+    return read_delimited(name, lines, separator), decoded
 
 
 def find_table(name: str, text: str, column: str | None) -> Table | None:
@@ -58,8 +58,8 @@ def find_table(name: str, text: str, column: str | None) -> Table | None:
     if name.lower().endswith(DELIMITED_SUFFIXES):
         lines = split_lines(name, text)
         if separator := _header_separator(lines) or _cell_separator(lines):
-            return read_delimited(lines, separator)
-        table = read_delimited(lines, "\t")
+            return read_delimited(name, lines, separator)
+        table = read_delimited(name, lines, "\t")
         return table if column or _is_one_column(table, lines) else None
 
     # Under any other name it takes a header and even rows, or the person's word.
@@ -67,7 +67,7 @@ def find_table(name: str, text: str, column: str | None) -> Table | None:
     separator = _header_separator(sample)
     if not (separator and _divides_exactly(sample, separator)):
         separator = _cell_separator(sample) if column else None
-    return read_delimited(split_lines(name, text), separator) if separator else None
+    return read_delimited(name, split_lines(name, text), separator) if separator else None
 
 
 def _header_separator(lines: list[str]) -> str | None:

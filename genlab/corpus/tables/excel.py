@@ -1,6 +1,7 @@
 """An Excel workbook -> the rows of its fullest sheet."""
 
 import io
+import re
 import warnings
 from contextlib import closing
 from datetime import datetime, time
@@ -10,17 +11,19 @@ import openpyxl
 from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.utils.escape import unescape
 
+from genlab import limits
 from genlab.corpus.sizes import check_text_size
 from genlab.corpus.tables.rows import Row, Table, check_table_size, tidy_cell
 from genlab.corpus.tidy import one_line
 from genlab.errors import GenlabError
 from genlab.zips import damaged, open_zip
 
+CELL_TAG = re.compile(rb"<(?:x:)?c[ >]")
+MARKUP_BYTES = 200  # the most that the tags around one cell and its row usually take
+
 
 def read_workbook(name: str, data: bytes) -> Table:
-    with open_zip(name, data) as archive:
-        markup = [member for member in archive.infolist() if member.filename.endswith(".xml")]
-    check_text_size(name, sum(member.file_size for member in markup))
+    _check_size(name, data)
     try:
         sheets = _read_sheets(name, data)
     except GenlabError:
@@ -34,6 +37,20 @@ def read_workbook(name: str, data: bytes) -> Table:
     if others := [f"“{title}”" for title in sheets if title != chosen]:
         notes.append(f"Used the fullest sheet, “{chosen}”, and left out {', '.join(others)}.")
     return Table(rows=sheets[chosen], format="an Excel sheet", notes=notes)
+
+
+def _check_size(name: str, data: bytes) -> None:
+    """Count the cells without parsing them, so that a workbook past a limit is refused quickly."""
+    cells = size = 0
+    with open_zip(name, data) as archive:
+        for member in archive.infolist():
+            if member.filename.endswith(".xml"):
+                size += member.file_size
+                with archive.open(member) as file:
+                    while chunk := file.read(limits.MB):
+                        cells += len(CELL_TAG.findall(chunk))
+                        check_table_size(name, lines=0, cells=cells)
+    check_text_size(name, size - MARKUP_BYTES * cells)
 
 
 def _read_sheets(name: str, data: bytes) -> dict[str, list[Row]]:

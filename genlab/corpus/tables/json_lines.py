@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from genlab.corpus.extract import left_out
+from genlab.corpus.tables.headings import is_text_heading
 from genlab.corpus.tables.rows import Row, Table, check_columns, check_table_size, tidy_cell
 from genlab.corpus.tidy import one_line
 from genlab.errors import GenlabError
@@ -32,9 +34,20 @@ def read_json_table(name: str, text: str) -> Table | None:
             "Put one whole record on each line."
         )
 
+    notes = []
+    if len(records) == 1 and (inner := _list_of_records(*records.values())):
+        key, wrapped = inner
+        others = len(next(iter(records.values()))) - 1
+        notes = [f"The records are those under “{one_line(key)}”."]
+        notes += left_out({"other top-level field": others})
+        records = dict(enumerate(wrapped, start=1))
+
     has_keys = not all(isinstance(record, list) for record in records.values())
     try:
-        fields = {line: _fields(record, has_keys) for line, record in records.items()}
+        if not has_keys:
+            records = {line: dict(enumerate(record)) for line, record in records.items()}
+        plain = {key for record in records.values() for key in _plain_keys(record, "")}
+        fields = {line: _fields(record, plain) for line, record in records.items()}
     except RecursionError as error:
         raise GenlabError(f"{name} nests its values too deeply. Flatten its records.") from error
     keys = list(dict.fromkeys(key for values in fields.values() for key in values))
@@ -48,6 +61,7 @@ def read_json_table(name: str, text: str) -> Table | None:
         format="JSON records",
         keys=[one_line(key) for key in keys] if has_keys else None,
         broken_rows="of invalid JSON",
+        notes=notes,
     )
 
 
@@ -66,23 +80,61 @@ def _parse(text: str) -> tuple[dict[int, Any], list[int]]:
     return records, broken
 
 
-def _fields(record: Any, has_keys: bool) -> dict[str, str]:
+def _list_of_records(whole: Any) -> tuple[str, list[Any]] | None:
+    """The key and the list of an object that wraps its records, as {"messages": [...]} does."""
+    if not isinstance(whole, dict):
+        return None
+    key = max(whole, key=lambda key: len(str(whole[key])), default="")
+    inner = whole.get(key)
+    is_records = isinstance(inner, list) and inner and all(isinstance(x, dict) for x in inner)
+    return (key, whole[key]) if is_records else None
+
+
+def _plain_keys(value: Any, key: str) -> Iterator[str]:
+    """The keys that hold a string in this record."""
+    if isinstance(value, dict):
+        for inner_key, inner in value.items():
+            yield from _plain_keys(inner, _joined(key, inner_key))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _plain_keys(inner, key)
+    elif isinstance(value, str):
+        yield key
+
+
+def _joined(key: str, inner_key: object) -> str:
+    return f"{key}.{inner_key}" if key else str(inner_key)
+
+
+def _fields(record: Any, plain: set[str]) -> dict[str, str]:
     """{"user": {"name": "Nell"}, "tags": ["a", "b"]} -> {"user.name": "Nell", "tags": "a\\nb"}"""
-    if not has_keys:
-        record = {str(position): value for position, value in enumerate(record)}
     values = defaultdict(list)
-    for key, value in _leaves(record, ""):
+    for key, value in _leaves(record, "", plain):
         values[key or "text"].append(value)
     return {key: tidy_cell("\n".join(texts)) for key, texts in values.items()}
 
 
-def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
+def _words_of(piece: Any) -> str:
+    """{"type": "bold", "text": "now"} -> "now". Without a key for text, its longest string."""
+    if not isinstance(piece, dict):
+        return "\n".join(text for _, text in _leaves(piece, "", set()))
+    texts = {key: text for key, text in _leaves(piece, "", set()) if key != "type"}
+    headed = [text for key, text in texts.items() if is_text_heading(key)]
+    return max(headed or texts.values(), key=len, default="")
+
+
+def _leaves(value: Any, key: str, plain: set[str]) -> Iterator[tuple[str, str]]:
+    """Each string with its key. A field that is a string elsewhere, in `plain`, stays one field."""
+    if isinstance(value, dict) and key and key in plain:
+        yield key, _words_of(value)
+    elif isinstance(value, dict):
         for inner_key, inner in value.items():
-            yield from _leaves(inner, f"{key}.{inner_key}" if key else inner_key)
+            yield from _leaves(inner, _joined(key, inner_key), plain)
+    elif isinstance(value, list) and {type(piece) for piece in value} == {str, dict}:
+        yield key, "".join(map(_words_of, value))  # the styled and the plain pieces of one text
     elif isinstance(value, list):
         for inner in value:
-            yield from _leaves(inner, key)
+            yield from _leaves(inner, key, plain)
     elif isinstance(value, bool):
         yield key, json.dumps(value)
     else:

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from genlab.corpus.extract import Columns, Extract, mostly_stanzas
-from genlab.corpus.tables.headings import find_header, first_full_row, is_text_heading, same_name
+from genlab.corpus.extract import Columns, Extract, with_rows
+from genlab.corpus.tables.headings import find_header, is_text_heading, same_name
 from genlab.corpus.tables.rows import (
     SEPARATORS,
     Row,
@@ -50,21 +50,17 @@ def read_column(name: str, table: Table, wanted: str | None) -> Extract:
         notes.append(f"Line {header.line} is the header." if header else "There is no header.")
     notes += table.notes
     notes += [f"Skipped {describe_rows(lines, reason)}." for reason, lines in skipped.items()]
-    return Extract(
+    extract = Extract(
         name=name,
         format=table.format,
-        text="\n\n".join(cells),
-        lines=_as_lines(cells),
+        text="",
         notes=notes,
         warnings=[
             f"Skipped in {name}: {describe_rows(lines, reason)}." for reason, lines in lost.items()
         ],
-        columns=Columns(
-            names=names,
-            chosen=names[column],
-            first_row=tuple(titles or first_full_row(rows).cells),
-        ),
+        columns=Columns(names, chosen=names[column]),
     )
+    return with_rows(extract, cells)
 
 
 def _column_names(titles: list[str], width: int) -> tuple[str, ...]:
@@ -144,10 +140,3 @@ def _collect(
         else:
             skipped["with nothing in that column"].append(row.line)
     return cells, skipped, lost
-
-
-def _as_lines(cells: list[str]) -> str:
-    """One row is one line, unless the rows are whole poems or songs, which keep their own."""
-    if mostly_stanzas(cells):
-        return "\n\n".join(cells)
-    return "\n".join(" ".join(cell.split()) for cell in cells)

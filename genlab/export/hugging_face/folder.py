@@ -16,6 +16,7 @@ from genlab.folders import PACKAGE
 from genlab.model.config import ModelConfig
 from genlab.novel.styles import settings_of
 from genlab.runs.run import Run
+from genlab.vocab import Vocabulary
 from genlab.wording import literal
 
 HERE = Path(__file__).parent
@@ -37,20 +38,29 @@ def transformers_files(run: Run) -> dict[str, bytes]:
         files = _model_code()
     settings |= NO_SPECIAL_TOKENS | {"vocab_size": config.vocab_size, "tie_word_embeddings": False}
     weights = {name: weight.contiguous() for name, weight in weights.items()}
+    tokenizer = make_tokenizer(model.vocabulary)
     tokenizer_settings = {
         "tokenizer_class": "PreTrainedTokenizerFast",
         "model_input_names": ["input_ids", "attention_mask"],
         "model_max_length": config.context,
         "clean_up_tokenization_spaces": False,
+        "pad_token": tokenizer.id_to_token(_padding(model.vocabulary)),
+        "padding_side": "left",
+        "split_special_tokens": True,  # so that the padding's entry splits as it does in genlab
     }
     return files | {
         "README.md": _model_card(model).encode(),
         "config.json": _json(settings),
         "generation_config.json": _json(_generation_config(model)),
         "model.safetensors": safetensors.torch.save(weights, {"format": "pt"}),
-        "tokenizer.json": make_tokenizer(model.vocabulary).to_str().encode(),
+        "tokenizer.json": tokenizer.to_str().encode(),
         "tokenizer_config.json": _json(tokenizer_settings),
     }
+
+
+def _padding(vocabulary: Vocabulary) -> int:
+    """The entry that fills out a batch: UNK, or among subwords the zero byte. Both are masked."""
+    return vocabulary.index("\0") if vocabulary.unk is None else vocabulary.unk
 
 
 def _own_config(config: ModelConfig) -> dict[str, Any]:
@@ -73,6 +83,9 @@ def _model_code() -> dict[str, bytes]:
     for path in paths:
         source = re.sub(r"(?m)^from genlab\.(?:model\.)?", "from .", path.read_text("utf-8"))
         files[path.name] = source.encode()
+    # transformers 4 copies only the modules that the first one imports itself.
+    imports = "".join(f"from .{path.stem} import __doc__ as _\n" for path in paths[1:])
+    files[paths[0].name] += f"\n\n{imports}".encode()
     return files
 
 
@@ -85,6 +98,7 @@ def _generation_config(model: BookModel) -> dict[str, Any]:
         "top_k": 0,
         "max_new_tokens": min(NEW_TOKENS, config.context // 2) if is_gpt2(config) else NEW_TOKENS,
         "use_cache": is_gpt2(config),
+        "pad_token_id": _padding(vocabulary),
     }
     if vocabulary.unk is not None and len(vocabulary) > 1:
         settings["suppress_tokens"] = [vocabulary.unk]

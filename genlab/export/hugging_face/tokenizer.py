@@ -4,22 +4,25 @@ Its patterns are in Oniguruma's syntax. One rule cannot be said so: a word that 
 line's end is joined here, where genlab first looks at how the rest of the text spells it.
 """
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import count
 
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
 
-from genlab import limits
 from genlab.vocab import UNK, VocabOptions, Vocabulary
 from genlab.vocab.broken_words import HYPHEN
 from genlab.vocab.casing import Casing
 from genlab.vocab.prose import QUOTE_FAMILIES, Prose
 from genlab.vocab.quotes import CLOSING, OPENING
-from genlab.vocab.scripts import GAP, SPACED_PHRASES, UNSPACED
+from genlab.vocab.scripts import GAP, UNSPACED
 from genlab.vocab.spelling import SubwordSpeller
-from genlab.vocab.tokenising import EMOJI, JOINER
+from genlab.vocab.tokenising import (
+    joins_broken_words,
+    ligatures,
+    marker_pattern,
+    phrase_space_pattern,
+    token_pattern,
+)
 
 SPACE, LINE_SPACE = r"[\s\x1c-\x1f]", r"[[\s\x1c-\x1f]&&[^\n]]"
 # Private-use characters, which stand in for a moment: for the text's start, for a paragraph
@@ -28,10 +31,11 @@ START, PARAGRAPH, FIRST_MARKER = "\U000f0000", "\U000f0001", 0xF0002
 CLOSES = (  # a quotation mark closes if it follows text, or else ends a word
     rf"(?:(?<=[^ \n(\[—{GAP}-])|(?<=[^ \n])(?=.(?:[ \n]|\z)))"
 )
-# Decoding only mends the commonest spaces. It restores no capitals.
+# Decoding only mends the commonest spaces, and restores no capitals. A first word keeps the space
+# before it, as GPT-2's does, because the pipeline decodes the new tokens alone.
 STRAY_SPACES = (
-    r" (?=[.,;:!?…)\]”’»\n])|(?<=[(\[“‘«\n]) |\A "
-    rf"|(?<=\p{{L}}) (?=' (?:s|t|d|m|ll|re|ve)\b)|(?<=['’]) (?=(?:s|t|d|m|ll|re|ve)\b)"
+    r" (?=[.,;:!?…)\]”’»\n])|(?<=[(\[“‘«\n]) "
+    rf"|(?:(?<=\p{{L}})|\A) (?=' (?:s|t|d|m|ll|re|ve)\b)|(?<=['’]) (?=(?:s|t|d|m|ll|re|ve)\b)"
     rf"|(?<=[{UNSPACED}]) | (?=[{UNSPACED}])"
 )
 
@@ -45,33 +49,31 @@ def make_tokenizer(vocabulary: Vocabulary) -> Tokenizer:
     tokenizer.normalizer = normalizers.Sequence(list(_normalising(options, vocabulary.prose)))
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(list(_splitting(options)))
     joining = {
-        "word": decoders.WordPiece(prefix=START, cleanup=False),  # a space between every two
+        "word": decoders.Replace(_regex(r"\A"), " "),
         "subword": decoders.ByteLevel(),
         "char": decoders.Fuse(),
     }
-    mending = decoders.Replace(Regex(STRAY_SPACES), "")
+    mending = decoders.Replace(_regex(STRAY_SPACES), "")
     tokenizer.decoder = decoders.Sequence([joining[options.kind], decoders.Fuse(), mending])
     return tokenizer
 
 
 def _normalising(options: VocabOptions, prose: Prose) -> Iterator[normalizers.Normalizer]:
     yield normalizers.NFC()
-    if options.rules > 1:
-        for ligature in "ﬀﬁﬂﬃﬄﬅﬆ":
-            yield _replace(ligature, unicodedata.normalize("NFKC", ligature))
-    if options.rules > 1 and not options.keep_lines:
+    for ligature, letters in ligatures(options).items():
+        yield _replace(ligature, letters)
+    if joins_broken_words(options):
         line_end = rf"{LINE_SPACE}*\n{LINE_SPACE}*"
         yield _replace(rf"(?<=\p{{Ll}}{HYPHEN}){line_end}(?=\p{{Lu}})", "")
         yield _replace(rf"(?<=\p{{L}}){HYPHEN}{line_end}(?=\p{{L}})", "")
 
     stand_ins = dict(zip(_whole(options), map(chr, count(FIRST_MARKER)), strict=False))
     for marker, stand_in in stand_ins.items():
-        yield _replace(_marker_pattern(marker), stand_in)
+        yield _replace(marker_pattern([marker]).replace(" ", f"{SPACE}+"), stand_in)
     if options.hyphens == "drop":
         yield _replace(HYPHEN, " ")
     yield from _single_spacing(options)
-    if options.rules > 1:
-        yield _replace(f"(?<=[{SPACED_PHRASES}]) | (?=[{SPACED_PHRASES}])", GAP)
+    yield _replace(phrase_space_pattern(options), GAP)
     yield from _own_quotes(prose)
     if not options.keep_case:
         yield from _lowering(prose.casing)
@@ -115,8 +117,8 @@ def _lowering(casing: Casing) -> Iterator[normalizers.Normalizer]:
 
 
 def _splitting(options: VocabOptions) -> Iterator[pre_tokenizers.PreTokenizer]:
-    markers = "|".join(map(_marker_pattern, _whole(options))) or "(?!)"
-    token = f"(?:{markers}|{_word_pattern(options)})"
+    markers = marker_pattern(_whole(options))
+    token = f"(?!{START})(?:{markers}|{token_pattern(options)})"
     if options.kind != "char":
         yield _keep_matches(rf"{token}|\n")
         if options.kind == "subword":
@@ -126,30 +128,14 @@ def _splitting(options: VocabOptions) -> Iterator[pre_tokenizers.PreTokenizer]:
     lead_in = rf"[{START}\n]*" if options.keep_lines else ""
     yield _keep_matches(rf"{lead_in}{token}|\n| \z")
     yield pre_tokenizers.Metaspace(" ", split=False)
-    unspaced = [*map(_marker_pattern, options.markers), START, *[r"\n"] * options.keep_lines]
+    unspaced = [marker_pattern(options.markers), START, *[r"\n"] * options.keep_lines]
     yield _keep_matches(f"{markers}|[^ {START}]| (?!{'|'.join(unspaced)})")
-
-
-def _word_pattern(options: VocabOptions) -> str:
-    letter = rf"[\p{{L}}\p{{M}}\p{{N}}&&[^{UNSPACED}]]"
-    inside = f"[{JOINER}{HYPHEN}]" if options.hyphens == "keep" else JOINER
-    choices = [re.sub(r"\\U000(\w{5})", r"\\x{\1}", EMOJI)] if options.rules > 1 else []
-    choices.append(f"{letter}(?:{letter}|{inside}(?={letter})){{0,{limits.TOKEN_CHARACTERS - 1}}}")
-    if options.hyphens == "keep":
-        choices.append("--")
-    return "|".join([*choices, rf"[^ \n{START}]\p{{M}}{{0,8}}"])
 
 
 def _whole(options: VocabOptions) -> list[str]:
     """The strings that are one token wherever they stand, longest first."""
     whole = options.markers if options.kind == "subword" else (*options.markers, UNK)
     return sorted(whole, key=len, reverse=True)
-
-
-def _marker_pattern(marker: str) -> str:
-    before = r"(?<![\p{L}\p{N}])" if marker[0].isalnum() else ""
-    after = r"(?![\p{L}\p{N}])" if marker[-1].isalnum() else ""
-    return before + f"{SPACE}+".join(map(re.escape, marker.split(" "))) + after
 
 
 def _byte_pairs(vocabulary: Vocabulary, speller: SubwordSpeller) -> models.BPE:
@@ -174,9 +160,13 @@ def _shown(piece: bytes) -> str:
     return "".join(chr(byte if byte in _PRINTABLE else 256 + _OTHERS.index(byte)) for byte in piece)
 
 
+def _regex(pattern: str) -> Regex:
+    return Regex(pattern.replace("{sc=", "{"))  # Oniguruma names a script without the "sc="
+
+
 def _replace(pattern: str, replacement: str) -> normalizers.Normalizer:
-    return normalizers.Replace(Regex(pattern), replacement)
+    return normalizers.Replace(_regex(pattern), replacement)
 
 
 def _keep_matches(pattern: str) -> pre_tokenizers.PreTokenizer:
-    return pre_tokenizers.Split(Regex(pattern), "removed", invert=True)
+    return pre_tokenizers.Split(_regex(pattern), "removed", invert=True)

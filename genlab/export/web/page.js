@@ -1,6 +1,5 @@
 // The controls and the token cards. An entry is only ever shown as text.
 
-const WORDS = 60;
 const FRAME_MILLISECONDS = 40; // of writing, between updates of the page
 const SHOWN_AS = { [BREAK]: "↵", [GAP]: "␣" };
 
@@ -50,7 +49,6 @@ async function write() {
   const ids = [];
   let nextFrame = 0;
   for (const id of writer.write(prompt, {
-    words: vocabulary.options.is_list ? WORDS / 3 : WORDS,
     temperature: Number(element("temperature").value),
     allowUnk: element("allow-unk").checked,
     random: Math.random,

@@ -4,14 +4,16 @@
 const [OPENS, CLOSES, APART, JOINS] = [" x", "x ", " x ", "x"]; // a mark's spacing, as it looks
 const [SMALL, TITLE, CAPITALS] = ["aa", "Aa", "AA"];
 const MARKER = "<.>";
-const IS_EMOJI = new RegExp(`^(?:${EMOJI})`, "u");
+const IS_EMOJI = new RegExp(`^(?:${SHARED.emoji})`, "u");
+const IS_HAN = /^\p{sc=Han}/u;
+const IS_PARTICLE = new RegExp(`^(?:${SHARED.particle})`, "u");
 const DOMAINS = ["com", "org", "edu", "gov", "io"];
 const LONGEST_HEADING = 5;
 
 /** ["it", "’", "s", "anna", "."] -> ["It", "’", "s", " Anna", "."] */
 function writeProse(words, prose, options) {
   const tokens = words.map((word) => (options.markers.includes(word) ? MARKER : word));
-  const spaces = spacesBefore(tokens, prose, options);
+  const spaces = spacesBefore(tokens, prose);
   const spelled = options.keep_case ? [] : withCapitals(tokens, spaces, prose, options);
   return words.map((word, i) => {
     if (word === BREAK && !options.keep_lines) return "\n\n";
@@ -25,15 +27,15 @@ function applyRules(rules, guess, contexts) {
   return rules.reduce((answer, table, level) => lookUp(table, contexts[level]) ?? answer, guess);
 }
 
-function spacesBefore(tokens, prose, options) {
+function spacesBefore(tokens, prose) {
   const spaces = tokens.map(() => true);
-  const roles = guessRoles(tokens, prose.pairing);
+  const roles = guessRoles(tokens, prose.pairing, prose.apostrophes);
   for (const [i, token] of tokens.entries()) {
     if (!isMark(token)) continue;
-    const role = options.rules > 1 && isInner(tokens, i, prose.joined) ? NEITHER : roles.get(i);
+    const role = isInner(tokens, i, prose.joined) ? NEITHER : roles.get(i);
     const [before, after] = neighbours(tokens, i);
     const mark = `${token}|${role ?? "None"}`;
-    const spacing = applyRules(prose.spacing, usualSpacing(token, role, options), [
+    const spacing = applyRules(prose.spacing, usualSpacing(token, role), [
       mark,
       `${mark}|${tokenClass(after)}`,
       `${mark}|${tokenClass(before)}`,
@@ -44,13 +46,27 @@ function spacesBefore(tokens, prose, options) {
     spaces[i] = spacing.startsWith(" ");
     spaces[i + 1] = spacing.endsWith(" ");
   }
-  const isTight = (token = BREAK) => token === BREAK || tokenClass(token) === WIDE;
+  const isKorean = /\p{sc=Hangul}/u.test(tokens.join(""));
+  if (isKorean) setGapsBesideHan(tokens, spaces, prose.gaps);
+  const isTight = (token = BREAK) =>
+    token === BREAK || (tokenClass(token) === WIDE && !(isKorean && IS_HAN.test(token)));
   return tokens.map((token, i) => spaces[i] && !isTight(token) && !isTight(tokens[i - 1]));
 }
 
-function usualSpacing(mark, role, options) {
+/** Korean keeps its spaces beside Han characters. Chinese and Japanese have none. */
+function setGapsBesideHan(tokens, spaces, rules) {
+  for (let i = 1; i < tokens.length; i++) {
+    const [before, after] = [tokens[i - 1], tokens[i]];
+    if (!(IS_HAN.test(before) || IS_HAN.test(after)) || isMark(before) || isMark(after)) continue;
+    const joins = IS_HAN.test(after) ? tokenClass(before) !== WORD : IS_PARTICLE.test(after);
+    const guess = joins ? "" : " ";
+    spaces[i] = Boolean(applyRules(rules, guess, [`${after}|${guess}`, `${before}|${after}`]));
+  }
+}
+
+function usualSpacing(mark, role) {
   if (role !== undefined) return [OPENS, CLOSES, JOINS][role];
-  if (mark === MARKER || (options.rules > 1 && IS_EMOJI.test(mark))) return APART;
+  if (mark === MARKER || IS_EMOJI.test(mark)) return APART;
   return /^[\p{Ps}\p{Pi}]/u.test(mark) ? OPENS : CLOSES;
 }
 
@@ -78,7 +94,7 @@ function withCapitals(tokens, spaces, prose, options) {
     }
     const spelling = lookUp(prose.spellings, token);
     const usual = spelling ? caseOf(spelling) : SMALL;
-    const isInnerDot = options.rules > 1 && gap === "." && tokenClass(before) === WORD;
+    const isInnerDot = gap === "." && tokenClass(before) === WORD;
     const opens = usual === SMALL && /[.!?\n]/.test(gap) && !isInnerDot;
     const place = headings.has(i) ? "heading" : gap;
     const wanted = applyRules(prose.capitals, opens || headings.has(i) ? TITLE : usual, [

@@ -2,6 +2,8 @@
 
 const [OPENING, CLOSING, NEITHER] = [0, 1, 2];
 const ROLES = [OPENING, CLOSING, NEITHER];
+const APOSTROPHES = ["'", "’"];
+const UNSURE = "?";
 const QUOTE_FAMILIES = [[...'"“”„«»'], [..."'‘’‚`"]];
 const BEFORE_OPENING_QUOTE = [BREAK, GAP, "(", "[", "—", "-", "--"];
 
@@ -19,9 +21,32 @@ function inOwnQuotes(written, i, quotes) {
   return 20 * sum(uses(token)) < uses(own)[role] ? own : token;
 }
 
-/** The role of each paired mark, by position: Viterbi's algorithm, for each mark in turn. */
-function guessRoles(tokens, evidence) {
+/** The roles that each apostrophe between two words may have, by position. */
+function apostropheRoles(tokens, rules) {
   const roles = new Map();
+  for (const [i, token] of tokens.entries()) {
+    if (!rules.length || !APOSTROPHES.includes(token)) continue;
+    if (neighbours(tokens, i).some((word) => tokenClass(word) !== WORD)) continue;
+    const [before, after] = neighbours(tokens, i).map((word) => word.toLowerCase());
+    const guess = firstGuessAtApostrophe(before, after);
+    const contexts = [`${after}|${guess}`, `${before}|${guess}`, `${before}|${after}`];
+    const answer = applyRules(rules, guess, contexts);
+    roles.set(i, answer === UNSURE ? [CLOSING, OPENING] : [Number(answer)]);
+  }
+  return roles;
+}
+
+function firstGuessAtApostrophe(before, after) {
+  const { joined_endings: endings, joined_beginnings: beginnings, clipped_words: clipped } = SHARED;
+  if (endings.includes(after) || beginnings.includes(before)) return NEITHER;
+  if (clipped.includes(after)) return OPENING;
+  return before.endsWith("s") ? CLOSING : UNSURE;
+}
+
+/** The role of each paired mark, by position: Viterbi's algorithm, for each mark in turn. */
+function guessRoles(tokens, evidence, apostrophes) {
+  const allowed = apostropheRoles(tokens, apostrophes);
+  const roles = new Map([...allowed].map(([i, choices]) => [i, choices[0]]));
   for (const mark of "\"'_*") {
     const transitions = [
       chances(evidence[`${mark}0`], [0.8, 0.1, 0.1]),
@@ -29,21 +54,22 @@ function guessRoles(tokens, evidence) {
     ];
     // The best reading so far that ends outside a quotation, and inside one.
     let readings = [
-      { score: 0, roles: [] },
-      { score: -1, roles: [] },
+      { score: 0, roles: [], inside: 0 },
+      { score: -1, roles: [], inside: 1 },
     ];
     for (const [i, token] of tokens.entries()) {
       if (token !== mark) continue;
       const support = supportFor(tokens, i, evidence);
-      const moves = readings.flatMap((reading, inside) =>
-        ROLES.map((role) => ({
+      const moves = readings.flatMap(({ inside, ...reading }) =>
+        (allowed.get(i) ?? ROLES).map((role) => ({
           score: reading.score + Math.log(transitions[inside][role]) + support[role],
           roles: [...reading.roles, [i, role]],
           inside: role === NEITHER ? inside : Number(role === OPENING),
         })),
       );
       const into = (inside) => moves.filter((move) => move.inside === inside).reverse();
-      readings = [0, 1].map((inside) => best(into(inside), (move) => move.score));
+      const reached = [into(0), into(1)].filter((ways) => ways.length);
+      readings = reached.map((ways) => best(ways, (move) => move.score));
     }
     for (const [i, role] of best(readings, (reading) => reading.score).roles) roles.set(i, role);
   }
@@ -62,6 +88,7 @@ function supportFor(tokens, i, evidence) {
   ].map((clue) => chances(evidence[clue], prior));
   const support = ROLES.map((role) => sum(clues.map((clue) => Math.log(clue[role] / prior[role]))));
   if (before === BREAK) support[OPENING] += 100; // there is nothing to close
+  else if (mark === "'" && after === BREAK) support[CLOSING] += 5; // and here nothing to open
   return support;
 }
 

@@ -6,9 +6,7 @@ const UNK = "<UNK>";
 const [WORD, NUMBER, WIDE] = ["word", "number", "wide"];
 
 const raw = String.raw;
-const SPACED_PHRASES = raw`\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}`;
-const UNSPACED = raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー${SPACED_PHRASES}`;
-const IS_WIDE = new RegExp(raw`^[${UNSPACED}${GAP}\u3000-\u303f\uff00-\uff65]`, "u");
+const IS_WIDE = new RegExp(raw`^[${SHARED.unspaced}${GAP}\u3000-\u303f\uff00-\uff65]`, "u");
 
 /** WORD, NUMBER or WIDE (unspaced scripts and their punctuation). A mark is its own class. */
 function tokenClass(token) {

@@ -2,30 +2,33 @@
 // novel/stopping.py and vocab/sentences.py. A rule multiplies some entries' probabilities.
 
 const TERMINALS = [...".!?。！？।"];
-const APOSTROPHES = ["'", "’"]; // they close a quotation only after a mark, as in ‘Go,’
 const ITALICS = "_";
 const ASIDES = [ITALICS, "(", "["];
 const [REPEAT_WORDS, LONGEST_REPEAT, PATIENCE] = [300, 12, 25];
 
 class Steering {
-  /** `writing` has the book's quotation marks and the style; `length` is in tokens. */
-  constructor(vocabulary, writing, prompt, length) {
-    Object.assign(this, { vocabulary, writing, prompt, length });
+  /** `writing` has the book's quotation marks, the length and the style. */
+  constructor(vocabulary, writing, prompt) {
+    Object.assign(this, { vocabulary, writing, prompt, length: writing.length });
     this.closerOf = new Map(writing.pairs);
   }
 
   /** For the token after `ids`, of which the model has written the last `written`. */
   rules(ids, written) {
     const rules = written ? [] : this.firstToken();
-    if (!this.vocabulary.options.keep_lines) rules.push(...this.wholeSentences(ids, written));
+    if (this.writing.finish && !this.vocabulary.options.keep_lines) {
+      rules.push(...this.wholeSentences(ids, written));
+    }
     return [...rules, ...this.repetitions(ids)];
   }
 
   shouldStop(ids, written) {
     const { entries, options } = this.vocabulary;
     const last = entries[ids.at(-1)];
+    const isMarker = options.markers.includes(last);
+    if (isMarker && this.writing.at_marker) return true;
     if (written < this.length) return false;
-    if (options.markers.includes(last) || last.includes(BREAK)) return true;
+    if (isMarker || last.includes(BREAK) || !this.writing.finish) return true;
     const words = this.lastWords(ids);
     return !options.keep_lines && this.hasEnded(words) && !this.openMarks(words).length;
   }

@@ -2,8 +2,8 @@
 
 class Vocabulary {
   /** Among subwords, `pieces` are the entries' bytes, each byte as one Latin-1 letter. */
-  constructor({ entries, options, prose, merges = [], pieces = [] }) {
-    Object.assign(this, { entries, options, prose, pieces });
+  constructor({ entries, options, splitting, prose, merges = [], pieces = [] }) {
+    Object.assign(this, { entries, options, splitting, prose, pieces });
     this.indexes = new Map(entries.map((entry, index) => [entry, index]));
     this.unk = this.indexes.get(UNK);
     this.whole = options.keep_lines ? [...options.markers, BREAK] : options.markers;
@@ -22,9 +22,9 @@ class Vocabulary {
   }
 
   tokenize(text) {
-    const { kind, markers, keep_case: keepsCase } = this.options;
-    const whole = kind === "subword" ? markers : [...markers, UNK];
-    const written = writtenTokens(text, this.options, whole);
+    const { kind, keep_case: keepsCase } = this.options;
+    const { whole } = this.splitting;
+    const written = writtenTokens(text, this.options, this.splitting);
     const words = written.map((_, i) => {
       const word = inOwnQuotes(written, i, this.prose.quotes);
       return keepsCase || whole.includes(word) ? word : lower(word, this.prose.casing);

@@ -7,19 +7,18 @@ class Writer {
     this.writing = writing;
   }
 
-  /** The indexes that follow the prompt, one at a time: about `words` words, ending whole. */
-  *write(prompt, { words, temperature, allowUnk, random }) {
+  /** The indexes that follow the prompt, one at a time. */
+  *write(prompt, { temperature, allowUnk, random }) {
     const { vocabulary, writing } = this;
     const ids = vocabulary.encode(prompt);
     const unseen = vocabulary.options.is_list || !ids.length ? writing.opening : [];
-    const length = Math.round(words * writing.tokens_per_word);
-    const steering = new Steering(vocabulary, writing, prompt, length);
+    const steering = new Steering(vocabulary, writing, prompt);
     const bansUnk = !allowUnk && vocabulary.unk !== undefined;
     const banned = { ids: bansUnk ? [vocabulary.unk] : [], factor: 0 };
-    for (let written = 0; written < length + writing.most_extra_tokens; written++) {
+    for (let written = 0; written < writing.most_tokens; written++) {
       const probabilities = this.network.predict([...unseen, ...ids]);
       const logits = withRules(probabilities, [banned, ...steering.rules(ids, written)]);
-      ids.push(draw(logits, temperature, writing.top_p, random()));
+      ids.push(draw(logits, temperature, writing, random()));
       yield ids.at(-1);
       if (steering.shouldStop(ids, written + 1)) return;
     }
@@ -37,17 +36,27 @@ function withRules(probabilities, rules) {
 }
 
 /** Lay the likeliest entries' weights end to end, and pick the one the fraction `uniform` along. */
-function draw(logits, temperature, topP, uniform) {
+function draw(logits, temperature, { top_k: topK, top_p: topP }, uniform) {
   if (temperature === 0) return logits.indexOf(logits.reduce((a, b) => Math.max(a, b)));
   const weights = softmax(logits, temperature);
-  // Entries below this weight add up to less than 1 - topP, so only the others need sorting.
-  const negligible = (1 - topP) / weights.length;
-  const likely = [];
-  for (let id = 0; id < weights.length; id++) if (weights[id] > negligible) likely.push(id);
-  const ranked = Float32Array.from(likely, (id) => weights[id]).sort().reverse();
+  if (topK || topP < 1) keepTheTop(weights, topK, topP);
+  let left = uniform * sum(weights);
+  const drawn = weights.findIndex((weight) => (left -= weight) < 0);
+  return drawn < 0 ? weights.findLastIndex((weight) => weight > 0) : drawn;
+}
+
+/** Top-k, then top-p. Of entries that tie at the cut, the first ones stay. */
+function keepTheTop(weights, topK, topP) {
+  // Without top-k, entries below this weight add up to less than 1 - topP, and need no sorting.
+  const negligible = topK ? 0 : (1 - topP) / weights.length;
+  const likely = weights.filter((weight) => weight >= negligible).sort().reverse();
+  const ranked = topK ? likely.subarray(0, topK) : likely;
+  const enough = topP * sum(topK ? ranked : weights);
   let covered = 0;
-  const lowest = ranked.find((weight) => (covered += weight) >= topP) ?? 0;
-  const kept = likely.filter((id) => weights[id] >= lowest);
-  let left = uniform * sum(kept.map((id) => weights[id]));
-  return kept.find((id) => (left -= weights[id]) < 0) ?? kept.at(-1);
+  const kept = ranked.findIndex((weight) => (covered += weight) >= enough) + 1 || ranked.length;
+  const lowest = ranked[kept - 1];
+  let ties = kept - ranked.indexOf(lowest);
+  for (let id = 0; id < weights.length; id++) {
+    if (weights[id] < lowest || (weights[id] === lowest && ties-- <= 0)) weights[id] = 0;
+  }
 }

@@ -37,7 +37,7 @@ def show(sentence: Sentence) -> None:
 
 def _matrix(sentence: Sentence, weights: np.ndarray) -> None:
     row, column = np.tril_indices(len(weights))
-    cells = {"row": row, "column": column, "share": weights[row, column].astype(float).round(4)}
+    cells = {"row": row, "column": column, "share": weights[row, column].astype(float)}
     x = labelled("column", sentence.tokens, None, labelAngle=-30)
     strength = charts.shading("share")
     share = {"field": "share", "format": ".0%"}

@@ -34,7 +34,7 @@ def show(sentence: Sentence) -> None:
         ids = [*likeliest, *following]
         tokens = entries_of(sentence.writer.vocabulary, ids)
         for rank, (index, token) in enumerate(zip(ids, tokens, strict=True)):
-            chance = round(float(probabilities[index]), 4)
+            chance = float(probabilities[index])
             cell = {"stage": stage, "rank": rank, "id": index, "chance": chance}
             rows.append(cell | {"text": f"{token} ({chance:.1%})"})
 

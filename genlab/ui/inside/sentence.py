@@ -8,6 +8,7 @@ from genlab.files import Stamp, stamp
 from genlab.hosting.choices import Choice
 from genlab.hosting.saved_runs import SavedRun
 from genlab.model.trace import Trace
+from genlab.novel.prompting import lead_in
 from genlab.novel.writer import Writer
 from genlab.runs.run import WEIGHTS
 from genlab.ui.binding import change, saved, text_box
@@ -47,6 +48,7 @@ def ask_for_sentence(model: SavedRun) -> Sentence:
     with left:
         typed = text_box("A sentence", SENTENCE, placeholder=example)
     whole = vocabulary.encode(typed) or vocabulary.encode(example) or [0]
+    whole = lead_in(vocabulary, whole) + whole  # a list's model reads a line break first
     ids = whole[: min(MOST_TOKENS, writer.network.config.context)]
     picked_in, position = saved(SELECTED)
     if picked_in != ids or position not in range(len(ids)):

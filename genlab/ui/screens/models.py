@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from genlab import limits
 from genlab.errors import GenlabError
 from genlab.hosting.saved_runs import SavedRun
 from genlab.hosting.selection import MANAGED, managed_run
@@ -76,7 +77,14 @@ def show_run(saved: SavedRun) -> None:
 
 heading("Models", "Every run is saved with its vocabulary, and is still here after a restart.")
 with st.expander("Import a run", icon=":material/upload:"):
-    file_box(f"A {SUFFIX} file", "import", import_run, several=False, for_runs=True)
+    file_box(
+        f"A {SUFFIX} file",
+        "import",
+        import_run,
+        several=False,
+        most_bytes=limits.UNPACKED_BYTES,
+        for_runs=True,
+    )
     show_refusals("import")
 show_deleted()
 runs = workspace().runs()

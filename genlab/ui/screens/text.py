@@ -10,6 +10,7 @@ from genlab.corpus.catalogue import download, read_catalogue
 from genlab.hosting.book_choices import vocab_options
 from genlab.hosting.choices import Choice
 from genlab.hosting.selection import usable_models
+from genlab.novel.preparing import PreparedBook
 from genlab.novel.writer import Generation
 from genlab.runs.run import Run
 from genlab.training.config import Budget, TrainOptions
@@ -27,10 +28,12 @@ from genlab.ui.widgets.reading_inputs import reading_inputs, show_warnings
 from genlab.ui.widgets.token_view import Text, View, decoding, show_tokens
 from genlab.ui.widgets.typesetting import typeset
 from genlab.ui.widgets.vocab_inputs import offer_pieces
+from genlab.vocab.advice import repeats_notice
 from genlab.wording import count, literal
 
 SHOWN_CHARACTERS = 300
 SHOWN_LINES = 8
+SHOWN_REPORT = 12  # lines; a longer report is folded away
 DEMO_SEED = 7  # picked by reading the first ten
 LISTING = Choice("text.listing", str, "")
 
@@ -117,8 +120,19 @@ def show_book(current: OpenBook) -> None:
         action_button(label, "train at once", train, then="train", type="primary", help=meaning)
         navigation.link("vocabulary", "Or see its vocabulary first")
     show_failure("train at once")
-    st.text("\n".join([*book.report[:40], f"That makes {count(len(split), 'token')}."]))
+    show_report(current.prepared(options))
     show_ends(book.text, keep_lines=options.keep_lines)
+
+
+def show_report(prepared: PreparedBook) -> None:
+    report, split = prepared.book.report, prepared.split
+    tokens = prepared.vocabulary.count_tokens(split, 0, len(split)).total()
+    totals = [f"That makes {count(tokens, 'token')}.", repeats_notice(split)]
+    if len(report) > SHOWN_REPORT:
+        with st.expander(f"What was read and left out, in {len(report):,} lines"):
+            st.container(height=240, border=False).text("\n".join(report))
+        report = ()
+    st.text("\n".join([*report, *filter(None, totals)]))
 
 
 def show_ends(text: str, *, keep_lines: bool) -> None:

@@ -59,9 +59,7 @@ def book_if_unchanged(shown: BookId) -> OpenBook:
 
 def start_training(shown: BookId, options: TrainOptions, budget: Budget) -> None:
     current, space = book_if_unchanged(shown), workspace()
-    chosen = vocab_options(space.choices)
-    split, vocabulary = current.split(chosen), current.vocabulary(chosen)
-    budget = on_present_device(budget)
-    plan = plan_run(current.book.name, current.book.text, split, vocabulary, options, budget)
+    prepared = current.prepared(vocab_options(space.choices))
+    plan = plan_run(prepared, options, on_present_device(budget))
     [started] = space.start([plan])
     await_run(space, started)

@@ -9,13 +9,18 @@ from genlab.export.notebook import notebook, snippet
 from genlab.export.web_page import web_page
 from genlab.hosting.saved_runs import SavedRun
 from genlab.runs.archive import SUFFIX
+from genlab.ui.loading import vocabulary_of
 from genlab.ui.widgets.downloads import as_zip, download, file_name
+from genlab.ui.widgets.request_inputs import RequestInputs
+from genlab.ui.widgets.sampling_inputs import saved_prompt
 
 
 def export_popover(saved: SavedRun) -> None:
     with st.popover("Export", icon=":material/ios_share:", key=f"export {saved.id}"):
-        download("Save as a web page", saved.name, ".html", partial(web_page, [saved.run]))
-        st.caption("One file that runs the model in any browser, with no network.")
+        request = RequestInputs(vocabulary_of(saved.run)).request(saved_prompt("generate"))
+        page = partial(web_page, [saved.run], lambda _: request)
+        download("Save as a web page", saved.name, ".html", page)
+        st.caption("One file that writes in any browser, offline, with your Generate settings.")
         download(
             "Save for Hugging Face",
             saved.name,

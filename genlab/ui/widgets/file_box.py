@@ -19,13 +19,19 @@ Taker = Callable[[list[File]], Sequence[str] | None]  # may return why it refuse
 
 
 def file_box(
-    label: str, name: str, take: Taker, *, several: bool = True, for_runs: bool = False
+    label: str,
+    name: str,
+    take: Taker,
+    *,
+    several: bool = True,
+    most_bytes: int = limits.FILE_BYTES,
+    for_runs: bool = False,
 ) -> None:
     """Any type is let in, so that an unsupported one is refused with its name and a way out."""
     tab, caps = this_tab(), workspace().caps
-    megabytes = limits.FILE_BYTES / limits.MB
+    megabytes = most_bytes / limits.MB
     if caps:
-        megabytes = caps.max_disk_mb if for_runs else caps.max_upload_mb
+        megabytes = min(megabytes, caps.max_disk_mb if for_runs else caps.max_upload_mb)
 
     def hand_over(given: Any) -> None:
         if given:

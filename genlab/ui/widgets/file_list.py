@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from genlab import limits
 from genlab.hosting.choices import Choice
 from genlab.hosting.uploads import File, Slot, Upload, file_id, sample, sort_out
 from genlab.ui.actions import action_button
@@ -24,6 +25,7 @@ class FileList:
     label: str  # of the box
     read: Callable[[Upload], object]  # raises if the files cannot be used
     several: bool = True
+    most_bytes: int = limits.FILE_BYTES  # of one file; the box states it
     together: bool = False  # whether the files mean something only as a set
     adds: bool = False  # whether new files join the list, until the person says otherwise
     sample_label: str = "Go back to the sample"
@@ -42,7 +44,7 @@ class FileList:
         """Keep the files that can be read, and return a sentence on each of the others."""
         space = workspace()
         if space.caps:
-            space.caps.check_upload(sum(len(data) for _, data in files))
+            space.caps.check_files(files)
         if self.together:
             self.replace(Upload(files))
             return []
@@ -51,7 +53,7 @@ class FileList:
         if accepted and own and self.several and space.choices.get(self.adding):
             upload = Upload(list(dict.fromkeys([*own.files, *accepted])))
             if space.caps:
-                space.caps.check_upload(sum(len(data) for _, data in upload.files))
+                space.caps.check_files(upload.files)
             self.read(upload)
             space.keep(self.slot, upload)
         elif accepted:
@@ -83,11 +85,15 @@ class FileList:
                 if self.together and rest != upload.files:
                     rest = []
                 space.keep(self.slot, Upload(rest, pasted=upload.pasted))
-                if self.resets and not rest:  # the sample takes their place
-                    space.choices.reset(self.resets)
+                if self.resets:  # with no file left, the sample takes their place
+                    own_choices = f"{self.resets}encoding.{removed_id}"
+                    space.choices.reset(own_choices if rest else self.resets)
 
     def show_box(self) -> None:
-        file_box(self.label, self.slot, self.take, several=self.several)
+        label = self.label
+        if self.most_bytes > limits.TEXT_BYTES and not workspace().caps:
+            label += f" They may hold {limits.TEXT_BYTES // limits.MB} MB of text."
+        file_box(label, self.slot, self.take, several=self.several, most_bytes=self.most_bytes)
 
     def show_files(self) -> None:
         show_refusals(self.slot)

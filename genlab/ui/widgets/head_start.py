@@ -94,8 +94,9 @@ def scratch_twin(shown: SavedRun) -> Progress | None:
     """That of the person's latest run from nothing on the same text and vocabulary, if any."""
     if not shown.info or not shown.info.head_start:
         return None
+    text = shown.info.source.id
     for other in workspace().runs():
-        if other.info and not other.info.head_start and other.info.source == shown.info.source:
+        if other.info and not other.info.head_start and other.info.source.id == text:
             with suppress(GenlabError):
                 progress = other.run.progress()
                 if progress.points and other.run.vocabulary() == shown.run.vocabulary():
@@ -107,9 +108,9 @@ def scratch_twin(shown: SavedRun) -> Progress | None:
 def _preview(
     sha256: str, starts: tuple[int, ...], options: VocabOptions, _current: OpenBook
 ) -> tuple[RunInfo, str]:
-    book, split, vocabulary = _current.book, _current.split(options), _current.vocabulary(options)
-    info = plan_run(book.name, book.text, split, vocabulary, FROM_BASE, Budget()).record().info
-    return info, _untrained_sample(split, vocabulary, info)
+    prepared = _current.prepared(options)
+    info = plan_run(prepared, FROM_BASE, Budget()).info
+    return info, _untrained_sample(prepared.split, prepared.vocabulary, info)
 
 
 @st.cache_data(max_entries=36, show_spinner=False)

@@ -1,10 +1,12 @@
 """The MIDI files to train on, the file to begin with, and the choice of one piece."""
 
+from functools import partial
+
 import streamlit as st
 
 from genlab.hosting.choices import Choice
 from genlab.hosting.uploads import File, Upload, sample
-from genlab.music.midi import Piece, read_pieces, report_on
+from genlab.music.midi import PIECE_BYTES, TOTAL_BYTES, Piece, read_pieces, report_on
 from genlab.runs.records import digest
 from genlab.ui.binding import select
 from genlab.ui.visitor import workspace
@@ -15,12 +17,13 @@ OPENING = "opening."  # choices named so are reset by a new opening file
 
 @st.cache_resource(max_entries=8, show_spinner="Reading the MIDI files")
 def _study(files: list[File]) -> tuple[list[Piece], list[str]]:
-    return read_pieces(files)
+    return workspace().read(partial(read_pieces, files))
 
 
 def _read(upload: Upload) -> None:
     if len(upload.files) == 1:
-        read_pieces(upload.files)  # each file is tried alone, which would flood the cache
+        # Each file is tried alone, which would flood the cache.
+        workspace().read(partial(read_pieces, upload.files))
     else:
         _study(upload.files)
 
@@ -30,10 +33,16 @@ MIDI_FILES = FileList(
     label="MIDI files, or a zip of them",
     read=_read,
     adds=True,
+    most_bytes=TOTAL_BYTES,
     sample_label="Go back to the sample tunes",
 )
 OPENING_FILE = FileList(
-    slot="opening", label="A MIDI file to begin with", read=_read, several=False, resets=OPENING
+    slot="opening",
+    label="A MIDI file to begin with",
+    read=_read,
+    several=False,
+    most_bytes=PIECE_BYTES,
+    resets=OPENING,
 )
 
 
@@ -57,7 +66,7 @@ def choose_pieces() -> tuple[str, list[Piece]]:
     st.text(f"{name}. {total}")
     if remarks or skipped:
         with st.expander(f"{len(skipped)} skipped, {len(remarks)} with something changed"):
-            st.text("\n".join([*skipped, *remarks][:500]))
+            st.text("\n".join([*skipped, *remarks]))
     st.caption(
         "A few tunes show how it works, but a model needs a hundred or more pieces in one style. "
         "The Mutopia Project and the MAESTRO data set are good places to find them."

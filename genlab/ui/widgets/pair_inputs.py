@@ -1,12 +1,16 @@
 """The files of sentence pairs, and the choice of their columns."""
 
+from functools import partial
+
 import streamlit as st
 
+from genlab import limits
+from genlab.corpus.reading import PLAIN, Reading
 from genlab.errors import GenlabError
 from genlab.hosting.choices import Choice
 from genlab.hosting.uploads import File, Upload, file_id, sample
 from genlab.translation.languages import Languages, hold_out, learn_languages
-from genlab.translation.pairs import Pairs, read_pairs, read_parallel
+from genlab.translation.pairs import Pairs, read_pair_files
 from genlab.ui.binding import bind, saved, select
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.file_list import FileList
@@ -14,23 +18,8 @@ from genlab.ui.widgets.reading_inputs import encoding_select
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the pairs and learning their subwords")
-def _study(
-    files: list[File],
-    columns: tuple[int, int] | None = None,
-    header: bool | None = None,
-    encoding: str | None = None,
-) -> tuple[Pairs, Languages]:
-    """Two parallel files count as two columns."""
-    if len(files) > 2:
-        raise GenlabError("Give one table of pairs, or two files whose lines correspond.")
-    if len(files) == 2:
-        source, target = columns or (0, 1)
-        if source == target:
-            raise GenlabError("From and Into are the same file. Choose two different ones.")
-        table = read_parallel(files[source], files[target], encoding=encoding)
-    else:
-        [(name, data)] = files
-        table = read_pairs(name, data, columns=columns, header=header, encoding=encoding)
+def _study(files: list[File], reading: Reading = PLAIN) -> tuple[Pairs, Languages]:
+    table = workspace().read(partial(read_pair_files, files, reading))
     return table, learn_languages(hold_out(table.pairs)[0])
 
 
@@ -43,6 +32,7 @@ PAIR_FILES = FileList(
     label="Sentence pairs: one table, or two files together whose lines correspond",
     read=_read,
     together=True,
+    most_bytes=limits.TEXT_BYTES,
     sample_label="Go back to the sample pairs",
     resets="pairs.",
 )
@@ -93,4 +83,4 @@ class PairInputs:
         guessed = (self.guess.source, self.guess.target), self.guess.header, None
         if (columns, header, encoding) == guessed:
             return _study(self.files)
-        return _study(self.files, columns, header, encoding)
+        return _study(self.files, Reading(encoding=encoding, pair_columns=columns, header=header))

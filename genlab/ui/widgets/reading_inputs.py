@@ -7,9 +7,9 @@ import streamlit as st
 
 from genlab.corpus import ENCODINGS, Book
 from genlab.errors import GenlabError
-from genlab.hosting.book_choices import CLEAN, COLUMN, ENCODING, FORM, choose_form
+from genlab.hosting.book_choices import CLEAN, COLUMN, FORM, PER_BOOK, choose_form, encoding_choice
 from genlab.hosting.choices import Choice
-from genlab.hosting.uploads import Upload
+from genlab.hosting.uploads import Upload, file_id
 from genlab.ui.binding import bind, bind_value, saved, select
 from genlab.ui.loading import as_guessed
 from genlab.ui.visitor import workspace
@@ -31,10 +31,10 @@ def reading_inputs(upload: Upload | None) -> None:
         if upload:
             _form_control()
         if upload and not upload.pasted:
-            encoding_select(ENCODING)
+            _file_encoding(upload)
     if upload:
         with st.container(), suppress(GenlabError):  # the page goes on to say why
-            guessed = as_guessed(upload, saved(ENCODING) or None).book
+            guessed = as_guessed(upload).book
             with row:
                 _column_select(guessed)
             _explain_form(guessed)
@@ -44,7 +44,7 @@ def reading_inputs(upload: Upload | None) -> None:
 
 
 def encoding_select(choice: Choice[str]) -> None:
-    meaning = "The files' encoding. Change it if accents or quotation marks look garbled."
+    meaning = "The file's encoding. Change it if accents or quotation marks look garbled."
     select("Read as", choice, {"": "Best guess"} | ENCODINGS, help=meaning, width=220)
 
 
@@ -54,7 +54,17 @@ def show_warnings(warnings: tuple[str, ...]) -> None:
             st.warning(literal(warning), icon=":material/warning:")
         if others := warnings[SHOWN_WARNINGS:]:
             with st.expander(f"{len(others):,} more"):
-                st.text("\n".join(others[:500]))
+                st.container(height=240, border=False).text("\n".join(others))
+
+
+def _file_encoding(upload: Upload) -> None:
+    """Each file has an encoding of its own. With several, the person first picks the file."""
+    files = {file_id(file): file for file in upload.files}
+    shown = next(iter(files))
+    if len(files) > 1:
+        names = {each: name for each, (name, _) in files.items()}
+        shown = select("File", Choice(f"{PER_BOOK}shown_file", str, ""), names, width=180)
+    encoding_select(encoding_choice(files[shown]))
 
 
 def _form_control() -> None:

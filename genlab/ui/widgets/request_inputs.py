@@ -4,10 +4,8 @@ import streamlit as st
 
 from genlab import limits
 from genlab.hosting.choices import Choice
-from genlab.model.sampling import Sampling
-from genlab.novel.request import Request, Stopping
+from genlab.novel.request import Request, make_request
 from genlab.novel.styles import LIST_STYLES, STYLES, Style, StyleName
-from genlab.novel.writer import banned
 from genlab.ui.binding import bind, bind_value, change, number, saved
 from genlab.ui.widgets.sampling_inputs import next_seed, seed_choice, seed_input, temperature_slider
 from genlab.vocab import Vocabulary
@@ -73,22 +71,17 @@ class RequestInputs:
             next_seed("generate")
 
     def request(self, prompt: str) -> Request:
-        vocabulary = self.vocabulary
-        return Request(
-            prompt=prompt,
-            prompt_ids=vocabulary.encode(prompt),
-            stopping=Stopping(
-                tokens=saved(LENGTH),
-                finish=saved(FINISH) or vocabulary.options.is_list,
-                at_marker=saved(AT_MARKER),
-            ),
-            sampling=Sampling(
-                temperature=saved(self.temperature),
-                top_k=saved(TOP_K),
-                top_p=saved(self.top_p),
-                seed=saved(seed_choice("generate")),
-                banned=banned(vocabulary, saved(ALLOW_UNK)),
-            ),
+        return make_request(
+            self.vocabulary,
+            prompt,
+            saved(LENGTH),
+            temperature=saved(self.temperature),
+            top_k=saved(TOP_K),
+            top_p=saved(self.top_p),
+            seed=saved(seed_choice("generate")),
+            allow_unk=saved(ALLOW_UNK),
+            finish=saved(FINISH),
+            stop_at_marker=saved(AT_MARKER) and bool(self.vocabulary.options.markers),
             repetition_penalty=saved(self.penalty),
         )
 

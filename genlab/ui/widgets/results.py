@@ -83,7 +83,7 @@ def offer_downloads(
 
     with st.popover("Save", icon=":material/download:", key="save_comparison", on_change="rerun"):
         runs = [model.runs[0] for model in models]
-        page = partial(web_page, runs, request.prompt)
+        page = partial(web_page, runs, request.for_model)
         download("Save as a web page that writes", f"{book} models", ".html", page)
         download("Report, with texts and scores", f"{book} comparison", ".html", report)
         download("Table as CSV", f"{book} comparison", ".csv", lambda: as_csv(table(models)))

@@ -18,8 +18,15 @@ def prompt_input(page: str, options: VocabOptions, **looks: Any) -> str:
         hint = "Type a line or two and press Ctrl+Enter. With none, the model begins by itself."
     if options.is_list:
         hint = "Type how the first item begins and press Enter, or leave it to the model."
-    choice = Choice(f"{page}.sampling.prompt", str, "")
-    return text_box("Prompt", choice, lines=is_verse, placeholder=hint, **looks)
+    return text_box("Prompt", _prompt_choice(page), lines=is_verse, placeholder=hint, **looks)
+
+
+def saved_prompt(page: str) -> str:
+    return saved(_prompt_choice(page))
+
+
+def _prompt_choice(page: str) -> Choice[str]:
+    return Choice(f"{page}.sampling.prompt", str, "")
 
 
 def temperature_input(page: str, usual: float) -> float:

@@ -13,12 +13,14 @@ from genlab.hosting.choices import Choice
 from genlab.novel.comparison import ComparedModel
 from genlab.novel.passages import indexes_of, passage
 from genlab.novel.report import Output
+from genlab.novel.request import Request, make_request
+from genlab.novel.writer import steps
 from genlab.runs.run import WEIGHTS, Run
 from genlab.ui.binding import bind_value, change, saved
 from genlab.ui.loading import model_of, split_of
 from genlab.ui.widgets.token_view import Text, View, show_tokens
 from genlab.ui.widgets.typesetting import typeset
-from genlab.vocab import UNK
+from genlab.vocab import UNK, Vocabulary
 
 Reveal = Literal["Texts", "Perplexity", "Bits per character"]  # each also shows the earlier ones
 TOKENS = {"word": 26, "subword": 36, "char": 120}  # about as much text from each
@@ -39,6 +41,17 @@ class SharedRequest:
     seed: int
     temperature: float
     allow_unk: bool
+
+    def for_model(self, vocabulary: Vocabulary) -> Request:
+        return make_request(
+            vocabulary,
+            self.prompt,
+            TOKENS[vocabulary.options.kind],
+            temperature=self.temperature,
+            seed=self.seed,
+            allow_unk=self.allow_unk,
+            finish=True,
+        )
 
     def __str__(self) -> str:
         prompt = f"The prompt is “{self.prompt}”" if self.prompt else "There is no prompt"
@@ -129,13 +142,6 @@ def _view(
 @st.cache_data(max_entries=200, show_spinner=False)
 def _write(weights: Stamp, request: SharedRequest) -> Output:
     writer = model_of(Run(weights[0].parent))
-    written = writer.generate(
-        request.prompt,
-        TOKENS[writer.vocabulary.options.kind],
-        temperature=request.temperature,
-        seed=request.seed,
-        allow_unk=request.allow_unk,
-        finish=True,
-    )
-    spans = writer.vocabulary.render(written.prompt_ids + written.ids)
-    return Output(spans, len(written.prompt_ids))
+    asked = request.for_model(writer.vocabulary)
+    ids = asked.prompt_ids + [step.id for step in steps(writer, asked, asked.stopping)]
+    return Output(writer.vocabulary.render(ids), len(asked.prompt_ids))

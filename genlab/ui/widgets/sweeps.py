@@ -14,9 +14,10 @@ from genlab.hosting.saved_runs import SavedRun
 from genlab.hosting.selection import chosen_model
 from genlab.hosting.sweeps import SavedSweep, sweep_id
 from genlab.novel.planning import describe
+from genlab.novel.preparing import PreparedBook
 from genlab.novel.sizes import default_sizes, notes_on_same_sizes, parse_sizes, vocabularies_for
 from genlab.novel.starting import start_of
-from genlab.novel.sweep import Sweep
+from genlab.novel.sweep import AUTO_SECONDS, affordable_epochs, plan_addition, plan_sweep
 from genlab.novel.verdict import setbacks
 from genlab.runs.records import BASE, SCRATCH, Progress
 from genlab.runs.sweeps import is_cut_short, terms_of
@@ -32,16 +33,15 @@ from genlab.ui.widgets.polling import follow, status
 from genlab.ui.widgets.token_view import show_tokens
 from genlab.ui.widgets.typesetting import typeset_view
 from genlab.vocab import VocabOptions
-from genlab.vocab.options import KIND_NAMES
+from genlab.vocab.options import KIND_NAMES, EntryKind
 from genlab.wording import count, literal
 
-AUTO_SECONDS = 11  # for each of five sizes, so that slow cores too end within two minutes
 COMPARISON = Choice("compare.comparison", str, "")
 REPEATS = Choice("sweep.repeats", int, 1)
 EPOCHS: Choice[float | None] = Choice(f"{PER_BOOK}sweep_epochs", float, None)
 SWEEP_START = replace(START, name="sweep.start")
 SWEEP_DEVICE = replace(DEVICE, name="sweep.device")
-ADDED_KIND = Choice("sweep.added_kind", str, "word")
+ADDED_KIND: Choice[EntryKind] = Choice("sweep.added_kind", EntryKind, "word")
 ADDED_SIZE: Choice[int | None] = Choice("sweep.added_size", int, None)
 
 
@@ -89,13 +89,13 @@ def _start_sweep(shown: BookId, options: VocabOptions, sizes: Choice[str]) -> No
     space, book, split = workspace(), current.book, current.split(options)
     by_size = vocabularies_for(split, options, parse_sizes(saved(sizes)))
     distinct = list(dict.fromkeys(by_size.values()))
-    sweep = Sweep(name=book.name, text=book.text, book=split, vocabularies=distinct)
+    books = [PreparedBook(book, split, vocabulary) for vocabulary in distinct]
     asked = TrainOptions(start=real_start(split, distinct[0], SWEEP_START)[0])
     runs = len(distinct) * saved(REPEATS)
     seconds = min(AUTO_SECONDS, max(longest_seconds() / runs - SET_UP_SECONDS, 0.5))
-    epochs = saved(EPOCHS) or sweep.affordable_epochs(asked, seconds)
+    epochs = saved(EPOCHS) or affordable_epochs(books, asked, seconds)
     budget = on_present_device(Budget(epochs=epochs, device=saved(SWEEP_DEVICE)))
-    plans = sweep.plans(sweep.terms(asked, budget, saved(REPEATS)))
+    plans = plan_sweep(books, asked, budget, saved(REPEATS))
     chosen_model(space, "novel")  # settle it now: no run of a sweep takes its place
     change(COMPARISON, sweep_id(space.start(plans)[0]))
     for note in notes_on_same_sizes(by_size):
@@ -112,26 +112,14 @@ def add_to_sweep(shown: SavedSweep) -> None:
 
 
 def _add(shown: SavedSweep) -> None:
-    """Another vocabulary, on the sweep's own terms, in a model of the same size."""
     space = workspace()
     first = space.own_run(shown.members[0].id).run
-    info, split = first.info(), split_of(first)
-    members = [each.run for each in space.runs() if sweep_id(each) == shown.id]
-    terms = terms_of(members[::-1])
-    if info.start not in (SCRATCH, BASE):  # pages never open a folder that an imported run names
+    members = [each.run for each in reversed(space.runs()) if sweep_id(each) == shown.id]
+    if shown.info.start not in (SCRATCH, BASE):  # an imported run could name any folder
         raise GenlabError("This sweep started from a run's folder, so a page cannot add to it.")
-    options = replace(vocabulary_of(first).options, kind=saved(ADDED_KIND))  # type: ignore[arg-type]
-    [vocabulary] = vocabularies_for(split, options, [saved(ADDED_SIZE)]).values()
-    if any(vocabulary_of(run).entries == vocabulary.entries for run in members):
-        raise GenlabError(f"That gives the {describe(vocabulary)} that this sweep has already.")
-    if info.head_start and options.kind != "word":
-        raise GenlabError("The head start knows only words, so this sweep can take only those.")
-    sizes = {name: getattr(info.config.model, name) for name in ("layers", "heads", "width")}
-    changes = terms.options.changes | ({} if info.head_start else sizes)
-    asked = replace(terms.options, start=info.start, changes=changes)
-    terms = replace(terms, options=asked, budget=on_present_device(terms.budget))
-    sweep = Sweep(name=info.source.name, text=first.text(), book=split, vocabularies=[vocabulary])
-    space.start(sweep.plans(terms, info.sweep))
+    budget = on_present_device(terms_of(members).budget)
+    kind, size = saved(ADDED_KIND), saved(ADDED_SIZE)
+    space.start(plan_addition(members, split_of(first), kind, size, budget))
 
 
 def offer_to_finish(shown: SavedSweep) -> None:
@@ -157,8 +145,10 @@ def _finish(shown: SavedSweep) -> None:
     if runs := [saved.run for saved in space.runs() if saved.id in run_ids]:
         # These raise if the device or the start is missing, before any run starts over.
         on_present_device(terms_of(runs).budget)
-        if not space.caps or shown.info.start == BASE:  # a host opens no folder that a run names
-            start_of(shown.info)
+        head_start = shown.info.head_start
+        if space.caps and head_start and head_start.location != BASE:
+            raise GenlabError("This sweep started from a run's folder, which a host cannot open.")
+        start_of(shown.info)
     space.finish_sweep(run_ids)
 
 

@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from genlab.hosting.book_choices import choose_options
+from genlab.corpus import Form
+from genlab.hosting.book_choices import FORM, PER_BOOK, choose_form, choose_options
 from genlab.hosting.choices import Choice
 from genlab.novel.textbooks import SECTIONS
 from genlab.runs.records import SCRATCH
@@ -17,6 +18,7 @@ from genlab.vocab import VocabOptions
 from genlab.wording import literal
 
 SECTION = Choice("textbook.section", str, "")
+FORM_BEFORE: Choice[Form | None] = Choice(f"{PER_BOOK}form_before_textbook", Form, None)
 
 
 def textbook_menu() -> None:
@@ -29,9 +31,16 @@ def textbook_menu() -> None:
 
 
 def _follow(name: str) -> None:
-    """Leaving a textbook brings the usual options back."""
+    """The textbooks read prose. Leaving one brings back the usual options and the text's form."""
     section, before = SECTIONS.get(name), SECTIONS.get(saved(SECTION))
-    choose_options(workspace().choices, section.options if section else VocabOptions())
+    choices = workspace().choices
+    choose_options(choices, section.options if section else VocabOptions())
+    if section:
+        if not before or saved(FORM) != "prose":
+            change(FORM_BEFORE, saved(FORM))
+        choose_form(choices, "prose")
+    elif form := saved(FORM_BEFORE):
+        choose_form(choices, form)
     if section and section.preset:
         change(PRESET, section.preset)
         change(START, SCRATCH)

@@ -1,0 +1,83 @@
+"""What the release of format 2 stored and computed. Later versions must agree with it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import genlab
+from tests.helpers import STORY, STORY_FILE
+
+FIXTURES = Path(__file__).parent / "fixtures" / "format-2"
+SEEDED = json.loads((FIXTURES / "seeded.json").read_bytes())
+PROMPT = '"Well," said Nell--"it\'s a ﬁne, well-known ferry 👍🏽 at 10:30."'
+
+
+@pytest.mark.parametrize("options", SEEDED)
+def test_the_same_seed_and_steps_give_the_same_model(options):
+    model = genlab.train(STORY_FILE, steps=6, device="cpu", progress=False, **json.loads(options))
+    expected, ids = SEEDED[options], model.vocabulary.encode(PROMPT)
+    assert (ids, model.vocabulary.decode(ids)) == (expected["ids"], expected["decoded"])
+    for key in ("perplexity", "bits_per_char", "baselines"):
+        assert model.scores[key] == pytest.approx(expected[key], rel=2e-3)
+
+
+def test_a_sweep_finishes_though_its_start_was_named_from_another_folder(command, tmp_path):
+    home = shutil.copytree(FIXTURES / "workspace", tmp_path / "elsewhere")
+    runs = command("resume", home / "sweep")["runs"]
+    assert [(run["vocab_size"], run["steps"], run["start"]) for run in runs] == [
+        (10, 3, "first"),
+        (20, 3, "first"),
+    ]
+
+
+def test_a_start_is_found_from_any_folder(command, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(run.folder.parent)
+    arguments = "--start", run.folder.name, "--steps", 2, "--out", tmp_path / "child"
+    first = command("train", STORY_FILE, *arguments)
+    monkeypatch.chdir(tmp_path / "child")
+    assert command("repeat", ".", "--out", "../twin")["perplexity"] == first["perplexity"]
+
+
+DOWNLOADS = {  # the file that each was made from, and the options that it needed
+    "book.genlab": ["book.txt", "--encoding", "cp850"],
+    "pairs.genlab": ["wide.tsv", "--columns", 5, 6],
+}
+
+
+@pytest.mark.parametrize("download", DOWNLOADS)
+def test_an_old_download_takes_its_file_with_the_options(command, refusal, tmp_path, download):
+    name, *options = DOWNLOADS[download]
+    file, run = FIXTURES / "downloads" / name, tmp_path / "run"
+    command("import", FIXTURES / "downloads" / download, "--out", run)
+    assert "give its encoding or its columns" in refusal("resume", run, file, "--steps", 1)
+    assert command("resume", run, file, *options, "--steps", 1)["sessions"] == 2
+
+
+@pytest.mark.parametrize("download", DOWNLOADS)
+def test_a_new_download_knows_how_its_file_was_read(command, tmp_path, monkeypatch, download):
+    name, *options = DOWNLOADS[download]
+    file = FIXTURES / "downloads" / name
+    monkeypatch.chdir(tmp_path)
+    train = ["train"] if name == "book.txt" else ["translate", "train"]
+    command(*train, file, *options, "--steps", 1, "--preset", "tiny", "--out", "run")
+    command("export", "run", "--out", "run.genlab")
+    command("import", "run.genlab", "--out", "copy")
+    assert command("resume", "copy", file, "--steps", 1)["sessions"] == 2
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html", "a.txt"])
+def test_pasted_markup_is_found_again_in_a_file(command, tmp_path, name):
+    text = f"<p>The *ferry*.</p>\n\n{STORY[:2_000]}</p>"
+    genlab.train(text=text, steps=1, out=tmp_path / "run", progress=False)
+    (tmp_path / "run" / "text.txt").unlink()
+    (tmp_path / name).write_text(text, "utf-8")
+    assert command("resume", tmp_path / "run", tmp_path / name, "--steps", 1)["sessions"] == 2
+
+
+def test_opening_an_old_run_writes_nothing(tmp_path):
+    folder = shutil.copytree(FIXTURES / "workspace" / "first", tmp_path / "run")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    genlab.load(folder).generate("The", 3)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
