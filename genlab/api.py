@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from genlab.novel.writer import Writer
 
 PathName = str | os.PathLike[str]
-Files = PathName | Sequence[PathName]
+PathNames = PathName | Sequence[PathName]
 
 
 class BookOptions(TypedDict, total=False):
@@ -55,7 +55,7 @@ class BookOptions(TypedDict, total=False):
 
 @checked
 def build_vocabulary(
-    files: Files | None = None, *, text: str | None = None, **options: Unpack[BookOptions]
+    files: PathNames | None = None, *, text: str | None = None, **options: Unpack[BookOptions]
 ) -> Vocabulary:
     """The vocabulary of a book: a path, a list of paths, or `text`.
 
@@ -68,7 +68,7 @@ def build_vocabulary(
 
 @checked
 def train(
-    files: Files | None = None,
+    files: PathNames | None = None,
     *,
     text: str | None = None,
     out: PathName | None = None,
@@ -140,7 +140,7 @@ def load(folder: PathName) -> "Model":
         return open_model(unpack(path.name, read_file(path), Path(scratch)))
 
 
-def _prepare(files: Files | None, text: str | None, given: BookOptions) -> PreparedBook:
+def _prepare(files: PathNames | None, text: str | None, given: BookOptions) -> PreparedBook:
     keywords: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     clean = not keywords.pop("no_clean", False)
     encoding, column = keywords.pop("encoding", None), keywords.pop("column", None)

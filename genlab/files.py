@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def patiently(action: Callable[[], T]) -> T:
+def retry(action: Callable[[], T]) -> T:
     for _ in range(50):
         with suppress(PermissionError):
             return action()
@@ -26,7 +26,7 @@ def patiently(action: Callable[[], T]) -> T:
 
 
 def read_file(path: Path) -> bytes:
-    return patiently(path.read_bytes)
+    return retry(path.read_bytes)
 
 
 def read_json(path: Path) -> Any:
@@ -67,12 +67,12 @@ def replacing(path: Path, data: bytes) -> Iterator[None]:
 
 def rename_file(path: Path, target: Path) -> None:
     """Move a file, in place of any at `target`, or a folder."""
-    patiently(lambda: path.replace(target))
+    retry(lambda: path.replace(target))
 
 
 def remove_file(path: Path) -> None:
     """It is no error if the file has gone already."""
-    patiently(lambda: path.unlink(missing_ok=True))
+    retry(lambda: path.unlink(missing_ok=True))
 
 
 def remove_leftovers(path: Path) -> None:

@@ -47,7 +47,7 @@ def distinct_names(names: Sequence[str]) -> list[str]:
     return distinct
 
 
-def literal(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """Markdown that shows `text` as it is."""
     text = re.sub(r"[\\`*_\[\]<>$~|#&]", r"\\\g<0>", " ".join(text.split()))
     # Emoji, links, lists and arrows ignore a backslash. An invisible word joiner breaks them.

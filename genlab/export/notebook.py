@@ -23,7 +23,7 @@ from genlab.runs.records import BASE, SCRATCH, RunInfo, Source
 from genlab.runs.run import Run
 from genlab.training.session import Session
 from genlab.vocab import VocabOptions
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 TEMPLATE = Path(__file__).with_name("notebook.txt")
 KEYWORDS = {"is_list": "list", "markers": "marker"}  # where the API's differ from the fields
@@ -45,7 +45,7 @@ def notebook(run: Run, book_file: str) -> str:
     if info.kind != "novel" or not checkpoint:
         raise GenlabError("A notebook repeats a run on a book, once that has been trained.")
     values = {
-        "name": literal(info.name),
+        "name": escape_markdown(info.name),
         "book_file": repr(book_file),
         "book_options": _as_dict(book_options(load_vocabulary(run).options) | _cleaning(run)),
         "training_options": _as_dict(training_options(info, checkpoint.sessions[0])),

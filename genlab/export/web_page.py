@@ -25,7 +25,7 @@ from genlab.novel.stopping import TOKENS_PER_WORD, most_tokens
 from genlab.runs.run import Run
 from genlab.vocab import UNK, Vocabulary, quotes, spacing, tokenising
 from genlab.vocab.scripts import UNSPACED
-from genlab.vocab.spelling import SubwordSpeller
+from genlab.vocab.spelling import SubwordTokenizer
 
 WEB = Path(__file__).with_name("web")
 SCRIPTS = "scripts tokenising quotes prose vocabulary gpt steering writer page"
@@ -91,16 +91,16 @@ def _model_data(model: BookModel, request: Request) -> dict[str, Any]:
 
 
 def _vocabulary_data(vocabulary: Vocabulary) -> dict[str, Any]:
-    entries, speller = vocabulary.entries, vocabulary.speller
+    entries, tokenizer = vocabulary.entries, vocabulary.tokenizer
     data: dict[str, Any] = {
         "entries": entries,
         "options": asdict(vocabulary.options),
         "splitting": _splitting_data(vocabulary),
         "prose": asdict(vocabulary.prose),
     }
-    if isinstance(speller, SubwordSpeller):
-        data["merges"] = speller.merges
-        data["pieces"] = [speller.bytes_of.get(entry, b"").decode("latin-1") for entry in entries]
+    if isinstance(tokenizer, SubwordTokenizer):
+        data["merges"] = tokenizer.merges
+        data["pieces"] = [tokenizer.bytes_of.get(entry, b"").decode("latin-1") for entry in entries]
     return data
 
 

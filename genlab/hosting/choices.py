@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from filelock import FileLock
 
-from genlab.files import Stamp, patiently, read_file, stamp, write_file
+from genlab.files import Stamp, read_file, retry, stamp, write_file
 from genlab.runs.migration import upgrade_choices
 
 T = TypeVar("T")
@@ -67,7 +67,7 @@ class Choices:
 
     def _current(self) -> dict[str, Any]:
         """A page asks for dozens of choices, and the file is read only if it has changed."""
-        now = patiently(lambda: stamp(self.path))
+        now = retry(lambda: stamp(self.path))
         if now != self._stamp:
             self._values, self._stamp = upgrade_choices(self._read(), self.path.parent), now
         return self._values

@@ -21,7 +21,7 @@ from genlab.runs.run import INFO, PROGRESS, Run
 from genlab.training.config import Budget
 
 FOLDER = ".line"
-Trainer = Callable[[Run, Budget], None]
+TrainRun = Callable[[Run, Budget], None]
 
 
 class JobQueue:
@@ -82,7 +82,7 @@ class JobQueue:
     def wake_worker(self) -> None:
         self.workers.wake(len(self.waiting()))
 
-    def serve(self, train: Trainer, slot: int = 0) -> None:
+    def serve(self, train: TrainRun, slot: int = 0) -> None:
         """Be a worker: train the runs in turn, and return when there are none."""
         with suppress(Timeout):  # another worker has this place
             while self.waiting():  # a run may join just as the lock is released
@@ -90,7 +90,7 @@ class JobQueue:
                     while self.waiting():
                         self._serve_next(train, slot)
 
-    def _serve_next(self, train: Trainer, slot: int) -> None:
+    def _serve_next(self, train: TrainRun, slot: int) -> None:
         """What goes wrong is noted in the run, and must not hold up the others."""
         with suppress(GenlabError, OSError), ExitStack() as held:
             with FileLock(self.folder / "taking.lock"):  # so that no two workers take one run

@@ -21,12 +21,12 @@ MOST = 4
 IDLE_SECONDS = 60  # after which a reader ends, and frees its memory
 DEADLINE_SECONDS = 90  # for one piece of work, not counting its wait for a reader
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 _starting = threading.Lock()  # or threads that arrive together would each make their own readers
 
 
-def in_reader(work: Callable[[], Result]) -> Result:
+def in_reader(work: Callable[[], T]) -> T:
     """Wait for the next free reader to do the `work`. What it raises is raised here."""
     with _starting:
         free = _free_readers()

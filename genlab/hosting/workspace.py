@@ -20,7 +20,7 @@ from genlab.hosting.caps import Caps, seconds_for
 from genlab.hosting.choices import Choice, Choices
 from genlab.hosting.queue import JobQueue
 from genlab.hosting.quota import make_room
-from genlab.hosting.readers import Result, in_reader
+from genlab.hosting.readers import T, in_reader
 from genlab.hosting.saved_runs import SavedRun, list_runs
 from genlab.hosting.trash import Trash
 from genlab.hosting.uploads import Slot, Upload
@@ -70,7 +70,7 @@ class Workspace:
 
     # Uploads
 
-    def read(self, work: Callable[[], Result]) -> Result:
+    def read(self, work: Callable[[], T]) -> T:
         """Do some reading of files. A host does it in another process, with a deadline."""
         return in_reader(work) if self.caps else work()
 

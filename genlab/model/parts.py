@@ -9,7 +9,7 @@ from genlab.model.gpt import GPT, Block
 Role = Literal["embeddings", "attention", "feed-forward", "output"]
 
 
-class Part(NamedTuple):
+class ModelPart(NamedTuple):
     name: str
     role: Role
     shapes: list[tuple[int, ...]]  # of its weights
@@ -18,7 +18,7 @@ class Part(NamedTuple):
     grows: bool  # with vocab_size
 
 
-def parts(model: GPT) -> list[Part]:
+def parts(model: GPT) -> list[ModelPart]:
     """A LayerNorm that has parameters is counted with the part that it serves."""
     block, layers = model.blocks[0], model.config.layers
     assert isinstance(block, Block)
@@ -48,8 +48,8 @@ def parts(model: GPT) -> list[Part]:
 
 def _part(
     name: str, role: Role, *modules: nn.Module | None, copies: int = 1, grows: bool = False
-) -> Part:
+) -> ModelPart:
     weights = [weight for module in modules if module for weight in module.parameters()]
     matrices = [weight for weight in weights if weight.dim() == 2]
     shapes = [tuple(weight.shape) for weight in matrices or weights]
-    return Part(name, role, shapes, copies, copies * sum(w.numel() for w in weights), grows)
+    return ModelPart(name, role, shapes, copies, copies * sum(w.numel() for w in weights), grows)

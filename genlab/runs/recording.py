@@ -17,14 +17,14 @@ from genlab.training.device_choice import choose_device
 from genlab.training.session import Session
 
 MakeDataset = Callable[[Record], Dataset]
-OnProgress = Callable[[Progress], None]
+Publish = Callable[[Progress], None]
 
 
 def train_run(
     run: Run,
     make_dataset: MakeDataset,
     budget: Budget,
-    on_progress: OnProgress = lambda progress: None,
+    on_progress: Publish = lambda progress: None,
 ) -> Session:
     """Train a new run, or continue one. The caller holds its lock.
 
@@ -60,7 +60,7 @@ def train_run(
         remove_file(run.stop_signal)
 
 
-def _train(run: Run, make_dataset: MakeDataset, budget: Budget, publish: OnProgress) -> Session:
+def _train(run: Run, make_dataset: MakeDataset, budget: Budget, publish: Publish) -> Session:
     record = run.record()
     record.text = run.text()
     dataset = make_dataset(record)

@@ -13,12 +13,12 @@ from safetensors import SafetensorError, safe_open
 
 from genlab.errors import GenlabError
 from genlab.files import (
-    patiently,
     read_file,
     read_json,
     remove_file,
     remove_leftovers,
     rename_file,
+    retry,
     write_file,
 )
 from genlab.runs.migration import NewerFormatError, read_checkpoint, upgrade_info
@@ -76,7 +76,7 @@ class Run:
     @contextmanager
     def open_weights(self, name: str = WEIGHTS) -> Iterator[tuple[Checkpoint, Any]]:
         """A weights file's checkpoint, and the open file, which gives NumPy arrays."""
-        with reading(name), patiently(lambda: _open_safetensors(self.folder / name)) as file:
+        with reading(name), retry(lambda: _open_safetensors(self.folder / name)) as file:
             checkpoint = read_checkpoint(file.metadata()["checkpoint"])
             if not checkpoint.sessions:
                 raise ValueError("weights come from at least one session")

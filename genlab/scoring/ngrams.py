@@ -17,7 +17,7 @@ def ngram_keys(ids: np.ndarray, ends: np.ndarray, n: int) -> np.ndarray:
     return keys
 
 
-class Table(NamedTuple):
+class HashTable(NamedTuple):
     """A dictionary from hashes to numbers that answers a whole array at once."""
 
     keys: np.ndarray  # ascending
@@ -29,11 +29,11 @@ class Table(NamedTuple):
         return np.where(self.keys[rows] == keys, self.values[rows], 0)
 
 
-class Level(NamedTuple):
+class NgramLevel(NamedTuple):
     """What the model knows of the n-grams of one length."""
 
-    discounted: Table  # for each n-gram: (its count - its discount) / its context's count
-    backoff: Table  # for each context: its n-grams' discounts / its count
+    discounted: HashTable  # for each n-gram: (its count - its discount) / its context's count
+    backoff: HashTable  # for each context: its n-grams' discounts / its count
 
 
 class KneserNey:
@@ -47,15 +47,15 @@ class KneserNey:
     def __init__(self, ids: np.ndarray, ends: np.ndarray, size: int, order: int) -> None:
         """Learn from the n-grams that end at `ends`. Indexes run up to `size`."""
         self.size = size
-        self.levels: list[Level] = []  # from unigrams up
+        self.levels: list[NgramLevel] = []  # from unigrams up
         for n in range(order, 0, -1):
             ngrams, counts, ends = _count(ngram_keys(ids, ends, n), ends)
             discounts = _discounts(counts)[counts.clip(max=3)]
             contexts, context_of = np.unique(ngram_keys(ids, ends - 1, n - 1), return_inverse=True)
             totals = np.bincount(context_of, counts)
-            discounted = Table(ngrams, (counts - discounts) / totals[context_of])
-            backoff = Table(contexts, np.bincount(context_of, discounts) / totals)
-            self.levels.insert(0, Level(discounted, backoff))
+            discounted = HashTable(ngrams, (counts - discounts) / totals[context_of])
+            backoff = HashTable(contexts, np.bincount(context_of, discounts) / totals)
+            self.levels.insert(0, NgramLevel(discounted, backoff))
 
     def losses(self, ids: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Minus the log of the probability of each token at `ends`, given those before it."""

@@ -10,14 +10,18 @@ from genlab.training.config import PRESETS, Budget, TrainConfig, TrainOptions
 from genlab.wording import count
 
 
-class Size(NamedTuple):
+class ModelSize(NamedTuple):
     layers: int
     width: int
     fewest_tokens: int  # of training text
     cost: float  # the time that a token takes, as a multiple of the smallest size's
 
 
-SIZES = [Size(2, 128, 0, 1.0), Size(3, 192, 250_000, 2.4), Size(4, 256, 1_500_000, 5.0)]
+SIZES = [
+    ModelSize(2, 128, 0, 1.0),
+    ModelSize(3, 192, 250_000, 2.4),
+    ModelSize(4, 256, 1_500_000, 5.0),
+]
 # Tokens a second for the smallest size. Fixed, not measured, so that every machine plans alike.
 SPEEDS = {"cpu": 35_000, "mps": 60_000, "cuda": 500_000}
 FEWEST_EPOCHS = 6  # a larger size is chosen only if the time allows this many
@@ -103,7 +107,7 @@ def check_context(config: TrainConfig, tokens: int) -> None:
         )
 
 
-def _affordable_size(budget: Budget, tokens: int) -> Size:
+def _affordable_size(budget: Budget, tokens: int) -> ModelSize:
     if not budget.is_timed:
         return SIZES[0]
     for size in reversed(SIZES):

@@ -76,7 +76,7 @@ class Lexicon:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class RowSource:
     """The other model's rows from which an entry's row is made."""
 
     rows: Tensor
@@ -109,21 +109,21 @@ def transfer(
     return model.eval()
 
 
-def _source(entry: str, theirs: Lexicon, ours: Lexicon, cut_words: Mapping[str, int]) -> Source:
+def _source(entry: str, theirs: Lexicon, ours: Lexicon, cut_words: Mapping[str, int]) -> RowSource:
     if entry == UNK and UNK in theirs.index:
         return _unk_source(theirs, cut_words)
     found = theirs.find(entry)
     if found is not None:
-        return Source(torch.tensor([found]), torch.ones(1), is_known=True)
+        return RowSource(torch.tensor([found]), torch.ones(1), is_known=True)
     return _mean_of(theirs.similar_to(entry, is_name=entry.lower() in ours.names))
 
 
 @lru_cache(maxsize=1_024)  # a long novel has thousands of new names, and they share one source
-def _mean_of(rows: tuple[int, ...]) -> Source:
-    return Source(torch.tensor(rows), torch.full((len(rows),), 1 / len(rows)), is_known=False)
+def _mean_of(rows: tuple[int, ...]) -> RowSource:
+    return RowSource(torch.tensor(rows), torch.full((len(rows),), 1 / len(rows)), is_known=False)
 
 
-def _unk_source(theirs: Lexicon, cut_words: Mapping[str, int]) -> Source:
+def _unk_source(theirs: Lexicon, cut_words: Mapping[str, int]) -> RowSource:
     """The mean of the words that it stands for. Those that neither model has are their UNK."""
     counts = {theirs.index[UNK]: 1}
     for word, count in cut_words.items():
@@ -131,10 +131,10 @@ def _unk_source(theirs: Lexicon, cut_words: Mapping[str, int]) -> Source:
         row = theirs.index[UNK] if found is None else found
         counts[row] = counts.get(row, 0) + count
     weights = torch.tensor(list(counts.values()), dtype=torch.float32)
-    return Source(torch.tensor(list(counts)), weights / weights.sum(), is_known=False)
+    return RowSource(torch.tensor(list(counts)), weights / weights.sum(), is_known=False)
 
 
-def _mix(table: Tensor, sources: Sequence[Source]) -> Tensor:
+def _mix(table: Tensor, sources: Sequence[RowSource]) -> Tensor:
     mixed = {source: source.weights @ table[source.rows] for source in set(sources)}
     return torch.stack([mixed[source] for source in sources])
 

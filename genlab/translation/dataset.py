@@ -14,7 +14,8 @@ from genlab.scoring.perplexity import IGNORE, Batch, OnProgress, perplexity
 from genlab.training.config import TrainConfig
 from genlab.training.dataset import Dataset, Scores
 from genlab.training.device import on_cpu
-from genlab.translation.languages import PAD, Languages, Pair, encode_sentences, hold_out
+from genlab.translation.languages import PAD, Languages, encode_sentences, hold_out
+from genlab.translation.pairs import Pair
 from genlab.translation.translator import read_languages, translate_all
 
 # Translating a pair takes time that grows with the square of its length. Scoring stops at this sum
@@ -23,7 +24,7 @@ SCORING_COST = 1_500_000
 EVEN_LENGTHS = np.ceil(8 * 1.25 ** np.arange(24)).astype(int)  # 8, 10, 13, 16, 20 … 1,356
 
 
-class Example(NamedTuple):
+class EncodedPair(NamedTuple):
     source: list[int]  # each from BOS to EOS
     target: list[int]
     pair: Pair
@@ -111,18 +112,18 @@ class PairDataset(Dataset):
         return f"{example.pair[0]}  →  {translation}"
 
     def _translate(
-        self, model: GPT, examples: Sequence[Example], on_progress: OnProgress | None = None
+        self, model: GPT, examples: Sequence[EncodedPair], on_progress: OnProgress | None = None
     ) -> list[str]:
         sources = [example.source for example in examples]
         found = translate_all(model, self.languages, sources, on_progress)
         return [self.languages.target.decode(ids) for ids in found]
 
-    def _encode(self, pairs: Sequence[Pair]) -> list[Example]:
+    def _encode(self, pairs: Sequence[Pair]) -> list[EncodedPair]:
         """The pairs that fit the model's context."""
         sources = encode_sentences(self.languages.source, [source for source, _ in pairs])
         targets = encode_sentences(self.languages.target, [target for _, target in pairs])
         context = self.config.model.context
-        examples = map(Example, sources, targets, pairs)
+        examples = map(EncodedPair, sources, targets, pairs)
         fitting = [example for example in examples if example.length <= context]
         if not fitting:
             raise GenlabError(
@@ -132,7 +133,7 @@ class PairDataset(Dataset):
         return fitting
 
 
-def padded(languages: Languages, examples: Sequence[Example]) -> Batch:
+def padded(languages: Languages, examples: Sequence[EncodedPair]) -> Batch:
     """The model's inputs and targets. Only the translation is scored: not the source, nor PAD.
 
     inputs    BOS  i  see  EOS  BOS  je    vois  PAD

@@ -7,6 +7,7 @@ from typing import Any
 
 from genlab.errors import GenlabError
 from genlab.runs.migration import upgrade_vocabulary
+from genlab.translation.pairs import Pair
 from genlab.vocab import (
     UNK,
     VocabOptions,
@@ -23,8 +24,6 @@ ENTRIES = 4_000  # at most, in each language
 HELD_OUT = 1_000  # source sentences at most, and never more than a tenth of them
 FEWEST_SENTENCES = 20
 CONTEXT = 256  # pieces in a sentence and its translation together, unless another is asked for
-
-Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def _learn(sentences: Sequence[str]) -> Vocabulary:
     words = replace(text, stream=text.stream[text.stream != text.words.index(BREAK)])
     pieces = build_vocabulary(words, options)
     counts = [0, 0, len(sentences), len(sentences), *pieces.counts]
-    return Vocabulary([*MARKERS, *pieces.entries], counts, options, pieces.speller, text.prose)
+    return Vocabulary([*MARKERS, *pieces.entries], counts, options, pieces.tokenizer, text.prose)
 
 
 def encode_sentences(vocabulary: Vocabulary, sentences: Sequence[str]) -> list[list[int]]:

@@ -8,8 +8,8 @@ from genlab.runs.creating import RunPlan
 from genlab.runs.records import RunInfo, Source, digest
 from genlab.training.config import Budget, TrainOptions
 from genlab.training.sizing import plan_training
-from genlab.translation.languages import CONTEXT, Languages, Pair
-from genlab.translation.pairs import Pairs
+from genlab.translation.languages import CONTEXT, Languages
+from genlab.translation.pairs import Pair, Pairs
 
 MOST_LEARNING_RATE = 0.02
 FEWEST_CONTEXT = 8  # two sentences of one piece take six, with their BOS and EOS

@@ -14,7 +14,7 @@ from genlab.runs.records import digest
 from genlab.ui import navigation
 from genlab.ui.browser_tab import Press, this_tab
 from genlab.ui.widgets.messages import show_error
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 # A double click is one press, even if another button has moved under the pointer meanwhile.
 IGNORE_SECOND_CLICKS = """
@@ -93,9 +93,9 @@ def show_toasts() -> None:
     """The news, and the errors that found no place on the page."""
     tab = this_tab()
     for message in tab.errors.values():
-        st.toast(literal(message), icon=":material/error:", duration="infinite")
+        st.toast(escape_markdown(message), icon=":material/error:", duration="infinite")
     for message in dict.fromkeys(tab.news):
-        st.toast(literal(message), icon=":material/check:")
+        st.toast(escape_markdown(message), icon=":material/check:")
     tab.errors.clear()
     tab.news.clear()
 

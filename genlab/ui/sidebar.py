@@ -11,7 +11,7 @@ from genlab.novel.planning import describe
 from genlab.runs.records import Kind
 from genlab.ui.loading import current_book
 from genlab.ui.visitor import workspace
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 OTHER_KINDS: dict[str, Kind] = {"Translate": "translation", "Music": "music"}
 
@@ -24,5 +24,5 @@ def show_in_use(page: str) -> None:
         facts["Vocabulary"] = describe(current.vocabulary(vocab_options(space.choices)))
     if model := model_in_use(space, OTHER_KINDS.get(page, "novel")):
         facts["Model"] = model.name
-    lines = [f":gray[{title}]  \n**{literal(fact)}**" for title, fact in facts.items()]
+    lines = [f":gray[{title}]  \n**{escape_markdown(fact)}**" for title, fact in facts.items()]
     st.markdown("\n\n".join(lines))

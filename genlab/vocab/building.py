@@ -8,7 +8,13 @@ import msgspec
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.prose import Prose
 from genlab.vocab.scripts import UNK
-from genlab.vocab.spelling import Merges, SubwordSpeller, learn_merges, make_speller, whole_words
+from genlab.vocab.spelling import (
+    Merges,
+    SubwordTokenizer,
+    learn_merges,
+    make_tokenizer,
+    whole_words,
+)
 from genlab.vocab.splitting import SplitText
 from genlab.vocab.vocabulary import Vocabulary
 
@@ -18,16 +24,16 @@ MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many wo
 
 def build_vocabulary(book: SplitText, options: VocabOptions) -> Vocabulary:
     merges = _learn_subwords(book, options) if options.kind == "subword" else []
-    speller = make_speller(options, merges)
+    tokenizer = make_tokenizer(options, merges)
     counted, stop = _counted(book, options)
-    counts = speller.count(counted, 0, stop)
+    counts = tokenizer.count(counted, 0, stop)
 
     has_unk = options.kind != "subword" and not options.no_unk
     last_entries = [*options.markers, UNK] if has_unk else [*options.markers]
     # Sorting is stable, so tokens with equal counts stay in order of first appearance.
     entries = [token for token, _ in counts.most_common() if token not in last_entries]
-    if isinstance(speller, SubwordSpeller):  # every piece stays, since new words may need it
-        unused = [piece for piece in speller.bytes_of if piece not in counts]
+    if isinstance(tokenizer, SubwordTokenizer):  # every piece stays, since new words may need it
+        unused = [piece for piece in tokenizer.bytes_of if piece not in counts]
         entries += [piece for piece in unused if piece not in last_entries]
     else:
         entries = [token for token in entries if counts[token] >= options.min_count]
@@ -39,7 +45,7 @@ def build_vocabulary(book: SplitText, options: VocabOptions) -> Vocabulary:
 
     if has_unk:
         counts[UNK] = counts.total() - sum(counts[token] for token in entries)
-    return Vocabulary(entries, [counts[token] for token in entries], options, speller, book)
+    return Vocabulary(entries, [counts[token] for token in entries], options, tokenizer, book)
 
 
 def _counted(book: SplitText, options: VocabOptions) -> tuple[SplitText, int]:
@@ -76,5 +82,5 @@ class _Saved:
 
 def vocabulary_from_json(value: Any) -> Vocabulary:
     saved = msgspec.convert(value, _Saved)
-    speller = make_speller(saved.options, saved.merges)
-    return Vocabulary(saved.entries, saved.counts, saved.options, speller, saved.prose)
+    tokenizer = make_tokenizer(saved.options, saved.merges)
+    return Vocabulary(saved.entries, saved.counts, saved.options, tokenizer, saved.prose)

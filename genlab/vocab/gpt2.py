@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 
 import platformdirs
-from tokenizers import Tokenizer
+import tokenizers
 
 from genlab.errors import GenlabError
 from genlab.fetching import FetchError, fetch
@@ -17,13 +17,13 @@ KEPT = platformdirs.user_cache_path("genlab", appauthor=False) / "gpt2-tokenizer
 
 
 @cache
-def gpt2_tokenizer() -> Tokenizer:
+def gpt2_tokenizer() -> tokenizers.Tokenizer:
     """It is downloaded once. The hub's own client would go on trying for minutes when offline."""
     with suppress(OSError, ValueError):
-        return Tokenizer.from_buffer(KEPT.read_bytes())
+        return tokenizers.Tokenizer.from_buffer(KEPT.read_bytes())
     try:
         data = fetch(f"{os.environ.get('HF_ENDPOINT') or HUB}/{FILE}")
-        tokenizer = Tokenizer.from_buffer(data)
+        tokenizer = tokenizers.Tokenizer.from_buffer(data)
     except ValueError as error:
         cause = error if isinstance(error, FetchError) else "what came was not a tokenizer"
         raise GenlabError(

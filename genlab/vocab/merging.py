@@ -1,4 +1,4 @@
-"""Byte-pair encoding, one merge at a time. `SubwordSpeller` does the same at speed."""
+"""Byte-pair encoding, one merge at a time. `SubwordTokenizer` does the same at speed."""
 
 from collections import Counter
 from itertools import pairwise

@@ -9,7 +9,7 @@ from genlab.vocab.scripts import UNK
 
 EntryKind = Literal["word", "subword", "char"]
 KIND_NAMES: dict[EntryKind, str] = {"word": "words", "subword": "subwords", "char": "characters"}
-Step = Literal["ligatures", "broken_words", "phrase_spaces", "emoji", "dotted_i"]
+SplittingStep = Literal["ligatures", "broken_words", "phrase_spaces", "emoji", "dotted_i"]
 BYTES = 256  # every subword vocabulary starts from these, so that it can spell anything
 
 
@@ -29,7 +29,7 @@ class VocabOptions:
     is_list: bool = False  # one item to a line
     markers: tuple[str, ...] = ()  # strings that are kept whole
     # The refinements of splitting. A run stores its own, so a new one cannot change its indexes.
-    steps: tuple[Step, ...] = get_args(Step)
+    steps: tuple[SplittingStep, ...] = get_args(SplittingStep)
 
     def __post_init__(self) -> None:
         if self.is_list and not self.keep_lines:

@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+import tokenizers
+from tokenizers import models, pre_tokenizers, trainers
 
 from genlab.vocab.options import BYTES, VocabOptions
 from genlab.vocab.scripts import BREAK, UNK
@@ -20,7 +21,7 @@ Merges = list[tuple[str, str]]
 ALPHABET = [chr(byte) for byte in range(BYTES)]  # BPE sees each byte as one Latin-1 letter
 
 
-class Speller:
+class WordTokenizer:
     """Each word is one token."""
 
     def __init__(self, options: VocabOptions) -> None:
@@ -49,7 +50,7 @@ class Speller:
         return counts
 
 
-class CharSpeller(Speller):
+class CharTokenizer(WordTokenizer):
     def spell(self, word: str, opens_line: bool = False) -> list[str]:
         if word in self.whole:
             return [word]
@@ -60,7 +61,7 @@ class CharSpeller(Speller):
         return _into_words(tokens, self.whole)
 
 
-class SubwordSpeller(Speller):
+class SubwordTokenizer(WordTokenizer):
     """Byte-pair encoding. Every byte has an entry, so any text encodes and there is no UNK."""
 
     def __init__(self, options: VocabOptions, merges: Merges) -> None:
@@ -84,10 +85,10 @@ class SubwordSpeller(Speller):
         return _into_words(pieces, self.whole)
 
 
-def make_speller(options: VocabOptions, merges: Merges) -> Speller:
+def make_tokenizer(options: VocabOptions, merges: Merges) -> WordTokenizer:
     if options.kind == "subword":
-        return SubwordSpeller(options, merges)
-    return CharSpeller(options) if options.kind == "char" else Speller(options)
+        return SubwordTokenizer(options, merges)
+    return CharTokenizer(options) if options.kind == "char" else WordTokenizer(options)
 
 
 def whole_words(options: VocabOptions) -> set[str]:
@@ -102,7 +103,7 @@ def spelling_keys(book: SplitText, start: int, stop: int) -> np.ndarray:
 
 def learn_merges(words: Sequence[str], size: int, min_count: int) -> Merges:
     """Join the commonest pair of neighbouring pieces, again and again, up to `size` entries."""
-    tokenizer = Tokenizer(models.BPE())
+    tokenizer = tokenizers.Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.Split(" ", "merged_with_next")
     trainer = trainers.BpeTrainer(
         vocab_size=size, min_frequency=min_count, initial_alphabet=ALPHABET, show_progress=False

@@ -16,7 +16,7 @@ from genlab.vocab.options import VocabOptions
 from genlab.vocab.prose import Prose
 from genlab.vocab.scripts import BREAK, UNK
 from genlab.vocab.sentences import Sentences
-from genlab.vocab.spelling import Speller, SubwordSpeller, spelling_keys
+from genlab.vocab.spelling import SubwordTokenizer, WordTokenizer, spelling_keys
 from genlab.vocab.splitting import SplitText, as_word, split_typed
 
 
@@ -53,7 +53,7 @@ def check_indexes(ids: Iterable[int], size: int) -> list[int]:
 
 
 class Vocabulary:
-    """A numbered list of words, subwords or characters. Its `speller` says which.
+    """A numbered list of words, subwords or characters. Its `tokenizer` says which.
 
     Built from 'The cat saw the dog.', the entries are ['the', 'cat', 'saw', 'dog', '.', '<UNK>'].
     `encode('The bird saw.')` is [0, 5, 2, 4], and `decode` of that is 'The <UNK> saw.'
@@ -64,13 +64,13 @@ class Vocabulary:
         entries: list[str],
         counts: list[int],
         options: VocabOptions,
-        speller: Speller,
+        tokenizer: WordTokenizer,
         prose: Prose | SplitText,
     ) -> None:
         self.entries = entries
         self.counts = counts  # of each entry, in the part of the text that was counted
         self.options = options
-        self.speller = speller
+        self.tokenizer = tokenizer
         self.token_to_index = {token: index for index, token in enumerate(entries)}
         self.unk = self.token_to_index.get(UNK)
         self._prose = prose
@@ -123,12 +123,12 @@ class Vocabulary:
         tokens: list[str] = []
         for word in words:
             opens_line = self.options.keep_lines and tokens[-1:] in ([], [BREAK])
-            tokens += self.speller.spell(word, opens_line)
+            tokens += self.tokenizer.spell(word, opens_line)
         return tokens
 
     def encode_book(self, book: SplitText) -> tuple[np.ndarray, int]:
         """The indexes of a whole book, and where among them its held-out part begins."""
-        spellings = self.speller.spell_book(book, 0, len(book))
+        spellings = self.tokenizer.spell_book(book, 0, len(book))
         ids_of = {key: [self.index(token) for token in tokens] for key, tokens in spellings}
 
         def encode_part(start: int, stop: int) -> np.ndarray:
@@ -140,7 +140,7 @@ class Vocabulary:
 
     def count_tokens(self, book: SplitText, start: int, stop: int) -> Counter[str]:
         """How often each token occurs in a part of the book, whether or not it has an entry."""
-        return self.speller.count(book, start, stop)
+        return self.tokenizer.count(book, start, stop)
 
     # Indexes -> text
 
@@ -159,7 +159,7 @@ class Vocabulary:
 
     def group(self, ids: Sequence[int]) -> Iterator[list[str]]:
         """For each word that `ids` spell, the letters that each of its tokens gives."""
-        return self.speller.group(self.entries[index] for index in ids)
+        return self.tokenizer.group(self.entries[index] for index in ids)
 
     def words(self, ids: Sequence[int]) -> list[str]:
         return ["".join(group) for group in self.group(ids)]
@@ -167,8 +167,8 @@ class Vocabulary:
     def to_json(self) -> dict[str, Any]:
         saved: dict[str, Any] = {"entries": self.entries, "counts": self.counts}
         saved |= msgspec.to_builtins({"options": self.options, "prose": self.prose})
-        if isinstance(self.speller, SubwordSpeller):
-            saved["merges"] = self.speller.merges
+        if isinstance(self.tokenizer, SubwordTokenizer):
+            saved["merges"] = self.tokenizer.merges
         return saved
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import genlab
-from genlab.export.hugging_face.tokenizer import make_tokenizer
+from genlab.export.hugging_face.tokenizer import export_tokenizer
 from genlab.folders import DEMOS
 from genlab.vocab import build_vocabulary, split_text
 from genlab.vocab.broken_words import BROKEN
@@ -49,7 +49,7 @@ for folder in folders:
 
 
 def check_indexes(vocabulary, texts):
-    tokenizer = make_tokenizer(vocabulary)
+    tokenizer = export_tokenizer(vocabulary)
     for text in texts:
         assert tokenizer.encode(text).ids == vocabulary.encode(text), text
 
@@ -72,7 +72,7 @@ def test_real_passages_give_the_same_indexes(corpora, book):
 @pytest.mark.parametrize("kind", ["word", "subword", "char"])
 def test_decoding_mends_the_commonest_spaces(kind):
     text = "“it’s late,” she said (to nobody)."
-    tokenizer = make_tokenizer(vocabulary_of(text * 3, kind=kind))
+    tokenizer = export_tokenizer(vocabulary_of(text * 3, kind=kind))
     assert tokenizer.decode(tokenizer.encode(text).ids) == f" {text}"
 
 
@@ -108,7 +108,7 @@ def test_transformers_opens_the_folder_without_genlab(command, tmp_path):
         if name != "textbook":  # GPT-2 counts padding among its positions
             assert np.abs(padded - model.next_token_probabilities(ids[:6])).max() < 0.0001
         prompt = model.vocabulary.encode("It was")
-        whole = make_tokenizer(model.vocabulary).decode(prompt + greedily(model, prompt, 3))
+        whole = export_tokenizer(model.vocabulary).decode(prompt + greedily(model, prompt, 3))
         assert found["written"].lower() == whole.lstrip(" ").lower()
         assert name != "demo" or re.match(r"It was \w+", found["written"])
         assert found["greedy"] == greedily(model, ids[:3], len(found["greedy"]))

@@ -10,7 +10,7 @@ def test_merge_by_merge_ends_where_the_speller_does_and_counts_never_rise():
     vocabulary = vocabulary_of(STORY, kind="subword", size=500)
     book = split_text(STORY, vocabulary.options)
     history = MergeHistory(
-        vocabulary.speller.merges, Counter(subword_sample(book, vocabulary.options))
+        vocabulary.tokenizer.merges, Counter(subword_sample(book, vocabulary.options))
     )
     last = len(history.merges)
     for word in [*book.words[:300], "naïve", "aaaa", "猫"]:

@@ -11,13 +11,13 @@ from jinja2 import Template
 
 from genlab.export.books import BookModel
 from genlab.export.hugging_face.gpt2 import gpt2_config, gpt2_weights, is_gpt2
-from genlab.export.hugging_face.tokenizer import make_tokenizer
+from genlab.export.hugging_face.tokenizer import export_tokenizer
 from genlab.folders import PACKAGE
 from genlab.model.config import ModelConfig
 from genlab.novel.styles import settings_of
 from genlab.runs.run import Run
 from genlab.vocab import Vocabulary
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 HERE = Path(__file__).parent
 MODULES = "model/gpt model/pointer model/cache model/config errors limits wording"
@@ -38,7 +38,7 @@ def transformers_files(run: Run) -> dict[str, bytes]:
         files = _model_code()
     settings |= NO_SPECIAL_TOKENS | {"vocab_size": config.vocab_size, "tie_word_embeddings": False}
     weights = {name: weight.contiguous() for name, weight in weights.items()}
-    tokenizer = make_tokenizer(model.vocabulary)
+    tokenizer = export_tokenizer(model.vocabulary)
     tokenizer_settings = {
         "tokenizer_class": "PreTrainedTokenizerFast",
         "model_input_names": ["input_ids", "attention_mask"],
@@ -109,9 +109,9 @@ def _model_card(model: BookModel) -> str:
     template = Template((HERE / "card.md").read_text("utf-8"), keep_trailing_newline=True)
     info = model.record.info
     return template.render(
-        name=literal(info.name),
-        book=literal(info.source.name),
-        credit=literal(info.source.credit),
+        name=escape_markdown(info.name),
+        book=escape_markdown(info.source.name),
+        credit=escape_markdown(info.source.credit),
         facts=model.facts(),
         config=info.config.model,
         options=model.vocabulary.options,

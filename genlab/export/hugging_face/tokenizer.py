@@ -15,7 +15,7 @@ from genlab.vocab.casing import Casing
 from genlab.vocab.prose import QUOTE_FAMILIES, Prose
 from genlab.vocab.quotes import CLOSING, OPENING
 from genlab.vocab.scripts import GAP, UNSPACED
-from genlab.vocab.spelling import SubwordSpeller
+from genlab.vocab.spelling import SubwordTokenizer
 from genlab.vocab.tokenising import (
     joins_broken_words,
     ligatures,
@@ -40,10 +40,10 @@ STRAY_SPACES = (
 )
 
 
-def make_tokenizer(vocabulary: Vocabulary) -> Tokenizer:
+def export_tokenizer(vocabulary: Vocabulary) -> Tokenizer:
     options = vocabulary.options
-    if isinstance(vocabulary.speller, SubwordSpeller):
-        tokenizer = Tokenizer(_byte_pairs(vocabulary, vocabulary.speller))
+    if isinstance(vocabulary.tokenizer, SubwordTokenizer):
+        tokenizer = Tokenizer(_byte_pairs(vocabulary, vocabulary.tokenizer))
     else:
         tokenizer = Tokenizer(models.WordLevel(vocabulary.token_to_index, unk_token=UNK))
     tokenizer.normalizer = normalizers.Sequence(list(_normalising(options, vocabulary.prose)))
@@ -138,15 +138,17 @@ def _whole(options: VocabOptions) -> list[str]:
     return sorted(whole, key=len, reverse=True)
 
 
-def _byte_pairs(vocabulary: Vocabulary, speller: SubwordSpeller) -> models.BPE:
+def _byte_pairs(vocabulary: Vocabulary, tokenizer: SubwordTokenizer) -> models.BPE:
     """A marker is found whole, with the space that every word is given."""
     indexes = {
-        _shown(f" {entry}".encode() if entry in speller.whole else speller.bytes_of[entry]): index
+        _shown(
+            f" {entry}".encode() if entry in tokenizer.whole else tokenizer.bytes_of[entry]
+        ): index
         for index, entry in enumerate(vocabulary.entries)
     }
     merges = [
         (_shown(left.encode("latin-1")), _shown(right.encode("latin-1")))
-        for left, right in speller.merges
+        for left, right in tokenizer.merges
     ]
     return models.BPE(indexes, merges, ignore_merges=True)
 

@@ -12,7 +12,7 @@ from genlab.ui.inside.sentence import Sentence
 from genlab.ui.widgets import charts
 from genlab.ui.widgets.sampling_inputs import another_seed_button, seed_choice
 from genlab.ui.widgets.token_view import entries_of
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 TEMPERATURE = Choice("inside.temperature", float, 1.0)
 TOP_K = Choice("inside.top_k", int, 5)
@@ -39,8 +39,8 @@ def show(sentence: Sentence) -> None:
     text = vocabulary.decode([*sentence.ids[: position + 1], drawn.index])
     [entry] = entries_of(vocabulary, [drawn.index])
     st.markdown(
-        f"It drew index **{drawn.index}**, which is the entry **“{literal(entry)}”**. "
-        f"The text is now: {literal(text)}"
+        f"It drew index **{drawn.index}**, which is the entry **“{escape_markdown(entry)}”**. "
+        f"The text is now: {escape_markdown(text)}"
     )
     left, right = st.columns([1, 3])
     with left:

@@ -14,7 +14,7 @@ from genlab.runs.run import WEIGHTS
 from genlab.ui.binding import change, saved, text_box
 from genlab.ui.loading import model_of
 from genlab.ui.widgets.token_view import View, encoded, entries_of, show_tokens, unknowns
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 SENTENCE = Choice("inside.sentence", str, "")
 # A position, with the indexes of the sentence in which it was picked.
@@ -38,7 +38,7 @@ class Sentence:
 
     def quoted(self, position: int) -> str:
         """A token, for a sentence in Markdown."""
-        return f"**“{literal(self.tokens[position])}”**"
+        return f"**“{escape_markdown(self.tokens[position])}”**"
 
 
 def ask_for_sentence(model: SavedRun) -> Sentence:

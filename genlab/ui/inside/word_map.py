@@ -15,7 +15,7 @@ from genlab.ui.inside.sentence import Sentence
 from genlab.ui.widgets import charts
 from genlab.ui.widgets.token_view import entries_of
 from genlab.vocab import Vocabulary
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 MAPPED = 200
 MAP_GRID = 13, 26  # columns and rows; a cell has room for one word
@@ -56,7 +56,7 @@ def _show_neighbours(sentence: Sentence, trained: Sequence[int]) -> list[int]:
     index = (vocabulary.encode(typed) or [sentence.ids[selected]])[-1]
     [entry] = entries_of(vocabulary, [index])
     if typed and entry != typed.strip().lower():
-        st.caption(f"Showing the entry {literal(entry)}.")
+        st.caption(f"Showing the entry {escape_markdown(entry)}.")
     if index not in trained:
         st.info("Training showed this entry too seldom for its neighbours to mean anything.")
         return []

@@ -34,7 +34,7 @@ from genlab.ui.widgets.sweeps import (
     offer_to_finish,
     watch_sweep,
 )
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 ANY_RUNS = "any"
 RUNS: Choice[list[str]] = Choice("compare.runs", list[str], [])
@@ -144,7 +144,7 @@ def show_comparison(
     request, reveal = show_writing(models, comparison, unscored)
     terms = describe_terms(sweep.runs) if sweep else ""
     results.offer_downloads(models, unscored, request, terms)
-    st.caption(literal(f"{terms} {models[0].runs[0].info().source.credit}"))
+    st.caption(escape_markdown(f"{terms} {models[0].runs[0].info().source.credit}"))
     with st.container():
         if reveal != "Texts":
             results.show_caveats(models)

@@ -30,7 +30,7 @@ from genlab.ui.widgets.model_picker import select_model, show_model_notes
 from genlab.ui.widgets.request_inputs import RequestInputs
 from genlab.ui.widgets.sampling_inputs import prompt_input
 from genlab.ui.widgets.writing import Writing, show_writing, write_on
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 SHADE = Choice("generate.shade", bool, False)
 
@@ -65,7 +65,7 @@ def current_writing(model: SavedRun, request: Request, clear: bool) -> Writing:
 
 def origin(writing: Writing, fresh: Writing) -> str:
     if writing.model.id != fresh.model.id:
-        return f"This text was written by {literal(writing.model.name)}."
+        return f"This text was written by {escape_markdown(writing.model.name)}."
     if writing.weights != fresh.weights:
         return "This text was written before the model's weights last changed."
     return "This text was written before the settings were changed in another tab."

@@ -15,24 +15,24 @@ from genlab.ui.widgets.messages import heading, reporting
 from genlab.ui.widgets.model_picker import select_model, show_model_notes
 
 
-class Step(NamedTuple):
+class InsideStep(NamedTuple):
     show: Callable[[Sentence], None]
     roles: tuple[Role, ...] = ()  # the parts of the diagram that it is about
 
 
 STEPS = {
-    "1 Examples": Step(examples.show),
-    "2 Embeddings": Step(embeddings.show, ("embeddings",)),
-    "3 Attention": Step(attention.show, ("attention",)),
-    "4 Layers": Step(layers.show, ("attention", "feed-forward")),
-    "5 Output": Step(output.show, ("output",)),
-    "6 Loss": Step(loss.show),
-    "7 Learning": Step(learning.show, ("embeddings", "attention", "feed-forward", "output")),
+    "1 Examples": InsideStep(examples.show),
+    "2 Embeddings": InsideStep(embeddings.show, ("embeddings",)),
+    "3 Attention": InsideStep(attention.show, ("attention",)),
+    "4 Layers": InsideStep(layers.show, ("attention", "feed-forward")),
+    "5 Output": InsideStep(output.show, ("output",)),
+    "6 Loss": InsideStep(loss.show),
+    "7 Learning": InsideStep(learning.show, ("embeddings", "attention", "feed-forward", "output")),
 }
 STEP = Choice("inside.step", str, "1 Examples")
 
 
-def choose_step() -> Step:
+def choose_step() -> InsideStep:
     name = saved(STEP) if saved(STEP) in STEPS else STEP.default
     st.segmented_control(
         "Step",
@@ -45,7 +45,7 @@ def choose_step() -> Step:
     return STEPS[name]
 
 
-def show_diagram(sentence: Sentence, step: Step) -> None:
+def show_diagram(sentence: Sentence, step: InsideStep) -> None:
     network = sentence.writer.network
     st.subheader(f"The whole model: {network.config.parameters:,} parameters", anchor=False)
     show_template(

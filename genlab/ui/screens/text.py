@@ -29,7 +29,7 @@ from genlab.ui.widgets.token_view import Text, View, decoding, show_tokens
 from genlab.ui.widgets.typesetting import typeset
 from genlab.ui.widgets.vocab_inputs import offer_pieces
 from genlab.vocab.advice import repeats_notice
-from genlab.wording import count, literal
+from genlab.wording import count, escape_markdown
 
 SHOWN_CHARACTERS = 300
 SHOWN_LINES = 8
@@ -106,7 +106,7 @@ def choose_book() -> None:
 def show_book(current: OpenBook) -> None:
     options = vocab_options(workspace().choices)
     book, split = current.book, current.split(options)
-    st.subheader(literal(book.name), anchor=False)
+    st.subheader(escape_markdown(book.name), anchor=False)
     show_warnings(book.warnings)
     offer_pieces(split, options)
     has_head_start = base_suits(split, current.vocabulary(options))

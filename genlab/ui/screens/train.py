@@ -31,7 +31,7 @@ from genlab.ui.widgets.model_picker import pick_watched
 from genlab.ui.widgets.vocab_inputs import offer_pieces
 from genlab.ui.widgets.watching import watch
 from genlab.vocab import SplitText, Vocabulary
-from genlab.wording import count, literal
+from genlab.wording import count, escape_markdown
 
 PRESET_NAMES = {
     "auto": "Sized for the text",
@@ -139,9 +139,9 @@ def new_run(current: OpenBook) -> None:
         action_button("Train", "train", action, type="primary", icon=icon, disabled=not can_train)
     show_failure("train")
     if not workspace().caps and (advice := nvidia_advice()):
-        st.caption(literal(advice))
+        st.caption(escape_markdown(advice))
     if objection:
-        st.info(literal(objection))
+        st.info(escape_markdown(objection))
     if can_train and start == BASE and not has_tried_head_start(current):
         show_preview(current, options)
     offer_pieces(split, options)

@@ -5,7 +5,8 @@ import streamlit as st
 from genlab.hosting.choices import Choice
 from genlab.runs.creating import RunPlan
 from genlab.training.config import TRANSLATION_SECONDS, Budget, TrainOptions
-from genlab.translation.languages import BOS, EOS, MARKERS, PAD, Languages, Pair, encode_sentences
+from genlab.translation.languages import BOS, EOS, MARKERS, PAD, Languages, encode_sentences
+from genlab.translation.pairs import Pair
 from genlab.translation.planning import plan_run
 from genlab.ui.binding import bind, number, saved
 from genlab.ui.loading import model_of

@@ -23,7 +23,7 @@ from genlab.ui.widgets.vocab_inputs import expert_options, kind_control, offer_p
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
 from genlab.vocab.advice import size_notice
 from genlab.vocab.excerpt import lost_tokens
-from genlab.wording import count, literal, percent
+from genlab.wording import count, escape_markdown, percent
 
 PASSAGE_WORDS = {"word": 44, "subword": 32, "char": 18}  # as many as fit the first screen
 
@@ -68,7 +68,7 @@ def show_counts(name: str, split: SplitText, vocabulary: Vocabulary, counts: Cou
     if commonest := counts.most_common(9):
         token, times = next((row for row in commonest if row[0].isalpha()), commonest[0])
         sentences.append(
-            f"In {literal(name)}, “{literal(visibly(token))}” occurs {count(times, 'time')}: "
+            f"In {escape_markdown(name)}, “{escape_markdown(visibly(token))}” occurs {count(times, 'time')}: "
             f"that is {count(times, 'token')}, but one unique token and one entry."
         )
     st.caption(" ".join(sentences))

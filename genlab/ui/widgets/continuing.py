@@ -14,7 +14,7 @@ from genlab.ui.binding import number, saved
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.budget_inputs import BudgetInputs, on_present_device
 from genlab.ui.widgets.missing_text import ask_for_text, find_text
-from genlab.wording import count, literal
+from genlab.wording import count, escape_markdown
 
 USUAL_SECONDS = 30
 
@@ -44,7 +44,7 @@ def offer_way_back(shown: SavedRun) -> None:
     if not previous or not latest:
         return
     if warning := shown.run.continuation_warning():
-        st.warning(literal(warning), icon=":material/warning:")
+        st.warning(escape_markdown(warning), icon=":material/warning:")
     direction = "back" if previous.steps < latest.steps else "forward again"
     action_button(
         f"Go {direction} to the model of {count(previous.steps, 'step')}",

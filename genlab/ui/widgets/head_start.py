@@ -19,7 +19,7 @@ from genlab.ui.visitor import workspace
 from genlab.ui.widgets.token_view import show_tokens
 from genlab.ui.widgets.typesetting import typeset_view
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 START: Choice[str] = Choice("train.start", Literal["scratch", "base"], SCRATCH)
 PRESET = Choice("train.preset", str, "auto")  # of a run from nothing
@@ -80,7 +80,7 @@ def show_first_text(shown: SavedRun) -> None:
 
 def show_known_share(info: RunInfo) -> None:
     if info.head_start:
-        who = "The base" if info.start == BASE else literal(info.start)
+        who = "The base" if info.start == BASE else escape_markdown(info.start)
         st.caption(f"{who} knew {info.head_start.known_share:.0%} of this vocabulary's entries.")
 
 

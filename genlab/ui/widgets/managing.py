@@ -11,7 +11,7 @@ from genlab.ui.actions import action_button, show_failure, tell
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.downloads import download
 from genlab.ui.widgets.model_picker import choose
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 SHOWN_DELETED = 2  # older ones are in an expander
 
@@ -42,7 +42,7 @@ def rename_popover(saved: SavedRun) -> None:
 def delete_popover(saved: SavedRun) -> None:
     name, space = f"delete {saved.id}", workspace()
     with st.popover("Delete", icon=":material/delete:", key=name):
-        st.markdown(f"Delete “{literal(saved.name)}”?")
+        st.markdown(f"Delete “{escape_markdown(saved.name)}”?")
         if space.caps:
             st.caption("You can undo this for a day, unless your new work needs its space.")
         else:
@@ -68,7 +68,7 @@ def _deleted_row(deleted_id: str, name: str) -> None:
         undo = partial(_restore, deleted_id)
         action_button("Undo", f"undo {deleted_id}", undo, icon=":material/undo:")
         with st.popover("Erase", type="tertiary", key=f"erase {deleted_id}"):
-            st.markdown(f"Erase “{literal(name)}” now? This cannot be undone.")
+            st.markdown(f"Erase “{escape_markdown(name)}” now? This cannot be undone.")
             erase = partial(workspace().erase, deleted_id)
             action_button("Erase it for good", f"erase {deleted_id}", erase)
 

@@ -15,8 +15,8 @@ from genlab.vocab import VocabOptions
 from genlab.vocab.building import subword_sample
 from genlab.vocab.merging import MergeHistory
 from genlab.vocab.options import BYTES
-from genlab.vocab.spelling import SubwordSpeller
-from genlab.wording import count, literal
+from genlab.vocab.spelling import SubwordTokenizer
+from genlab.wording import count, escape_markdown
 
 MERGES = Choice(f"{PER_BOOK}merges", int, 1)
 
@@ -40,8 +40,8 @@ def show_merges(current: OpenBook, options: VocabOptions) -> None:
     with right:
         words = vocabulary.split(typed_text("A word", "something"))
     if merges:
-        first, second = (literal(visibly(piece)) for piece in history.pair(merges))
-        joined = literal(visibly(history.joined(merges)))
+        first, second = (escape_markdown(visibly(piece)) for piece in history.pair(merges))
+        joined = escape_markdown(visibly(history.joined(merges)))
         st.subheader(
             f"Merge {merges:,}: “{first}” + “{second}” → “{joined}”, "
             f"seen {count(history.count(merges), 'time')}",
@@ -59,6 +59,6 @@ def show_merges(current: OpenBook, options: VocabOptions) -> None:
 def _history(
     sha256: str, starts: tuple[int, ...], options: VocabOptions, _current: OpenBook
 ) -> MergeHistory:
-    speller = _current.vocabulary(options).speller
-    assert isinstance(speller, SubwordSpeller)
-    return MergeHistory(speller.merges, Counter(subword_sample(_current.split(options), options)))
+    tokenizer = _current.vocabulary(options).tokenizer
+    assert isinstance(tokenizer, SubwordTokenizer)
+    return MergeHistory(tokenizer.merges, Counter(subword_sample(_current.split(options), options)))

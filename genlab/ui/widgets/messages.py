@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from genlab.errors import GenlabError, explain
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def reporting() -> Iterator[None]:
 
 
 def show_error(message: str) -> None:
-    st.error(literal(message), icon=":material/error:")
+    st.error(escape_markdown(message), icon=":material/error:")
 
 
 def heading(title: str, explanation: str) -> DeltaGenerator:

@@ -16,7 +16,7 @@ OPENING = "opening."  # choices named so are reset by a new opening file
 
 
 @st.cache_resource(max_entries=8, show_spinner="Reading the MIDI files")
-def _study(files: list[File]) -> tuple[list[Piece], list[str]]:
+def load_pieces(files: list[File]) -> tuple[list[Piece], list[str]]:
     return workspace().read(partial(read_pieces, files))
 
 
@@ -25,7 +25,7 @@ def _read(upload: Upload) -> None:
         # Each file is tried alone, which would flood the cache.
         workspace().read(partial(read_pieces, upload.files))
     else:
-        _study(upload.files)
+        load_pieces(upload.files)
 
 
 MIDI_FILES = FileList(
@@ -54,7 +54,7 @@ def current_pieces() -> tuple[str, list[Piece], list[str]]:
     name = own.files[0][0] if own else "Model-written sample tunes"
     if own and len(own.files) > 1:
         name += f" and {len(own.files) - 1} more"
-    pieces, skipped = _study(upload.files)
+    pieces, skipped = load_pieces(upload.files)
     return name, pieces, skipped
 
 
@@ -83,7 +83,7 @@ def pick_piece(pieces: list[Piece]) -> Piece:
 def pick_opening() -> Piece | None:
     """From the file that was given to begin with, if there is one, or the pieces to train on."""
     upload = workspace().upload("opening")
-    own = _by_id(_study(upload.files)[0]) if upload else {}
+    own = _by_id(load_pieces(upload.files)[0]) if upload else {}
     by_id = own | _by_id(current_pieces()[1])
     names = {"": "Nothing"} | {piece_id: piece.name for piece_id, piece in by_id.items()}
     choice = Choice(f"{OPENING}piece", str, next(iter(own), ""))

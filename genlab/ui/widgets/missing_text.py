@@ -17,7 +17,7 @@ from genlab.ui.browser_tab import this_tab
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.file_box import file_box, show_refusals
 from genlab.ui.widgets.reading_inputs import encoding_select
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 ENCODING = Choice("missing_text.encoding", str, "")
 COLUMN = Choice("missing_text.column", str, "")
@@ -47,7 +47,9 @@ def ask_for_text(shown: SavedRun, purpose: str) -> None:
         st.info(f"A demo holds no text. Train a model of your own {purpose}.")
         return
     info, name = shown.run.info(), f"text for {shown.id}"
-    st.info(f"This run came without its text. Upload {literal(info.source.name)} again {purpose}.")
+    st.info(
+        f"This run came without its text. Upload {escape_markdown(info.source.name)} again {purpose}."
+    )
     file_box("The text that it learned from", name, partial(_attach, shown.id))
     show_refusals(name)
     if info.kind != "music":

@@ -12,7 +12,7 @@ from genlab.ui.actions import action_button
 from genlab.ui.binding import change, select
 from genlab.ui.browser_tab import this_tab
 from genlab.ui.visitor import workspace
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 PAGES = {"novel": "generate", "translation": "translate", "music": "music"}
 
@@ -40,7 +40,7 @@ def show_model_notes(chosen: SavedRun) -> None:
         if note := unfinished_note(chosen):
             st.warning(note, icon=":material/hourglass_top:")
         if credit := chosen.run.info().source.credit:
-            st.caption(literal(credit))
+            st.caption(escape_markdown(credit))
 
 
 def pick_watched(kind: Kind, **layout: Any) -> SavedRun | None:

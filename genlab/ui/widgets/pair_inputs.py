@@ -18,13 +18,13 @@ from genlab.ui.widgets.reading_inputs import encoding_select
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the pairs and learning their subwords")
-def _study(files: list[File], reading: Reading = PLAIN) -> tuple[Pairs, Languages]:
+def load_pairs(files: list[File], reading: Reading = PLAIN) -> tuple[Pairs, Languages]:
     table = workspace().read(partial(read_pair_files, files, reading))
     return table, learn_languages(hold_out(table.pairs)[0])
 
 
 def _read(upload: Upload) -> None:
-    _study(upload.files)
+    load_pairs(upload.files)
 
 
 PAIR_FILES = FileList(
@@ -50,7 +50,7 @@ class PairInputs:
     def __init__(self, files: list[File]) -> None:
         self.files = files
         self.name = " and ".join(name for name, _ in files)
-        self.guess, _ = _study(files)
+        self.guess, _ = load_pairs(files)
         prefix = f"pairs.{'.'.join(map(file_id, files))}"
         self.first = Choice(f"{prefix}.first", int, self.guess.source)
         self.second = Choice(f"{prefix}.second", int, self.guess.target)
@@ -82,5 +82,7 @@ class PairInputs:
         encoding = saved(self.encoding) or None
         guessed = (self.guess.source, self.guess.target), self.guess.header, None
         if (columns, header, encoding) == guessed:
-            return _study(self.files)
-        return _study(self.files, Reading(encoding=encoding, pair_columns=columns, header=header))
+            return load_pairs(self.files)
+        return load_pairs(
+            self.files, Reading(encoding=encoding, pair_columns=columns, header=header)
+        )

@@ -13,7 +13,7 @@ from genlab.hosting.uploads import Upload, file_id
 from genlab.ui.binding import bind, bind_value, saved, select
 from genlab.ui.loading import as_guessed
 from genlab.ui.visitor import workspace
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 FORMS = {"prose": "Prose", "verse": "Verse or play", "list": "List"}
 MEANINGS = {
@@ -51,7 +51,7 @@ def encoding_select(choice: Choice[str]) -> None:
 def show_warnings(warnings: tuple[str, ...]) -> None:
     with st.container():  # always there, so that the elements after it keep their places
         for warning in warnings[:SHOWN_WARNINGS]:
-            st.warning(literal(warning), icon=":material/warning:")
+            st.warning(escape_markdown(warning), icon=":material/warning:")
         if others := warnings[SHOWN_WARNINGS:]:
             with st.expander(f"{len(others):,} more"):
                 st.container(height=240, border=False).text("\n".join(others))

@@ -15,13 +15,13 @@ from genlab.novel.verdict import caveats, has_winner, verdict
 from genlab.ui.widgets import comparison_charts
 from genlab.ui.widgets.downloads import as_csv, download
 from genlab.ui.widgets.size_views import SharedRequest, output_of
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 LEGEND = 45  # pixels under the fair score's chart, so that the bars beside it line up
 
 
 def show_verdict(models: Sequence[ComparedModel], unscored: int) -> None:
-    words = literal(verdict(models, unscored))
+    words = escape_markdown(verdict(models, unscored))
     if has_winner(models, unscored):
         st.success(words, icon=":material/trophy:")
     else:
@@ -30,7 +30,7 @@ def show_verdict(models: Sequence[ComparedModel], unscored: int) -> None:
 
 def show_caveats(models: Sequence[ComparedModel]) -> None:
     for caveat in caveats(models):
-        st.warning(literal(caveat))
+        st.warning(escape_markdown(caveat))
 
 
 def show_charts(

@@ -34,7 +34,7 @@ from genlab.ui.widgets.token_view import show_tokens
 from genlab.ui.widgets.typesetting import typeset_view
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES, EntryKind
-from genlab.wording import count, literal
+from genlab.wording import count, escape_markdown
 
 COMPARISON = Choice("compare.comparison", str, "")
 REPEATS = Choice("sweep.repeats", int, 1)
@@ -51,7 +51,7 @@ def new_sweep(current: OpenBook) -> None:
     usual = ", ".join(str(size or "all") for size in default_sizes(split, options))
     sizes = Choice(f"{PER_BOOK}sweep_sizes.{options.kind}", str, usual)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.markdown(f"A new sweep of  \n**{literal(current.book.name[:40])}**", width=200)
+        st.markdown(f"A new sweep of  \n**{escape_markdown(current.book.name[:40])}**", width=200)
         st.text_input(f"Sizes, in {KIND_NAMES[options.kind]}", **bind(sizes))
         start_control(SWEEP_START)
         with st.popover("More settings"):
@@ -74,7 +74,7 @@ def new_sweep(current: OpenBook) -> None:
         )
     show_failure("sweep")
     if objection := real_start(split, current.vocabulary(options), SWEEP_START)[1]:
-        st.info(literal(objection))
+        st.info(escape_markdown(objection))
     if options.min_count > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(
@@ -124,7 +124,7 @@ def _add(shown: SavedSweep) -> None:
 
 def offer_to_finish(shown: SavedSweep) -> None:
     for setback in setbacks(shown.runs):
-        st.warning(literal(setback))
+        st.warning(escape_markdown(setback))
     cut_short = [member for member in shown.members if is_cut_short(member.run)]
     if not cut_short or not shown.runs[0].has_text():
         return

@@ -15,7 +15,7 @@ from genlab.ui.loading import OpenBook
 from genlab.ui.visitor import workspace
 from genlab.ui.widgets.head_start import PRESET, START
 from genlab.vocab import VocabOptions
-from genlab.wording import literal
+from genlab.wording import escape_markdown
 
 SECTION = Choice("textbook.section", str, "")
 FORM_BEFORE: Choice[Form | None] = Choice(f"{PER_BOOK}form_before_textbook", Form, None)
@@ -63,16 +63,16 @@ def show_ticks(current: OpenBook, options: VocabOptions) -> None:
     for figure in section.figures:
         found = figure.measure(split, vocabulary)
         if found == figure.printed:
-            lines.append(f"✓ {literal(figure.name)}: **{literal(found)}**")
+            lines.append(f"✓ {escape_markdown(figure.name)}: **{escape_markdown(found)}**")
         else:
             differs = True
             lines.append(
-                f"✗ {literal(figure.name)}: **{literal(found)}** here, "
-                f"**{literal(figure.printed)}** in the book"
+                f"✗ {escape_markdown(figure.name)}: **{escape_markdown(found)}** here, "
+                f"**{escape_markdown(figure.printed)}** in the book"
             )
     if differs:
         lines.append(
-            f"The options are right, so the text differs: you have {literal(current.book.name)}, "
+            f"The options are right, so the text differs: you have {escape_markdown(current.book.name)}, "
             f"and the book uses {section.text}."
         )
     show = st.warning if differs else st.success

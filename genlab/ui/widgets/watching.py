@@ -17,7 +17,7 @@ from genlab.ui.widgets.messages import show_error
 from genlab.ui.widgets.model_picker import open_button
 from genlab.ui.widgets.polling import follow, status
 from genlab.vocab.advice import MOST_UNKNOWN
-from genlab.wording import count, literal
+from genlab.wording import count, escape_markdown
 
 NEXT_STEP = {"novel": "Generate text", "translation": "Translate with it", "music": "Compose"}
 SCORES = {
@@ -39,7 +39,7 @@ def watch(saved: SavedRun) -> None:
         return
     _outcome(saved, progress)
     if saved.has_weights() and progress.message and progress.state != "failed":
-        st.caption(literal(progress.message))
+        st.caption(escape_markdown(progress.message))
     if warning := saved.run.info().score_warning():
         st.warning(warning, icon=":material/warning:")
     offer_way_back(saved)
@@ -77,7 +77,7 @@ def _outcome(saved: SavedRun, progress: Progress) -> None:
         elif progress.state == "interrupted":
             st.warning(f"Training was interrupted. {kept} You can continue it below.")
         elif not checkpoint:
-            st.info(literal(progress.message or "It was stopped before it was trained."))
+            st.info(escape_markdown(progress.message or "It was stopped before it was trained."))
         else:
             spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
             if saved.is_demo:
@@ -99,7 +99,7 @@ def _remarks(saved: SavedRun) -> None:
             "UNK. Characters or subwords would suit this text better."
         )
     if info.source.credit:
-        st.caption(literal(info.source.credit))
+        st.caption(escape_markdown(info.source.credit))
 
 
 def _words_suit_badly(run: Run, unk_rate: float) -> bool:
