@@ -1,5 +1,5 @@
 """Start with `streamlit run app.py`, or `genlab app`."""
 
-from genlab.ui.main import show_app
+from genlab.ui.app import show_app
 
 show_app()

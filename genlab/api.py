@@ -16,18 +16,16 @@ from genlab.corpus import Reading, book_from_text, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file
 from genlab.machine import choose_wait_policy
-from genlab.novel.preparing import PreparedBook, asked_options, prepare, reading_for
-from genlab.runs.archive import unpack
-from genlab.runs.console import progress_bar
-from genlab.runs.creating import RunPlan, check_free
-from genlab.runs.records import Progress
+from genlab.novel.options import PreparedBook, asked_options, prepare, reading_for
+from genlab.runs.archive import RunPlan, check_free, unpack
 from genlab.runs.run import Run
+from genlab.runs.schema import Progress
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import Vocabulary
 
 if TYPE_CHECKING:
     from genlab.kinds import Model
-    from genlab.novel.writer import Writer
+    from genlab.novel.generate import Writer
 
 PathName = str | os.PathLike[str]
 PathNames = PathName | Sequence[PathName]
@@ -94,7 +92,8 @@ def train(
     `progress=False` hides the progress bar.
     """
     choose_wait_policy()
-    from genlab.novel.planning import plan_run
+    from genlab.novel.plan import plan_run
+    from genlab.runs.train import progress_bar
     from genlab.training.device_choice import choose_device
 
     if seconds is not None and steps is not None:
@@ -176,8 +175,8 @@ def _as_list(value: Any) -> list:
 
 def _train_in_memory(plan: RunPlan, on_progress: Callable[[Progress], None]) -> "Writer":
     from genlab.novel.dataset import make_dataset
-    from genlab.novel.writer import open_writer
-    from genlab.runs.history import Callbacks, train_session
+    from genlab.novel.generate import open_writer
+    from genlab.runs.train import Callbacks, train_session
 
     record = plan.record()
     dataset = make_dataset(record)
@@ -188,8 +187,8 @@ def _train_in_memory(plan: RunPlan, on_progress: Callable[[Progress], None]) -> 
 
 def _train_into(folder: Path, plan: RunPlan, on_progress: Callable[[Progress], None]) -> "Writer":
     from genlab.novel.dataset import make_dataset
-    from genlab.novel.writer import open_writer
-    from genlab.runs.recording import train_run
+    from genlab.novel.generate import open_writer
+    from genlab.runs.train import train_run
     from genlab.runs.weights import load_run
 
     run = plan.create(folder)

@@ -6,23 +6,22 @@ from functools import partial
 from typing import Any
 
 from genlab.corpus import Reading, read_book
-from genlab.corpus.reading import PLAIN, Files
+from genlab.corpus.book import PLAIN, Files
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.model.gpt import GPT
-from genlab.music import dataset as music
-from genlab.music.composer import Composer, open_composer
+from genlab.music import composer as music
+from genlab.music.composer import Composer, open_composer, pieces_as_text
 from genlab.music.midi import read_pieces
-from genlab.music.planning import pieces_as_text
 from genlab.novel import dataset as novel
-from genlab.novel.writer import Writer, load_vocabulary, open_writer
-from genlab.runs.records import Kind, Record, digest
+from genlab.novel.generate import Writer, load_vocabulary, open_writer
 from genlab.runs.run import TEXT, Run
+from genlab.runs.schema import Kind, Record, digest
 from genlab.runs.weights import load_run
-from genlab.training.dataset import Dataset
+from genlab.training.data import Dataset
 from genlab.translation import dataset as translation
+from genlab.translation.dataset import pairs_as_text
 from genlab.translation.pairs import read_pair_files
-from genlab.translation.planning import pairs_as_text
 from genlab.translation.translator import Translator, open_translator
 
 Model = Writer | Translator | Composer

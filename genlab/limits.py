@@ -1,5 +1,7 @@
 """Upper bounds on input. Each is far above real use; docs/limits.md lists them."""
 
+from genlab.errors import GenlabError
+
 MB = 1_000_000
 
 TEXT_BYTES = 50 * MB  # all the text of one book, as UTF-8
@@ -17,3 +19,15 @@ TRAINING_STEPS = 2_000_000
 EPOCHS = 1_000
 MARKERS = 100
 SAMPLES = 1_000
+
+
+def check_file_size(name: str, size: int) -> None:
+    if size > FILE_BYTES:
+        limit = FILE_BYTES // MB
+        raise GenlabError(f"{name} is over the limit of {limit} MB for a file. Use a smaller one.")
+
+
+def check_text_size(name: str, size: int) -> None:
+    if size > TEXT_BYTES:
+        limit = TEXT_BYTES // MB
+        raise GenlabError(f"{name} is over the limit of {limit} MB of text. Use a part of it.")

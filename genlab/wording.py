@@ -1,7 +1,7 @@
 """Small helpers for the sentences that pages and commands show."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -54,3 +54,9 @@ def escape_markdown(text: str) -> str:
     return re.sub(
         r"(?<=[:@])(?=\S)|(?<=www)|(?<=-)(?=\\>|- )|(?<=[<>])(?=[-=])|^(?=[-+\d])", "\u2060", text
     )
+
+
+def left_out(amounts: Mapping[str, int]) -> list[str]:
+    """{"picture": 2, "footnote": 0} -> ["Left out 2 pictures."]"""
+    found = [count(number, noun) for noun, number in amounts.items() if number]
+    return [f"Left out {', '.join(found)}."] if found else []

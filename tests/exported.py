@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from genlab.runs.creating import create_run
-from genlab.runs.records import Checkpoint, digest
+from genlab.runs.archive import create_run
+from genlab.runs.schema import Checkpoint, digest
 from genlab.runs.weights import weights_file
-from genlab.training.config import TrainOptions
-from genlab.training.session import Session
+from genlab.training.config import Session, TrainOptions
 from genlab.vocab import VocabOptions
 from tests.helpers import STORY, draft, randomised
 

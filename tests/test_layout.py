@@ -7,7 +7,8 @@ import pytest
 from genlab.folders import PACKAGE
 
 ORDER = [
-    {"errors", "limits", "wording", "folders", "supported"},
+    {"errors", "wording", "folders", "supported"},
+    {"limits"},
     {"arguments", "files", "zips", "fetching", "machine"},
     {"corpus"},
     {"vocab"},
@@ -18,9 +19,9 @@ ORDER = [
     {"novel", "translation", "music"},
     {"kinds"},
     {"export"},
-    {"hosting"},
+    {"workspace"},
     {"ui"},
-    {"api", "worker", "pretraining"},
+    {"api", "pretraining"},
     {"cli"},
     {"demos"},
 ]
@@ -43,4 +44,6 @@ def test_imports_point_one_way(package):
             if library == "genlab" and inside[0] != package:
                 assert RANK[inside[0]] < RANK[package], f"{path} imports {inside[0]}"
             if library == "streamlit":
-                assert package == "ui" or path.name == "app_command.py", f"{path} imports Streamlit"
+                assert package == "ui" or path == PACKAGE / "cli" / "__init__.py", (
+                    f"{path} imports Streamlit"
+                )

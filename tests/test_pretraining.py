@@ -5,9 +5,8 @@ import pytest
 import torch
 
 from genlab import GenlabError
-from genlab.pretraining import __main__ as command
-from genlab.pretraining.pretrainer import Pretrainer
-from genlab.pretraining.reading_list import read_list, typeset
+from genlab import pretraining as command
+from genlab.pretraining import Pretrainer, read_list, typeset
 from genlab.runs.base import Base
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY

@@ -4,36 +4,21 @@ import io
 import json
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
-from genlab.cli import (
-    app_command,
-    book_commands,
-    export_commands,
-    music_commands,
-    run_commands,
-    sweep_command,
-    translate_commands,
-)
-from genlab.cli.parsing import Parser
+from genlab import folders
+from genlab.cli import books, music, runs, sweep, translate
+from genlab.cli.shared import Commands, Parser, Result, add_command
 from genlab.errors import GenlabError, explain
 from genlab.machine import choose_wait_policy
-
-MODULES = (
-    app_command,
-    book_commands,
-    sweep_command,
-    run_commands,
-    export_commands,
-    translate_commands,
-    music_commands,
-)
 
 
 def build_parser() -> Parser:
     parser = Parser(prog="genlab", description="Train a tiny GPT on your own book.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in MODULES:
+    add_app_command(commands)
+    for module in (books, sweep, runs, translate, music):
         module.add_commands(commands)
     return parser
 
@@ -58,3 +43,30 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def add_app_command(commands: Commands) -> None:
+    add = add_command(commands, "app", app).add_argument
+    add("--port", type=int, help="default: 8501, or the next free one")
+    add("--address", help="default: this machine only; any wider address turns on --shared")
+    add("--shared", action="store_true", help="give each visitor a private workspace")
+    add("--framed", action="store_true", help="for another site's frame; it needs HTTPS")
+    add("--no-browser", action="store_true", help="do not open a browser tab")
+
+
+def app(args: Namespace) -> Result:
+    """Start the app."""
+    from streamlit.web.cli import main as streamlit
+
+    from genlab.workspace.host import is_shared
+    from genlab.workspace.queue import open_queue
+
+    if args.shared:
+        os.environ["GENLAB_SHARED"] = "1"
+    address = args.address or os.environ.get("STREAMLIT_SERVER_ADDRESS", "localhost")
+    open_queue(folders.home(), is_shared(address))  # waiting runs need not wait for a visitor
+    settings = {"port": args.port, "address": args.address, "headless": args.no_browser or None}
+    if args.framed or "SPACE_ID" in os.environ:  # a Hugging Face Space is always in a frame
+        settings |= {"xsrfCookieSameSite": "none", "xsrfCookiePartitioned": True}
+    flags = [f"--server.{name}={value}" for name, value in settings.items() if value is not None]
+    sys.exit(streamlit(["run", str(folders.APP), *flags], prog_name="streamlit"))

@@ -1,10 +1,10 @@
 """Files -> clean text, with a report of what was read and what was left out."""
 
-from genlab.corpus.decoding import ENCODINGS, EncodingGuess
+from genlab.corpus.book import Book, book_from_text, read_book
+from genlab.corpus.decode import ENCODINGS, EncodingGuess
 from genlab.corpus.extract import Reading
-from genlab.corpus.paths import read_paths
-from genlab.corpus.reading import Book, book_from_text, read_book
-from genlab.corpus.text_form import Form, suggest_form
+from genlab.corpus.files import read_paths
+from genlab.corpus.form import Form, suggest_form
 
 __all__ = [
     "ENCODINGS",

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from genlab.corpus.gutenberg import is_whole_ebook
+from genlab.corpus.clean import is_whole_ebook
 from genlab.errors import GenlabError
 from genlab.fetching import FetchError, fetch
 from genlab.files import read_json, write_file

@@ -1,12 +1,15 @@
-"""What each format's reader is asked for, and what it hands back."""
+"""What each format's reader is asked for, what it hands back, and the limits on markup."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from zipfile import ZipFile, ZipInfo
 
-from genlab.corpus.decoding import EncodingGuess
-from genlab.wording import count
+from genlab.corpus.decode import EncodingGuess
+from genlab.errors import GenlabError
+from genlab.limits import check_text_size
+from genlab.zips import read_member
 
-WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx, PDF, table or subtitle file."
+TAGS = 1_000_000  # in one file's markup; each takes some 400 bytes once it is parsed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,12 +60,20 @@ def with_rows(extract: Extract, rows: list[str]) -> Extract:
     return replace(extract, text=text, lines=lines, rows=rows)
 
 
-def left_out(amounts: Mapping[str, int]) -> list[str]:
-    """{"picture": 2, "footnote": 0} -> ["Left out 2 pictures."]"""
-    found = [count(number, noun) for noun, number in amounts.items() if number]
-    return [f"Left out {', '.join(found)}."] if found else []
-
-
 def mostly_stanzas(blocks: Sequence[str]) -> bool:
     """Whether most of these paragraphs or cells have several lines, as stanzas and poems do."""
     return sum("\n" in block.strip() for block in blocks) > len(blocks) / 2
+
+
+def check_tags(name: str, markups: list[bytes]) -> None:
+    """Refuse markup that would not fit in memory as a tree."""
+    if sum(markup.count(b"<") - markup.count(b"</") for markup in markups) > TAGS:
+        raise GenlabError(f"{name} is over the limit of {TAGS:,} tags. Save it as plain text.")
+
+
+def read_markup(name: str, archive: ZipFile, members: list[ZipInfo]) -> list[bytes]:
+    """Unpack these members of an EPUB or a Word document, if together they are within limits."""
+    check_text_size(name, sum(member.file_size for member in members))
+    markups = [read_member(name, archive, member) for member in members]
+    check_tags(name, markups)
+    return markups

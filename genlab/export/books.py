@@ -2,10 +2,10 @@
 
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
-from genlab.novel.planning import describe
-from genlab.novel.writer import read_vocabulary
-from genlab.runs.records import Record
+from genlab.novel.generate import read_vocabulary
+from genlab.novel.plan import describe
 from genlab.runs.run import Run
+from genlab.runs.schema import Record
 from genlab.runs.weights import load_run
 from genlab.vocab import Vocabulary
 

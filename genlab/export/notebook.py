@@ -12,16 +12,15 @@ from typing import Any
 
 from jinja2 import Template
 
-from genlab.corpus.aozora import strip_aozora
 from genlab.corpus.catalogue import DEFAULT_URL, read_catalogue
-from genlab.corpus.gutenberg import strip_gutenberg
+from genlab.corpus.clean import strip_aozora, strip_gutenberg
 from genlab.errors import GenlabError
-from genlab.export.hugging_face.gpt2 import is_gpt2
+from genlab.export.transformers_folder import is_gpt2
 from genlab.folders import DATA
-from genlab.novel.writer import load_vocabulary
-from genlab.runs.records import BASE, SCRATCH, RunInfo, Source
+from genlab.novel.generate import load_vocabulary
 from genlab.runs.run import Run
-from genlab.training.session import Session
+from genlab.runs.schema import BASE, SCRATCH, RunInfo, Source
+from genlab.training.config import Session
 from genlab.vocab import VocabOptions
 from genlab.wording import escape_markdown
 

@@ -17,22 +17,27 @@ from torch import Tensor
 
 from genlab import limits
 from genlab.export.books import BookModel
-from genlab.novel.planning import describe
-from genlab.novel.prompting import opening
-from genlab.novel.request import Request, make_request
-from genlab.novel.steering import entries_inside_words, entries_of_marks
-from genlab.novel.stopping import TOKENS_PER_WORD, most_tokens
+from genlab.novel.plan import describe
+from genlab.novel.steering import (
+    TOKENS_PER_WORD,
+    Request,
+    entries_inside_words,
+    entries_of_marks,
+    make_request,
+    most_tokens,
+    opening,
+)
 from genlab.runs.run import Run
-from genlab.vocab import UNK, Vocabulary, quotes, spacing, tokenising
+from genlab.vocab import UNK, Vocabulary, quotes, spacing, split
 from genlab.vocab.scripts import UNSPACED
-from genlab.vocab.spelling import SubwordTokenizer
+from genlab.vocab.subwords import SubwordTokenizer
 
 WEB = Path(__file__).with_name("web")
-SCRIPTS = "scripts tokenising quotes prose vocabulary gpt steering writer page"
+SCRIPTS = "vocabulary detokenize gpt writer page"
 USUAL_WORDS = 60
 SHARED = {  # what the scripts take from the Python modules, whatever the model
-    "hyphen": tokenising.HYPHEN,
-    "emoji": tokenising.EMOJI,
+    "hyphen": split.HYPHEN,
+    "emoji": split.EMOJI,
     "unspaced": UNSPACED,
     "particle": spacing.PARTICLE.pattern,
     "joined_endings": sorted(quotes.JOINED_ENDINGS),
@@ -108,12 +113,12 @@ def _splitting_data(vocabulary: Vocabulary) -> dict[str, Any]:
     options = vocabulary.options
     whole = options.markers if vocabulary.unk is None else (*options.markers, UNK)
     return {
-        "ligatures": tokenising.ligatures(options),
-        "joins_broken_words": tokenising.joins_broken_words(options),
+        "ligatures": split.ligatures(options),
+        "joins_broken_words": split.joins_broken_words(options),
         "whole": whole,
-        "marker": tokenising.marker_pattern(whole),
-        "phrase_space": tokenising.phrase_space_pattern(options),
-        "token": tokenising.token_pattern(options),
+        "marker": split.marker_pattern(whole),
+        "phrase_space": split.phrase_space_pattern(options),
+        "token": split.token_pattern(options),
     }
 
 

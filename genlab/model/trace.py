@@ -1,13 +1,20 @@
-"""Following one text through the model's own modules."""
+"""Looking inside the model: its numbers for one text, its parts, and the steps of one draw."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
+from torch import nn
 
-from genlab.model.cache import LayerCache
+from genlab.model.cache import LayerCache, visible
 from genlab.model.gpt import GPT, Block
+from genlab.model.sampling import Rule, Sampling, draw, predict
+
+Role = Literal["embeddings", "attention", "feed-forward", "output"]
+
+CANDIDATES = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,3 +63,133 @@ def logit_lens(model: GPT, traced: Trace, position: int) -> np.ndarray:
     states = np.stack([traced.first_input[position], *traced.hidden_states[:, position]])
     x = model.final_norm(torch.from_numpy(states).to(model.device))
     return model.output_logits(x).cpu().numpy()
+
+
+class ModelPart(NamedTuple):
+    name: str
+    role: Role
+    shapes: list[tuple[int, ...]]  # of its weights
+    copies: int  # one in each block, or just one
+    parameters: int  # in all its copies
+    grows: bool  # with vocab_size
+
+
+def parts(model: GPT) -> list[ModelPart]:
+    """A LayerNorm that has parameters is counted with the part that it serves."""
+    block, layers = model.blocks[0], model.config.layers
+    assert isinstance(block, Block)
+    output = "Output layer, sharing the embeddings" if model.config.tied_output else "Output layer"
+    every_part = [
+        _part(
+            "Token embeddings",
+            "embeddings",
+            model.token_embedding,
+            model.embedding_norm,
+            grows=True,
+        ),
+        _part("Position embeddings", "embeddings", model.position_embedding),
+        _part("Attention", "attention", block.attention, block.attention_norm, copies=layers),
+        _part(
+            "Feed-forward",
+            "feed-forward",
+            block.feed_forward,
+            block.feed_forward_norm,
+            copies=layers,
+        ),
+        _part(output, "output", model.output, model.final_norm, grows=True),
+        _part("Pointer", "output", model.pointer),
+    ]
+    return [part for part in every_part if part.parameters]
+
+
+def _part(
+    name: str, role: Role, *modules: nn.Module | None, copies: int = 1, grows: bool = False
+) -> ModelPart:
+    weights = [weight for module in modules if module for weight in module.parameters()]
+    matrices = [weight for weight in weights if weight.dim() == 2]
+    shapes = [tuple(weight.shape) for weight in matrices or weights]
+    return ModelPart(name, role, shapes, copies, copies * sum(w.numel() for w in weights), grows)
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """e to the power of each logit, divided by their sum."""
+    powers = np.exp(logits.astype(np.float64) - logits.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+class Example(NamedTuple):
+    inputs: range  # positions in the text
+    targets: range
+
+
+def example_starts(tokens: int, context: int, stride: int) -> range:
+    return range(0, tokens - context, stride)
+
+
+def example_at(start: int, context: int) -> Example:
+    return Example(range(start, start + context), range(start + 1, start + context + 1))
+
+
+def target_probabilities(logits: np.ndarray, ids: Sequence[int]) -> np.ndarray:
+    """What each position gave to the token that really came next. The last one has none."""
+    return softmax(logits[:-1])[np.arange(len(ids) - 1), ids[1:]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draw:
+    """From one position's logits to an index. Each array has a number for each entry."""
+
+    output_logits: np.ndarray
+    copied: np.ndarray  # the probability that the pointer adds
+    logits: np.ndarray
+    tempered: np.ndarray  # the logits divided by the temperature
+    probabilities: np.ndarray  # their softmax
+    chances: np.ndarray  # after top-k and top-p
+    index: int
+
+
+def draw_at(traced: Trace, ids: Sequence[int], position: int, sampling: Sampling) -> Draw:
+    logits = traced.logits[position]
+    weights = sampling.weigh(softmax(logits))
+    return Draw(
+        output_logits=traced.output_logits[position],
+        copied=np.bincount(ids, traced.copying[position], minlength=len(logits)),
+        logits=logits,
+        tempered=logits / sampling.temperature,
+        probabilities=softmax(logits / sampling.temperature),
+        chances=weights / weights.sum(),
+        index=draw(weights, np.random.default_rng(sampling.seed).random()),
+    )
+
+
+class Candidate(NamedTuple):
+    id: int
+    before: float  # the model's probability
+    after: float  # its chance in the draw, after the rules and the sampling settings
+    reasons: list[str]  # of the rules that bore on it
+
+
+@dataclass(frozen=True)
+class Prediction:
+    candidates: list[Candidate]  # the likeliest, each rule's likeliest, and the chosen one
+    attention: list[float]  # on each of the last tokens, as a mean over all layers and heads
+
+
+def look_inside(
+    model: GPT, ids: Sequence[int], chosen: int, sampling: Sampling, rules: Sequence[Rule] = ()
+) -> Prediction:
+    """The step at which `chosen` followed `ids`."""
+    window = visible(ids, model.config.context)
+    before = predict(model, window)
+    weights = sampling.weigh(before, rules)
+    after = weights / weights.sum()
+    if sampling.banned:
+        rules = [Rule("UNK is turned off", sampling.banned), *rules]
+    ruled = [max(rule.ids, key=before.__getitem__) for rule in rules]
+    shown = {*np.argsort(-before)[:CANDIDATES].tolist(), *ruled, chosen}
+    candidates = []
+    for index in sorted(shown, key=before.__getitem__, reverse=True):
+        reasons = [rule.reason for rule in rules if index in rule.ids]
+        candidates.append(Candidate(index, float(before[index]), float(after[index]), reasons))
+    last_token_attention = trace(model, window).attention[:, :, -1]
+    return Prediction(candidates, last_token_attention.mean(axis=(0, 1)).tolist())

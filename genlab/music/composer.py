@@ -1,21 +1,31 @@
-"""A trained music model: note events go in, and note events come out."""
+"""The music model: planning its run, its dataset, and composing with it."""
 
+import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from genlab.arguments import checked
+from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling, sample
 from genlab.music.events import EVENTS, START
-from genlab.music.midi import write_midi
-from genlab.runs.records import Record
+from genlab.music.midi import Piece, write_midi
+from genlab.runs.archive import RunPlan
 from genlab.runs.run import VOCABULARY, reading
-from genlab.runs.trained import TrainedModel
+from genlab.runs.schema import Record, RunInfo, Source, digest
+from genlab.runs.weights import TrainedModel
+from genlab.scoring.scores import OnProgress
+from genlab.training.config import Budget, TrainOptions, check_context, plan_training
+from genlab.training.data import Scores, TokenStream
 from genlab.vocab.vocabulary import check_indexes
 
 ENTRIES = [*EVENTS, "<START>"]  # the model's: the events, and one extra that parts the pieces
 OPENING_EVENTS = 100  # how much of a MIDI file makes a prompt
+
+CONTEXT = 128
 
 
 @dataclass(frozen=True)
@@ -52,3 +62,48 @@ def open_composer(network: GPT, record: Record) -> Composer:
         if entries != ENTRIES or network.config.vocab_size != len(ENTRIES):
             raise ValueError("these are not the note events")
     return Composer(network, record)
+
+
+class MusicDataset(TokenStream):
+    def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
+        return super().score(model, on_progress) | {"vocab_size": len(EVENTS), "extra_entries": 1}
+
+    def sample(self, model: GPT) -> str:
+        return ", ".join(Composer(model).generate(tokens=20, seed=0).events)
+
+
+def as_stream(text: str) -> tuple[np.ndarray, int]:
+    """All the pieces, with START between them, and where the held-out tenth of them begins."""
+    pieces = [np.array([*line.split(), START], np.int32) for line in text.split("\n")]
+    if len(pieces) < 2:
+        raise GenlabError(
+            "Training needs at least two different pieces, to hold one out. Add more."
+        )
+    training = pieces[: len(pieces) * 9 // 10]
+    return np.concatenate([[START], *pieces], dtype=np.int32), 1 + sum(map(len, training))
+
+
+def make_dataset(record: Record) -> MusicDataset:
+    assert record.text is not None
+    ids, cut = as_stream(record.text)
+    return MusicDataset(ids, cut, record.info.config)
+
+
+def pieces_as_text(pieces: Sequence[Piece]) -> str:
+    """What a run keeps: a line of indexes for each distinct piece, in a fixed shuffled order."""
+    lines = {" ".join(map(str, piece.ids)) for piece in pieces}
+    return "\n".join(sorted(lines, key=lambda line: hashlib.sha256(line.encode()).digest()))
+
+
+def plan_run(name: str, pieces: Sequence[Piece], options: TrainOptions, budget: Budget) -> RunPlan:
+    text = pieces_as_text(pieces)
+    _, tokens = as_stream(text)
+    config = plan_training(options, budget, tokens, vocab_size=len(ENTRIES), context=CONTEXT)
+    check_context(config, tokens)
+    source = Source(name=name, sha256=digest(text.encode()))
+    return RunPlan(
+        info=RunInfo(kind="music", name=name, source=source, config=config),
+        text=text,
+        vocabulary={"entries": ENTRIES},
+        budget=budget,
+    )

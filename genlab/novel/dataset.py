@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from genlab.model.gpt import GPT
-from genlab.novel.starting import lexicon_of, start_of
-from genlab.novel.styles import StyleName
-from genlab.novel.writer import Writer, read_vocabulary
-from genlab.runs.records import Record, RunInfo
-from genlab.scoring.bits_per_char import bits_per_char
-from genlab.scoring.perplexity import OnProgress
-from genlab.training.dataset import Scores, TokenStream
+from genlab.novel.generate import Writer, read_vocabulary
+from genlab.novel.head_start import lexicon_of, start_of
+from genlab.novel.options import StyleName
+from genlab.runs.schema import Record, RunInfo
+from genlab.scoring.scores import OnProgress, bits_per_char
+from genlab.training.data import Scores, TokenStream
 from genlab.training.device import on_cpu
 from genlab.training.transfer import transfer
 from genlab.vocab import SplitText, Vocabulary, split_text

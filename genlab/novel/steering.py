@@ -1,25 +1,101 @@
-"""The rules that shape each draw. The model proposes; these only ban, force or discourage.
+"""What a person asks a model to write, the rules that shape each draw, and where a text ends.
 
-Each has a reason, which the Generate page shows beside the step's candidates.
+The model proposes; the rules only ban, force or discourage. Each has a reason, which the Generate
+page shows beside the step's candidates.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from genlab.model.sampling import Rule
-from genlab.novel.request import Request
-from genlab.novel.stopping import TOKENS_PER_WORD, last_words
+from genlab import limits
+from genlab.errors import GenlabError
+from genlab.model.sampling import Rule, Sampling, check_length
+from genlab.novel.options import StyleName, settings_of
 from genlab.vocab import Vocabulary
+from genlab.vocab.detokenize import ITALICS, TERMINALS
 from genlab.vocab.quotes import APOSTROPHES
 from genlab.vocab.scripts import BREAK, is_mark
-from genlab.vocab.sentences import ITALICS, TERMINALS
+
+MOST_PENALTY = 100
 
 REPEAT_WORDS = 300  # how far back a repetition is looked for
 LONGEST_REPEAT = 12  # words; the penalty grows no further
 PATIENCE = 25  # words past the length, after which a full stop grows likelier
+
+TOKENS_PER_WORD = {"word": 1.0, "subword": 1.5, "char": 5.0}  # roughly
+MOST_EXTRA_WORDS = 200  # in search of an ending
+LOOK_BACK = 1_500  # tokens in which an open quotation is looked for
+
+# An empty prompt stands for the first of these that is known. After a bare full stop, a model may
+# well begin by closing a quotation, so one that is closed already comes first.
+SENTENCE_ENDS = (".”", ".»", "。”", "。」", ".", "。", "।", "!")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stopping:
+    tokens: int
+    finish: bool = False  # write whole sentences, lines or items, going on past `tokens` if need be
+    at_marker: bool = False  # end at the first marker, even before `tokens`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    prompt: str
+    prompt_ids: list[int]
+    stopping: Stopping
+    sampling: Sampling
+    repetition_penalty: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_length(self.stopping.tokens)
+        if not 1 <= self.repetition_penalty <= MOST_PENALTY:
+            raise GenlabError(f"The repetition penalty must be from 1 (none) to {MOST_PENALTY}.")
+
+
+def make_request(
+    vocabulary: Vocabulary,
+    prompt: str,
+    tokens: int,
+    *,
+    temperature: float | None = None,
+    top_k: int | None = None,
+    top_p: float | None = None,
+    seed: int | None = None,
+    allow_unk: bool = False,
+    finish: bool = False,
+    stop_at_marker: bool = False,
+    style: StyleName | None = None,
+    repetition_penalty: float | None = None,
+) -> Request:
+    """A request with the style's settings, wherever the person gave none."""
+    if len(prompt) > limits.PROMPT_CHARACTERS:
+        raise GenlabError(f"The prompt is longer than {limits.PROMPT_CHARACTERS:,} characters.")
+    if stop_at_marker and not vocabulary.options.markers:
+        raise GenlabError("This model's vocabulary has no marker to stop at.")
+    usual = settings_of(style, is_list=vocabulary.options.is_list)
+    if repetition_penalty is None:
+        repetition_penalty = usual.repetition_penalty
+    return Request(
+        prompt=prompt,
+        prompt_ids=vocabulary.encode(prompt),
+        stopping=Stopping(
+            tokens=tokens,
+            finish=finish or style is not None or vocabulary.options.is_list,
+            at_marker=stop_at_marker,
+        ),
+        sampling=Sampling(
+            temperature=usual.temperature if temperature is None else temperature,
+            top_k=top_k or 0,
+            top_p=usual.top_p if top_p is None else top_p,
+            seed=seed,
+            banned=() if allow_unk or vocabulary.unk is None else (vocabulary.unk,),
+        ),
+        repetition_penalty=repetition_penalty,
+    )
 
 
 class Steering:
@@ -140,3 +216,46 @@ def _begins_word(entry: str, kind: str) -> bool:
         return entry != " " and not is_mark(entry)
     # A bare space begins words whose first letter has no subword, and "\xd0" begins a letter.
     return entry == " " or entry.startswith(" \\x") or (entry[0] == " " and not is_mark(entry[1:]))
+
+
+def most_tokens(stopping: Stopping, vocabulary: Vocabulary) -> int:
+    extra = int(MOST_EXTRA_WORDS * TOKENS_PER_WORD[vocabulary.options.kind])
+    return stopping.tokens + extra if stopping.finish else stopping.tokens
+
+
+def should_stop(stopping: Stopping, vocabulary: Vocabulary, ids: Sequence[int], new: int) -> bool:
+    """After `ids`, of which the model has written the last `new`."""
+    last = vocabulary.entries[ids[-1]]
+    is_marker = last in vocabulary.options.markers
+    if is_marker and stopping.at_marker:
+        return True
+    if new < stopping.tokens:
+        return False
+    if is_marker or BREAK in last or not stopping.finish:
+        return True
+    if vocabulary.options.keep_lines:
+        return False
+    words = last_words(vocabulary, ids)
+    return vocabulary.sentences.has_ended(words) and not vocabulary.sentences.open_marks(words)
+
+
+def last_words(vocabulary: Vocabulary, ids: Sequence[int]) -> list[str]:
+    return list(filter(None, vocabulary.words(ids[-LOOK_BACK:])))
+
+
+def opening(vocabulary: Vocabulary) -> list[int]:
+    """What the model is shown in place of an empty prompt, so that it begins a sentence."""
+    opener, closer = vocabulary.sentences.speech
+    # A straight quote is known to close only if the model sees it opened.
+    closed_speech = [opener, "yes", ".", closer] if opener == closer else [".", closer]
+    endings: list[Sequence[str]] = [BREAK, closed_speech, *SENTENCE_ENDS]
+    for marks in endings:
+        ids = [vocabulary.token_to_index.get(token, -1) for token in vocabulary.spell(list(marks))]
+        if all(index >= 0 and vocabulary.counts[index] for index in ids):
+            return ids
+    return [0]
+
+
+def lead_in(vocabulary: Vocabulary, prompt_ids: Sequence[int]) -> list[int]:
+    """What comes before the prompt, unseen. To a list's model, a prompt begins an item."""
+    return opening(vocabulary) if vocabulary.options.is_list or not prompt_ids else []

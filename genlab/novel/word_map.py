@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from genlab.model.gpt import GPT
-from genlab.novel.writer import Writer
+from genlab.novel.generate import Writer
 
 FEWEST_SHOWINGS = 5
 

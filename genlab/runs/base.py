@@ -14,12 +14,12 @@ import torch
 from genlab.files import read_file, write_file
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
-from genlab.runs.records import digest
 from genlab.runs.run import FINGERPRINTS, WEIGHTS
-from genlab.scoring.fingerprints import BASE_SPACING, Fingerprints
+from genlab.runs.schema import digest
+from genlab.scoring.copying import BASE_SPACING, Fingerprints
 from genlab.training.device import seeded
 
-INFO = "base.json"
+BASE_INFO = "base.json"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class Base:
     folder: Path
 
     def info(self) -> BaseInfo:
-        return msgspec.json.decode(read_file(self.folder / INFO), type=BaseInfo)
+        return msgspec.json.decode(read_file(self.folder / BASE_INFO), type=BaseInfo)
 
     def fingerprints(self) -> Fingerprints:
         return Fingerprints.from_bytes(read_file(self.folder / FINGERPRINTS), BASE_SPACING)
@@ -56,4 +56,6 @@ class Base:
         self.folder.mkdir(parents=True, exist_ok=True)
         write_file(self.folder / WEIGHTS, weights)
         write_file(self.folder / FINGERPRINTS, fingerprints.to_bytes())
-        write_file(self.folder / INFO, msgspec.json.encode(replace(info, sha256=digest(weights))))
+        write_file(
+            self.folder / BASE_INFO, msgspec.json.encode(replace(info, sha256=digest(weights)))
+        )

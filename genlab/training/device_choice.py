@@ -11,9 +11,9 @@ from genlab.machine import MOST_THREADS, usable_cores
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.training.config import TrainConfig
-from genlab.training.dataset import TokenStream
+from genlab.training.data import TokenStream
 from genlab.training.device import seeded
-from genlab.training.step import Trainer
+from genlab.training.train import Trainer
 
 TRIAL = TrainConfig(model=ModelConfig(vocab_size=6_000))  # the default model of a short novel
 WARM_UP_STEPS, TIMED_STEPS = 3, 8

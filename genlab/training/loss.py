@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT, TiedOutput
 from genlab.model.pointer import TINY
-from genlab.scoring.perplexity import IGNORE
+from genlab.scoring.scores import IGNORE
 
 COMMON, DRAWN = 256, 128  # how many entries a sampled softmax scores besides the batch's targets
 

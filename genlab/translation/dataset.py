@@ -1,7 +1,8 @@
-"""Sentence pairs as the trainer's dataset."""
+"""Planning a run on sentence pairs, and the pairs as the trainer's dataset."""
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,19 +10,64 @@ import torch
 
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
-from genlab.runs.records import Record
-from genlab.scoring.perplexity import IGNORE, Batch, OnProgress, perplexity
-from genlab.training.config import TrainConfig
-from genlab.training.dataset import Dataset, Scores
+from genlab.runs.archive import RunPlan
+from genlab.runs.schema import Record, RunInfo, Source, digest
+from genlab.scoring.scores import IGNORE, Batch, OnProgress, perplexity
+from genlab.training.config import Budget, TrainConfig, TrainOptions, plan_training
+from genlab.training.data import Dataset, Scores
 from genlab.training.device import on_cpu
-from genlab.translation.languages import PAD, Languages, encode_sentences, hold_out
-from genlab.translation.pairs import Pair
+from genlab.translation.languages import CONTEXT, PAD, Languages, encode_sentences, hold_out
+from genlab.translation.pairs import Pair, Pairs
 from genlab.translation.translator import read_languages, translate_all
+
+MOST_LEARNING_RATE = 0.02
+FEWEST_CONTEXT = 8  # two sentences of one piece take six, with their BOS and EOS
 
 # Translating a pair takes time that grows with the square of its length. Scoring stops at this sum
 # of squares, which 1,000 everyday pairs stay within, and 25 pairs of a hundred words.
 SCORING_COST = 1_500_000
 EVEN_LENGTHS = np.ceil(8 * 1.25 ** np.arange(24)).astype(int)  # 8, 10, 13, 16, 20 … 1,356
+
+
+def pairs_as_text(pairs: Sequence[Pair]) -> str:
+    """What a run keeps. No cell holds a tab or a line break."""
+    return "\n".join("\t".join(pair) for pair in pairs)
+
+
+def plan_run(
+    files: str, table: Pairs, languages: Languages, options: TrainOptions, budget: Budget
+) -> RunPlan:
+    """`files` names the table, or the two parallel files."""
+    source, target = languages.source, languages.target
+    # A pair is never cut into windows, so a preset's shorter context would only drop pairs.
+    changes = {"context": CONTEXT} | options.changes
+    if changes["context"] < FEWEST_CONTEXT:
+        raise GenlabError(f"A translator needs a context of at least {FEWEST_CONTEXT}. Raise it.")
+    config = plan_training(
+        replace(options, changes=changes),
+        budget,
+        tokens=sum(source.counts) + sum(target.counts),
+        vocab_size=len(target),
+        source_vocab_size=len(source),
+        pointer=False,  # the source's entries are not the target's, so there is nothing to copy
+    )
+    rate = options.learning_rate or min(config.learning_rate, MOST_LEARNING_RATE)
+    config = replace(config, learning_rate=rate, token_swaps=False)  # swaps would mix the languages
+    text = pairs_as_text(table.pairs)
+    info = RunInfo(
+        kind="translation",
+        name=_name(files, table),
+        source=Source(name=files, sha256=digest(text.encode()), reading=table.reading),
+        config=config,
+    )
+    return RunPlan(info=info, text=text, vocabulary=languages.to_json(), budget=budget)
+
+
+def _name(files: str, table: Pairs) -> str:
+    """Such as "pairs.tsv · English → French" or, for parallel files, "pairs.en → pairs.fr"."""
+    source, target = table.columns[table.source], table.columns[table.target]
+    direction = f"{source[:30]} → {target[:30]}"
+    return direction if table.is_parallel else f"{files[:50]} · {direction}"
 
 
 class EncodedPair(NamedTuple):

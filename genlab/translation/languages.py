@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from genlab.errors import GenlabError
-from genlab.runs.migration import upgrade_vocabulary
+from genlab.runs.migrate import upgrade_vocabulary
 from genlab.translation.pairs import Pair
 from genlab.vocab import (
     UNK,

@@ -1,10 +1,14 @@
 """Text -> tokens -> indexes, and back to readable text."""
 
-from genlab.vocab.building import build_vocabulary, vocabulary_from_json
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.scripts import UNK
-from genlab.vocab.splitting import SplitText, split_text
-from genlab.vocab.vocabulary import UnknownTokenError, Vocabulary
+from genlab.vocab.split import SplitText, split_text
+from genlab.vocab.vocabulary import (
+    UnknownTokenError,
+    Vocabulary,
+    build_vocabulary,
+    vocabulary_from_json,
+)
 
 __all__ = [
     "UNK",

@@ -29,6 +29,7 @@ UNSURE = "?"  # it opens or closes a quotation, and the passage must tell which
 JOINED_ENDINGS = frozenset(["s", "t", "d", "m", "ll", "re", "ve", "am", "clock"])
 JOINED_BEGINNINGS = frozenset(["o", "d", "l", "j", "n", "c", "qu"])
 CLIPPED_WORDS = frozenset(["em", "un", "im", "ere", "tis", "twas"])
+QUOTE_FAMILIES = ('"“”„«»', "'‘’‚`")
 
 
 class ApostropheQuestion(NamedTuple):

@@ -1,6 +1,7 @@
-"""What splitting and decoding need to know about the world's writing."""
+"""What splitting and decoding need to know about the world's writing and its capitals."""
 
 from functools import lru_cache
+from typing import Literal
 
 import regex
 
@@ -18,6 +19,17 @@ _CLASSES = regex.compile(
     rf"|(?P<{NUMBER}>\p{{N}})|(?P<{WORD}>\p{{L}}|\p{{M}}|{UNK})"
 )
 
+# "unicode" is Python's own pairing, by which İ becomes i with an extra dot. "latin" leaves that
+# dot out. In "turkish", İ pairs with i, and I with ı.
+Casing = Literal["unicode", "latin", "turkish"]
+
+HYPHEN = r"[\-‐‑]"
+FLAG = r"\p{Regional_Indicator}{2}"
+KEYCAP = r"[0-9]\ufe0f?\u20e3"
+# A picture with its skin tone, its style or the letters of a region's flag.
+PICTURE = "\\p{Extended_Pictographic}[\\p{M}\\p{Emoji_Modifier}\U000e0020-\U000e007f]{0,8}"
+EMOJI = rf"{FLAG}|{KEYCAP}|{PICTURE}(?:\u200d{PICTURE}){{0,8}}"
+
 
 @lru_cache(maxsize=1 << 16)
 def token_class(token: str) -> str:
@@ -29,3 +41,29 @@ def token_class(token: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def is_mark(token: str) -> bool:
     return token_class(token) not in (WORD, NUMBER, WIDE)
+
+
+def casing_of(text: str) -> Casing:
+    """Turkish, Azerbaijani and their relatives write ı about half as often as i."""
+    small = text.count("ı") > text.count("i") / 10
+    capital = text.count("İ") > (text.count("I") + text.count("i")) / 3
+    return "turkish" if small or capital else "latin"
+
+
+def lower(word: str, casing: Casing) -> str:
+    if casing == "turkish":
+        word = word.replace("I", "ı")
+    if casing != "unicode":
+        word = word.replace("İ", "i")
+    return word.lower()
+
+
+def upper(word: str, casing: Casing) -> str:
+    return (word.replace("i", "İ") if casing == "turkish" else word).upper()
+
+
+def capitalise(word: str, casing: Casing) -> str:
+    word = lower(word, casing)
+    if casing == "turkish" and word.startswith("i"):
+        return "İ" + word[1:]
+    return word.capitalize()

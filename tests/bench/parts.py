@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from genlab.kinds import make_dataset
-from genlab.runs.history import Callbacks, train_session
+from genlab.runs.train import Callbacks, train_session
 from genlab.training.config import TrainOptions
 from genlab.vocab import VocabOptions
 from tests.helpers import book_text, draft
@@ -37,7 +37,7 @@ def perplexity(text, budget, seed, part):
     )
     record = plan.but(config=config).record()
     dataset = make_dataset(record)
-    full_softmax = patch("genlab.training.step.sampling_pays", return_value=False)
+    full_softmax = patch("genlab.training.train.sampling_pays", return_value=False)
     with full_softmax if part == "sampled-softmax" else nullcontext():
         train_session(dataset.first_model(), dataset, record, plan.budget, Callbacks())
     return record.figures()["perplexity"]

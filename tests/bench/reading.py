@@ -14,7 +14,7 @@ import torch
 
 import genlab
 from genlab.kinds import make_dataset
-from genlab.novel.styles import STYLES
+from genlab.novel.options import STYLES
 from genlab.runs.run import Run
 
 SAMPLES, TOKENS = 20, 100

@@ -4,9 +4,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from genlab.hosting.caps import Caps
-from genlab.hosting.queue import JobQueue
-from genlab.hosting.workspace import Workspace
+from genlab.workspace.host import Caps
+from genlab.workspace.queue import JobQueue
+from genlab.workspace.workspace import Workspace
 from tests.server import serving
 
 PATIENCE = 90_000  # milliseconds
@@ -57,7 +57,7 @@ def page(browser, url):
         page.on("request", lambda r: r.url.startswith((url, "blob:", "data:")) or faults.append(r))
         yield page
         assert not faults
-        assert not page.get_by_test_id("stException").count()
+        assert not page.get_by_test_id("stException").all_inner_texts()
 
 
 @pytest.fixture

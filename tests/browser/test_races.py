@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from genlab.folders import DATA
-from genlab.hosting.book_choices import CLEAN, vocab_options
 from genlab.runs.run import Run, find_runs
 from genlab.training.config import Budget
 from genlab.vocab import VocabOptions
+from genlab.workspace.settings import CLEAN, vocab_options
 from tests.browser.driving import fill, go_to, predicted, press, settle, upload
 from tests.helpers import STORY, wait_for
 

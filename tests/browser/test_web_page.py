@@ -10,7 +10,7 @@ import genlab
 from genlab.export.web_page import web_page
 from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling, draw
-from genlab.novel.request import make_request
+from genlab.novel.steering import make_request
 from genlab.runs.run import Run, find_runs
 from genlab.vocab import VocabOptions
 from tests.exported import AWKWARD, DESIGNS, OPTIONS, REAL_BOOKS, passages_of, random_run

@@ -12,7 +12,7 @@ import pytest
 
 from genlab import limits
 from genlab.corpus import book_from_text, read_book
-from genlab.corpus.sizes import TAGS
+from genlab.corpus.extract import TAGS
 from genlab.errors import GenlabError
 from genlab.limits import MB
 from tests.corpus.builders import epub_of, pdf_of, read, word_xml, zip_of

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 import genlab
-from genlab.export.hugging_face.tokenizer import export_tokenizer
+from genlab.export.transformers_tokenizer import export_tokenizer
 from genlab.folders import DEMOS
 from genlab.vocab import build_vocabulary, split_text
-from genlab.vocab.broken_words import BROKEN
+from genlab.vocab.split import BROKEN
 from tests.exported import AWKWARD, OPTIONS, REAL_BOOKS, TEXT, passages_of, random_run
 from tests.helpers import STORY, book_text, vocabulary_of
 

@@ -4,10 +4,9 @@ import pytest
 
 from genlab import GenlabError
 from genlab.folders import DATA
-from genlab.music.dataset import as_stream
+from genlab.music.composer import as_stream, pieces_as_text
 from genlab.music.events import EVENTS, START
 from genlab.music.midi import Piece
-from genlab.music.planning import pieces_as_text
 from tests.helpers import QUICK
 
 TUNE = DATA / "tunes" / "lantern-waltz.mid"

@@ -4,12 +4,9 @@ from dataclasses import replace
 import pytest
 
 from genlab import GenlabError
-from genlab.novel.comparison import ComparedModel, gather, table
-from genlab.novel.report import html_report
-from genlab.novel.verdict import caveats, verdict
-from genlab.novel.writer import load_vocabulary
-from genlab.scoring.bits_per_char import bits_per_char
-from genlab.scoring.unknown import unknown_bits
+from genlab.novel.compare import ComparedModel, caveats, gather, html_report, table, verdict
+from genlab.novel.generate import load_vocabulary
+from genlab.scoring.scores import bits_per_char, unknown_bits
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, STORY_FILE, train, vocabulary_of
 

@@ -9,8 +9,7 @@ import pytest
 import genlab
 from genlab import GenlabError
 from genlab.kinds import make_dataset
-from genlab.novel.request import Stopping
-from genlab.novel.stopping import should_stop
+from genlab.novel.steering import Stopping, should_stop
 from genlab.runs.run import Run
 from tests.helpers import QUICK, STORY, vocabulary_of
 

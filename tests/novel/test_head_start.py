@@ -9,11 +9,10 @@ from genlab import GenlabError
 from genlab.corpus import read_book
 from genlab.folders import BASE, DATA
 from genlab.kinds import make_dataset
-from genlab.novel.comparison import gather
-from genlab.novel.starting import open_start
-from genlab.novel.verdict import caveats, verdict
-from genlab.novel.writer import load_vocabulary
-from genlab.pretraining.reading_list import typeset
+from genlab.novel.compare import caveats, gather, verdict
+from genlab.novel.generate import load_vocabulary
+from genlab.novel.head_start import open_start
+from genlab.pretraining import typeset
 from genlab.runs.base import Base
 from genlab.runs.run import Run, find_runs
 from genlab.training.config import TrainOptions

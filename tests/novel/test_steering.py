@@ -6,11 +6,10 @@ import genlab
 from genlab import GenlabError
 from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling
-from genlab.novel.candidates import look_inside
-from genlab.novel.request import Request, Stopping
-from genlab.novel.steering import Steering
-from genlab.novel.styles import STYLES
-from genlab.ui.widgets.typesetting import typeset
+from genlab.model.trace import look_inside
+from genlab.novel.options import STYLES
+from genlab.novel.steering import Request, Steering, Stopping
+from genlab.ui.components.tokens import typeset
 from tests.bench.reading import is_whole, loops
 from tests.helpers import STORY, vocabulary_of
 

@@ -6,15 +6,14 @@ import pytest
 
 import genlab
 from genlab import GenlabError
-from genlab.cli import main, sweep_command
-from genlab.hosting.caps import seconds_for
-from genlab.novel.sizes import default_sizes, parse_sizes
-from genlab.runs.run import WEIGHTS, Run, find_runs
-from genlab.runs.sweeps import terms_of
+from genlab.cli import main, sweep
+from genlab.novel.sweep import default_sizes, parse_sizes
+from genlab.runs.run import WEIGHTS, Run, find_runs, terms_of
 from genlab.runs.weights import load_weights, weights_file
-from genlab.training import step
+from genlab.training import train
 from genlab.training.config import Budget
 from genlab.vocab import VocabOptions, split_text
+from genlab.workspace.host import seconds_for
 from tests.helpers import STORY, STORY_FILE, draft
 
 TINY = ["--preset", "tiny", "--device", "cpu"]
@@ -76,9 +75,9 @@ def test_what_is_no_size(typed):
 
 
 def test_every_size_gets_the_same_steps_and_regularisation(command, tmp_path, monkeypatch):
-    strengths, usual = set(), step.regularisation_after
+    strengths, usual = set(), train.regularisation_after
     monkeypatch.setattr(
-        step,
+        train,
         "regularisation_after",
         lambda epochs, size: strengths.add(size) or usual(epochs, size),
     )
@@ -96,7 +95,7 @@ def test_an_interrupted_sweep_names_no_winner_and_resumes_to_the_same_models(
 ):
     arguments = ["sweep", str(STORY_FILE), "--sizes", "20,50,100", "--steps", "6", *TINY, "--out"]
     whole = command(*arguments, tmp_path / "whole")
-    steps, usual = [], step.Trainer.step
+    steps, usual = [], train.Trainer.step
 
     def interrupted(*arguments):
         steps.append(usual(*arguments))
@@ -104,7 +103,7 @@ def test_an_interrupted_sweep_names_no_winner_and_resumes_to_the_same_models(
             Run(tmp_path / "cut" / "word-50-seed-0").stop_signal.touch()  # as Ctrl-C does
         return steps[-1]
 
-    monkeypatch.setattr(step.Trainer, "step", interrupted)
+    monkeypatch.setattr(train.Trainer, "step", interrupted)
     assert main([*arguments, str(tmp_path / "cut")]) == 0
     printed = capsys.readouterr().out
     assert "no winner yet: 2 models are unfinished" in printed
@@ -123,7 +122,7 @@ def test_a_sweep_that_is_killed_at_once_can_be_resumed(command, tmp_path, monkey
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(sweep_command, "train_here", killed)
+        patch.setattr(sweep, "train_here", killed)
         main(
             [
                 "sweep",

@@ -7,7 +7,7 @@ import genlab
 from genlab import GenlabError
 from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling
-from genlab.novel.candidates import look_inside
+from genlab.model.trace import look_inside
 from genlab.novel.word_map import flat_map, neighbours, spread_out
 from genlab.runs.run import find_runs
 from genlab.vocab import VocabOptions, split_text

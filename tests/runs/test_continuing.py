@@ -13,10 +13,10 @@ import genlab
 from genlab import GenlabError
 from genlab.folders import DATA
 from genlab.kinds import make_dataset
-from genlab.runs.recording import train_run
 from genlab.runs.run import Run
+from genlab.runs.train import train_run
 from genlab.training.config import Budget
-from genlab.training.step import Trainer
+from genlab.training.train import Trainer
 from genlab.translation.dataset import PairDataset
 from tests.helpers import QUICK, STORY, STORY_FILE, draft, train
 
@@ -132,7 +132,7 @@ def test_weights_are_saved_before_they_are_scored(command, tmp_path, monkeypatch
 
 
 def test_scoring_tells_its_progress(run, monkeypatch):
-    monkeypatch.setattr("genlab.runs.history.TELL_SECONDS", 0)
+    monkeypatch.setattr("genlab.runs.train.TELL_SECONDS", 0)
     told = []
     train_run(run, make_dataset, MORE, lambda progress: told.append(progress.scored))
     assert told == sorted(told)
@@ -212,7 +212,7 @@ def test_running_out_of_memory_is_named(run, monkeypatch):
 
 def test_a_diverging_loss_keeps_the_last_good_model(run, monkeypatch):
     with failing_to_continue(run, "diverged"):
-        monkeypatch.setattr("genlab.runs.history.usual_rate", lambda *_: 1e5)
+        monkeypatch.setattr("genlab.runs.train.usual_rate", lambda *_: 1e5)
 
 
 def test_a_diverged_run_goes_on_at_a_lower_rate_and_stays_there(command, capsys, tmp_path):

@@ -12,8 +12,8 @@ from safetensors import safe_open
 import genlab
 from genlab import GenlabError
 from genlab.kinds import attach_files, make_dataset
-from genlab.runs.recording import train_run
 from genlab.runs.run import find_runs
+from genlab.runs.train import train_run
 from genlab.runs.weights import load_weights, weights_file
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import VocabOptions
@@ -118,7 +118,7 @@ def test_a_folder_is_never_overwritten(run, tmp_path):
 
 def test_a_folder_whose_creation_was_killed_can_be_used_again(command, tmp_path):
     script = """if True:
-        import os, pathlib, sys, genlab.runs.creating as module, tests.helpers as helpers
+        import os, pathlib, sys, genlab.runs.archive as module, tests.helpers as helpers
         write = module.write_file
         module.write_file = lambda p, data: os._exit(9) if p.name == "run.json" else write(p, data)
         helpers.draft().create(pathlib.Path(sys.argv[1]))"""

@@ -5,8 +5,15 @@ import numpy as np
 import pytest
 
 from genlab.scoring.ngrams import KneserNey, ngram_losses
-from genlab.scoring.perplexity import IGNORE, windows
-from genlab.scoring.unknown import END, START, learn_speller, spelling_losses, unknown_bits
+from genlab.scoring.scores import (
+    END,
+    IGNORE,
+    START,
+    learn_speller,
+    spelling_losses,
+    unknown_bits,
+    windows,
+)
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import book_text, vocabulary_of
 

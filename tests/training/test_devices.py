@@ -13,8 +13,9 @@ from genlab import GenlabError
 from genlab.folders import DATA
 from genlab.kinds import make_dataset
 from genlab.runs.run import Run
-from genlab.scoring.perplexity import IGNORE
-from genlab.training import device_choice, step
+from genlab.scoring.scores import IGNORE
+from genlab.training import device_choice
+from genlab.training import train as training
 from genlab.training.device_choice import choose_device, nvidia_advice, trial_seconds
 from tests.helpers import STORY, train
 
@@ -66,13 +67,13 @@ def test_the_trial_leaves_torch_as_it_was():
 
 
 def short_of_memory(monkeypatch, most_rows):
-    def loss(model, inputs, targets, full_loss=step.full_loss):
+    def loss(model, inputs, targets, full_loss=training.full_loss):
         if len(inputs) > most_rows:
             raise torch.OutOfMemoryError("CUDA out of memory.")
         return full_loss(model, inputs, targets)
 
-    monkeypatch.setattr(step, "sampling_pays", lambda *_: False)
-    monkeypatch.setattr(step, "full_loss", loss)
+    monkeypatch.setattr(training, "sampling_pays", lambda *_: False)
+    monkeypatch.setattr(training, "full_loss", loss)
 
 
 def test_a_batch_that_does_not_fit_is_taken_in_parts_to_the_same_effect(trained, monkeypatch):
@@ -84,7 +85,7 @@ def test_a_batch_that_does_not_fit_is_taken_in_parts_to_the_same_effect(trained,
     for most_rows in (len(inputs), 3):
         short_of_memory(monkeypatch, most_rows)
         model = copy.deepcopy(network)
-        trainer = step.Trainer(model, dataset, trained.info().config)
+        trainer = training.Trainer(model, dataset, trained.info().config)
         monkeypatch.setattr(trainer.optimiser, "step", lambda *_: None)
         loss = trainer.step(inputs, targets, 0.01, epochs=0)
         results.append([loss, *(weight.grad for weight in model.parameters())])

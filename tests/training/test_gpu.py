@@ -7,10 +7,10 @@ import torch
 import genlab
 from genlab.folders import DATA
 from genlab.kinds import make_dataset
-from genlab.runs.recording import train_run
+from genlab.runs.train import train_run
 from genlab.training.config import Budget
 from genlab.training.device_choice import available_devices
-from genlab.training.step import Trainer
+from genlab.training.train import Trainer
 from tests.helpers import STORY, train
 
 

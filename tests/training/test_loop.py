@@ -6,13 +6,11 @@ import pytest
 import torch
 
 from genlab import GenlabError
-from genlab.training import loop
-from genlab.training.config import Budget, TrainOptions
-from genlab.training.dataset import TokenStream
-from genlab.training.muon import inverse_square_root
-from genlab.training.sizing import plan_training
-from genlab.training.start import new_model
-from genlab.training.step import Trainer
+from genlab.training import train as training
+from genlab.training.config import Budget, TrainOptions, plan_training
+from genlab.training.data import TokenStream, new_model
+from genlab.training.optimiser import inverse_square_root
+from genlab.training.train import Trainer
 
 PATTERN = np.tile([0, 1, 2, 0, 3, 4], 200)  # what follows 0 depends on what came before it
 CPU = torch.device("cpu")
@@ -27,14 +25,14 @@ def prepare(ids=PATTERN, unk=None, preset="tiny", **options):
 
 
 def train(parts, should_stop=lambda: False, **budget):
-    return loop.train(*parts, Budget(**budget), should_stop=should_stop)
+    return training.train(*parts, Budget(**budget), should_stop=should_stop)
 
 
 @pytest.fixture
 def clock(monkeypatch):
     """Each look at the clock takes a hundredth of a second."""
     ticks = itertools.count(step=0.01)
-    monkeypatch.setattr(loop, "time", types.SimpleNamespace(perf_counter=lambda: next(ticks)))
+    monkeypatch.setattr(training, "time", types.SimpleNamespace(perf_counter=lambda: next(ticks)))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +84,7 @@ def test_dropout_follows_the_reading_of_this_text_except_in_the_textbooks_model(
     model, dataset, config = prepare(preset=preset, changes={"width": 16})
     rates = []
     for epochs in (0, 9):
-        loop.train(model, dataset, config, Budget(steps=1), tokens_read=epochs * dataset.tokens)
+        training.train(model, dataset, config, Budget(steps=1), tokens_read=epochs * dataset.tokens)
         rates.append(model.blocks[0].dropout.p)
     assert rates == [0.1, 0.1] if fixed else rates[0] == 0 < rates[1]
 

@@ -4,7 +4,7 @@ import torch
 from torch.testing import assert_close
 
 from genlab.model.config import ModelConfig
-from genlab.scoring.perplexity import IGNORE
+from genlab.scoring.scores import IGNORE
 from genlab.training.loss import Candidates, CandidateSampler, full_loss, sampled_loss
 from tests.helpers import randomised
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from genlab import limits
-from genlab.corpus.tables import rows
+from genlab.corpus import tables
 from genlab.errors import GenlabError
 from genlab.translation.pairs import read_pairs, read_parallel
 from tests.corpus.builders import csv_of, xlsx_of, zip_of
@@ -153,7 +153,7 @@ def test_refusals_name_the_file_and_the_cause(text, columns, cause):
 
 @pytest.mark.parametrize(
     ("module", "limit", "unit"),
-    [(limits, "TEXT_BYTES", "MB"), (rows, "LINES", "lines"), (rows, "CELLS", "cells")],
+    [(limits, "TEXT_BYTES", "MB"), (tables, "LINES", "lines"), (tables, "CELLS", "cells")],
 )
 def test_limits(monkeypatch, module, limit, unit):
     monkeypatch.setattr(module, limit, 4)

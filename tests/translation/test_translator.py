@@ -10,11 +10,11 @@ from genlab.folders import DATA, DEMOS
 from genlab.kinds import make_dataset
 from genlab.model.config import ModelConfig
 from genlab.runs.run import Run
-from genlab.scoring.perplexity import IGNORE
-from genlab.translation.beam_search import beam_search
-from genlab.translation.dataset import Example, padded
+from genlab.scoring.scores import IGNORE
+from genlab.translation.dataset import EncodedPair, padded
 from genlab.translation.languages import BOS, EOS, PAD, encode_sentences, hold_out, learn_languages
 from genlab.translation.pairs import read_pairs
+from genlab.translation.translator import beam_search
 from tests.helpers import QUICK, randomised
 
 PAIRS = read_pairs("pairs.tsv", (DATA / "pairs.tsv").read_bytes()).pairs
@@ -43,7 +43,7 @@ def test_no_held_out_sentence_is_trained_on_with_another_translation():
 
 
 def test_only_the_target_is_scored():
-    examples = [Example([BOS, 9, EOS], ids, None) for ids in ([BOS, 7, 8, EOS], [BOS, 7, EOS])]
+    examples = [EncodedPair([BOS, 9, EOS], ids, None) for ids in ([BOS, 7, 8, EOS], [BOS, 7, EOS])]
     inputs, targets = padded(LANGUAGES, examples)
     assert inputs[1].tolist() == [*LANGUAGES.for_model([BOS, 9, EOS]), BOS, 7, PAD]
     assert targets.tolist() == [[IGNORE] * 3 + [7, 8, EOS], [IGNORE] * 3 + [7, EOS, IGNORE]]

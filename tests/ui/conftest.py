@@ -8,9 +8,9 @@ from streamlit.dataframe_util import convert_arrow_bytes_to_pandas_df
 from streamlit.testing.v1 import AppTest
 
 from genlab.folders import APP
-from genlab.hosting.queue import JobQueue
 from genlab.kinds import make_dataset
-from genlab.runs.recording import train_run
+from genlab.runs.train import train_run
+from genlab.workspace.queue import JobQueue
 
 
 def train_briefly(run, budget):

@@ -7,7 +7,7 @@ import pytest
 
 from genlab.music import events
 from genlab.translation.languages import EOS
-from genlab.ui.widgets import charts
+from genlab.ui.components import charts
 from genlab.wording import distinct_names, percent
 from tests.helpers import STORY, vocabulary_of
 

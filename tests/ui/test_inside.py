@@ -7,8 +7,7 @@ import pytest
 import torch
 
 import genlab
-from genlab.model.parts import parts
-from genlab.model.trace import logit_lens, trace
+from genlab.model.trace import logit_lens, parts, trace
 from genlab.training.config import TrainOptions
 from genlab.vocab import VocabOptions
 from tests.helpers import STORY, train

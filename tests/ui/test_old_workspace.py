@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from genlab.hosting.queue import JobQueue
 from genlab.kinds import make_dataset
-from genlab.runs.recording import train_run
 from genlab.runs.run import Run
+from genlab.runs.train import train_run
+from genlab.workspace.queue import JobQueue
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "workspace"
 WRITTEN_AT = b"/genlab-home/"  # a ticket holds its run's full path

@@ -7,7 +7,7 @@ from genlab.folders import DATA
 from genlab.runs.archive import export_run
 from genlab.runs.run import find_runs
 from genlab.training.device_choice import available_devices
-from genlab.ui.widgets.downloads import as_csv, file_name
+from genlab.ui.components.files import as_csv, file_name
 from tests.helpers import STORY, vocabulary_of
 
 PAGES = [
@@ -49,7 +49,7 @@ def test_offline_the_catalogue_points_to_the_story(app, monkeypatch):
     def offline(*_, **__):
         raise OSError("no route")
 
-    monkeypatch.setattr("genlab.corpus.catalogue.urlopen", offline)
+    monkeypatch.setattr("genlab.fetching.urlopen", offline)
     assert "bundled story" in app.press("Download and use").errors
 
 

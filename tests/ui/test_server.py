@@ -13,8 +13,8 @@ import pytest
 
 import genlab
 from genlab.folders import APP
-from genlab.hosting.queue import JobQueue
 from genlab.runs.run import find_runs
+from genlab.workspace.queue import JobQueue
 from tests.helpers import QUICK, STORY_FILE, draft, wait_for
 from tests.server import Visitor, serving
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from genlab.hosting.book_choices import vocab_options
-from genlab.hosting.selection import model_choice
-from genlab.hosting.workspace import Workspace
 from genlab.runs.archive import export_run
 from genlab.runs.run import find_runs
 from genlab.vocab import VocabOptions
+from genlab.workspace.selection import model_choice
+from genlab.workspace.settings import vocab_options
+from genlab.workspace.workspace import Workspace
 from tests.helpers import STORY
 from tests.ui.conftest import train_briefly
 

@@ -4,7 +4,7 @@ import pytest
 
 import genlab
 from genlab.corpus import Reading, read_book
-from genlab.novel.preparing import asked_options
+from genlab.novel.options import asked_options
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import QUICK, STORY, STORY_FILE
 

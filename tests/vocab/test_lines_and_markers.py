@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genlab import GenlabError
-from genlab.novel.preparing import asked_options
+from genlab.novel.options import asked_options
 from genlab.vocab import UNK, build_vocabulary, split_text, vocabulary_from_json
 from tests.helpers import book_text, comes_back, vocabulary_of
 

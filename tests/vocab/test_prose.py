@@ -5,7 +5,7 @@ import pytest
 
 from genlab.corpus import read_book
 from genlab.vocab import VocabOptions, split_text
-from genlab.vocab.prose import learn_prose
+from genlab.vocab.detokenize import learn_prose
 from tests.helpers import STORY, book_text, comes_back, vocabulary_of
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from genlab.runs.migration import upgrade_vocabulary
+from genlab.runs.migrate import upgrade_vocabulary
 from genlab.vocab import VocabOptions, split_text, vocabulary_from_json
 from tests.helpers import comes_back, vocabulary_of
 

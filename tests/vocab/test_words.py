@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from genlab import GenlabError, UnknownTokenError, limits
 from genlab.vocab import UNK, VocabOptions, split_text, vocabulary_from_json
-from genlab.vocab.advice import size_notice, words_notice
-from genlab.vocab.tokenising import plain_spelling
+from genlab.vocab.coverage import size_notice, words_notice
+from genlab.vocab.split import plain_spelling
 from tests.helpers import STORY, book_text, vocabulary_of
 
 

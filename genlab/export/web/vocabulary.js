@@ -1,4 +1,115 @@
-// The two-way map between tokens and indexes. This follows vocab/vocabulary.py and spelling.py.
+// Text -> tokens -> indexes, and back. This follows vocab/split.py, subwords.py and vocabulary.py.
+
+const BREAK = "\n";
+const GAP = "\u00a0"; // the token for a space in Thai, where it works as punctuation
+const UNK = "<UNK>";
+const [WORD, NUMBER, WIDE] = ["word", "number", "wide"];
+
+const raw = String.raw;
+const IS_WIDE = new RegExp(raw`^[${SHARED.unspaced}${GAP}\u3000-\u303f\uff00-\uff65]`, "u");
+
+/** WORD, NUMBER or WIDE (unspaced scripts and their punctuation). A mark is its own class. */
+function tokenClass(token) {
+  if (IS_WIDE.test(token)) return WIDE;
+  if (/^\p{N}/u.test(token)) return NUMBER;
+  return /^[\p{L}\p{M}]/u.test(token) || token.startsWith(UNK) ? WORD : token;
+}
+
+function isMark(token) {
+  return ![WORD, NUMBER, WIDE].includes(tokenClass(token));
+}
+
+function neighbours(tokens, i) {
+  return [tokens[i - 1] ?? BREAK, tokens[i + 1] ?? BREAK];
+}
+
+function lower(word, casing) {
+  if (casing === "turkish") word = word.replaceAll("I", "ı");
+  if (casing !== "unicode") word = word.replaceAll("İ", "i");
+  return word.toLowerCase();
+}
+
+function upper(word, casing) {
+  return (casing === "turkish" ? word.replaceAll("i", "İ") : word).toUpperCase();
+}
+
+function capitalise(word, casing) {
+  const [first, ...rest] = lower(word, casing);
+  return upper(first, casing) + rest.join("");
+}
+
+/** A key may be any word, such as "constructor", so only a table's own keys count. */
+function lookUp(table, key) {
+  return Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+function sum(numbers) {
+  return numbers.reduce((total, number) => total + number, 0);
+}
+
+/** The first item with the highest score. */
+function best(items, score) {
+  return items.reduce((leader, item) => (score(item) > score(leader) ? item : leader));
+}
+
+const HYPHEN = SHARED.hyphen;
+const SPACE = raw`[\p{White_Space}\x1c-\x1f]`;
+const LINE_SPACE = raw`[^\P{White_Space}\n]`;
+
+function everywhere(pattern) {
+  return new RegExp(pattern, "gv");
+}
+
+/** The tokens with their capitals and any space before: "It is." -> "It", " is", "." */
+function writtenTokens(text, options, splitting) {
+  text = text.normalize("NFC");
+  for (const [ligature, letters] of Object.entries(splitting.ligatures)) {
+    text = text.replaceAll(ligature, letters);
+  }
+  if (splitting.joins_broken_words) text = mendBrokenWords(text);
+  if (options.hyphens === "drop") {
+    text = text.replace(everywhere(`(${splitting.marker})|${HYPHEN}`), (_, marker) => marker ?? " ");
+  }
+  const pieces = singleSpaced(text, options).split(everywhere(`( ?${splitting.marker})`));
+  return pieces.flatMap((piece, number) => {
+    if (number % 2) return [piece]; // `split` puts the markers at the odd places
+    piece = piece.replace(everywhere(splitting.phrase_space), GAP);
+    return piece.match(everywhere(` ?(?:${splitting.token})|\n`)) ?? [];
+  });
+}
+
+function singleSpaced(text, options) {
+  const tidy = (part) => part.split(everywhere(`${SPACE}+`)).filter(Boolean).join(" ");
+  if (options.keep_lines) return text.split(/\r\n|\r|\n/).map(tidy).join(BREAK);
+  const paragraphs = text.split(everywhere(`\n${LINE_SPACE}*\n`)).map(tidy);
+  return paragraphs.filter(Boolean).join(options.keep_paragraphs ? BREAK : " ");
+}
+
+/** The rest of the text tells whether "won-/derful" is "wonderful" or "won-derful". */
+function mendBrokenWords(text) {
+  const lineEnd = `${LINE_SPACE}*\n${LINE_SPACE}*`;
+  const start = raw`(?<![\p{L}\p{M}\p{Nd}\p{Pc}])`;
+  const broken = everywhere(raw`${start}(\p{L}+)(${HYPHEN})${lineEnd}(?=(\p{L}+))`);
+  const spellings = new Map(); // of the words that are not broken
+  const count = (word) => spellings.get(word.toLowerCase()) ?? 0;
+  const add = (word, times) => spellings.set(word.toLowerCase(), count(word) + times);
+  for (const [word] of text.matchAll(everywhere(raw`\p{L}+(?:${HYPHEN}\p{L}+)?`))) add(word, 1);
+  const breaks = [...text.matchAll(broken)];
+  for (const [, head, , tail] of breaks) {
+    add(head, -1);
+    add(tail, -1);
+  }
+  const wholes = breaks.filter(([, head, , tail]) => count(head + tail) > 0);
+  const compounds = breaks.filter(([, head, hyphen, tail]) => count(head + hyphen + tail) > 0);
+
+  return text.replace(broken, (match, head, hyphen, tail) => {
+    const hyphenated = count(head + hyphen + tail);
+    if (count(head + tail) > hyphenated) return head;
+    if (hyphenated || (/\p{Ll}$/u.test(head) && /^\p{Lu}/u.test(tail))) return head + hyphen;
+    if (count(head) > 0 && count(tail) > 0) return match; // it may be "hind- and fore-legs"
+    return compounds.length > wholes.length ? head + hyphen : head;
+  });
+}
 
 class Vocabulary {
   /** Among subwords, `pieces` are the entries' bytes, each byte as one Latin-1 letter. */

@@ -1,4 +1,129 @@
-// A model with its vocabulary. This follows novel/writer.py and model/sampling.py.
+// Writing: the rules that keep sentences whole, and the draw. This follows novel/steering.py,
+// novel/generate.py and model/sampling.py. A rule multiplies some entries' probabilities.
+
+const TERMINALS = [...".!?。！？।"];
+const ITALICS = "_";
+const ASIDES = [ITALICS, "(", "["];
+const [REPEAT_WORDS, LONGEST_REPEAT, PATIENCE] = [300, 12, 25];
+
+class Steering {
+  /** `writing` has the book's quotation marks, the length and the style. */
+  constructor(vocabulary, writing, prompt) {
+    Object.assign(this, { vocabulary, writing, prompt, length: writing.length });
+    this.closerOf = new Map(writing.pairs);
+  }
+
+  /** For the token after `ids`, of which the model has written the last `written`. */
+  rules(ids, written) {
+    const rules = written ? [] : this.firstToken();
+    if (this.writing.finish && !this.vocabulary.options.keep_lines) {
+      rules.push(...this.wholeSentences(ids, written));
+    }
+    return [...rules, ...this.repetitions(ids)];
+  }
+
+  shouldStop(ids, written) {
+    const { entries, options } = this.vocabulary;
+    const last = entries[ids.at(-1)];
+    const isMarker = options.markers.includes(last);
+    if (isMarker && this.writing.at_marker) return true;
+    if (written < this.length) return false;
+    if (isMarker || last.includes(BREAK) || !this.writing.finish) return true;
+    const words = this.lastWords(ids);
+    return !options.keep_lines && this.hasEnded(words) && !this.openMarks(words).length;
+  }
+
+  firstToken() {
+    if (this.vocabulary.options.is_list && !this.prompt.trim()) return [this.ban([BREAK])];
+    const endsInSpace = /\S[^\S\n]* $/.test(this.prompt);
+    return endsInSpace ? [{ ids: this.writing.inside_words, factor: 0 }] : [];
+  }
+
+  wholeSentences(ids, written) {
+    const words = this.lastWords(ids);
+    const open = this.openMarks(words);
+    const extraWords = (written - this.length) / this.writing.tokens_per_word;
+    if (open.length && this.hasEnded(words) && (ASIDES.includes(open.at(-1)) || extraWords >= 0)) {
+      return [this.closing(ids, this.closerOf.get(open.at(-1)))];
+    }
+    const cannotBegin = (mark) => mark !== this.writing.opening_quote;
+    const misplaced = words.length
+      ? this.misplacedMarks(words.at(-1), open)
+      : Object.keys(this.writing.marks).filter(cannotBegin);
+    const factor = 2 ** (Math.max(extraWords - PATIENCE, 0) / 10);
+    return [this.ban(misplaced), { ids: this.entriesOf(TERMINALS), factor }];
+  }
+
+  /** Those with nothing to close, that would open what is open, or that would begin italics. */
+  misplacedMarks(last, open) {
+    if (last === ITALICS && open.includes(ITALICS)) return Object.keys(this.writing.marks);
+    const closers = [...this.closerOf].filter(([a, b]) => a !== b).map(([, closer]) => closer);
+    const allowed = isMark(last) ? [] : [...APOSTROPHES];
+    if (open.length && last !== open.at(-1)) allowed.push(this.closerOf.get(open.at(-1)));
+    const marks = [...closers, ...open, ...(open.length ? [BREAK] : [])];
+    return marks.filter((mark) => !allowed.includes(mark));
+  }
+
+  /** Among subwords or characters, a mark may take several tokens. */
+  closing(ids, closer) {
+    const { vocabulary } = this;
+    const spelled = vocabulary.spell([closer]).map((token) => vocabulary.index(token));
+    const isBegun = (n) => spelled.slice(0, n).every((id, i) => id === ids.at(i - n));
+    const next = spelled.findLast((_, n) => isBegun(n));
+    return { ids: [...vocabulary.entries.keys()].filter((id) => id !== next), factor: 0 };
+  }
+
+  /** A token that has followed the last one before is divided by the penalty, again and again. */
+  repetitions(ids) {
+    const { tokens_per_word: tokensPerWord, repetition_penalty: penalty } = this.writing;
+    const recent = ids.slice(-REPEAT_WORDS * tokensPerWord);
+    const longest = LONGEST_REPEAT * tokensPerWord;
+    const divisions = new Map();
+    for (let place = 0; place < recent.length - 1; place++) {
+      if (recent[place] !== recent.at(-1)) continue;
+      let further = 0;
+      const agrees = () => recent[place - further - 1] === recent.at(-further - 2);
+      while (further < Math.min(longest, place) && agrees()) further++;
+      const follower = recent[place + 1];
+      divisions.set(follower, Math.min((divisions.get(follower) ?? 1) + further, 2 * longest));
+    }
+    divisions.delete(this.vocabulary.unk); // it stands for another word each time
+    return [...divisions].map(([id, n]) => ({ ids: [id], factor: penalty ** (-n / tokensPerWord) }));
+  }
+
+  lastWords(ids) {
+    return this.vocabulary.words(ids.slice(-1500));
+  }
+
+  /** Those that are not yet closed, outermost first. */
+  openMarks(words) {
+    let stack = [];
+    for (const [i, word] of words.entries()) {
+      if (APOSTROPHES.includes(word) && !isMark(words[i - 1] ?? BREAK)) continue;
+      if (word === BREAK) stack = [];
+      else if (word === this.closerOf.get(stack.at(-1))) stack.pop();
+      else if (this.closerOf.has(word)) stack.push(word);
+    }
+    return stack;
+  }
+
+  /** Whether the last words end a sentence, be its marks closed or not. "Mrs." does not. */
+  hasEnded(words) {
+    const closers = [...this.closerOf.values()];
+    const end = words.findLastIndex((word) => !closers.includes(word));
+    if (end < 1 || !TERMINALS.includes(words[end])) return false;
+    const spelling = lookUp(this.vocabulary.prose.spellings, words[end - 1]) ?? words[end - 1];
+    return words[end] !== "." || !/^\p{Lu}\p{Ll}{0,2}$/u.test(spelling);
+  }
+
+  entriesOf(marks) {
+    return marks.flatMap((mark) => this.writing.marks[mark] ?? []);
+  }
+
+  ban(marks) {
+    return { ids: this.entriesOf(marks), factor: 0 };
+  }
+}
 
 class Writer {
   constructor({ vocabulary, config, weights, writing }) {

@@ -1,1 +1,1 @@
-"""The pages, each a script that Streamlit runs from top to bottom."""
+"""The pages. Streamlit runs each as a script; `compare_results` and the like are its parts."""

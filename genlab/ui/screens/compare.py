@@ -8,33 +8,30 @@ from typing import get_args
 import streamlit as st
 
 from genlab.errors import GenlabError
-from genlab.hosting.choices import Choice
-from genlab.hosting.saved_runs import SavedRun
-from genlab.hosting.sweeps import SavedSweep, counterparts, sweeps_among
-from genlab.novel.comparison import ComparedModel, gather, is_scored
-from genlab.novel.styles import PLAIN
-from genlab.novel.verdict import describe_terms
-from genlab.ui.binding import bind, bind_value, change, saved, select
-from genlab.ui.loading import current_book, vocabulary_of
-from genlab.ui.visitor import workspace
-from genlab.ui.widgets import results
-from genlab.ui.widgets.current_book import BOOK_FILES, invite_own_book
-from genlab.ui.widgets.messages import heading, reporting
-from genlab.ui.widgets.sampling_inputs import (
+from genlab.novel.compare import ComparedModel, describe_terms, gather, is_scored
+from genlab.novel.options import PLAIN
+from genlab.ui.cache import current_book, vocabulary_of
+from genlab.ui.components.book import BOOK_FILES, invite_own_book
+from genlab.ui.components.sampling import (
     another_seed_button,
     prompt_input,
     seed_input,
     temperature_input,
 )
-from genlab.ui.widgets.size_views import Reveal, SharedRequest, show_one_size, show_rows
-from genlab.ui.widgets.sweeps import (
+from genlab.ui.controls import bind, bind_value, change, heading, reporting, saved, select
+from genlab.ui.screens import compare_results
+from genlab.ui.screens.compare_results import Reveal, SharedRequest, show_one_size, show_rows
+from genlab.ui.screens.compare_sweeps import (
     COMPARISON,
     add_to_sweep,
     new_sweep,
     offer_to_finish,
     watch_sweep,
 )
+from genlab.ui.state import workspace
 from genlab.wording import escape_markdown
+from genlab.workspace.saved_runs import SavedRun, SavedSweep, counterparts, sweeps_among
+from genlab.workspace.settings import Choice
 
 ANY_RUNS = "any"
 RUNS: Choice[list[str]] = Choice("compare.runs", list[str], [])
@@ -120,7 +117,7 @@ def show_writing(
         show = show_one_size if saved(ONE_SIZE) else show_rows
         show(models, request, reveal, saved(LARGE))
         if reveal == "Bits per character":
-            results.show_verdict(models, unscored)
+            compare_results.show_verdict(models, unscored)
     return request, reveal
 
 
@@ -143,13 +140,13 @@ def show_comparison(
         return
     request, reveal = show_writing(models, comparison, unscored)
     terms = describe_terms(sweep.runs) if sweep else ""
-    results.offer_downloads(models, unscored, request, terms)
+    compare_results.offer_downloads(models, unscored, request, terms)
     st.caption(escape_markdown(f"{terms} {models[0].runs[0].info().source.credit}"))
     with st.container():
         if reveal != "Texts":
-            results.show_caveats(models)
+            compare_results.show_caveats(models)
         if reveal == "Bits per character":
-            results.show_charts(models, lines_of(sweep, sweeps) if sweep else {})
+            compare_results.show_charts(models, lines_of(sweep, sweeps) if sweep else {})
     if sweep and sweep.runs[0].has_text():
         with st.expander("Add another size, or subwords or characters"):
             add_to_sweep(sweep)

@@ -3,34 +3,30 @@
 import streamlit as st
 
 from genlab.files import stamp
-from genlab.hosting.choices import Choice
-from genlab.hosting.saved_runs import SavedRun
-from genlab.hosting.selection import model_choice
-from genlab.novel.items import novelty
-from genlab.novel.request import Request
+from genlab.novel.generate import novelty
+from genlab.novel.steering import Request
 from genlab.runs.run import WEIGHTS
-from genlab.ui import navigation
-from genlab.ui.actions import action_button
-from genlab.ui.binding import bind, saved
-from genlab.ui.browser_tab import this_tab
-from genlab.ui.loading import model_of, vocabulary_of
-from genlab.ui.visitor import workspace
-from genlab.ui.widgets.coder import encode_and_decode
-from genlab.ui.widgets.copies import (
+from genlab.ui.cache import model_of, vocabulary_of
+from genlab.ui.components.models import ask_for_text, find_text, select_model, show_model_notes
+from genlab.ui.components.sampling import RequestInputs, prompt_input
+from genlab.ui.components.tokens import encode_and_decode
+from genlab.ui.controls import action_button, bind, heading, saved
+from genlab.ui.screens.generate_writing import (
     CopiedItems,
     Copies,
+    Writing,
     find_copied_items,
     find_copies,
     show_copied_items,
     show_copies,
+    show_writing,
+    write_on,
 )
-from genlab.ui.widgets.messages import heading
-from genlab.ui.widgets.missing_text import ask_for_text, find_text
-from genlab.ui.widgets.model_picker import select_model, show_model_notes
-from genlab.ui.widgets.request_inputs import RequestInputs
-from genlab.ui.widgets.sampling_inputs import prompt_input
-from genlab.ui.widgets.writing import Writing, show_writing, write_on
+from genlab.ui.state import link_to, this_tab, workspace
 from genlab.wording import escape_markdown
+from genlab.workspace.saved_runs import SavedRun
+from genlab.workspace.selection import model_choice
+from genlab.workspace.settings import Choice
 
 SHADE = Choice("generate.shade", bool, False)
 
@@ -147,5 +143,5 @@ with heading("Generate", "Predicted indexes are turned back into text."):
     chosen = select_model("novel", width=430, label_visibility="collapsed")
 if chosen:
     show_generating(chosen)
-    navigation.link("compare", "Next: compare vocabulary sizes")
-    navigation.link("inside", "Or look inside the model")
+    link_to("compare", "Next: compare vocabulary sizes")
+    link_to("inside", "Or look inside the model")

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from genlab.hosting.choices import Choice
-from genlab.model.parts import Role, parts
-from genlab.ui.binding import bind_value, change, saved
-from genlab.ui.inside import attention, embeddings, examples, layers, learning, loss, output
-from genlab.ui.inside.pictures import show_template
-from genlab.ui.inside.sentence import Sentence, ask_for_sentence
-from genlab.ui.widgets.messages import heading, reporting
-from genlab.ui.widgets.model_picker import select_model, show_model_notes
+from genlab.model.trace import Role, parts
+from genlab.ui.components.models import select_model, show_model_notes
+from genlab.ui.controls import bind_value, change, heading, reporting, saved
+from genlab.ui.screens.inside_input import show_attention, show_embeddings, show_examples
+from genlab.ui.screens.inside_output import show_layers, show_learning, show_loss, show_output
+from genlab.ui.screens.inside_sentence import Sentence, ask_for_sentence, show_template
+from genlab.workspace.settings import Choice
 
 
 class InsideStep(NamedTuple):
@@ -21,13 +20,13 @@ class InsideStep(NamedTuple):
 
 
 STEPS = {
-    "1 Examples": InsideStep(examples.show),
-    "2 Embeddings": InsideStep(embeddings.show, ("embeddings",)),
-    "3 Attention": InsideStep(attention.show, ("attention",)),
-    "4 Layers": InsideStep(layers.show, ("attention", "feed-forward")),
-    "5 Output": InsideStep(output.show, ("output",)),
-    "6 Loss": InsideStep(loss.show),
-    "7 Learning": InsideStep(learning.show, ("embeddings", "attention", "feed-forward", "output")),
+    "1 Examples": InsideStep(show_examples),
+    "2 Embeddings": InsideStep(show_embeddings, ("embeddings",)),
+    "3 Attention": InsideStep(show_attention, ("attention",)),
+    "4 Layers": InsideStep(show_layers, ("attention", "feed-forward")),
+    "5 Output": InsideStep(show_output, ("output",)),
+    "6 Loss": InsideStep(show_loss),
+    "7 Learning": InsideStep(show_learning, ("embeddings", "attention", "feed-forward", "output")),
 }
 STEP = Choice("inside.step", str, "1 Examples")
 

@@ -1,6 +1,7 @@
 """Saved runs: reopen, continue, download, export, import, rename and delete."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,26 +9,117 @@ import streamlit as st
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.hosting.saved_runs import SavedRun
-from genlab.hosting.selection import MANAGED, managed_run
-from genlab.hosting.uploads import File
+from genlab.export.notebook import notebook, snippet
+from genlab.export.transformers_folder import transformers_files
+from genlab.export.web_page import web_page
 from genlab.kinds import open_model
-from genlab.runs.archive import SUFFIX
-from genlab.ui import navigation
-from genlab.ui.actions import tell
-from genlab.ui.binding import change, select
-from genlab.ui.visitor import workspace
-from genlab.ui.widgets.exports import export_popover, python_popover
-from genlab.ui.widgets.file_box import file_box, show_refusals
-from genlab.ui.widgets.managing import (
-    delete_popover,
-    download_popover,
-    rename_popover,
-    show_deleted,
-)
-from genlab.ui.widgets.messages import heading, reporting
-from genlab.ui.widgets.model_picker import choose
-from genlab.ui.widgets.watching import watch
+from genlab.runs.archive import SUFFIX, export_run
+from genlab.runs.run import NAME_CHARACTERS
+from genlab.ui.cache import vocabulary_of
+from genlab.ui.components.files import as_zip, download, file_box, file_name, show_refusals
+from genlab.ui.components.models import choose
+from genlab.ui.components.sampling import RequestInputs, saved_prompt
+from genlab.ui.components.training import watch
+from genlab.ui.controls import action_button, change, heading, reporting, select, show_failure, tell
+from genlab.ui.state import link_to, workspace
+from genlab.wording import escape_markdown
+from genlab.workspace.saved_runs import SavedRun
+from genlab.workspace.selection import MANAGED, managed_run
+from genlab.workspace.uploads import File
+
+SHOWN_DELETED = 2  # older ones are in an expander
+
+
+def download_popover(saved: SavedRun) -> None:
+    with st.popover("Download", icon=":material/download:", key=f"download {saved.id}"):
+        with_text = saved.run.has_text() and st.checkbox(
+            "Include the text that it learned from", key=f"with text {saved.id}"
+        )
+        st.caption("Without the text it can generate, but not train on or check for copying.")
+        contents = partial(export_run, saved.run, with_text=with_text)
+        download("Save the file", saved.name, SUFFIX, contents)
+
+
+def rename_popover(saved: SavedRun) -> None:
+    name = f"rename {saved.id} {saved.name}"  # under a new name, the popover is new and closed
+
+    def rename() -> None:
+        workspace().rename(saved.id, st.session_state.get(f"{name} box", saved.name))
+
+    with st.popover("Rename", icon=":material/edit:", key=name):
+        with st.form(f"{name} form", border=False):
+            st.text_input("New name", saved.name, NAME_CHARACTERS, key=f"{name} box")
+            action_button("Save the name", name, rename, in_form=True)
+        show_failure(name)
+
+
+def delete_popover(saved: SavedRun) -> None:
+    name, space = f"delete {saved.id}", workspace()
+    with st.popover("Delete", icon=":material/delete:", key=name):
+        st.markdown(f"Delete “{escape_markdown(saved.name)}”?")
+        if space.caps:
+            st.caption("You can undo this for a day, unless your new work needs its space.")
+        else:
+            st.caption("You can undo this for a day.")
+        action_button("Delete it", name, partial(space.delete, saved.id), type="primary")
+        show_failure(name)
+
+
+def show_deleted() -> None:
+    deleted = workspace().trash.contents()
+    with st.container(border=bool(deleted)):
+        for each in deleted[:SHOWN_DELETED]:
+            _deleted_row(each.id, each.name)
+        if older := deleted[SHOWN_DELETED:]:
+            with st.expander(f"{len(older)} more deleted in the last day"):
+                for each in older:
+                    _deleted_row(each.id, each.name)
+
+
+def _deleted_row(deleted_id: str, name: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(f"Deleted: {name}")
+        undo = partial(_restore, deleted_id)
+        action_button("Undo", f"undo {deleted_id}", undo, icon=":material/undo:")
+        with st.popover("Erase", type="tertiary", key=f"erase {deleted_id}"):
+            st.markdown(f"Erase “{escape_markdown(name)}” now? This cannot be undone.")
+            erase = partial(workspace().erase, deleted_id)
+            action_button("Erase it for good", f"erase {deleted_id}", erase)
+
+
+def _restore(deleted_id: str) -> None:
+    restored = workspace().restore(deleted_id)
+    choose(restored.id)
+    tell(f"{restored.name} is back.")
+
+
+def export_popover(saved: SavedRun) -> None:
+    with st.popover("Export", icon=":material/ios_share:", key=f"export {saved.id}"):
+        request = RequestInputs(vocabulary_of(saved.run)).request(saved_prompt("generate"))
+        page = partial(web_page, [saved.run], lambda _: request)
+        download("Save as a web page", saved.name, ".html", page)
+        st.caption("One file that writes in any browser, offline, with your Generate settings.")
+        download(
+            "Save for Hugging Face",
+            saved.name,
+            ".zip",
+            lambda: as_zip(transformers_files(saved.run)),
+        )
+        st.caption("Unzipped, it opens in the transformers library. Neither holds the book's text.")
+
+
+def python_popover(saved: SavedRun) -> None:
+    with st.popover("Use in Python", icon=":material/code:", key=f"python {saved.id}"):
+        st.caption("Download the run, and paste this:")
+        st.code(snippet(saved.run, file_name(saved.name) + SUFFIX), wrap_lines=True)
+        if saved.kind != "novel":
+            return
+        book = saved.run.info().source.name
+        st.caption("Or repeat the run, step by step, with your own options:")
+        contents = partial(notebook, saved.run, f"{file_name(book)}.txt")
+        download("Save a notebook", saved.name, ".ipynb", contents)
+        if saved.run.has_text():
+            download("Save the text that it needs", book, ".txt", saved.run.text)
 
 
 def summary(saved: SavedRun) -> dict[str, Any]:
@@ -97,4 +189,4 @@ if managed := managed_run(workspace()):
     table = pd.DataFrame([summary(each) for each in runs])
     st.dataframe(table, column_config=commas, hide_index=True, alt="All saved runs")
 else:
-    navigation.link("train", "There are no runs yet. Train one")
+    link_to("train", "There are no runs yet. Train one")

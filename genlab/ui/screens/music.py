@@ -2,32 +2,119 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from genlab.errors import GenlabError
-from genlab.hosting.choices import Choice
 from genlab.music import events
 from genlab.music.audio import cut_off, synthesise
-from genlab.music.composer import ENTRIES, OPENING_EVENTS
-from genlab.music.midi import write_midi
-from genlab.music.planning import plan_run
-from genlab.runs.creating import RunPlan
+from genlab.music.composer import ENTRIES, OPENING_EVENTS, plan_run
+from genlab.music.midi import PIECE_BYTES, TOTAL_BYTES, Piece, read_pieces, report_on, write_midi
+from genlab.runs.archive import RunPlan
+from genlab.runs.schema import digest
 from genlab.training.config import Budget, TrainOptions
-from genlab.ui.binding import number
-from genlab.ui.loading import model_of
-from genlab.ui.widgets import charts
-from genlab.ui.widgets.downloads import download
-from genlab.ui.widgets.messages import heading, reporting
-from genlab.ui.widgets.midi_inputs import choose_pieces, current_pieces, pick_opening, pick_piece
-from genlab.ui.widgets.model_picker import pick_model
-from genlab.ui.widgets.sampling_inputs import another_seed_button, seed_input, temperature_input
-from genlab.ui.widgets.token_view import Panel, View, show_tokens
-from genlab.ui.widgets.training_tab import page_tabs, train_button, watch_own
+from genlab.ui.cache import model_of
+from genlab.ui.components import charts
+from genlab.ui.components.files import FileList, download
+from genlab.ui.components.models import pick_model
+from genlab.ui.components.sampling import another_seed_button, seed_input, temperature_input
+from genlab.ui.components.tokens import Panel, View, show_tokens
+from genlab.ui.components.training import page_tabs, train_button, watch_own
+from genlab.ui.controls import heading, number, reporting, select
+from genlab.ui.state import workspace
+from genlab.workspace.settings import Choice
+from genlab.workspace.uploads import File, Upload, sample
+
+OPENING = "opening."  # choices named so are reset by a new opening file
 
 SHOWN_EVENTS = 3_000
 LENGTH = Choice("music.sampling.length", int, 400)
+
+
+@st.cache_resource(max_entries=8, show_spinner="Reading the MIDI files")
+def load_pieces(files: list[File]) -> tuple[list[Piece], list[str]]:
+    return workspace().read(partial(read_pieces, files))
+
+
+def _check_pieces(upload: Upload) -> None:
+    if len(upload.files) == 1:
+        # Each file is tried alone, which would flood the cache.
+        workspace().read(partial(read_pieces, upload.files))
+    else:
+        load_pieces(upload.files)
+
+
+MIDI_FILES = FileList(
+    slot="midi",
+    label="MIDI files, or a zip of them",
+    read=_check_pieces,
+    adds=True,
+    most_bytes=TOTAL_BYTES,
+    sample_label="Go back to the sample tunes",
+)
+OPENING_FILE = FileList(
+    slot="opening",
+    label="A MIDI file to begin with",
+    read=_check_pieces,
+    several=False,
+    most_bytes=PIECE_BYTES,
+    resets=OPENING,
+)
+
+
+def current_pieces() -> tuple[str, list[Piece], list[str]]:
+    """A name for the person's files or the bundled tunes, the pieces, and what was skipped."""
+    own = MIDI_FILES.own()
+    upload = own or sample("midi")
+    assert upload
+    name = own.files[0][0] if own else "Model-written sample tunes"
+    if own and len(own.files) > 1:
+        name += f" and {len(own.files) - 1} more"
+    pieces, skipped = load_pieces(upload.files)
+    return name, pieces, skipped
+
+
+def choose_pieces() -> tuple[str, list[Piece]]:
+    MIDI_FILES.show_box()
+    MIDI_FILES.show_files()
+    name, pieces, skipped = current_pieces()
+    total, *remarks = report_on(pieces)
+    st.text(f"{name}. {total}")
+    if remarks or skipped:
+        with st.expander(f"{len(skipped)} skipped, {len(remarks)} with something changed"):
+            st.text("\n".join([*skipped, *remarks]))
+    st.caption(
+        "A few tunes show how it works, but a model needs a hundred or more pieces in one style. "
+        "The Mutopia Project and the MAESTRO data set are good places to find them."
+    )
+    return name, pieces
+
+
+def pick_piece(pieces: list[Piece]) -> Piece:
+    by_id = _by_id(pieces)
+    names = {piece_id: piece.name for piece_id, piece in by_id.items()}
+    return by_id[select("Piece", Choice("music.piece", str, ""), names)]
+
+
+def pick_opening() -> Piece | None:
+    """From the file that was given to begin with, if there is one, or the pieces to train on."""
+    upload = workspace().upload("opening")
+    own = _by_id(load_pieces(upload.files)[0]) if upload else {}
+    by_id = own | _by_id(current_pieces()[1])
+    names = {"": "Nothing"} | {piece_id: piece.name for piece_id, piece in by_id.items()}
+    choice = Choice(f"{OPENING}piece", str, next(iter(own), ""))
+    opening = by_id.get(select("Begin with the opening of", choice, names))
+    with st.expander("Begin with a MIDI file of your own"):
+        OPENING_FILE.show_box()
+        OPENING_FILE.show_files()
+    return opening
+
+
+def _by_id(pieces: list[Piece]) -> dict[str, Piece]:
+    """Two files may have one name, so the id covers the events too."""
+    return {digest(repr((piece.name, piece.ids)).encode())[:16]: piece for piece in pieces}
 
 
 def show_music(name: str, prompt: Sequence[int], ids: Sequence[int], *, predicted: bool) -> None:

@@ -1,41 +1,125 @@
-"""The first page: choose a book."""
+"""The first page: choose a book, and how its files are read."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from genlab import folders
+from genlab.corpus import Book
 from genlab.corpus.catalogue import download, read_catalogue
-from genlab.hosting.book_choices import vocab_options
-from genlab.hosting.choices import Choice
-from genlab.hosting.selection import usable_models
-from genlab.novel.preparing import PreparedBook
-from genlab.novel.writer import Generation
+from genlab.errors import GenlabError
+from genlab.novel.generate import Generation
+from genlab.novel.options import PreparedBook
 from genlab.runs.run import Run
 from genlab.training.config import Budget, TrainOptions
-from genlab.ui import navigation
-from genlab.ui.actions import action_button, show_failure
-from genlab.ui.binding import select
-from genlab.ui.loading import OpenBook, model_of, open_book
-from genlab.ui.visitor import workspace
-from genlab.ui.widgets.budget_inputs import longest_seconds
-from genlab.ui.widgets.current_book import BOOK_FILES, start_training, use_story_if_no_book
-from genlab.ui.widgets.file_box import offer
-from genlab.ui.widgets.head_start import FROM_BASE, HEAD_START_SECONDS, MEANING, base_suits
-from genlab.ui.widgets.messages import heading, reporting
-from genlab.ui.widgets.reading_inputs import reading_inputs, show_warnings
-from genlab.ui.widgets.token_view import Text, View, decoding, show_tokens
-from genlab.ui.widgets.typesetting import typeset
-from genlab.ui.widgets.vocab_inputs import offer_pieces
-from genlab.vocab.advice import repeats_notice
+from genlab.ui.cache import OpenBook, as_guessed, model_of, open_book
+from genlab.ui.components.book import (
+    BOOK_FILES,
+    FROM_BASE,
+    HEAD_START_SECONDS,
+    MEANING,
+    base_suits,
+    longest_seconds,
+    offer_pieces,
+    start_training,
+    use_story_if_no_book,
+)
+from genlab.ui.components.files import encoding_select, offer, show_warnings
+from genlab.ui.components.tokens import Text, View, decoding, show_tokens, typeset
+from genlab.ui.controls import (
+    action_button,
+    bind,
+    bind_value,
+    heading,
+    reporting,
+    saved,
+    select,
+    show_failure,
+)
+from genlab.ui.state import link_to, workspace
+from genlab.vocab.coverage import repeats_notice
 from genlab.wording import count, escape_markdown
+from genlab.workspace.selection import usable_models
+from genlab.workspace.settings import (
+    CLEAN,
+    COLUMN,
+    FORM,
+    PER_BOOK,
+    Choice,
+    choose_form,
+    encoding_choice,
+    vocab_options,
+)
+from genlab.workspace.uploads import Upload, file_id
+
+FORMS = {"prose": "Prose", "verse": "Verse or play", "list": "List"}
+MEANINGS = {
+    "prose": "line breaks count as spaces",
+    "verse": "each line break is a token",
+    "list": "each line is an item, spelled in characters",
+}
 
 SHOWN_CHARACTERS = 300
 SHOWN_LINES = 8
 SHOWN_REPORT = 12  # lines; a longer report is folded away
 DEMO_SEED = 7  # picked by reading the first ten
 LISTING = Choice("text.listing", str, "")
+
+
+def reading_inputs(upload: Upload | None) -> None:
+    """They are drawn even if the book cannot be read as chosen, so that a choice can be undone."""
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    with row:
+        if upload:
+            _form_control()
+        if upload and not upload.pasted:
+            _file_encoding(upload)
+    if upload:
+        with st.container(), suppress(GenlabError):  # the page goes on to say why
+            guessed = as_guessed(upload).book
+            with row:
+                _column_select(guessed)
+            _explain_form(guessed)
+    with row:
+        meaning = "Project Gutenberg's header and licence, and Aozora Bunko's notes."
+        st.toggle("Leave out boilerplate", help=meaning, **bind(CLEAN))
+
+
+def _file_encoding(upload: Upload) -> None:
+    """Each file has an encoding of its own. With several, the person first picks the file."""
+    files = {file_id(file): file for file in upload.files}
+    shown = next(iter(files))
+    if len(files) > 1:
+        names = {each: name for each, (name, _) in files.items()}
+        shown = select("File", Choice(f"{PER_BOOK}shown_file", str, ""), names, width=180)
+    encoding_select(encoding_choice(files[shown]))
+
+
+def _form_control() -> None:
+    st.segmented_control(
+        "What is it?",
+        list(FORMS),
+        format_func=FORMS.__getitem__,
+        required=True,
+        **bind_value(FORM.name, saved(FORM), partial(choose_form, workspace().choices)),
+    )
+
+
+def _column_select(guessed: Book) -> None:
+    if guessed.columns:
+        chosen = saved(COLUMN) if saved(COLUMN) in guessed.columns else guessed.column
+        names = {name: name for name in guessed.columns}
+        select("Column", COLUMN, names, current=chosen, width=200)
+
+
+def _explain_form(guessed: Book) -> None:
+    form, suggested = saved(FORM), FORMS[guessed.form]
+    if form == guessed.form:
+        st.caption(f"**{suggested}** is suggested for this text: {MEANINGS[form]}.")
+    else:
+        st.caption(f"Now {MEANINGS[form]}. **{suggested}** is suggested for this text.")
 
 
 @st.cache_resource(show_spinner=False)
@@ -118,7 +202,7 @@ def show_book(current: OpenBook) -> None:
         label = f"Train a model on it, {how} ({seconds} s)"
         meaning = MEANING if has_head_start else None
         action_button(label, "train at once", train, then="train", type="primary", help=meaning)
-        navigation.link("vocabulary", "Or see its vocabulary first")
+        link_to("vocabulary", "Or see its vocabulary first")
     show_failure("train at once")
     show_report(current.prepared(options))
     show_ends(book.text, keep_lines=options.keep_lines)

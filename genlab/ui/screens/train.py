@@ -7,31 +7,41 @@ from typing import Any
 import streamlit as st
 
 from genlab import limits
-from genlab.hosting.book_choices import vocab_options
-from genlab.hosting.choices import Choice
-from genlab.novel.planning import choose_start, describe, plan_config
-from genlab.runs.records import BASE, SCRATCH
+from genlab.novel.plan import choose_start, describe, plan_config
+from genlab.runs.schema import BASE, SCRATCH
 from genlab.training.config import Budget, TrainOptions
 from genlab.training.device_choice import nvidia_advice
-from genlab.ui.actions import action_button, show_failure
-from genlab.ui.binding import bind, number, saved, select, text_box
-from genlab.ui.loading import BookId, OpenBook, current_book
-from genlab.ui.visitor import workspace
-from genlab.ui.widgets.budget_inputs import BudgetInputs, on_present_device
-from genlab.ui.widgets.current_book import book_if_unchanged, invite_own_book, start_training
-from genlab.ui.widgets.head_start import (
+from genlab.ui.cache import BookId, OpenBook, current_book
+from genlab.ui.components.book import (
     HEAD_START_SECONDS,
     PRESET,
+    BudgetInputs,
+    book_if_unchanged,
+    invite_own_book,
+    offer_pieces,
+    on_present_device,
     real_start,
     show_preview,
     start_control,
+    start_training,
 )
-from genlab.ui.widgets.messages import heading, reporting
-from genlab.ui.widgets.model_picker import pick_watched
-from genlab.ui.widgets.vocab_inputs import offer_pieces
-from genlab.ui.widgets.watching import watch
+from genlab.ui.components.models import pick_watched
+from genlab.ui.components.training import watch
+from genlab.ui.controls import (
+    action_button,
+    bind,
+    heading,
+    number,
+    reporting,
+    saved,
+    select,
+    show_failure,
+    text_box,
+)
+from genlab.ui.state import workspace
 from genlab.vocab import SplitText, Vocabulary
 from genlab.wording import count, escape_markdown
+from genlab.workspace.settings import Choice, vocab_options
 
 PRESET_NAMES = {
     "auto": "Sized for the text",

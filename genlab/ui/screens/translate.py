@@ -1,24 +1,109 @@
 """The same GPT with two subword vocabularies: a translator."""
 
+from functools import partial
+
 import streamlit as st
 
-from genlab.hosting.choices import Choice
-from genlab.runs.creating import RunPlan
+from genlab import limits
+from genlab.corpus.book import PLAIN, Reading
+from genlab.errors import GenlabError
+from genlab.runs.archive import RunPlan
 from genlab.training.config import TRANSLATION_SECONDS, Budget, TrainOptions
-from genlab.translation.languages import BOS, EOS, MARKERS, PAD, Languages, encode_sentences
-from genlab.translation.pairs import Pair
-from genlab.translation.planning import plan_run
-from genlab.ui.binding import bind, number, saved
-from genlab.ui.loading import model_of
-from genlab.ui.widgets.entries import entries_table
-from genlab.ui.widgets.messages import heading, reporting
-from genlab.ui.widgets.model_picker import pick_model
-from genlab.ui.widgets.pair_inputs import PAIR_FILES, PairInputs, current_files
-from genlab.ui.widgets.reading_inputs import show_warnings
-from genlab.ui.widgets.token_view import Panel, Text, View, decoding, entries_of, show_tokens
-from genlab.ui.widgets.training_tab import page_tabs, train_button, watch_own
+from genlab.translation.dataset import plan_run
+from genlab.translation.languages import (
+    BOS,
+    EOS,
+    MARKERS,
+    PAD,
+    Languages,
+    encode_sentences,
+    hold_out,
+    learn_languages,
+)
+from genlab.translation.pairs import Pair, Pairs, read_pair_files
+from genlab.ui.cache import model_of
+from genlab.ui.components.entries import entries_table
+from genlab.ui.components.files import FileList, encoding_select, show_warnings
+from genlab.ui.components.models import pick_model
+from genlab.ui.components.tokens import Panel, Text, View, decoding, entries_of, show_tokens
+from genlab.ui.components.training import page_tabs, train_button, watch_own
+from genlab.ui.controls import bind, heading, number, reporting, saved, select
+from genlab.ui.state import workspace
+from genlab.workspace.settings import Choice
+from genlab.workspace.uploads import File, Upload, file_id, sample
 
 SENTENCE = Choice("translate.sentence", str, "I would like a cup of tea.")
+
+
+@st.cache_resource(max_entries=4, show_spinner="Reading the pairs and learning their subwords")
+def load_pairs(files: list[File], reading: Reading = PLAIN) -> tuple[Pairs, Languages]:
+    table = workspace().read(partial(read_pair_files, files, reading))
+    return table, learn_languages(hold_out(table.pairs)[0])
+
+
+def _check_pairs(upload: Upload) -> None:
+    load_pairs(upload.files)
+
+
+PAIR_FILES = FileList(
+    slot="pairs",
+    label="Sentence pairs: one table, or two files together whose lines correspond",
+    read=_check_pairs,
+    together=True,
+    most_bytes=limits.TEXT_BYTES,
+    sample_label="Go back to the sample pairs",
+    resets="pairs.",
+)
+
+
+def current_files() -> list[File]:
+    upload = workspace().upload("pairs") or sample("pairs")
+    assert upload
+    return upload.files
+
+
+class PairInputs:
+    """Each upload has choices of its own, which begin as genlab's guesses."""
+
+    def __init__(self, files: list[File]) -> None:
+        self.files = files
+        self.name = " and ".join(name for name, _ in files)
+        self.guess, _ = load_pairs(files)
+        prefix = f"pairs.{'.'.join(map(file_id, files))}"
+        self.first = Choice(f"{prefix}.first", int, self.guess.source)
+        self.second = Choice(f"{prefix}.second", int, self.guess.target)
+        self.swap = Choice(f"{prefix}.swap", bool, False)
+        self.header = Choice(f"{prefix}.header", bool, self.guess.header)
+        self.encoding = Choice(f"{prefix}.encoding", str, "")
+
+    def direction(self) -> tuple[Choice[int], Choice[int]]:
+        """The choices of the source's column and of the target's."""
+        return (self.second, self.first) if saved(self.swap) else (self.first, self.second)
+
+    def show(self) -> None:
+        names = {i: f"{i + 1}: {title}" for i, title in enumerate(self.guess.columns)}
+        source, target = self.direction()
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            select("From", source, names)
+            select("Into", target, names)
+            st.toggle("Swap", **bind(self.swap))
+            if len(self.files) == 1:
+                st.toggle("Has a header", **bind(self.header))
+            if self.guess.warnings:
+                encoding_select(self.encoding)
+
+    def read(self) -> tuple[Pairs, Languages]:
+        if current_files() != self.files:
+            raise GenlabError("The file has changed meanwhile, so nothing was started. Try again.")
+        source, target = self.direction()
+        columns, header = (saved(source), saved(target)), saved(self.header)
+        encoding = saved(self.encoding) or None
+        guessed = (self.guess.source, self.guess.target), self.guess.header, None
+        if (columns, header, encoding) == guessed:
+            return load_pairs(self.files)
+        return load_pairs(
+            self.files, Reading(encoding=encoding, pair_columns=columns, header=header)
+        )
 
 
 def show_pair(languages: Languages, pair: Pair) -> None:

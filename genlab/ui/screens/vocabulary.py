@@ -5,25 +5,33 @@ from collections import Counter
 import numpy as np
 import streamlit as st
 
-from genlab.hosting.book_choices import vocab_options
-from genlab.novel.passages import indexes_of, passage
-from genlab.ui import navigation
-from genlab.ui.loading import OpenBook, current_book
-from genlab.ui.visitor import workspace
-from genlab.ui.widgets import charts
-from genlab.ui.widgets.coder import encode_and_decode
-from genlab.ui.widgets.current_book import invite_own_book
-from genlab.ui.widgets.entries import entries_table, sorted_list
-from genlab.ui.widgets.merges import show_merges
-from genlab.ui.widgets.messages import heading, show_error
-from genlab.ui.widgets.splits import ways_to_split
-from genlab.ui.widgets.textbook import show_ticks, textbook_menu
-from genlab.ui.widgets.token_view import Text, View, encoded, show_tokens, unknowns, visibly
-from genlab.ui.widgets.vocab_inputs import expert_options, kind_control, offer_pieces, size_slider
+from genlab.ui.cache import OpenBook, current_book
+from genlab.ui.components import charts
+from genlab.ui.components.book import invite_own_book, offer_pieces
+from genlab.ui.components.entries import entries_table, sorted_list
+from genlab.ui.components.tokens import (
+    Text,
+    View,
+    encode_and_decode,
+    encoded,
+    show_tokens,
+    unknowns,
+    visibly,
+)
+from genlab.ui.controls import heading, show_error
+from genlab.ui.screens.vocabulary_options import (
+    expert_options,
+    kind_control,
+    show_ticks,
+    size_slider,
+    textbook_menu,
+)
+from genlab.ui.screens.vocabulary_splits import show_merges, ways_to_split
+from genlab.ui.state import link_to, workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
-from genlab.vocab.advice import size_notice
-from genlab.vocab.excerpt import lost_tokens
+from genlab.vocab.coverage import indexes_of, lost_tokens, passage, size_notice
 from genlab.wording import count, escape_markdown, percent
+from genlab.workspace.settings import vocab_options
 
 PASSAGE_WORDS = {"word": 44, "subword": 32, "char": 18}  # as many as fit the first screen
 
@@ -68,7 +76,8 @@ def show_counts(name: str, split: SplitText, vocabulary: Vocabulary, counts: Cou
     if commonest := counts.most_common(9):
         token, times = next((row for row in commonest if row[0].isalpha()), commonest[0])
         sentences.append(
-            f"In {escape_markdown(name)}, “{escape_markdown(visibly(token))}” occurs {count(times, 'time')}: "
+            f"In {escape_markdown(name)}, “{escape_markdown(visibly(token))}” occurs "
+            f"{count(times, 'time')}: "
             f"that is {count(times, 'token')}, but one unique token and one entry."
         )
     st.caption(" ".join(sentences))
@@ -140,7 +149,7 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
         with merging:
             show_merges(current, options)
     st.caption("Books call these indexes token IDs, and the held-out part the validation set.")
-    navigation.link("train", "Next: train a model on this vocabulary")
+    link_to("train", "Next: train a model on this vocabulary")
 
 
 with heading(

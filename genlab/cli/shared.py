@@ -1,0 +1,279 @@
+"""What the commands share: their options, reading their files, and training in the foreground."""
+
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NoReturn
+
+from genlab import limits
+from genlab.corpus import Reading, read_book, read_paths
+from genlab.errors import GenlabError
+from genlab.files import read_file, remove_file
+from genlab.music.midi import SUFFIXES
+from genlab.novel.options import PreparedBook, asked_options, prepare, reading_for
+from genlab.runs.archive import RunPlan
+from genlab.runs.run import Run
+from genlab.runs.schema import SCRATCH, Kind
+from genlab.training.config import DEVICES, PRESETS, Budget, Session, TrainOptions
+from genlab.vocab import VocabOptions
+from genlab.vocab.coverage import size_notice, words_notice
+
+Result = tuple[dict[str, Any], str]  # what --json prints, and what is printed without it
+Commands = Any  # argparse keeps this type private
+SIZE_OPTIONS = ("layers", "heads", "width", "context")
+
+LINES = {
+    "vocab_size": "Entries: {:,}",
+    "source_vocab_size": "Source entries: {:,}",
+    "parameters": "Parameters: {:,}",
+    "device": "Device: {}",
+    "start": "Started from: {}",
+    "train_seconds": "Trained for: {:.1f} s",
+    "tokens_per_second": "Speed: {:,.0f} tokens/s",
+    "perplexity": "Held-out perplexity: {:.2f}",
+    "unk_rate": "Held-out UNK rate: {:.1%}",
+    "bits_per_char": "Bits per character: {:.3f}",
+    "chrf": "chrF: {:.1f}",
+    "pairs_too_long": "Pairs too long to train on: {:,}",
+}
+
+COMMANDS = {"novel": "generate", "translation": "translate run", "music": "music generate"}
+
+
+class Parser(ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # An abbreviation that works today would break when a similar option is added.
+        super().__init__(allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+def add_command(commands: Commands, name: str, run: Callable[[Namespace], Result]) -> Parser:
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    parser.set_defaults(command=run, trains=False)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser
+
+
+def add_book(parser: Parser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="files, folders or zips, joined in order",
+    )
+    add_reading(parser, books=True)
+    add = parser.add_argument_group("vocabulary options").add_argument
+    add("--kind", choices=["word", "subword", "char"], help="what an entry is (word)")
+    add("--size", type=int, metavar="N", help="at most N entries, UNK included")
+    add("--min-count", type=int, default=1, metavar="N", help="rarer words become UNK")
+    add("--order", choices=["frequency", "alphabetical"], default="frequency")
+    add("--keep-case", action="store_true", help="do not lowercase")
+    add("--hyphens", choices=["split", "drop", "keep"], default="split")
+    add("--keep-paragraphs", action="store_true", help="make a paragraph break a token")
+    add("--keep-lines", action="store_true", help="make a line break a token")
+    add("--list", action="store_true", dest="is_list", help="one item to a line, in characters")
+    add(
+        "--marker",
+        action="append",
+        default=[],
+        dest="markers",
+        metavar="TEXT",
+        help="keep TEXT whole; may be repeated",
+    )
+    add("--no-unk", action="store_true", help="make an unknown word an error")
+    add("--vocab-from", choices=["all", "train"], default="all", help="which part to count")
+
+
+def add_reading(parser: Parser, *, books: bool = False, pairs: bool = False) -> None:
+    """The options for how files are read."""
+    parser.set_defaults(no_clean=False, column=None, columns=None, header=None)
+    add = parser.add_argument
+    add("--encoding", metavar="NAME", help="such as utf-8, in place of the guess")
+    if books:
+        add("--no-clean", action="store_true", help="keep publishers' boilerplate")
+        add("--column", metavar="NAME", help="of a table: its name, or a number from 1")
+    if pairs:
+        add("--columns", type=int, nargs=2, metavar=("SOURCE", "TARGET"), help="counted from 1")
+        add("--header", choices=["yes", "no"], help="default: worked out")
+
+
+def add_budget(parser: Parser, seconds: float, *, epochs: bool = False) -> None:
+    length = parser.add_mutually_exclusive_group().add_argument
+    length("--seconds", type=float, metavar="S", help=None if epochs else f"default: {seconds:g}")
+    length("--steps", type=int, metavar="N", help="exactly N steps, however long they take")
+    if epochs:
+        length("--epochs", type=float, metavar="N", help="default: as many as take about 11 s each")
+    parser.set_defaults(usual_seconds=seconds, epochs=None, trains=True)
+    parser.add_argument("--device", choices=DEVICES, default="auto")
+    parser.add_argument(
+        "--keep-going", action="store_true", help="use all the time, even if the model overfits"
+    )
+
+
+def add_training(parser: Parser, seconds: float = Budget.seconds, *, epochs: bool = False) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    add_budget(parser, seconds, epochs=epochs)
+    add = parser.add_argument_group("model options").add_argument
+    add("--preset", choices=PRESETS, default="auto")
+    for name in SIZE_OPTIONS:
+        add(f"--{name}", type=int, metavar="N", help="in place of the preset's")
+    add("--learning-rate", type=float, metavar="R")
+    add("--seed", type=int, default=0, metavar="N")
+    parser.set_defaults(start=SCRATCH, prompt="")
+
+
+def add_start(parser: Parser) -> None:
+    meaning = "the first weights: random ones, the base's, or a run's"
+    parser.add_argument("--start", default=SCRATCH, metavar="scratch|base|DIR", help=meaning)
+
+
+def reading_from(args: Namespace) -> Reading:
+    return Reading(
+        clean=not args.no_clean,
+        encoding=args.encoding,
+        column=args.column,
+        pair_columns=args.columns and (args.columns[0] - 1, args.columns[1] - 1),
+        header=args.header and args.header == "yes",
+    )
+
+
+def vocab_options_from(args: Namespace) -> VocabOptions:
+    names = [field.name for field in fields(VocabOptions) if field.name != "steps"]
+    return asked_options(**{name: getattr(args, name) for name in names})
+
+
+def train_options_from(args: Namespace) -> TrainOptions:
+    changes = {name: value for name in SIZE_OPTIONS if (value := getattr(args, name)) is not None}
+    return TrainOptions(
+        preset=args.preset,
+        changes=changes,
+        learning_rate=args.learning_rate,
+        seed=args.seed,
+        start=args.start,
+        prompt=args.prompt,
+    )
+
+
+def budget_from(args: Namespace) -> Budget:
+    from genlab.training.device_choice import choose_device, nvidia_advice
+
+    if args.device == "auto" and (advice := nvidia_advice()):
+        print(advice, file=sys.stderr)
+    return Budget(
+        seconds=args.usual_seconds if args.seconds is None else args.seconds,
+        steps=args.steps,
+        epochs=args.epochs,
+        device=choose_device(args.device),
+        end_early=not args.keep_going,
+    )
+
+
+def check_new(path: Path) -> None:
+    """Refuse to write over anything."""
+    if path.exists():
+        raise GenlabError(f"{path} exists already. Choose another name.")
+
+
+def read_files(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
+    return [(path.name, read_bytes(path)) for path in paths]
+
+
+def with_midi_folders(paths: Iterable[Path]) -> Iterator[Path]:
+    """The paths, with each folder replaced by the MIDI files anywhere inside it."""
+    for path in paths:
+        inside = sorted(file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES)
+        if path.is_dir() and not inside:
+            raise GenlabError(f"{path} holds no .mid or .midi file.")
+        yield from inside or [path]
+
+
+def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
+    if path.is_dir():
+        raise GenlabError(f"{path} is a folder. Name the files in it.")
+    if path.stat().st_size > most:
+        limit = most // limits.MB
+        raise GenlabError(f"{path} is over the limit of {limit} MB for a file. Use a smaller one.")
+    return read_file(path)
+
+
+def prepare_book(args: Namespace) -> PreparedBook:
+    options = vocab_options_from(args)
+    book = read_book(read_paths(args.files), reading_for(options, reading_from(args)))
+    return prepare(book, options)
+
+
+def advice_on(prepared: PreparedBook) -> list[str | None]:
+    """The warnings about a book, and the options that would suit it better."""
+    book, options = prepared.book, prepared.vocabulary.options
+    advice = [*book.warnings, size_notice(prepared.vocabulary)]
+    if book.encoding_guess:
+        advice.append("To choose the encoding, give --encoding, as in --encoding utf-8.")
+    if book.form == "list" and not options.is_list:
+        advice.append("This looks like a list. Give --list to learn and write whole items.")
+    if book.form == "verse" and not options.keep_lines:
+        advice.append("This looks like verse or a play. Give --keep-lines to keep its line breaks.")
+    if options.kind == "word" and (notice := words_notice(prepared.split)):
+        advice.append(f"{notice} Give --kind char or --kind subword.")
+    return advice
+
+
+def tell(sentences: Iterable[str | None]) -> None:
+    for sentence in filter(None, sentences):
+        print(sentence, file=sys.stderr)
+
+
+def train_plan(plan: RunPlan, folder: Path) -> Result:
+    run = plan.create(folder)
+    train_here(run, plan.budget)
+    return outcome(run)
+
+
+def train_here(
+    run: Run, budget: Budget, on_interrupt: Callable[[], None] = lambda: None
+) -> Session:
+    """The first Ctrl-C ends the session and keeps what was learned. A second gives up at once."""
+    from genlab.kinds import make_dataset
+    from genlab.runs.train import progress_bar, train_run
+    from genlab.training.device import share_cores
+
+    def stop(*_: Any) -> None:
+        run.stop_signal.touch()
+        on_interrupt()
+        signal.signal(signal.SIGINT, usual_handler)
+
+    share_cores()
+    with run.locked(), progress_bar() as show:
+        remove_file(run.stop_signal)
+        usual_handler = signal.signal(signal.SIGINT, stop)
+        try:
+            return train_run(run, make_dataset, budget, show)
+        finally:
+            signal.signal(signal.SIGINT, usual_handler)
+
+
+def outcome(run: Run) -> Result:
+    record = run.record()
+    if not record.checkpoint:
+        raise GenlabError(f"{record.progress.message} To take it up: genlab resume {run.folder}")
+    tell([record.progress.message, record.info.score_warning()])
+    figures = record.figures()
+    lines = [line.format(figures[key]) for key, line in LINES.items() if key in figures]
+    lines += [f"Counting ({name}): {value:.2f}" for name, value in figures["baselines"].items()]
+    return figures, "\n".join([*lines, f"Saved in {run.folder}"])
+
+
+def open_kind(folder: Path, kind: Kind) -> Any:
+    from genlab.kinds import open_model
+    from genlab.training.device import share_cores
+
+    share_cores(1)  # a second thread does not speed up one token, and on a busy machine slows it
+    actual = Run(folder).info().kind
+    if actual != kind:
+        raise GenlabError(f"{folder} holds a {actual} model. Use genlab {COMMANDS[actual]}.")
+    return open_model(Run(folder))

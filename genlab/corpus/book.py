@@ -1,0 +1,261 @@
+"""One or more files -> one book: its clean text, its name, and a report of what was left out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from genlab.corpus.clean import (
+    aozora_title,
+    gutenberg_title,
+    is_cut_short,
+    one_line,
+    strip_aozora,
+    strip_gutenberg,
+    tidy_characters,
+    tidy_lines,
+    tidy_paragraphs,
+)
+from genlab.corpus.decode import WAY_OUT, EncodingGuess, check_encoding
+from genlab.corpus.extract import Extract, Reading, with_rows
+from genlab.corpus.files import Contents, among_others, read_contents
+from genlab.corpus.form import Form, suggest_form
+from genlab.errors import GenlabError
+from genlab.limits import check_text_size
+from genlab.wording import count
+
+Files = Sequence[tuple[str, bytes]]  # names and contents
+BETWEEN_FILES = "\n\n"
+PASTED = "Pasted text"
+PLAIN = Reading()
+
+LONGEST = 60  # characters
+LONGEST_WITH_SUBTITLE = 40
+# "Frankenstein; or, The Modern Prometheus", "Emma, by Jane Austen", "The Ferry | My blog"
+AFTER_TITLE = re.compile(r" ?; |[,:.] or\b|, by | \| ", re.IGNORECASE)
+BEFORE_SUBTITLE = re.compile(r": | [-–—/] |—| \(")
+# What programs write where nobody gave a title.
+PLACEHOLDER = re.compile(
+    r"""(?:untitled|unknown|(?:no|your|page|book)\ title|title|index|home|none|default
+    |(?:new\ |word\ )?(?:document|page)|unbenannt|sans\ titre|sin\ título)
+    (?:\ document|\ page|\ here)?[-\s\d]*
+    | microsoft\ \w+\ -\ .*
+    | .*\.(?:docx?|rtf|odt|pdf|txt|x?html?|epub|tex|dvi|ps|indd|qxd|pages|md)
+    | (?:https?://|[a-z]:\\|/).*
+    | [-\da-f]{16,} | \d{5,} | \W*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Book:
+    name: str  # its title, or else its file's name
+    text: str  # NFC, with LF line ends; one blank line between paragraphs unless lines are kept
+    report: tuple[str, ...]  # sentences: what was read and what was left out, file by file
+    starts: tuple[int, ...] = (0,)  # where in `text` each file, or member of a zip, begins
+    warnings: tuple[str, ...] = ()  # sentences that need attention; they are not in the report
+    form: Form = "prose"  # judged with the files' own line breaks
+    encoding_guess: EncodingGuess | None = None  # of the first file that needed one
+    columns: tuple[str, ...] = ()  # the names of the first table's columns
+    column: str | None = None  # the one of them that was read
+    reading: Reading = PLAIN
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    text: str
+    lines: str  # with the file's own line breaks, whether or not `text` keeps them
+    title: str  # empty if the file gives none
+    report: list[str]
+    warnings: list[str]
+    extract: Extract  # what it was made from
+
+
+def read_book(files: Files, reading: Reading = PLAIN) -> Book:
+    """Join (file name, contents) pairs in order. A zip gives the texts in it, in natural order."""
+    if not files:
+        raise GenlabError(f"No file was given. {WAY_OUT}")
+    for encoding in (reading.encoding, *reading.file_encodings):
+        if encoding is not None:
+            check_encoding(encoding)
+
+    names: list[str] = []
+    parts: list[Part] = []
+    skipped: list[str] = []
+    notes: list[str] = []
+    size = 0
+    for number, (name, data) in enumerate(files):
+        contents = read_contents(name, data, _reading_of(files, number, reading))
+        new_parts, reasons = _make_parts(contents, reading)
+        size += sum(len(part.text.encode()) for part in new_parts)
+        check_text_size(f"With {contents.name}, the book", size)
+        title = "" if contents.is_bundle else new_parts[0].title
+        names.append(title or file_stem(contents.name))
+        parts += new_parts
+        skipped += [f"Skipped a file: {reason}" for reason in reasons]
+        notes += contents.notes
+
+    name = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
+    book = _join_parts(name, parts, reading)
+    if reading.column is not None and not book.columns:
+        raise GenlabError(
+            f"There is no column “{one_line(reading.column)}” to read in {book.name}. "
+            "Choose a column only for a CSV, TSV, Excel or JSON Lines file that has it."
+        )
+    return replace(book, report=(*book.report, *notes), warnings=(*book.warnings, *skipped))
+
+
+def book_from_text(text: str, reading: Reading = PLAIN) -> Book:
+    """Tidy text that came without a file. Markup in it stays as typed."""
+    part = make_part(Extract(name=PASTED, format="plain text", text=text), reading)
+    return _join_parts(part.title or PASTED, [part], replace(reading, as_typed=True))
+
+
+def _reading_of(files: Files, number: int, reading: Reading) -> Reading:
+    """The reading of one of the files, with its own encoding."""
+    if number < len(reading.file_encodings) and reading.file_encodings[number]:
+        return replace(reading, encoding=reading.file_encodings[number])
+    _, data = files[number]
+    return reading if len(files) == 1 else among_others(data, reading)
+
+
+def _make_parts(contents: Contents, reading: Reading) -> tuple[list[Part], list[str]]:
+    """The usable texts, and why each other member of a bundle was skipped."""
+    parts, skipped = [], list(contents.skipped)
+    for extract in contents.extracts:
+        try:
+            parts.append(make_part(extract, reading))
+        except GenlabError as error:
+            if not contents.is_bundle:
+                raise
+            skipped.append(str(error))
+    if not parts:
+        raise GenlabError(f"Nothing in {contents.name} can be read. {skipped[0]}")
+    return parts, skipped
+
+
+def _join_parts(name: str, parts: list[Part], reading: Reading) -> Book:
+    report = [sentence for part in parts for sentence in part.report]
+    texts = [part.text for part in parts]
+    marker = _end_marker(parts, reading.markers)
+    if marker:
+        texts = [_with_marker(part, marker, reading) for part in parts]
+        report.append(f"The marker {marker} follows each file or row.")
+
+    # The end of each file is held out. So a file's marker counts as the start of the next file,
+    # or training would never show it.
+    starts, end = [0], 0
+    for text in texts[:-1]:
+        end += len(text) + len(BETWEEN_FILES)
+        starts.append(end - len(marker + BETWEEN_FILES) if marker else end)
+
+    extracts = [part.extract for part in parts]
+    table = next((each.columns for each in extracts if each.columns), None)
+    return Book(
+        name=name,
+        text=BETWEEN_FILES.join(texts),
+        report=tuple(report),
+        starts=tuple(starts),
+        warnings=tuple(sentence for part in parts for sentence in part.warnings),
+        form=suggest_form(BETWEEN_FILES.join(part.lines for part in parts)),
+        encoding_guess=next(filter(None, (each.encoding_guess for each in extracts)), None),
+        columns=table.names if table else (),
+        column=table.chosen if table else None,
+        reading=reading,
+    )
+
+
+def _end_marker(parts: list[Part], markers: Sequence[str]) -> str:
+    """The marker to put after each of several files or rows, or "" for none.
+
+    It is the first one that stands nowhere else. A marker inside the text has another meaning.
+    """
+    documents = [document for part in parts for document in part.extract.rows or [part.text]]
+    for marker in markers if len(documents) > 1 else ():
+        if not any(marker in document.removesuffix(marker) for document in documents):
+            return marker
+    return ""
+
+
+def _with_marker(part: Part, marker: str, reading: Reading) -> str:
+    """A file's text, with the marker after it or after each of its rows."""
+
+    def ended(document: str) -> str:
+        return document if document.endswith(marker) else f"{document} {marker}"
+
+    if rows := part.extract.rows:
+        part = make_part(with_rows(part.extract, [ended(row) for row in rows]), reading)
+    return ended(part.text)
+
+
+def make_part(extract: Extract, reading: Reading) -> Part:
+    name, clean, keep_lines = extract.name, reading.clean, reading.keep_lines
+    check_text_size(name, len(extract.text.encode(errors="ignore")))
+    whole = tidy_characters(extract.text)
+    if not whole.strip():
+        raise GenlabError(f"{name} is blank: there is no text in it. Use one with words in it.")
+
+    text, removed = _strip_boilerplate(whole) if clean else (whole, [])
+    lines = text
+    if extract.lines is not None:
+        lines = tidy_characters(extract.lines)
+        if clean:
+            lines, _ = _strip_boilerplate(lines)
+    text = tidy_lines(lines) if keep_lines else tidy_paragraphs(text)
+    if not text:
+        raise GenlabError(f"{name} holds only boilerplate. Turn cleaning off to read it as it is.")
+
+    warnings = list(extract.warnings)
+    if extract.encoding_guess:
+        warnings.append(extract.encoding_guess.warning)
+    warnings += unreadable_characters(name, text)
+    if is_cut_short(whole):
+        warnings.append(
+            f"{name} is cut short: it has Project Gutenberg's start line but no end line. "
+            "Download it again to get the whole book."
+        )
+    summary = f"Read {name} as {extract.format}: {count(len(text), 'character')}."
+    notes = extract.notes if keep_lines else extract.notes + extract.paragraph_notes
+    titles = (gutenberg_title(whole), aozora_title(whole), extract.title)
+    return Part(
+        text=text,
+        lines=lines,
+        title=next(filter(None, map(short_title, titles)), ""),
+        report=[summary, *notes, *removed],
+        warnings=warnings,
+        extract=extract,
+    )
+
+
+def unreadable_characters(name: str, text: str) -> list[str]:
+    """A warning, if decoding left any."""
+    if broken := text.count("\ufffd"):
+        return [f"{name} has {count(broken, 'unreadable character')}, shown as \ufffd."]
+    return []
+
+
+def _strip_boilerplate(text: str) -> tuple[str, list[str]]:
+    text, gutenberg_notes = strip_gutenberg(text)
+    text, aozora_notes = strip_aozora(text)
+    return text, gutenberg_notes + aozora_notes
+
+
+def short_title(title: str) -> str:
+    """The title without its subtitle, author or site. Empty if it is not a real title."""
+    title = one_line(title[:1_000])
+    if PLACEHOLDER.fullmatch(title):
+        return ""
+    title = AFTER_TITLE.split(title)[0]
+    if len(title) > LONGEST_WITH_SUBTITLE:
+        title = BEFORE_SUBTITLE.split(title)[0]
+    if len(title) > LONGEST:
+        title = title[:LONGEST].rsplit(" ", 1)[0].rstrip(",") + "…"
+    return title.strip(" ,:")
+
+
+def file_stem(name: str) -> str:
+    """The name without its folders and suffix. A folder's name ends in "/", and has no suffix."""
+    if name.endswith("/"):
+        return PurePath(name).name or "Untitled"
+    # Not `stem`, which would cut "Dr. Jekyll" to "Dr".
+    return re.sub(r"(?<=.)(?:\.epub\.zip|\.\w{1,8})$", "", PurePath(name).name)

@@ -1,0 +1,208 @@
+"""Bytes -> text, or a refusal that says what kind of binary file they are."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import regex
+
+from genlab.corpus.clean import one_line
+from genlab.errors import GenlabError
+from genlab.limits import check_text_size
+
+# For a menu: Python's name -> a name to show. Any other encoding that Python knows works too.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European (Windows-1252)",
+    "mac_roman": "Western European (Mac Roman)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp874": "Thai (Windows-874)",
+    "cp932": "Japanese (Shift-JIS)",
+    "gb18030": "Simplified Chinese (GB18030)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean (EUC-KR)",
+}
+UNICODE_ENCODINGS = ("utf-8", "utf-16", "utf-32")
+NON_ASCII_LETTER = regex.compile(r"[^\P{L}\x00-\x7f]")
+NON_ASCII = regex.compile(r"[^\x00-\x7f]")
+PASSAGE_CHARACTERS = 80
+
+SIGNATURE_BYTES = 1_024  # every signature lies within this much of a file
+MIDI = re.compile(rb"MThd\x00\x00|RIFF....RMID", re.DOTALL)
+COMPRESSED = re.compile(
+    rb"\x1f\x8b\x08|BZh\d1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\x00 ]{2}"
+    rb"|.{257}ustar\x0000",
+    re.DOTALL,
+)
+SIGNATURES = {
+    "an RTF document": rb"\{\\rtf",
+    "an old or password-locked Office document": rb"\xd0\xcf\x11\xe0",
+    "a Kindle book": rb".{60}BOOKMOBI|\xeaDRMION",
+    "a FictionBook": rb".{0,200}<FictionBook",
+    "a DjVu scan": rb"AT&TFORM",
+    "a PostScript file": rb"%!PS",
+    "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP|BM....\x00{4}"
+    rb"|\x00...ftyp(?:hei[cx]|mif1|avif)",
+    "a sound or video file": rb"RIFF....(?:WAVE|AVI )|FORM....AIF|ID3[\x02-\x04]|OggS\x00"
+    rb"|fLaC[\x00\x80]|\x00...ftyp|\x1a\x45\xdf\xa3",
+    "a database or a data file": rb"SQLite format 3\x00|PAR1\x15|ARROW1\x00|\x93NUMPY|\x89HDF",
+    "a program": rb"\x7fELF|MZ.\x00|\xcf\xfa\xed\xfe",
+}
+ZIP_SIGNATURES = {
+    "an OpenDocument file": "content.xml",
+    "a PowerPoint presentation": "ppt/presentation.xml",
+    "a Pages or Numbers document": "Index/Document.iwa",
+    "a binary Excel workbook": "xl/workbook.bin",
+}
+# The files of a run, and of an export for transformers. The first two tell each kind of folder.
+MODEL_FOLDERS = (
+    "run.json vocabulary.json model.safetensors previous.safetensors swapping.safetensors "
+    "progress.json text.txt fingerprints.bin",
+    "model.safetensors tokenizer.json tokenizer_config.json config.json generation_config.json "
+    "README.md modeling_genlab.py gpt.py pointer.py cache.py config.py errors.py limits.py "
+    "wording.py",
+)
+
+# Controls other than white space and escape; private-use and unassigned code points.
+NEVER_TYPED = regex.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\p{Co}\p{Cn}]")
+BINARY_SHARE = 0.05  # random bytes have twice this share of them, in any encoding
+SAMPLE_CHARACTERS = 100_000
+
+WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx, PDF, table or subtitle file."
+
+
+@dataclass(frozen=True)
+class EncodingGuess:
+    """A legacy encoding leaves no mark in a file, so only a person can confirm it."""
+
+    file: str
+    encoding: str
+    passage: str  # with non-ASCII letters, which look garbled if the guess is wrong
+
+    @property
+    def warning(self) -> str:
+        return (
+            f"The encoding of {self.file} is a guess: {self.encoding}. If “{self.passage}” looks "
+            "garbled, choose another encoding, such as UTF-8."
+        )
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str  # without its BOM; a broken character is U+FFFD
+    encoding: str
+    guess: EncodingGuess | None = None
+
+
+def decode(name: str, data: bytes, encoding: str | None = None) -> Decoded:
+    """The text of a file, in the given encoding or else in the likeliest."""
+    if not data:
+        raise GenlabError(f"{name} is empty. Choose a file with text in it.")
+    check_text_size(name, len(data))
+    if encoding is not None:
+        check_encoding(encoding)
+        return Decoded(data.decode(encoding, errors="replace").removeprefix("\ufeff"), encoding)
+
+    if is_utf8(data):  # chardet would give up on UTF-8 at one stray byte
+        return Decoded(data.decode("utf-8-sig", errors="replace"), "utf-8")
+
+    import chardet
+
+    seen = data.replace(b"\r", b"\n")  # CR line ends would sway chardet toward Mac Roman
+    seen = regex.sub(rb"\A[A-Za-z]{2}", b"  ", seen)  # or it takes "BMW" for a bitmap's signature
+    # Without the superset, Windows-1252 whose first curly quote comes late is read as Latin-1.
+    encoding = chardet.detect(seen, max_bytes=len(seen), prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise binary_file(name)
+    text = data.decode(encoding, errors="replace")
+    if text.isascii() or encoding.lower().startswith(UNICODE_ENCODINGS):
+        return Decoded(text, encoding)
+    return Decoded(text, encoding, EncodingGuess(name, encoding, _passage(text)))
+
+
+def is_utf8(data: bytes) -> bool:
+    """Whether it has a BOM, or at least as many valid non-ASCII characters as invalid bytes."""
+    valid = data.decode(errors="ignore")
+    non_ascii = len(valid) - len(valid.encode("ascii", errors="ignore"))
+    return data.startswith(BOM_UTF8) or non_ascii >= max(len(data) - len(valid.encode()), 1)
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        b"text\xff".decode(encoding, errors="replace")
+    except (LookupError, ValueError) as error:
+        raise GenlabError(
+            f"“{one_line(encoding)}” is not a known text encoding. "
+            "Use a name such as utf-8, windows-1252 or shift-jis."
+        ) from error
+
+
+def binary_file(name: str) -> GenlabError:
+    return GenlabError(
+        f"{name} is a binary file, not text or any supported type. Save it as UTF-8 text."
+    )
+
+
+def _passage(text: str) -> str:
+    """A few words around the first character that depends on the encoding."""
+    found = NON_ASCII_LETTER.search(text) or NON_ASCII.search(text)
+    assert found
+    start = max(0, found.start() - PASSAGE_CHARACTERS // 4)
+    start = text.rfind("\n", start, found.start()) + 1 or start
+    return one_line(text[start : start + PASSAGE_CHARACTERS].partition("\n")[0])
+
+
+def refuse_known_binary(name: str, data: bytes) -> None:
+    if MIDI.match(data):
+        raise GenlabError(f"{name} is a MIDI file, not text. Use it on the Music page.")
+    if COMPRESSED.match(data):
+        raise GenlabError(f"{name} is a compressed archive, but not a zip. Unpack it first.")
+    for kind, signature in SIGNATURES.items():
+        if re.match(signature, data, re.DOTALL):
+            raise _unsupported(name, kind)
+
+
+def refuse_known_zip(name: str, paths: Collection[str]) -> None:
+    """Many formats are zips. Their insides are not a person's texts."""
+    if paths and len(model_files(paths)) == len(paths):
+        raise GenlabError(f"{name} is a trained model, not text. Import it on the Models page.")
+    for kind, member in ZIP_SIGNATURES.items():
+        if member in paths:
+            raise _unsupported(name, kind)
+
+
+def model_files(paths: Collection[str]) -> set[str]:
+    """The paths that belong to models. People save their runs in their book's folder."""
+    found: set[str] = set()
+    for folder in {path[: path.rfind("/") + 1] for path in paths}:
+        for names in MODEL_FOLDERS:
+            own = [folder + name for name in names.split()]
+            if own[0] in paths and own[1] in paths:
+                found.update(path for path in own if path in paths)
+    return found
+
+
+def decode_text_file(name: str, data: bytes, encoding: str | None) -> Decoded:
+    """`decode`, unless the file is binary. Any bytes decode as something, most often UTF-16."""
+    refuse_known_binary(name, data)
+    decoded = decode(name, data, encoding)
+    sample = decoded.text[:SAMPLE_CHARACTERS]
+    if len(NEVER_TYPED.findall(sample)) > max(1, BINARY_SHARE * len(sample)):
+        if encoding is None:
+            raise binary_file(name)
+        raise GenlabError(
+            f"{name} is a binary file, or its encoding is not {encoding}. Choose another encoding."
+        )
+    return decoded
+
+
+def _unsupported(name: str, kind: str) -> GenlabError:
+    return GenlabError(f"{name} is {kind}, which is not a supported type. {WAY_OUT}")

@@ -1,0 +1,288 @@
+"""From a path or a file's bytes to its texts: one, or as many as a zip or a folder holds.
+
+The contents decide the format. The name counts only for Markdown, CSV and TSV, which any prose can
+resemble. Each reader is imported when a file needs it, so training runs without their libraries.
+"""
+
+import io
+import os
+import re
+import unicodedata
+import zipfile
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NoReturn
+from zipfile import ZipFile, ZipInfo
+
+from genlab import limits
+from genlab.corpus.clean import one_line
+from genlab.corpus.decode import (
+    SIGNATURE_BYTES,
+    WAY_OUT,
+    decode_text_file,
+    is_utf8,
+    model_files,
+    refuse_known_binary,
+    refuse_known_zip,
+)
+from genlab.corpus.extract import Extract, Reading
+from genlab.corpus.formats.delimited import WORKBOOK, find_table
+from genlab.corpus.formats.subtitles import read_subtitles, subtitle_format
+from genlab.corpus.tables import read_column
+from genlab.errors import GenlabError
+from genlab.limits import check_file_size, check_text_size
+from genlab.wording import left_out
+from genlab.zips import (
+    check_member_count,
+    check_unpacked_size,
+    is_clutter,
+    is_zip,
+    list_files,
+    open_zip,
+    read_member,
+)
+
+# These are text to a computer, and come along with saved web pages and exported notes.
+SUPPORT_SUFFIXES = (".css", ".js", ".svg", ".xml", ".opf", ".ncx", ".ini", ".url", ".webloc")
+SAVED_PAGE = b'<meta name="generator" content="genlab">'
+
+EPUB_CONTAINER = "META-INF/container.xml"
+WORD_BODY = re.compile(r"word/document\d*\.xml")  # Word on the web writes document2.xml
+PDF_HEADER = b"%PDF-"
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
+HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+HTML_LAST_TAG = re.compile(r"</(?:html|body|p|div|section|article|pre|h\d)>$", re.IGNORECASE)
+
+
+def read_paths(paths: Iterable[str | os.PathLike[str]]) -> list[tuple[str, bytes]]:
+    """Each file as it is, and each folder as a zip of it, named "folder/".
+
+    A folder and its zip then go through the same code, so they make the same book.
+    """
+    files = []
+    for path in map(Path, paths):
+        try:
+            if path.is_dir():
+                files.append((f"{path.resolve().name}/", _zip_folder(path)))
+            else:
+                check_file_size(str(path), path.stat().st_size)
+                files.append((path.name, path.read_bytes()))
+        except OSError as error:
+            raise GenlabError(f"{error.filename or path}: {error.strerror}.") from error
+    return files
+
+
+def _zip_folder(folder: Path) -> bytes:
+    paths = {}
+    for number, path in enumerate(_files_under(folder), start=1):
+        check_member_count(str(folder), number)
+        # A zip's names are UTF-8, which a name on disk need not be.
+        paths[path.relative_to(folder).as_posix().encode(errors="replace").decode()] = path
+    of_models = model_files(paths)  # only their names are needed, to report them as left out
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, path in paths.items():
+            data = b"" if name in of_models else _read_if_it_may_be_text(path)
+            archive.writestr(zipfile.ZipInfo(name), data)
+            if stream.tell() > limits.FILE_BYTES:
+                limit = limits.FILE_BYTES // limits.MB
+                raise GenlabError(
+                    f"{folder} is over the limit of {limit} MB for a folder. Use a part of it."
+                )
+    return stream.getvalue()
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    """Links to folders are not followed, since they may form a loop."""
+    for parent, folders, files in os.walk(folder, onerror=_raise):
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        for name in sorted(files):
+            path = Path(parent, name)
+            if not is_clutter(name) and path.is_file():
+                yield path
+
+
+def _read_if_it_may_be_text(path: Path) -> bytes:
+    """Of a picture or a video, only the first bytes: enough to name it as skipped."""
+    with path.open("rb") as file:
+        start = file.read(SIGNATURE_BYTES)
+        try:
+            refuse_known_binary(path.name, start)
+        except GenlabError:
+            return start
+        return start + file.read(limits.FILE_BYTES)
+
+
+def _raise(error: OSError) -> NoReturn:
+    raise error
+
+
+@dataclass(frozen=True)
+class Contents:
+    name: str
+    extracts: list[Extract]
+    is_bundle: bool = False
+    skipped: list[str] = field(default_factory=list)  # for each member, the reason
+    notes: list[str] = field(default_factory=list)  # sentences for the report
+
+
+def read_contents(file_name: str, data: bytes, reading: Reading) -> Contents:
+    name = one_line(file_name) or "Untitled"
+    check_file_size(name, len(data))
+    if is_zip(data):
+        with open_zip(name, data) as archive:
+            if not is_document(archive):
+                return _read_bundle(name, archive, reading)
+    return Contents(name, [read_file(name, data, reading)])
+
+
+def among_others(data: bytes, reading: Reading) -> Reading:
+    """The reading for one of several files. Their shared encoding must not garble one in UTF-8."""
+    return replace(reading, encoding=None) if reading.encoding and is_utf8(data) else reading
+
+
+def natural_order(path: str) -> list[list[str | int]]:
+    """A key that sorts "part 2.txt" before "Part 10.txt", folder by folder."""
+    stem = re.sub(r"\.[a-z]\w*$", "", unicodedata.normalize("NFC", path).casefold())
+    key = []
+    for part in stem.split("/"):
+        pieces = re.split(r"(\d{1,18})", part)  # the numbers land at the odd positions
+        key.append([int(piece) if index % 2 else piece for index, piece in enumerate(pieces)])
+    return key
+
+
+def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
+    members = list_files(archive)
+    refuse_known_zip(name, members)
+    of_models = model_files(members)
+    members = {path: member for path, member in members.items() if path not in of_models}
+    epubs = _unpacked_epubs(members)
+    paths = [*epubs, *(path for path in members if not path.startswith(epubs))]
+    if not paths:
+        raise GenlabError(f"{name} holds no files. {WAY_OUT}")
+    if len(paths) == len(epubs) == 1:  # one EPUB, as Apple Books keeps it, is not a bundle
+        return Contents(name, [_read_unpacked_epub(name, archive, paths[0], reading)])
+
+    extracts, skipped = [], []
+    text_size = unpacked_size = 0
+    for path in sorted(sorted(paths), key=natural_order):
+        member_name = one_line(f"{name.removesuffix('/')}/{path.removesuffix('/')}")
+        try:
+            if path in epubs:
+                extract = _read_unpacked_epub(member_name, archive, path, reading)
+            else:
+                data = _unpack(member_name, archive, members[path])
+                unpacked_size += _unpacked_size(member_name, data)
+                extract = read_file(member_name, data, among_others(data, reading))
+        except GenlabError as error:
+            skipped.append(str(error))
+        else:
+            extracts.append(extract)
+            text_size += len(extract.text)
+        check_text_size(name, text_size)
+        check_unpacked_size(name, unpacked_size)
+    notes = left_out({"saved model's file": len(of_models)})
+    return Contents(name, extracts, is_bundle=True, skipped=skipped, notes=notes)
+
+
+def _unpacked_epubs(paths: Collection[str]) -> tuple[str, ...]:
+    """The folders that each hold the files of an EPUB."""
+    containers = (path for path in paths if path.endswith(f"/{EPUB_CONTAINER}"))
+    return tuple(path.removesuffix(EPUB_CONTAINER) for path in containers)
+
+
+def _read_unpacked_epub(name: str, archive: ZipFile, folder: str, reading: Reading) -> Extract:
+    from genlab.corpus.formats.epub import read_epub
+
+    return read_epub(name, archive, reading, folder)
+
+
+def _unpack(name: str, archive: ZipFile, member: ZipInfo) -> bytes:
+    if name.lower().endswith(SUPPORT_SUFFIXES):
+        raise GenlabError(f"{name} is a program's file, not writing. Give it alone to read it.")
+    check_file_size(name, member.file_size)
+    data = read_member(name, archive, member)
+    if SAVED_PAGE in data[:SIGNATURE_BYTES]:
+        raise GenlabError(f"{name} is a model that genlab saved as a web page, not writing.")
+    return data
+
+
+def _unpacked_size(name: str, data: bytes) -> int:
+    """A member may be a zip itself, as an EPUB is. Its insides count toward the bundle's limit."""
+    if not is_zip(data):
+        return len(data)
+    with open_zip(name, data) as archive:
+        return sum(member.file_size for member in archive.infolist())
+
+
+def read_file(name: str, data: bytes, reading: Reading) -> Extract:
+    check_file_size(name, len(data))
+    if is_zip(data):
+        return _read_zipped_document(name, data, reading)
+    if _is_pdf(data):
+        from genlab.corpus.formats.pdf import read_pdf
+
+        return read_pdf(name, data)
+    decoded = decode_text_file(name, data, reading.encoding)
+    extract = None if reading.as_typed else _read_structured(name, decoded.text, reading)
+    extract = extract or Extract(name=name, format="plain text", text=decoded.text)
+    return replace(
+        extract, format=f"{extract.format} ({decoded.encoding})", encoding_guess=decoded.guess
+    )
+
+
+def is_document(archive: ZipFile) -> bool:
+    """Whether a zip is one EPUB, Word document or workbook, and not a bundle of files."""
+    paths = list_files(archive)
+    return EPUB_CONTAINER in paths or WORKBOOK in paths or any(map(WORD_BODY.fullmatch, paths))
+
+
+def _read_zipped_document(name: str, data: bytes, reading: Reading) -> Extract:
+    with open_zip(name, data) as archive:
+        members = list_files(archive)
+        if EPUB_CONTAINER in members:
+            from genlab.corpus.formats.epub import read_epub
+
+            return read_epub(name, archive, reading)
+        if body := next(filter(WORD_BODY.fullmatch, members), None):
+            from genlab.corpus.formats.word import read_docx
+
+            return read_docx(name, archive, body)
+    if WORKBOOK in members:
+        from genlab.corpus.formats.excel import read_workbook
+
+        return read_column(name, read_workbook(name, data), reading.column)
+    refuse_known_zip(name, members)
+    raise GenlabError(f"{name} is a zip inside a zip or a folder. Unpack it first.")
+
+
+def _read_structured(name: str, text: str, reading: Reading) -> Extract | None:
+    if kind := subtitle_format(name, text):
+        return read_subtitles(name, text, kind)
+    if name.lower().endswith(MARKDOWN_SUFFIXES):
+        from genlab.corpus.formats.markdown import read_markdown
+
+        return read_markdown(name, text)
+    if table := find_table(name, text, reading.column):
+        return read_column(name, table, reading.column)
+    if _is_html(text.strip()):
+        from genlab.corpus.formats.html import read_html
+
+        return read_html(name, text)
+    return None
+
+
+def _is_pdf(data: bytes) -> bool:
+    """A BOM or a server's headers may come first. A text that mentions the header is not a PDF."""
+    before, header, _ = data[:1024].partition(PDF_HEADER)
+    if not header:
+        return False
+    return not before.removeprefix(b"\xef\xbb\xbf").strip() or b"startxref" in data[-1024:]
+
+
+def _is_html(text: str) -> bool:
+    """A page, or a part of one. A book that only mentions some tags is still plain text."""
+    return text.startswith("<") and bool(
+        HTML_PAGE.search(text[:4096]) or HTML_LAST_TAG.search(text[-16:])
+    )

@@ -1,0 +1,227 @@
+"""CSV and TSV -> rows, and telling such a table from prose."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from genlab import limits
+from genlab.corpus.decode import Decoded, decode_text_file
+from genlab.corpus.formats.json_records import read_json_table
+from genlab.corpus.tables import (
+    SEPARATORS,
+    Row,
+    Table,
+    check_columns,
+    check_table_size,
+    find_header,
+    holds_words,
+    is_heading,
+    sample_column,
+    tidy_cell,
+    usual_width,
+)
+from genlab.errors import GenlabError
+from genlab.zips import is_zip, list_files, open_zip
+
+WORKBOOK = "xl/workbook.xml"
+DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
+SAMPLE_CHARACTERS = 100_000
+QUOTED = re.compile(r'"[^"]*"')
+
+FIRST_ROWS = 1_000
+TOP_ROWS = 50  # enough to refuse a table that is too wide
+LONG_ROW_LINES = 20
+
+
+def read_table(name: str, data: bytes, encoding: str | None = None) -> tuple[Table, Decoded | None]:
+    """A file that must be a table of several columns, and its text unless it is a workbook."""
+    if is_zip(data):
+        with open_zip(name, data) as archive:
+            if WORKBOOK not in list_files(archive):
+                raise GenlabError(f"{name} is not a table. Save it as CSV or .xlsx, or unpack it.")
+        from genlab.corpus.formats.excel import read_workbook
+
+        return read_workbook(name, data), None
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise GenlabError(f"{name} is an old or locked Office file. Save it as CSV or .xlsx.")
+    decoded = decode_text_file(name, data, encoding)
+    if not decoded.text.strip():
+        raise GenlabError(f"{name} is empty. Choose a file with text in it.")
+    if table := read_json_table(name, decoded.text):
+        return table, decoded
+    lines = split_lines(name, decoded.text)
+    separator = guess_separator(lines)
+    if separator is None:
+        raise GenlabError(
+            f"{name} does not divide evenly into columns. Put a tab between the cells of each "
+            "line, save the columns as CSV, or give it together with its translation's file."
+        )
+    return read_delimited(name, lines, separator), decoded
+
+
+def find_table(name: str, text: str, column: str | None) -> Table | None:
+    """The table in a text that may as well be prose or a list; None if it is one of those."""
+    if table := read_json_table(name, text):
+        return table
+    if not text.strip():
+        return None
+    if name.lower().endswith(DELIMITED_SUFFIXES):
+        lines = split_lines(name, text)
+        if separator := _header_separator(lines) or _cell_separator(lines):
+            return read_delimited(name, lines, separator)
+        table = read_delimited(name, lines, "\t")
+        return table if column or _is_one_column(table, lines) else None
+
+    # Under any other name it takes a header and even rows, or the person's word.
+    sample = split_lines(name, text[:SAMPLE_CHARACTERS])
+    separator = _header_separator(sample)
+    if not (separator and _divides_exactly(sample, separator)):
+        separator = _cell_separator(sample) if column else None
+    return read_delimited(name, split_lines(name, text), separator) if separator else None
+
+
+def _header_separator(lines: list[str]) -> str | None:
+    """The separator that divides the first line into short names, most of them usual headings."""
+    first = next((line for line in lines if line.strip()), "")
+    for separator in SEPARATORS:
+        for row in first_rows([first], separator):
+            headings = sum(map(is_heading, row.cells))
+            if len(row.cells) > 1 and headings >= len(row.filled) / 2 and find_header([row]):
+                return separator
+    return None
+
+
+def _divides_exactly(lines: list[str], separator: str) -> bool:
+    rows = first_rows(lines, separator)
+    even = len(rows) >= 3 and evenness(rows) >= 0.95
+    return even and not _is_punctuation(lines, separator)
+
+
+def _cell_separator(lines: list[str]) -> str | None:
+    separator = guess_separator(lines)
+    if separator and _is_punctuation(lines, separator):
+        return separator if _has_number_column(first_rows(lines, separator)) else None
+    return separator
+
+
+def _is_punctuation(lines: list[str], separator: str) -> bool:
+    """In prose a space follows a comma. Programs write the next cell straight after it."""
+    filled = [line for line in lines[:1_000] if line.strip()]
+    if separator == "\t" or all(line.endswith(f"{separator}\n") for line in filled):
+        return False
+    unquoted = QUOTED.sub('"', "".join(filled))
+    spaced = re.findall(rf"""{re.escape(separator)}[”’']*\s(?!")""", unquoted)
+    return len(spaced) >= 0.7 * unquoted.count(separator)
+
+
+def _has_number_column(rows: list[Row]) -> bool:
+    for column in range(len(rows[-1].cells)):
+        cells = sample_column(rows, column)
+        if sum(bool(cell) and not holds_words(cell) for cell in cells) >= 0.8 * len(cells):
+            return True
+    return False
+
+
+def _is_one_column(table: Table, lines: list[str]) -> bool:
+    """A spreadsheet's single column has a heading, or quotes around its cells with commas."""
+    rows = [row for row in table.rows if row.filled]
+    was_unquoted = any(
+        lines[row.line - 1].startswith('"') and not row.cell(0).startswith('"') for row in rows
+    )
+    return bool(rows) and (was_unquoted or find_header(rows) is not None)
+
+
+def split_lines(name: str, text: str) -> list[str]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\n")
+    lines = text.count("\n") + 1
+    check_table_size(name, lines=lines, cells=lines + max(map(text.count, SEPARATORS)))
+    return [line.rstrip(" ") + "\n" for line in text.split("\n")]
+
+
+def read_delimited(name: str, lines: list[str], separator: str) -> Table:
+    check_columns(name, usual_width(islice(_split(lines, separator), TOP_ROWS)))
+    rows = list(_split(lines, separator))
+    if separator == "\t" and not _quotes_wrap_cells(rows, lines):
+        rows = list(_split(lines, separator, quoted=False))
+    tidied = [row._replace(cells=[tidy_cell(cell) for cell in row.cells]) for row in rows]
+    return Table(rows=tidied, format="a table", separator=separator)
+
+
+def guess_separator(lines: list[str]) -> str | None:
+    """The one that divides rows most evenly. csv.Sniffer is misled by the punctuation of prose."""
+    filled = [line for line in lines if line.strip()]
+    sample = filled[:FIRST_ROWS]
+    if sum("\t" in line.strip() for line in sample) > len(sample) / 2:
+        return "\t"
+    shares = {separator: evenness(first_rows(filled, separator)) for separator in SEPARATORS}
+    best = max(shares, key=lambda separator: shares[separator])
+    return best if shares[best] >= 0.5 else None
+
+
+def first_rows(lines: list[str], separator: str) -> list[Row]:
+    """A sample of the rows that are not blank, untidied."""
+    rows = (row for row in _split(lines, separator) if row.cells or row.broken)
+    return list(islice(rows, FIRST_ROWS))
+
+
+def evenness(rows: list[Row]) -> float:
+    """The share of rows that have the usual number of cells; 0 if that is only one."""
+    width = usual_width(rows)
+    return sum(len(row.cells) == width for row in rows) / len(rows) if width else 0.0
+
+
+def _split(lines: list[str], separator: str, *, quoted: bool = True) -> Iterator[Row]:
+    """Each row gets a reader of its own, so that a broken quote costs one line and no more."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))  # a cell may be a story
+    start = 0
+    # A quote that is left open before this line is known to end as badly as the last one did.
+    # To follow each such quote again would take quadratic time.
+    doomed = 0
+    while start < len(lines):
+        stop = start + 1 if start < doomed else len(lines)
+        reader = csv.reader(
+            (lines[index] for index in range(start, stop)),
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+        )
+        try:
+            cells = next(reader)
+        except csv.Error:
+            cells = None
+        end = start + reader.line_num
+        if cells is None or _swallows_rows(lines, start, end, separator):
+            doomed = max(doomed, end - (1 if cells is None else LONG_ROW_LINES))
+            end = start + 1
+            yield Row(start + 1, end, [], broken=True)
+        else:
+            yield Row(start + 1, end, cells)
+        start = end
+
+
+def _swallows_rows(lines: list[str], start: int, end: int, separator: str) -> bool:
+    """Whether a quote was left open, and a stray one many rows below happens to close it."""
+    if end - start <= LONG_ROW_LINES:
+        return False
+    # In a poem or a story, a space or the line's end follows each comma.
+    return all(
+        separator in line.rstrip(f"{separator}\n").replace(f"{separator} ", "")
+        for line in lines[start + 1 : end - 1]
+    )
+
+
+def _quotes_wrap_cells(rows: list[Row], lines: list[str]) -> bool:
+    """Whether a TSV file quotes as spreadsheets do. In Tatoeba's files, quotes are just text."""
+    width = max(1, usual_width(rows))
+    doubles_quotes = any('""' in line for line in lines)
+    for row in rows:
+        if row.broken:
+            return False
+        inside = "".join(row.cells)
+        tab, line_break = "\t" in inside, "\n" in inside
+        swallows = (tab and line_break) or ((tab or line_break) and len(row.cells) != width)
+        if swallows or ('"' in inside and not doubles_quotes):
+            return False
+    return True

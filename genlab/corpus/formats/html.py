@@ -1,0 +1,189 @@
+"""HTML -> the text that a browser would show."""
+
+import html
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from inscriptis.css_profiles import STRICT_CSS_PROFILE
+from inscriptis.html_engine import Inscriptis
+from inscriptis.model.config import ParserConfig
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from genlab.corpus.extract import Extract, check_tags
+from genlab.errors import GenlabError
+from genlab.wording import left_out
+
+# These become plain paragraphs. Left alone, lists gain bullets and cells interleave their lines.
+BLOCKS = {"article", "aside", "blockquote", "center", "hr", "ol", "section", "table", "ul"}
+LINES = {"caption", "dd", "div", "dt", "li", "td", "th", "tr"}  # a browser puts no gap around these
+LAYOUT_TAGS = {"br", *BLOCKS, *LINES, *STRICT_CSS_PROFILE}
+HIDDEN = ("template", "noscript", "rp")
+NOT_PROSE = (
+    "picture",
+    "ruby reading",
+    "page number",
+    "navigation list",
+    "publisher's notice",
+    "hidden part",
+)
+NOT_PROSE_TAGS = {
+    "img": "picture",
+    "svg": "picture",
+    "rt": "ruby reading",
+    "nav": "navigation list",
+}
+NOTICES = ("imprint", "colophon", "copyright-page")
+
+UNSEEN = (  # the body's parts that hold words and are not shown
+    "body//*[self::script or self::style or self::title or self::noscript"
+    " or contains(translate(@style, ' ', ''), 'display:none')][normalize-space()]"
+)
+
+# A browser reads on after these; lxml drops the rest of the file.
+PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+XHTML = re.compile(r"<\?xml|www\.w3\.org/1999/xhtml")
+CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+# Other rules are dropped: a huge margin, for one, would fill memory with blank lines.
+USED_RULE = re.compile(r"\s*(?:display|white-space)\s*:", re.IGNORECASE)
+NO_MARGIN = re.compile(r"margin(?:-bottom)?\s*:\s*0(?![\d.])", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str  # every block is a paragraph
+    lines: str  # list items, cells and the like are single lines
+    title: str
+    removed: Counter[str]  # how many of each thing that is not prose
+
+
+def read_html(name: str, markup: str) -> Extract:
+    check_tags(name, [markup.encode(errors="ignore")])
+    if XHTML.search(markup[:1024]):
+        markup = expand_cdata(markup)
+    page = render_page(name, markup)
+    return Extract(
+        name=name,
+        format="HTML",
+        text=page.text,
+        lines=page.lines,
+        title=page.title,
+        notes=left_out(page.removed),
+    )
+
+
+def expand_cdata(markup: str) -> str:
+    """In XHTML a CDATA section is text. An HTML parser takes it for a comment."""
+    return CDATA.sub(lambda section: html.escape(section[1], quote=False), markup)
+
+
+def render_page(name: str, markup: str) -> Page:
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_pis=True)
+    root = etree.fromstring(PAGE_END.sub("", markup).encode(errors="ignore"), parser)
+    if root is None:
+        return Page("", "", "", Counter())
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise _too_deep(name)  # lxml has dropped the rest
+    title = root.findtext("head/title") or ""
+    removed = _hide_what_is_not_prose(root)
+    line_elements = _simplify_layout(root)
+    for parent in reversed([element for element in root.iter() if len(element)]):
+        _absorb_inline_children(parent)
+    text = lines = _render(name, root)
+    if line_elements:
+        for element in line_elements:
+            element.tag = "div"
+            if (stanza := element.getparent()) is not None and stanza.tag == "p":
+                # inscriptis repeats a block's bottom margin between the lines inside it.
+                stanza.tag = "div"
+                stanza.set("style", f"{stanza.get('style', '')};margin-top: 1em")
+        lines = _render(name, root)
+    return Page(text, lines, title, removed)
+
+
+def _hide_what_is_not_prose(root: Element) -> Counter[str]:
+    removed = Counter(dict.fromkeys(NOT_PROSE, 0))
+    for element in root.iter("span", "section", *NOT_PROSE_TAGS):
+        if kind := _kind_if_not_prose(element):
+            element.tag = "template"
+            removed[kind] += 1
+    removed["hidden part"] = len(root.xpath(UNSEEN))
+    return removed
+
+
+def _kind_if_not_prose(element: Element) -> str | None:
+    if element.tag == "span":
+        is_break = any("pagebreak" in value for value in element.values())
+        return "page number" if is_break or "pagenum" in element.get("class", "") else None
+    if element.tag == "section":
+        return "publisher's notice" if element.get("epub:type") in NOTICES else None
+    return NOT_PROSE_TAGS[element.tag]
+
+
+def _simplify_layout(root: Element) -> list[Element]:
+    """Make every block a paragraph. Returns those that a browser shows as single lines."""
+    line_elements = []
+    for element in root.iter(etree.Element):
+        style = element.attrib.pop("style", "")
+        if rules := [rule for rule in style.split(";") if USED_RULE.match(rule)]:
+            element.set("style", ";".join(rules))
+        if _is_line(element, style):
+            line_elements.append(element)
+        if element.tag == "pre":
+            element.set("style", "margin-top: 1em; margin-bottom: 1em")
+        elif element.tag in BLOCKS or element.tag in LINES:
+            element.tag = "p"
+    return line_elements
+
+
+def _is_line(element: Element, style: str) -> bool:
+    if element.tag == "p":  # word processors export each line as a paragraph with no margin
+        return bool(NO_MARGIN.search(style))
+    if element.tag == "div":  # one that holds several lines is a stanza
+        children = [child for child in element if child.tag in ("div", "br")]
+        return not any(child.tag == "div" or (child.tail or "").strip() for child in children)
+    return element.tag in LINES
+
+
+def _absorb_inline_children(parent: Element) -> None:
+    """Replace inline children by their text, and drop hidden ones, with one join for each run.
+
+    lxml and inscriptis both append piece by piece, which is quadratic in a paragraph's pieces.
+    """
+    kept: list[Element] = []
+    runs = [[parent.text or ""]]  # the text before the first kept child, and after each
+    for child in list(parent):
+        tail = child.tail or ""
+        if child.tag in HIDDEN or child.tag is etree.Comment:
+            runs[-1].append(tail)
+            parent.remove(child)
+        elif child.tag in LAYOUT_TAGS or len(child) or "style" in child.attrib or parent.tag == "q":
+            kept.append(child)
+            runs.append([tail])
+        else:
+            runs[-1] += [child.text or "", tail]
+            parent.remove(child)
+    if len(runs[0]) > 1:
+        parent.text = _join(runs[0])
+    for child, run in zip(kept, runs[1:], strict=True):
+        if len(run) > 1:
+            child.tail = _join(run)
+
+
+def _join(pieces: list[str]) -> str:
+    """lxml parses control characters, but refuses to be given them."""
+    text = re.sub("[\v\f\x1c-\x1f]", "\n", "".join(pieces))
+    return re.sub("[\x00-\x08\x0e-\x1b\ufffe\uffff]", "", text)
+
+
+def _render(name: str, root: Element) -> str:
+    try:
+        # The default profile puts spaces around each span, which would cut off a drop capital.
+        return Inscriptis(root, ParserConfig(css=STRICT_CSS_PROFILE)).get_text()
+    except RecursionError as error:
+        raise _too_deep(name) from error
+
+
+def _too_deep(name: str) -> GenlabError:
+    return GenlabError(f"{name} nests its tags too deeply. Save it as plain text.")

@@ -1,0 +1,147 @@
+"""JSON Lines, or one JSON array of records -> rows, with a column for each key."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from genlab.corpus.clean import one_line
+from genlab.corpus.tables import (
+    Row,
+    Table,
+    check_columns,
+    check_table_size,
+    is_text_heading,
+    tidy_cell,
+)
+from genlab.errors import GenlabError
+from genlab.wording import left_out
+
+SUFFIXES = (".jsonl", ".ndjson", ".json")
+OPENING = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)  # numbers stay as typed
+NOT_JSON = (ValueError, RecursionError)
+
+
+def read_json_table(name: str, text: str) -> Table | None:
+    """The table, or None if the file is not JSON by its name or by its opening."""
+    named_json = name.lower().endswith(SUFFIXES)
+    if not text.strip() or not (named_json or OPENING.match(text)):
+        return None
+    check_table_size(name, lines=text.count("\n"), cells=text.count("{") + text.count("["))
+    records, broken = _parse(text)
+    if len(broken) > len(records):
+        if not named_json:
+            return None
+        raise GenlabError(
+            f"{name} is not valid JSON or JSON Lines, from line {broken[0]}. "
+            "Put one whole record on each line."
+        )
+
+    notes = []
+    if len(records) == 1 and (inner := _list_of_records(*records.values())):
+        key, wrapped = inner
+        others = len(next(iter(records.values()))) - 1
+        notes = [f"The records are those under “{one_line(key)}”."]
+        notes += left_out({"other top-level field": others})
+        records = dict(enumerate(wrapped, start=1))
+
+    has_keys = not all(isinstance(record, list) for record in records.values())
+    try:
+        if not has_keys:
+            records = {line: dict(enumerate(record)) for line, record in records.items()}
+        plain = {key for record in records.values() for key in _plain_keys(record, "")}
+        fields = {line: _fields(record, plain) for line, record in records.items()}
+    except RecursionError as error:
+        raise GenlabError(f"{name} nests its values too deeply. Flatten its records.") from error
+    keys = list(dict.fromkeys(key for values in fields.values() for key in values))
+    check_columns(name, len(keys))
+    check_table_size(name, lines=len(records), cells=len(records) * len(keys))
+    rows = [Row(line, line, [], broken=True) for line in broken]
+    for line, values in fields.items():
+        rows.append(Row(line, line, [values.get(key, "") for key in keys]))
+    return Table(
+        rows=sorted(rows),
+        format="JSON records",
+        keys=[one_line(key) for key in keys] if has_keys else None,
+        broken_rows="of invalid JSON",
+        notes=notes,
+    )
+
+
+def _parse(text: str) -> tuple[dict[int, Any], list[int]]:
+    """The records by their line or their place in the array, and the lines that are not JSON."""
+    with suppress(*NOT_JSON):
+        whole = DECODER.decode(text)
+        return dict(enumerate(whole if isinstance(whole, list) else [whole], start=1)), []
+    records, broken = {}, []
+    for number, line in enumerate(re.split("\r\n?|\n", text), start=1):
+        if line := line.strip("\ufeff\x1a \t,"):
+            try:
+                records[number] = DECODER.decode(line)
+            except NOT_JSON:
+                broken.append(number)
+    return records, broken
+
+
+def _list_of_records(whole: Any) -> tuple[str, list[Any]] | None:
+    """The key and the list of an object that wraps its records, as {"messages": [...]} does."""
+    if not isinstance(whole, dict):
+        return None
+    key = max(whole, key=lambda key: len(str(whole[key])), default="")
+    inner = whole.get(key)
+    is_records = isinstance(inner, list) and inner and all(isinstance(x, dict) for x in inner)
+    return (key, whole[key]) if is_records else None
+
+
+def _plain_keys(value: Any, key: str) -> Iterator[str]:
+    """The keys that hold a string in this record."""
+    if isinstance(value, dict):
+        for inner_key, inner in value.items():
+            yield from _plain_keys(inner, _joined(key, inner_key))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _plain_keys(inner, key)
+    elif isinstance(value, str):
+        yield key
+
+
+def _joined(key: str, inner_key: object) -> str:
+    return f"{key}.{inner_key}" if key else str(inner_key)
+
+
+def _fields(record: Any, plain: set[str]) -> dict[str, str]:
+    """{"user": {"name": "Nell"}, "tags": ["a", "b"]} -> {"user.name": "Nell", "tags": "a\\nb"}"""
+    values = defaultdict(list)
+    for key, value in _leaves(record, "", plain):
+        values[key or "text"].append(value)
+    return {key: tidy_cell("\n".join(texts)) for key, texts in values.items()}
+
+
+def _words_of(piece: Any) -> str:
+    """{"type": "bold", "text": "now"} -> "now". Without a key for text, its longest string."""
+    if not isinstance(piece, dict):
+        return "\n".join(text for _, text in _leaves(piece, "", set()))
+    texts = {key: text for key, text in _leaves(piece, "", set()) if key != "type"}
+    headed = [text for key, text in texts.items() if is_text_heading(key)]
+    return max(headed or texts.values(), key=len, default="")
+
+
+def _leaves(value: Any, key: str, plain: set[str]) -> Iterator[tuple[str, str]]:
+    """Each string with its key. A field that is a string elsewhere, in `plain`, stays one field."""
+    if isinstance(value, dict) and key and key in plain:
+        yield key, _words_of(value)
+    elif isinstance(value, dict):
+        for inner_key, inner in value.items():
+            yield from _leaves(inner, _joined(key, inner_key), plain)
+    elif isinstance(value, list) and {type(piece) for piece in value} == {str, dict}:
+        yield key, "".join(map(_words_of, value))  # the styled and the plain pieces of one text
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _leaves(inner, key, plain)
+    elif isinstance(value, bool):
+        yield key, json.dumps(value)
+    else:
+        yield key, value if isinstance(value, str) else ""  # null and NaN are empty

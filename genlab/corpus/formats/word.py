@@ -1,0 +1,65 @@
+"""A Word document -> the text of its body, with tracked changes accepted."""
+
+from zipfile import ZipFile
+
+from docx.oxml import parse_xml
+from docx.oxml.ns import qn
+from lxml import etree
+
+from genlab.corpus.extract import Extract, mostly_stanzas, read_markup
+from genlab.errors import GenlabError
+from genlab.wording import left_out
+from genlab.zips import damaged, list_files
+
+# Strict Open XML is the same format under another namespace.
+STRICT_NAMESPACE = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
+USUAL_NAMESPACE = b"http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+PROPERTIES = "docProps/core.xml"
+NOT_PROSE = {
+    "drawing": ("drawing", "pict"),  # pictures and text boxes
+    "tracked deletion": ("del", "moveFrom"),
+    "note": ("footnoteReference", "endnoteReference"),
+    "comment": ("commentReference",),
+    "page header": ("headerReference",),
+    "page footer": ("footerReference",),
+}
+
+
+def read_docx(name: str, archive: ZipFile, path: str) -> Extract:
+    """Read the member at `path` alone: `docx.Document` would unpack every picture too."""
+    [markup] = read_markup(name, archive, [list_files(archive)[path]])
+    try:
+        body = parse_xml(markup.replace(STRICT_NAMESPACE, USUAL_NAMESPACE)).find(qn("w:body"))
+    except etree.XMLSyntaxError as error:
+        raise damaged(name) from error
+    if body is None:
+        raise damaged(name)
+    etree.strip_elements(body, "{*}Fallback", qn("w:rt"))  # second copies of drawings; ruby
+    removed = {}
+    for kind, names in NOT_PROSE.items():
+        tags = [qn(f"w:{tag}") for tag in names]
+        removed[kind] = sum(1 for _ in body.iter(*tags))
+        etree.strip_elements(body, *tags)
+    # python-docx's own `paragraphs` skips tables, content controls and tracked insertions.
+    paragraphs = [
+        "".join(run.text for run in paragraph.iter(qn("w:r"))) for paragraph in body.iter(qn("w:p"))
+    ]
+    # Enter ends a line, unless the poet kept it for stanzas and broke lines with Shift+Enter.
+    are_stanzas = all(paragraphs[:-1]) and mostly_stanzas(paragraphs)
+    return Extract(
+        name=name,
+        format="a Word document",
+        text="\n\n".join(paragraphs),
+        lines=None if are_stanzas else "\n".join(paragraphs),
+        title=_title(name, archive),
+        notes=left_out(removed),
+    )
+
+
+def _title(name: str, archive: ZipFile) -> str:
+    """A document whose properties are missing or damaged is still worth reading."""
+    try:
+        [markup] = read_markup(name, archive, [archive.getinfo(PROPERTIES)])
+        return parse_xml(markup).findtext(qn("dc:title")) or ""
+    except (KeyError, GenlabError, etree.XMLSyntaxError):
+        return ""

@@ -1,0 +1,300 @@
+"""A table in any format: its rows, its header, and the column that holds its text."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from genlab.corpus.clean import one_line, tidy_characters, tidy_lines
+from genlab.corpus.extract import Columns, Extract, with_rows
+from genlab.errors import GenlabError
+from genlab.wording import count
+
+LINES = 1_000_000
+CELLS = 5_000_000
+COLUMNS = 1_000
+SAMPLE_ROWS = 500
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
+
+NOT_WORDS = re.compile(
+    r"""^[\W\d_]*$              # a number or a date
+    | ^(?=.*[0-9])[-A-Za-z0-9_#:./]+$  # an id
+    | ^https?:// | \bCC[- ]?(BY|0) | \bAttribution:""",
+    re.VERBOSE,
+)
+
+TITLE_ROWS = 10  # a header is looked for this far down
+TEXT_HEADINGS = re.compile(
+    r"(?:text|texte|texto|content|body|message|post|tweet|comment|review|lyric|poem|story|quote"
+    r"|sentence|line|dialogue|joke|article)s?"
+)
+OTHER_HEADINGS = re.compile(
+    r"(?:id|index|date|time|timestamp|year|created|at|name|first|last|full|given|surname|title"
+    r"|author|user|username|speaker|artist|label|category|url|link|word|item|value|count|number"
+    r"|description|summary|source|target|english|nom|nombre|datum|titel|titre)s?"
+)
+
+NAMES_SHOWN = 20
+
+
+class Row(NamedTuple):
+    line: int  # the first, counted from 1
+    last_line: int
+    cells: list[str]  # tidy, with their line breaks; none if the row is broken
+    broken: bool = False
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    rows: list[Row]
+    format: str  # ends the sentence "Read posts.csv as ..."
+    separator: str | None = None  # between the cells of a CSV or TSV file
+    keys: list[str] | None = None  # JSON names its columns, so none of its rows is a header
+    broken_rows: str = "with a broken quote"  # ends the sentence "Skipped 2 rows ..."
+    notes: list[str] = field(default_factory=list)  # whole sentences for the report
+
+
+def check_table_size(name: str, *, lines: int, cells: int) -> None:
+    if lines > LINES:
+        raise GenlabError(f"{name} has more than the limit of {LINES:,} lines. Use a part of it.")
+    if cells > CELLS:
+        raise GenlabError(f"{name} has more than the limit of {CELLS:,} cells. Use a part of it.")
+
+
+def check_columns(name: str, columns: int) -> None:
+    if columns > COLUMNS:
+        raise GenlabError(f"{name} has over {COLUMNS:,} columns. Keep those that hold the text.")
+
+
+def tidy_cell(cell: str) -> str:
+    if cell.isascii() and cell.isprintable():  # most cells, and several times faster
+        return " ".join(cell.split())
+    return tidy_lines(tidy_characters(cell))
+
+
+def holds_words(cell: str) -> bool:
+    """False for an empty cell, a number, a date, an id, an address or a licence."""
+    return not NOT_WORDS.search(cell[:200])
+
+
+def usual_width(rows: Iterable[Row]) -> int:
+    """The commonest number of cells among rows that have several; 0 if none has."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    return min(widths, key=lambda width: (-widths[width], width), default=0)
+
+
+def sample_column(rows: Sequence[Row], column: int) -> list[str]:
+    """Some of a column's cells, evenly spaced."""
+    return [row.cell(column) for row in rows[:: len(rows) // SAMPLE_ROWS + 1]]
+
+
+def describe_rows(lines: Sequence[int], description: str) -> str:
+    """Such as "2 rows above the header (lines 1, 2)"."""
+    noun = "line" if len(lines) == 1 else "lines"
+    first = ", ".join(map(str, lines[:5])) + (" and more" if len(lines) > 5 else "")
+    return f"{count(len(lines), 'row')} {description} ({noun} {first})"
+
+
+def find_header(rows: Sequence[Row], wanted: str | None = None) -> Row | None:
+    """The header among rows that are not blank. A row that has the name `wanted` is one."""
+    top = rows[:TITLE_ROWS]
+    for position, row in enumerate(top):
+        below_titles = all(len(above.filled) < len(row.filled) for above in top[:position])
+        if below_titles and _all_labels(row) and sum(map(is_heading, row.filled)) >= 2:
+            return row
+    first = first_full_row(rows)
+    if wanted and any(same_name(wanted, cell) for cell in first.filled):
+        return first
+    if len(first.filled) > 1 and _all_labels(first):
+        body = [row for row in rows if row.line > first.line]
+        if any(map(is_heading, first.filled)) or _labels_differ_from(first, body):
+            return first
+    # One column, or one beside a nameless index: only a usual heading is not an item.
+    return rows[0] if all(map(is_heading, rows[0].filled)) else None
+
+
+def first_full_row(rows: Sequence[Row]) -> Row:
+    """The first row with several cells, which titles above a table do not have."""
+    return next((row for row in rows[:TITLE_ROWS] if len(row.filled) > 1), rows[0])
+
+
+def labels_numbers(row: Row, body: Sequence[Row]) -> bool:
+    """Whether the row is all labels, and one of them stands above only numbers, dates or ids."""
+    if not _all_labels(row):
+        return False
+    columns = _cells_below(row, body)
+    return any(cells and not any(map(holds_words, cells)) for cells in columns)
+
+
+def is_heading(cell: str) -> bool:
+    """Such as "id", "Full text" or "createdAt"."""
+    words = _words(cell)
+    return bool(words) and all(
+        TEXT_HEADINGS.fullmatch(word) or OTHER_HEADINGS.fullmatch(word) for word in words
+    )
+
+
+def is_text_heading(cell: str) -> bool:
+    """Such as "text" or "review_body", but not "review_id"."""
+    words = _words(cell)
+    return bool(words and TEXT_HEADINGS.fullmatch(words[-1]))
+
+
+def same_name(first: str, second: str) -> bool:
+    return first.casefold().split() == second.casefold().split()
+
+
+def _labels_differ_from(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a label stands above numbers, or above nothing but sentences."""
+    above_sentences = any(
+        len(cells) > 1 and not any(map(_is_label, cells)) for cells in _cells_below(row, body)
+    )
+    return above_sentences or labels_numbers(row, body)
+
+
+def _cells_below(row: Row, body: Sequence[Row]) -> list[list[str]]:
+    columns = [column for column, cell in enumerate(row.cells) if cell]
+    return [list(filter(None, sample_column(body, column))) for column in columns]
+
+
+def _all_labels(row: Row) -> bool:
+    return all(map(_is_label, row.filled))
+
+
+def _is_label(cell: str) -> bool:
+    is_number = cell[0].isdigit() or not any(map(str.isalpha, cell)) or "://" in cell
+    return len(cell) <= 40 and len(cell.split()) <= 4 and cell[-1] not in ".!?,。" and not is_number
+
+
+def _words(cell: str) -> list[str]:
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", cell[:100])
+    return re.findall(r"[^\W\d_]+", spaced.lower())
+
+
+def read_column(name: str, table: Table, wanted: str | None) -> Extract:
+    """Read the column with the name or number `wanted`, or else the one that holds the text."""
+    rows = [row for row in table.rows if row.filled]
+    if not rows:
+        raise GenlabError(f"{name} is blank: its cells are empty. Use one with words in it.")
+    wanted = None if wanted is None else one_line(wanted)
+    header = None
+    if table.keys is None:
+        header = find_header(rows, None if wanted is None or _is_number(wanted) else wanted)
+    titles = table.keys or (header.cells if header else [])
+    body = [row for row in rows if not header or row.line > header.line]
+    if not body:
+        raise GenlabError(f"{name} has a header but no rows. Fill in a column below it.")
+    width = len(titles) or max(1, usual_width(body))
+    if table.separator == "\t":  # text holds no tabs, so a further cell is a further column
+        width = max(width, usual_width(body))
+    check_columns(name, width)
+    names = _column_names(titles, width)
+    column = _guess_column(names, body) if wanted is None else _find_column(name, names, wanted)
+
+    cells, skipped, lost = _collect(table, header, column, width)
+    if not cells:
+        raise GenlabError(f"The column “{names[column]}” of {name} is empty. Choose another one.")
+    amount = count(len(cells), "row")
+    notes = [f"Used the column “{names[column]}”, number {column + 1} of {width}: {amount}."]
+    if table.keys is None:
+        notes.append(f"Line {header.line} is the header." if header else "There is no header.")
+    notes += table.notes
+    notes += [f"Skipped {describe_rows(lines, reason)}." for reason, lines in skipped.items()]
+    extract = Extract(
+        name=name,
+        format=table.format,
+        text="",
+        notes=notes,
+        warnings=[
+            f"Skipped in {name}: {describe_rows(lines, reason)}." for reason, lines in lost.items()
+        ],
+        columns=Columns(names, chosen=names[column]),
+    )
+    return with_rows(extract, cells)
+
+
+def _column_names(titles: list[str], width: int) -> tuple[str, ...]:
+    """A different name for each column, so that a menu can offer them."""
+    names: list[str] = []
+    for column in range(width):
+        title = one_line(titles[column]) if column < len(titles) else ""
+        if title in names:
+            title = f"{title} ({column + 1})"
+        names.append(title or f"Column {column + 1}")
+    return tuple(names)
+
+
+def _guess_column(names: tuple[str, ...], body: list[Row]) -> int:
+    """The first column with nearly the most words, among those headed as text if any is."""
+    amounts = {}
+    for column in range(len(names)):
+        # Each cell counts once, so that a repeated label or credit counts for little.
+        distinct = set(sample_column(body, column))
+        amounts[column] = sum(len(cell) for cell in distinct if holds_words(cell))
+    most = max(amounts.values())
+    if not most:
+        return next((column for column in amounts if any(sample_column(body, column))), 0)
+    headed = {
+        column: amount
+        for column, amount in amounts.items()
+        if is_text_heading(names[column]) and amount >= most / 10
+    }
+    candidates = headed or amounts
+    enough = 0.7 * max(candidates.values())
+    return next(column for column, amount in candidates.items() if amount >= enough)
+
+
+def _find_column(name: str, names: tuple[str, ...], wanted: str) -> int:
+    if _is_number(wanted) and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    if wanted in names:
+        return names.index(wanted)
+    for column, title in enumerate(names):
+        if same_name(title, wanted):
+            return column
+    listed = ", ".join(f"{number} {title}" for number, title in enumerate(names[:NAMES_SHOWN], 1))
+    more = " and more" if len(names) > NAMES_SHOWN else ""
+    raise GenlabError(f"{name} has no column “{wanted}”. Choose from: {listed}{more}.")
+
+
+def _is_number(wanted: str) -> bool:
+    return wanted.isdecimal() and len(wanted) < 10
+
+
+def _collect(
+    table: Table, header: Row | None, column: int, width: int
+) -> tuple[list[str], dict[str, list[int]], dict[str, list[int]]]:
+    """The column's cells; then, by reason, the lines without text and those whose text is lost."""
+    cells = []
+    skipped: dict[str, list[int]] = defaultdict(list)
+    lost: dict[str, list[int]] = defaultdict(list)
+    for row in table.rows:
+        if row.broken:
+            lost[table.broken_rows].append(row.line)
+        elif row is header or not row.filled:
+            continue
+        elif header and row.line < header.line:
+            skipped["above the header"].append(row.line)
+        elif header and width > 1 and row.cells == header.cells:
+            skipped["repeating the header"].append(row.line)
+        elif table.separator and any(row.cells[width:]):
+            if column == width - 1:  # the last column's own commas, typed without quotes
+                cells.append(f"{table.separator.strip()} ".join(filter(None, row.cells[column:])))
+            elif table.separator == "\t" and row.cell(column):
+                cells.append(row.cell(column))
+            else:
+                reason = f"with too many cells; quote text that holds {SEPARATORS[table.separator]}"
+                lost[reason].append(row.line)
+        elif row.cell(column):
+            cells.append(row.cell(column))
+        else:
+            skipped["with nothing in that column"].append(row.line)
+    return cells, skipped, lost

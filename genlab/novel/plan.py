@@ -1,0 +1,116 @@
+"""Planning a run on a book."""
+
+from dataclasses import replace
+
+from genlab.errors import GenlabError
+from genlab.novel.head_start import Start, open_start, training_fingerprints
+from genlab.novel.options import PreparedBook
+from genlab.runs.archive import RunPlan
+from genlab.runs.schema import SCRATCH, RunInfo, Source, digest
+from genlab.training.config import (
+    Budget,
+    TrainConfig,
+    TrainOptions,
+    check_context,
+    plan_fine_tuning,
+    plan_training,
+)
+from genlab.vocab import SplitText, Vocabulary
+from genlab.vocab.coverage import repeats_notice
+from genlab.vocab.options import KIND_NAMES
+from genlab.wording import count
+
+LONG_LIST_TOKENS = 100_000
+TITLE_CHARACTERS = 70  # leaves room in a run's name for its vocabulary, its start and its seed
+
+
+def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> RunPlan:
+    """Plan a run on a book. The API, the commands and the pages all come here."""
+    book, vocabulary = prepared.book, prepared.vocabulary
+    split = prepared.split.for_training()
+    start, objection = choose_start(split, vocabulary, options)
+    entries = f"{len(vocabulary):,}-{_entry_name(vocabulary)} vocabulary"
+    title = f"{book.name[:TITLE_CHARACTERS]} · {entries}"
+    sha256 = digest(book.text.encode())
+    info = RunInfo(
+        kind="novel",
+        name=f"{title} · head start" if start else title,
+        source=Source(name=book.name, sha256=sha256, starts=book.starts, reading=book.reading),
+        config=plan_config(split, vocabulary, options, budget, start),
+        prompt=options.prompt,
+        start=start.name if start else SCRATCH,
+        head_start=start.head_start(split, vocabulary) if start else None,
+        repeats=prepared.split.repeats,
+    )
+    notices = [
+        objection and f"{objection} The run starts from nothing.",
+        repeats_notice(prepared.split),
+    ]
+    return RunPlan(
+        info=info,
+        text=book.text,
+        vocabulary=vocabulary.to_json(),
+        budget=budget,
+        fingerprints=training_fingerprints(split, start).to_bytes(),
+        notices=tuple(filter(None, notices)),
+    )
+
+
+def choose_start(
+    book: SplitText, vocabulary: Vocabulary, options: TrainOptions
+) -> tuple[Start | None, str | None]:
+    """The start that was asked for if it can help; or else none, and the reason."""
+    if options.start == SCRATCH:
+        return None, None
+    start = open_start(options.start)
+    objection = start.objection(book, vocabulary)
+    return (None, objection) if objection else (start, None)
+
+
+def plan_config(
+    book: SplitText,
+    vocabulary: Vocabulary,
+    options: TrainOptions,
+    budget: Budget,
+    start: Start | None = None,
+) -> TrainConfig:
+    if vocabulary.options.no_unk:
+        raise GenlabError(
+            "A model needs the UNK entry, for the words that it has not met. "
+            "Build the vocabulary with one."
+        )
+    tokens = training_tokens(book, vocabulary)
+    if start:
+        config = plan_fine_tuning(
+            options, tokens, replace(start.config, vocab_size=len(vocabulary))
+        )
+    elif vocabulary.options.is_list:
+        config = _plan_list(options, budget, tokens, len(vocabulary))
+    else:
+        # Characters need more positions to see as much text.
+        context = 128 if vocabulary.options.kind == "char" else 64
+        config = plan_training(options, budget, tokens, vocab_size=len(vocabulary), context=context)
+    check_context(config, tokens)
+    return config
+
+
+def training_tokens(book: SplitText, vocabulary: Vocabulary) -> int:
+    if vocabulary.options.kind == "word":
+        return book.cut
+    return vocabulary.count_tokens(book, 0, book.cut).total()
+
+
+def _plan_list(options: TrainOptions, budget: Budget, tokens: int, entries: int) -> TrainConfig:
+    """Items come in a new order each epoch. So there is nothing to copy, and less to memorise."""
+    config = plan_training(options, budget, tokens, vocab_size=entries, pointer=False)
+    is_short = tokens < LONG_LIST_TOKENS
+    return replace(config, token_swaps=False, growing_dropout=config.growing_dropout and is_short)
+
+
+def describe(vocabulary: Vocabulary) -> str:
+    """Such as "500 words"."""
+    return count(len(vocabulary), _entry_name(vocabulary))
+
+
+def _entry_name(vocabulary: Vocabulary) -> str:
+    return KIND_NAMES[vocabulary.options.kind].removesuffix("s")

@@ -1,0 +1,191 @@
+"""Upgrading what older versions of genlab stored. No other module knows an older format.
+
+Each file is upgraded in memory as it is read, so an upgrade cannot be interrupted and needs no
+room on the disk. A file takes today's format on disk when something else next changes it.
+docs/run-format.md lists the formats.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from safetensors import SafetensorError, safe_open
+
+from genlab import limits
+from genlab.corpus.decode import is_utf8
+from genlab.errors import GenlabError
+from genlab.files import read_file, read_json
+from genlab.runs.schema import BASE, FORMAT, Checkpoint, digest
+
+Fields = dict[str, Any]  # a file's JSON
+
+# The parts of weights' names that differ in format 1: today's, and that format's.
+FORMAT_1_NAMES = {
+    "token_embedding.weight": "embeddings",
+    "attention.query_key_value.weight": "query_key_value",
+    "attention.output.weight": "attention_out",
+    "feed_forward.token_shift.mix": "look_back",
+    "feed_forward.expand.weight": "expand",
+    "feed_forward.output.weight": "contract",
+    "output.gain": "gain",
+    "output.bias": "bias",
+    "pointer.query_key_sentinel.weight": "pointer",
+    "pointer.query_key_sentinel.bias": "pointer_bias",
+}
+
+
+class NewerFormatError(GenlabError):
+    pass
+
+
+# Runs
+
+
+def upgrade_info(fields: Fields, folder: Path) -> Fields:
+    """The fields of the run.json in `folder`."""
+    version = _known_format(fields["format"])
+    if version < 2:
+        fields = fields | {"config": _config_of(fields["recipe"])}
+    if version < 3 and fields.get("head_start"):
+        location = _find_start(fields["start"], folder)
+        fields = fields | {"head_start": fields["head_start"] | {"location": location}}
+    if version < 3 and fields.get("sweep") and not fields.get("sweep_terms"):
+        fields = fields | {"sweep_terms": _sweep_terms(fields, folder)}
+    return fields | {"format": FORMAT}
+
+
+def _config_of(recipe: Fields) -> Fields:
+    """Format 1 had one design at every size, "textbook" too. It is ModelConfig's default."""
+    model = dict(recipe["shape"])
+    model["source_vocab_size"] = model.pop("input_only", 0)
+    translates = model["source_vocab_size"] > 0
+    model["pointer"] = not translates
+    return recipe | {"model": model, "epochs": recipe["passes"], "token_swaps": not translates}
+
+
+def _find_start(start: str, folder: Path) -> str:
+    """Format 2 kept a start's path as it was typed, usually in a folder above the run."""
+    if start == BASE:
+        return BASE
+    for place in (*folder.absolute().parents, Path.cwd()):
+        if os.path.isfile(place / start / "run.json"):  # noqa: PTH113 (never raises)
+            return str(place / start)
+    return start
+
+
+def _sweep_terms(fields: Fields, folder: Path) -> Fields:
+    """Format 1 kept no terms, and only each run's latest budget. The oldest run's is the sweep's.
+
+    A run that was continued has a later budget, so those that were not continued come first.
+    """
+    members = sorted(_sweep_members(fields["sweep"], folder), key=lambda member: member[:2])
+    seeds = {seed for _, _, seed, _ in members} or {fields["config"]["seed"]}
+    config = fields["config"]
+    return {
+        "options": {"learning_rate": config["learning_rate"], "seed": min(seeds)},
+        "budget": members[0][3] if members else {},
+        "seeds": len(seeds),
+        "batch_tokens": config["batch_tokens"],
+    }
+
+
+def _sweep_members(label: str, folder: Path) -> Iterator[tuple[bool, float, int, Fields]]:
+    """For each run of a sweep: whether it was continued, its time, its seed and its budget."""
+    for path in folder.absolute().parent.glob("*/run.json"):
+        with suppress(OSError, ValueError, LookupError, TypeError, SafetensorError):
+            info = read_json(path)
+            if info["sweep"] != label:
+                continue
+            budget, sessions = read_json(path.with_name("progress.json"))["budget"], []
+            if (weights := path.with_name("model.safetensors")).exists():
+                with safe_open(weights, "numpy") as file:
+                    sessions = read_checkpoint(file.metadata()["checkpoint"]).sessions
+            if len(sessions) > 1:
+                budget = msgspec.to_builtins(sessions[0].budget)
+            seed = (info.get("config") or info["recipe"])["seed"]
+            yield len(sessions) > 1, info["created"], seed, budget
+
+
+def upgrade_vocabulary(fields: Fields) -> Fields:
+    """Formats 1 and 2 numbered their splitting rules. Version 1 had none of the steps."""
+    options = fields["options"]
+    if "steps" in options:
+        return fields
+    steps = ["ligatures", "broken_words", "phrase_spaces", "emoji", "dotted_i"]
+    return fields | {"options": options | {"steps": steps if options.get("rules") == 2 else []}}
+
+
+def read_checkpoint(metadata: str) -> Checkpoint:
+    """A weights file's checkpoint. Its `format` stays, since that says how they are stored."""
+    fields = json.loads(metadata)
+    if "format" in fields:
+        _known_format(fields["format"])
+        return msgspec.convert(fields, Checkpoint)
+    sessions = [session | {"budget": _budget_of(session)} for session in fields["sessions"]]
+    checkpoint = msgspec.convert(fields | {"format": 1, "sessions": sessions}, Checkpoint)
+    # There is no checksum. Runs that started from these weights know them by this hash.
+    return replace(checkpoint, sha256=digest(repr(checkpoint).encode()))
+
+
+def has_checksum(checkpoint: Checkpoint) -> bool:
+    return checkpoint.format > 1
+
+
+def saved_name(name: str, checkpoint: Checkpoint) -> str:
+    """The name under which a checkpoint's file holds one of the model's weights."""
+    if checkpoint.format == 1:
+        for new, old in FORMAT_1_NAMES.items():
+            if name.endswith(new):
+                return name.removesuffix(new) + old
+    return name
+
+
+def _budget_of(session: Fields) -> Fields:
+    """Format 1 kept only the latest budget. The time that a session took stands for its own."""
+    seconds = min(max(round(session.get("seconds", 0)), 1), limits.TRAINING_SECONDS)
+    return {"seconds": seconds, "device": session["device"]}
+
+
+def _known_format(version: object) -> int:
+    if not isinstance(version, int) or version < 1:
+        raise ValueError(f"there is no format {version}")
+    if version > FORMAT:
+        raise NewerFormatError(
+            f"This run has a newer format ({version}) than this genlab reads ({FORMAT}). "
+            "Update genlab to open it."
+        )
+    return version
+
+
+# Workspaces
+
+
+def upgrade_choices(choices: Fields, inputs: Path) -> Fields:
+    """The contents of the choices.json in a workspace's folder of `inputs`."""
+    choices = dict(choices)
+    # Format 1 kept the vocabulary's options together, with one size for any kind.
+    if isinstance(options := choices.pop("options", None), dict):
+        options = options | {f"size.{options.get('kind')}": options.get("size")}
+        choices |= {f"vocabulary.{name}": value for name, value in options.items()}
+    # Format 2 had one encoding for all of a book's files.
+    if encoding := choices.pop("vocabulary.encoding", None):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            files = msgspec.msgpack.decode(read_file(inputs / "book.msgpack"))["files"]
+            for name, data in files:
+                if len(files) == 1 or not is_utf8(data):
+                    file_id = digest(f"{name}/{digest(data)}".encode())[:16]
+                    choices[f"vocabulary.encoding.{file_id}"] = encoding
+    return choices
+
+
+def upgrade_ticket(data: bytes) -> Fields:
+    """A waiting job's file. Format 1 wrote only the run's path, and kept the budget in the run."""
+    if data.startswith(b"{"):
+        return json.loads(data)
+    folder = os.fsdecode(data)
+    return {"folder": folder, "budget": read_json(Path(folder, "progress.json"))["budget"]}

@@ -1,0 +1,229 @@
+"""What a run holds. docs/run-format.md describes its files, and migration.py the older ones."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from genlab.corpus import Reading
+from genlab.training.config import Budget, Session, TrainConfig, TrainOptions
+from genlab.vocab.split import Repeats
+
+FORMAT = 3
+Kind = Literal["novel", "translation", "music"]
+State = Literal["waiting", "training", "finished", "stopped", "failed", "interrupted"]
+BUSY = ("waiting", "training")
+SCRATCH, BASE = "scratch", "base"  # where the first weights come from, if not from a run
+CONTINUED_RATE = 0.5  # of the learning rate: a trained model is shaken less than a new one
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """The text that a run learns from: a book, sentence pairs or note events."""
+
+    name: str
+    sha256: str
+    credit: str = ""
+    # Where each of a book's files begins. The end of each is held out.
+    starts: tuple[int, ...] = (0,)
+    reading: Reading = field(default_factory=Reading)
+
+    @property
+    def id(self) -> tuple[str, tuple[int, ...]]:
+        """Equal for two runs that have the same text and hold out the same part of it."""
+        return self.sha256, self.starts
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadStart:
+    """What is known of the model that a run started from."""
+
+    location: str  # BASE, or a run's folder: its full path, with ~ for the person's home
+    sha256: str
+    known_share: float  # of the run's entries
+    seen_before: bool | None  # whether it had read the held-out part; None if that is unknown
+    from_base: bool
+    is_traced: bool  # whether there are fingerprints of all else that it had read
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepTerms:
+    """What every run of a sweep gets, so that only their vocabularies differ."""
+
+    options: TrainOptions  # with the first seed
+    budget: Budget
+    seeds: int
+    batch_tokens: int
+    parameters_per_token: float | None = None  # as in TrainConfig
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunInfo:
+    """run.json"""
+
+    format: int = FORMAT
+    kind: Kind
+    name: str
+    created: float = 0.0  # seconds since 1970
+    source: Source
+    config: TrainConfig
+    start: str = SCRATCH  # or BASE, or the folder of a run as the person named it
+    head_start: HeadStart | None = None
+    sweep: str = ""  # runs trained to be compared share this label
+    sweep_terms: SweepTerms | None = None
+    prompt: str = ""  # of the samples that are saved along the way
+    repeats: Repeats = "none"  # training passages that stand in the held-out part too
+
+    @property
+    def seen_before(self) -> bool | None:
+        """Whether the model has read the held-out part; None if that is unknown."""
+        if self.repeats == "kept":
+            return True
+        return self.head_start.seen_before if self.head_start else False
+
+    def score_warning(self) -> str | None:
+        """A sentence to show wherever the run's score is, if the score cannot be trusted."""
+        if self.repeats == "kept":
+            return (
+                "This text repeats itself so much that training reads the held-out part too, so "
+                "the scores are too good and mean nothing."
+            )
+        if self.seen_before:
+            return (
+                "The model that this run started from had already read the held-out part, so "
+                "its scores are too good and mean nothing."
+            )
+        if self.seen_before is None:
+            return (
+                "The model that this run started from may have read the held-out part, which "
+                "cannot be checked without its text. If it did, these scores mean nothing."
+            )
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checkpoint:
+    """What is known of the weights. It is stored in their file, so the two never disagree."""
+
+    format: int = FORMAT
+    sha256: str = ""  # of the weights
+    vocabulary_sha256: str
+    sessions: list[Session]  # on this run's text
+    scores: dict[str, int | float] = field(default_factory=dict)  # empty until they are scored
+
+    @property
+    def steps(self) -> int:
+        return sum(session.steps for session in self.sessions)
+
+    @property
+    def tokens(self) -> int:
+        return sum(session.tokens for session in self.sessions)
+
+    @property
+    def seconds(self) -> float:
+        return sum(session.seconds for session in self.sessions)
+
+    @property
+    def finished(self) -> bool:
+        """Whether the last session ran to its end, where the learning rate has come down."""
+        return self.sessions[-1].ending in ("budget", "text")
+
+    @property
+    def state(self) -> State:
+        """That of a run which holds these weights and is not being trained."""
+        if not self.scores:
+            return "interrupted"
+        return "finished" if self.finished else "stopped"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    """One point on the chart."""
+
+    step: int
+    seconds: float
+    epochs: float | None = None  # None if they were not counted
+    training: float | None  # perplexities
+    held_out: float
+    sample: str
+
+
+@dataclass(kw_only=True)
+class Progress:
+    """progress.json"""
+
+    state: State = "waiting"
+    budget: Budget  # of the latest session
+    done: float = 0.0  # the fraction of the session
+    scored: float = 0.0  # and then of the final scoring
+    seconds_left: float | None = None
+    message: str = ""
+    points: list[Point] = field(default_factory=list)
+    undone_points: list[Point] = field(default_factory=list)  # of a continuation that was reverted
+    sampled_loss: bool = False  # whether the training curve is an estimate by sampled softmax
+    baselines: dict[str, float] = field(default_factory=dict)
+
+    def back_at(self, checkpoint: Checkpoint, message: str = "") -> "Progress":
+        """This progress, less whatever came after `checkpoint`."""
+        return replace(
+            self,
+            state=checkpoint.state,
+            budget=checkpoint.sessions[-1].budget,
+            done=1.0,
+            seconds_left=None,
+            message=message,
+            points=[point for point in self.points if point.step <= checkpoint.steps],
+        )
+
+    def reverted_to(self, checkpoint: Checkpoint) -> "Progress":
+        """The progress at an earlier or a later checkpoint. No point of the chart is lost."""
+        last_step = self.points[-1].step if self.points else -1
+        points = self.points + [point for point in self.undone_points if point.step > last_step]
+        undone = [point for point in points if point.step > checkpoint.steps]
+        return replace(self, points=points, undone_points=undone).back_at(checkpoint)
+
+
+@dataclass(kw_only=True)
+class Record:
+    """All of a run but its weights, in memory."""
+
+    info: RunInfo
+    vocabulary: bytes  # JSON
+    text: str | None  # None if the run came without it
+    progress: Progress
+    checkpoint: Checkpoint | None = None  # None until it has been trained
+    fingerprints: bytes | None = None  # of the books that it reads
+
+    def figures(self) -> dict[str, Any]:
+        """All that the train command prints."""
+        assert self.checkpoint
+        outcome = {"baselines": dict(self.progress.baselines), "state": self.progress.state}
+        return model_figures(self.info, self.checkpoint) | outcome
+
+
+def usual_rate(info: RunInfo, checkpoint: Checkpoint | None) -> float:
+    """The next session's learning rate. A continuation's is lower, and never above the last's."""
+    rate = info.config.learning_rate
+    if not checkpoint:
+        return rate
+    last_rate = checkpoint.sessions[-1].budget.learning_rate or rate
+    return min(CONTINUED_RATE * rate, last_rate)
+
+
+def model_figures(info: RunInfo, checkpoint: Checkpoint) -> dict[str, Any]:
+    """A model's size, speed and scores, under the keys that commands print."""
+    return {
+        "vocab_size": info.config.model.vocab_size,
+        "parameters": info.config.model.parameters,
+        "device": checkpoint.sessions[-1].device,
+        "start": info.start,
+        "seen_before": info.seen_before,
+        "sessions": len(checkpoint.sessions),
+        "steps": checkpoint.steps,
+        "train_seconds": checkpoint.seconds,
+        "tokens_per_second": checkpoint.tokens / max(checkpoint.seconds, 1e-9),
+        **checkpoint.scores,
+    }

@@ -1,0 +1,128 @@
+"""What the trainer needs of a book, sentence pairs or music: batches, scores and first weights."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from genlab.model.gpt import GPT, TiedOutput
+from genlab.scoring.ngrams import BASELINES, ngram_losses
+from genlab.scoring.scores import Batch, OnProgress, in_batches, perplexity, windows
+from genlab.training.config import TrainConfig
+from genlab.training.device import seeded
+
+Scores = dict[str, float]
+ESTIMATE_TOKENS = 2_048  # how much of the held-out part a point on the chart is measured on
+
+
+class Dataset(ABC):
+    config: TrainConfig
+    tokens: int  # in one epoch: one pass over the training part
+    counts: np.ndarray  # how often each entry is a target in an epoch
+
+    @abstractmethod
+    def batches(self, device: torch.device, rng: np.random.Generator) -> Iterator[Batch]:
+        """Inputs and targets from the training part, epoch after epoch without end."""
+
+    @abstractmethod
+    def estimate_perplexity(self, model: GPT) -> float:
+        """On the held-out part, quickly enough for the chart."""
+
+    @abstractmethod
+    def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
+        """The final scores, "perplexity" among them."""
+
+    def first_model(self) -> GPT:
+        """The weights that a new run starts from."""
+        return new_model(self.config, self.counts)
+
+    def sample(self, model: GPT) -> str:
+        """Something that the model writes, to show beside the chart."""
+        return ""
+
+    def baselines(self) -> Scores:
+        """The held-out perplexities of models that only count."""
+        return {}
+
+
+class TokenStream(Dataset):
+    """Predicting each next token of one long stream, of which `ids[cut:]` is held out."""
+
+    def __init__(
+        self, ids: np.ndarray, cut: int, config: TrainConfig, unk: int | None = None
+    ) -> None:
+        self.ids, self.cut, self.config, self.unk = ids, cut, config, unk
+        self.tokens = cut
+        self.counts = np.bincount(ids[:cut], minlength=config.model.vocab_size)
+        self.seen_once = np.flatnonzero(self.counts[ids[:cut]] == 1)  # places in the stream
+        if unk is not None:
+            self.counts[unk] += len(self.seen_once) // 2
+
+    def training_ids(self, rng: np.random.Generator) -> np.ndarray:
+        """The training part, with each word that was seen once shown as UNK half the time.
+
+        New words turn up about as often as words seen once. So this teaches a model where to
+        expect one, even if no word was cut from the vocabulary.
+        """
+        ids = self.ids[: self.cut].copy()
+        if self.unk is not None:
+            hidden = rng.random(len(self.seen_once)) < 0.5
+            ids[self.seen_once[hidden]] = self.unk
+        return ids
+
+    def batches(self, device: torch.device, rng: np.random.Generator) -> Iterator[Batch]:
+        context = self.config.model.context
+        while True:
+            # Each epoch cuts the stream into windows at new places, and shuffles them.
+            ids = torch.from_numpy(self.training_ids(rng)[rng.integers(context) :]).to(device)
+            rows = ids.unfold(0, size=context + 1, step=context)
+            order = torch.from_numpy(rng.permutation(len(rows))).to(device)
+            steps = min(math.ceil(len(rows) * context / self.config.batch_tokens), len(rows))
+            for chosen in order.tensor_split(steps):
+                batch = rows[chosen].long()
+                # The targets are the inputs shifted by one: each token's next token.
+                inputs, targets = batch[:, :-1], batch[:, 1:]
+                yield inputs, targets
+
+    def estimate_perplexity(self, model: GPT) -> float:
+        """On evenly spread windows. The 5-gram tells how much harder they are than the rest."""
+        inputs, targets = windows(self.ids, self.cut, model.config.context)
+        stride = math.ceil(inputs.numel() / ESTIMATE_TOKENS)
+        batches = in_batches(inputs[::stride], targets[::stride], model.config.vocab_size)
+        losses = self._baseline_losses["5-gram"]
+        window_of_token = np.arange(len(losses)) // model.config.context
+        correction = losses.mean() - losses[window_of_token % stride == 0].mean()
+        return perplexity(model, batches) * math.exp(correction)
+
+    def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
+        inputs, targets = windows(self.ids, self.cut, model.config.context)
+        batches = in_batches(inputs, targets, model.config.vocab_size)
+        return {"perplexity": perplexity(model, batches, on_progress)}
+
+    def baselines(self) -> Scores:
+        return {name: math.exp(losses.mean()) for name, losses in self._baseline_losses.items()}
+
+    @cached_property
+    def _baseline_losses(self) -> dict[str, np.ndarray]:
+        """The n-grams count what the GPT is shown in an epoch, UNKs and all."""
+        ids = np.concatenate([self.training_ids(np.random.default_rng(0)), self.ids[self.cut :]])
+        size = self.config.model.vocab_size
+        return {name: ngram_losses(ids, self.cut, size, order) for name, order in BASELINES.items()}
+
+
+@torch.no_grad()
+def new_model(config: TrainConfig, counts: np.ndarray) -> GPT:
+    """Random weights that already predict each entry's frequency, so no step is spent on that."""
+    with seeded(config.seed, torch.device("cpu")):
+        model = GPT(config.model)
+    log_frequencies = torch.from_numpy((counts + 0.1) / counts.sum()).log()
+    if isinstance(model.output, TiedOutput):
+        model.output.bias.copy_(log_frequencies)
+    elif model.config.affine_norms:
+        # This output layer has no bias. One of its inputs is set to a constant, to act as one.
+        model.final_norm.weight[0], model.final_norm.bias[0] = 0, 1
+        model.output.weight[:, 0] = log_frequencies - log_frequencies.mean()
+    return model.eval()

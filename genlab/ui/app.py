@@ -1,0 +1,83 @@
+"""The frame around every page: the navigation, the sidebar, and the order of each rerun."""
+
+import gc
+from contextlib import suppress
+from functools import cache
+
+import streamlit as st
+import torch
+
+from genlab.errors import GenlabError
+from genlab.novel.plan import describe
+from genlab.runs.schema import Kind
+from genlab.ui.cache import current_book
+from genlab.ui.controls import (
+    ignore_second_clicks,
+    perform_presses,
+    reporting,
+    save_edits,
+    show_toasts,
+    tell,
+)
+from genlab.ui.state import (
+    GROUPS,
+    forget_workspace,
+    page_named,
+    remember_visitor,
+    this_tab,
+    workspace,
+)
+from genlab.wording import escape_markdown
+from genlab.workspace.selection import choose_finished, model_in_use
+from genlab.workspace.settings import vocab_options
+
+OTHER_KINDS: dict[str, Kind] = {"Translate": "translation", "Music": "music"}
+
+
+def show_app() -> None:
+    torch.set_num_threads(1)  # pages predict one token at a time, and the worker needs the cores
+    _tune_collector()
+    forget_workspace()
+    st.set_page_config(
+        page_icon="📖",  # a Material icon here would be fetched from Google
+        layout="wide",
+        initial_sidebar_state=210,
+    )
+    current = st.navigation({title: [*map(page_named, names)] for title, names in GROUPS.items()})
+    st.set_page_config(page_title=f"{current.title} · genlab")
+    with reporting():
+        with st.sidebar:
+            in_use = st.container()
+            ignore_second_clicks()
+            remember_visitor()
+        with st.container():  # for spinners and errors, which must not shift the page's elements
+            with reporting():
+                for saved in choose_finished(workspace()):
+                    tell(f"{saved.name} has finished, and is now the chosen model.")
+            save_edits()
+            perform_presses()
+        this_tab().show(current.title)
+        with reporting():
+            current.run()
+        with in_use:
+            show_in_use(current.title)
+    show_toasts()
+
+
+@cache
+def _tune_collector() -> None:
+    """By default, pages would spend much of their time in the garbage collector."""
+    gc.freeze()  # or each full collection walks all of torch's objects again
+    gc.set_threshold(50_000)
+
+
+def show_in_use(page: str) -> None:
+    space, facts = workspace(), {}
+    with suppress(GenlabError):  # the pages say what is wrong with the book
+        current = current_book()
+        facts["Book"] = current.book.name
+        facts["Vocabulary"] = describe(current.vocabulary(vocab_options(space.choices)))
+    if model := model_in_use(space, OTHER_KINDS.get(page, "novel")):
+        facts["Model"] = model.name
+    lines = [f":gray[{title}]  \n**{escape_markdown(fact)}**" for title, fact in facts.items()]
+    st.markdown("\n\n".join(lines))

@@ -1,0 +1,225 @@
+"""The book that the pages are about, and starting a run on it: its time, device and head start."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import streamlit as st
+
+from genlab import limits
+from genlab.errors import GenlabError
+from genlab.novel.dataset import BookDataset
+from genlab.novel.plan import choose_start, plan_config, plan_run
+from genlab.runs.schema import BASE, SCRATCH, Progress, RunInfo
+from genlab.training.config import Budget, TrainOptions
+from genlab.training.device_choice import choose_device
+from genlab.ui.cache import BookId, OpenBook, as_guessed, current_book, split_of, vocabulary_of
+from genlab.ui.components.files import FileList
+from genlab.ui.components.tokens import show_tokens, typeset_view
+from genlab.ui.controls import action_button, bind, change, number, saved, select
+from genlab.ui.state import link_to, workspace
+from genlab.vocab import SplitText, VocabOptions, Vocabulary
+from genlab.vocab.coverage import words_notice
+from genlab.vocab.options import KIND_NAMES
+from genlab.wording import escape_markdown
+from genlab.workspace import settings
+from genlab.workspace.saved_runs import SavedRun
+from genlab.workspace.selection import await_run
+from genlab.workspace.settings import PER_BOOK, Choice, choose_form, vocab_options
+from genlab.workspace.uploads import Upload
+
+DEVICE = Choice("device", str, "auto")
+DEVICE_NAMES = {"auto": "Auto", "cpu": "CPU", "cuda": "CUDA", "mps": "Apple MPS"}
+
+START: Choice[str] = Choice("train.start", Literal["scratch", "base"], SCRATCH)
+PRESET = Choice("train.preset", str, "auto")  # of a run from nothing
+START_NAMES = {SCRATCH: "From nothing: watch it learn", BASE: "With a head start: better writing"}
+FROM_BASE = TrainOptions(start=BASE)
+HEAD_START_SECONDS = 10
+MEANING = (
+    "A head start is a small model that has already read other English novels. Each of your "
+    "entries takes its row from that model by its spelling, so `vocab_size` is still yours."
+)
+
+
+def _read(upload: Upload) -> None:
+    caps = workspace().caps
+    with st.spinner("Reading the book"):
+        opened = as_guessed(upload)
+        if caps:
+            caps.check_upload(len(opened.book.text.encode()))
+        opened.vocabulary(VocabOptions()).decode([0])  # now, so that later pages answer at once
+
+
+def _take_suggested_form(upload: Upload) -> None:
+    choose_form(workspace().choices, as_guessed(upload).book.form)
+
+
+BOOK_FILES = FileList(
+    slot="book",
+    label="Your book: text, EPUB, PDF, Word, HTML, a table or subtitles. Several files are joined.",
+    read=_read,
+    sample_label="Use the bundled story",
+    resets=PER_BOOK,
+    on_replaced=_take_suggested_form,
+)
+
+
+def invite_own_book() -> None:
+    if not BOOK_FILES.own():
+        link_to("text", "This is the bundled story. Bring your own book")
+
+
+def use_story_if_no_book() -> None:
+    """Another tab may have been given a book since this button was shown."""
+    if not BOOK_FILES.own():
+        BOOK_FILES.use_sample()
+
+
+def book_if_unchanged(shown: BookId) -> OpenBook:
+    current = current_book()
+    if current.id != shown:
+        raise GenlabError("The book has changed meanwhile, so nothing was started. Try again.")
+    return current
+
+
+def start_training(shown: BookId, options: TrainOptions, budget: Budget) -> None:
+    current, space = book_if_unchanged(shown), workspace()
+    prepared = current.prepared(vocab_options(space.choices))
+    plan = plan_run(prepared, options, on_present_device(budget))
+    [started] = space.start([plan])
+    await_run(space, started)
+
+
+def longest_seconds(wanted: float = limits.TRAINING_SECONDS) -> int:
+    caps = workspace().caps
+    return max(int(min(wanted, caps.max_seconds) if caps else wanted), 1)
+
+
+class BudgetInputs:
+    def __init__(self, name: str, usual_seconds: float) -> None:
+        self.seconds = Choice(f"{name}.seconds", int, longest_seconds(usual_seconds))
+        self.device = replace(DEVICE, name=f"{name}.device")
+
+    def show(self, label: str = "Seconds, at most") -> None:
+        self.show_seconds(label)
+        self.show_device()
+
+    def show_seconds(self, label: str = "Seconds, at most") -> None:
+        number(label, self.seconds, 1, longest_seconds(), step=5, width=150)
+
+    def show_device(self) -> None:
+        select("Device", self.device, DEVICE_NAMES, width=170)
+
+    def budget(self) -> Budget:
+        """Its device is still as the person chose it, so it may be "auto" or absent."""
+        return Budget(seconds=longest_seconds(saved(self.seconds)), device=saved(self.device))
+
+
+def on_present_device(budget: Budget) -> Budget:
+    return replace(budget, device=choose_device(budget.device))
+
+
+def start_control(choice: Choice[str] = START) -> None:
+    st.radio(
+        "How should it start?",
+        list(START_NAMES),
+        format_func=START_NAMES.__getitem__,
+        label_visibility="collapsed",
+        **bind(choice),
+    )
+
+
+def real_start(
+    split: SplitText, vocabulary: Vocabulary, choice: Choice[str] = START
+) -> tuple[str, str]:
+    """The start that a run would get and, if that is not the chosen one, why."""
+    start, objection = choose_start(split, vocabulary, TrainOptions(start=saved(choice)))
+    return (
+        BASE if start else SCRATCH,
+        f"{objection} It will start from nothing." if objection else "",
+    )
+
+
+def base_suits(split: SplitText, vocabulary: Vocabulary) -> bool:
+    """Whether it would help, and make a model that is within the limits."""
+    with suppress(GenlabError):
+        start, _ = choose_start(split, vocabulary, FROM_BASE)
+        if start:
+            config = plan_config(split, vocabulary, FROM_BASE, Budget(), start)
+            caps = workspace().caps
+            return not caps or config.model.parameters <= caps.max_parameters
+    return False
+
+
+def show_preview(current: OpenBook, options: VocabOptions) -> None:
+    info, sample = _preview(current.sha256, current.book.starts, options, current)
+    show_tokens("preview", typeset_view({"Before any step, in your book's words": sample}))
+    st.caption(MEANING)
+    show_origin(info)
+
+
+def show_first_text(shown: SavedRun) -> None:
+    """While the worker gets ready, what the run's first weights write."""
+    if shown.info and shown.info.start == BASE:
+        sample = _first_text(shown.run.folder, shown.info.created, shown)
+        show_tokens("first_text", typeset_view({"Before any training": sample}))
+
+
+def show_known_share(info: RunInfo) -> None:
+    if info.head_start:
+        who = "The base" if info.start == BASE else escape_markdown(info.start)
+        st.caption(f"{who} knew {info.head_start.known_share:.0%} of this vocabulary's entries.")
+
+
+def show_origin(info: RunInfo) -> None:
+    show_known_share(info)
+    if warning := info.score_warning():
+        st.warning(warning, icon=":material/warning:")
+
+
+def scratch_twin(shown: SavedRun) -> Progress | None:
+    """That of the person's latest run from nothing on the same text and vocabulary, if any."""
+    if not shown.info or not shown.info.head_start:
+        return None
+    text = shown.info.source.id
+    for other in workspace().runs():
+        if other.info and not other.info.head_start and other.info.source.id == text:
+            with suppress(GenlabError):
+                progress = other.run.progress()
+                if progress.points and other.run.vocabulary() == shown.run.vocabulary():
+                    return progress
+    return None
+
+
+@st.cache_data(max_entries=36, show_spinner="Giving the base your vocabulary")
+def _preview(
+    sha256: str, starts: tuple[int, ...], options: VocabOptions, _current: OpenBook
+) -> tuple[RunInfo, str]:
+    prepared = _current.prepared(options)
+    info = plan_run(prepared, FROM_BASE, Budget()).info
+    return info, _untrained_sample(prepared.split, prepared.vocabulary, info)
+
+
+@st.cache_data(max_entries=36, show_spinner=False)
+def _first_text(folder: Path, created: float, _shown: SavedRun) -> str:
+    run = _shown.run
+    return _untrained_sample(split_of(run), vocabulary_of(run), run.info())
+
+
+def _untrained_sample(split: SplitText, vocabulary: Vocabulary, info: RunInfo) -> str:
+    dataset = BookDataset(split, vocabulary, info)
+    return dataset.sample(dataset.first_model())
+
+
+def offer_pieces(split: SplitText, options: VocabOptions) -> None:
+    """Characters or subwords, for a text that words suit badly."""
+    with st.container():  # always there, so that the elements after it keep their places
+        if options.kind == "word" and (notice := words_notice(split)):
+            st.warning(notice, icon=":material/warning:")
+            with st.container(horizontal=True):
+                for kind in ("char", "subword"):
+                    use = partial(change, settings.KIND, kind)
+                    action_button(f"Use {KIND_NAMES[kind]}", f"use {kind}", use)

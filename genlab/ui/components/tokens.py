@@ -1,0 +1,174 @@
+"""Text, tokens and indexes side by side, so that the eye can follow one token through them."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, Literal
+
+import regex
+import streamlit as st
+
+from genlab.errors import GenlabError
+from genlab.ui.controls import reporting, text_box
+from genlab.vocab import UnknownTokenError, Vocabulary
+from genlab.vocab.scripts import BREAK, GAP
+from genlab.vocab.split import split_typed
+from genlab.workspace.settings import Choice
+
+JS, CSS = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".js", ".css"))
+
+ITALICS = regex.compile(r"(?<!\w)_[^_\s](?:[^_\n]{0,200}[^_\s])?_(?!\w)")
+NEW_SPEAKER = regex.compile(r"""(?<=\p{P}["”’'»]) ["“‘'«`]""")
+
+
+@dataclass(frozen=True)
+class Text:
+    """Running text, in one span for each token. Tokens are numbered through the whole view."""
+
+    title: str
+    spans: Sequence[str]
+    start: int = 0
+    notes: Sequence[str] = ()  # shown under the title
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A card for each token, with a line from each of the rows."""
+
+    title: str
+    rows: dict[str, Any]
+    start: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    # The texts stand above the panels, or to their left, or each in a row with its title.
+    layout: Literal["stacked", "beside", "rows"] = "stacked"
+    large: bool = False  # for the back of a room
+    texts: Sequence[Text] = ()
+    panels: Sequence[Panel] = ()
+    marks: dict[str, list[int]] = field(default_factory=dict)  # by class in the style sheet
+    shades: dict[int, float] = field(default_factory=dict)  # from 0 to 1
+    new_from: int | None = None  # tokens from this one on appear one by one
+    pick_from: int | None = None  # tokens from this one on can be inspected
+    selected: int | None = None  # the token that is outlined, if none is inspected
+    inspection: dict[str, Any] | None = None
+
+
+def show_tokens(key: str, view: View, **callbacks: Callable[[], None]) -> None:
+    """The callbacks are `on_pick_change`, for a token, and `on_choose_change`, for a candidate."""
+    component = st.components.v2.component("genlab_tokens", js=JS, css=CSS)
+    component(data=asdict(view), key=key, **callbacks)  # type: ignore[arg-type]
+
+
+def visibly(token: str) -> str:
+    """A token with its spaces and breaks drawn."""
+    return token.replace(" ", "·").replace(GAP, "·").replace(BREAK, "¶")
+
+
+def entries_of(vocabulary: Vocabulary, ids: Sequence[int]) -> list[str]:
+    return [visibly(vocabulary.entries[index]) for index in ids]
+
+
+def unknowns(vocabulary: Vocabulary, ids: Sequence[int]) -> list[int]:
+    return [position for position, index in enumerate(ids) if index == vocabulary.unk]
+
+
+def encoding(title: str, vocabulary: Vocabulary, text: str) -> Panel:
+    ids, typed = vocabulary.encode(text), vocabulary.tokenize(text)
+    if vocabulary.options.kind == "word":  # with its capitals and its own quotation marks
+        typed = [form.lstrip(" ") for form in split_typed(text, vocabulary.options)]
+    tokens = entries_of(vocabulary, ids)
+    # The typed form is shown only where it is another word, as it is for UNK.
+    others = [
+        "" if form.casefold() == token.casefold() else form
+        for form, token in zip(map(visibly, typed), tokens, strict=True)
+    ]
+    return Panel(title, {"typed": others, "token": tokens, "index": ids})
+
+
+def encoded(title: str, vocabulary: Vocabulary, ids: Sequence[int], start: int = 0) -> Panel:
+    return Panel(title, {"token": entries_of(vocabulary, ids), "index": ids}, start)
+
+
+def decoding(title: str, vocabulary: Vocabulary, ids: Sequence[int], start: int = 0) -> Panel:
+    return Panel(title, {"index": ids, "token": entries_of(vocabulary, ids)}, start)
+
+
+def typeset(spans: Sequence[str], start: int = 0) -> dict[str, list[int]]:
+    """The positions of the spans that get each of the style sheet's classes."""
+    text = "".join(spans)
+    ends = list(accumulate(map(len, spans)))
+
+    def position_of(character: int) -> int:
+        return start + bisect_right(ends, character)
+
+    marks: dict[str, list[int]] = {"italic": [], "italic-mark": [], "new-speaker": []}
+    for found in ITALICS.finditer(text):
+        first, last = position_of(found.start()), position_of(found.end() - 1)
+        marks["italic"] += range(first + 1, last)
+        marks["italic-mark"] += [first, last]
+    marks["new-speaker"] = [position_of(found.start()) for found in NEW_SPEAKER.finditer(text)]
+    return marks
+
+
+def typeset_view(texts: Mapping[str, str]) -> View:
+    """Whole texts under their titles, for which no tokens are shown."""
+    shown, start = [], 0
+    marks: dict[str, list[int]] = defaultdict(list)
+    for title, text in texts.items():
+        spans = regex.findall(r"\s*(?:[\p{L}\p{M}\p{N}]+|\S)|\s+", text)
+        shown.append(Text(title, spans, start))
+        for name, positions in typeset(spans, start).items():
+            marks[name] += positions
+        start += len(spans)
+    return View(texts=shown, marks=dict(marks))
+
+
+def encode_and_decode(vocabulary: Vocabulary) -> None:
+    left, right = st.columns(2)
+    with left, reporting():
+        _encoder(vocabulary)
+    with right, reporting():
+        _decoder(vocabulary)
+
+
+def typed_text(label: str, example: str, lines: bool = False) -> str:
+    typed = Choice(f"typed.{label}", str, example)
+    return text_box(label, typed, lines=True) if lines else text_box(label, typed, live=True)
+
+
+def _encoder(vocabulary: Vocabulary) -> None:
+    text = typed_text("Text to encode", "Hello, do you like tea?", vocabulary.options.keep_lines)
+    try:
+        ids = vocabulary.encode(text)
+    except UnknownTokenError:
+        st.caption(
+            "A vocabulary is a fixed list, made from one book. A word that the book never uses "
+            "has no index. The UNK entry exists to stand for all such words."
+        )
+        raise
+    view = View(
+        panels=[encoding("Encoded", vocabulary, text)],
+        texts=[Text("Decoded again", vocabulary.render(ids))],
+        marks={"unk": unknowns(vocabulary, ids)},
+    )
+    show_tokens("encoded", view)
+
+
+def _decoder(vocabulary: Vocabulary) -> None:
+    example = " ".join(str(index) for index in (2, 0, 3, 1) if index < len(vocabulary))
+    numbers = re.findall(r"[^\s,;\[\]()]+", typed_text("Indexes to decode", example))
+    if wrong := [number for number in numbers if not re.fullmatch(r"-?\d{1,18}", number)]:
+        raise GenlabError(f"{wrong[0][:20]} is not an index. Type whole numbers, like 2 0 3.")
+    ids = [int(number) for number in numbers]
+    view = View(
+        texts=[Text("Decoded", vocabulary.render(ids))],
+        panels=[decoding("Looked up", vocabulary, ids)],
+        marks={"unk": unknowns(vocabulary, ids)},
+    )
+    show_tokens("decoded", view)

@@ -1,0 +1,255 @@
+"""Watching a run as it waits, trains and ends; continuing it; and going back."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from genlab.runs.archive import RunPlan
+from genlab.runs.run import Run
+from genlab.runs.schema import BUSY, Kind, Progress, usual_rate
+from genlab.training.config import Budget
+from genlab.ui.cache import vocabulary_of
+from genlab.ui.components.book import (
+    BudgetInputs,
+    on_present_device,
+    show_first_text,
+    show_known_share,
+    show_origin,
+)
+from genlab.ui.components.history import explain_chart, show_history
+from genlab.ui.components.models import ask_for_text, find_text, open_button, pick_watched
+from genlab.ui.controls import (
+    action_button,
+    number,
+    reporting,
+    rerun_if_pressed,
+    saved,
+    show_error,
+    show_failure,
+    tell,
+)
+from genlab.ui.state import this_tab, workspace
+from genlab.vocab.coverage import MOST_UNKNOWN
+from genlab.wording import count, escape_markdown
+from genlab.workspace.queue import wait_of
+from genlab.workspace.saved_runs import SavedRun
+from genlab.workspace.selection import await_run
+from genlab.workspace.settings import Choice
+
+NEXT_STEP = {"novel": "Generate text", "translation": "Translate with it", "music": "Compose"}
+SCORES = {
+    "perplexity": ("Held-out perplexity", "{:,.1f}", "How many tokens it hesitates between."),
+    "bits_per_char": ("Bits per character", "{:.3f}", "The fair score across vocabularies."),
+    "unk_rate": ("Held-out UNK rate", "{:.1%}", "Words that were cut, or never seen in training."),
+    "chrf": ("chrF", "{:.1f}", "Overlap with the held-out translations, from 0 to 100."),
+    "pairs_too_long": ("Pairs left out", "{:,}", "They were too long for the model's context."),
+    "tokens_per_second": ("Tokens a second", "{:,.0f}", "How fast it trained."),
+}
+
+POLL_SECONDS = 1.0
+# A hundred pages that each asked every second would keep a host's server busy with that alone.
+LONG_WAIT_SECONDS, SLOW_POLL_SECONDS = 30, 10.0
+
+USUAL_SECONDS = 30
+
+
+def watch(saved: SavedRun) -> None:
+    progress = workspace().queue.progress(saved.run)
+    if progress.state in BUSY:
+        follow(saved.run, partial(_while_busy, saved))
+        explain_chart(progress)
+        show_origin(saved.run.info())
+        return
+    _outcome(saved, progress)
+    if saved.has_weights() and progress.message and progress.state != "failed":
+        st.caption(escape_markdown(progress.message))
+    if warning := saved.run.info().score_warning():
+        st.warning(warning, icon=":material/warning:")
+    offer_way_back(saved)
+    if progress.points:
+        show_history(saved, progress)
+        explain_chart(progress)
+    if saved.has_weights():
+        with st.container(horizontal=True):
+            _scores(saved.run)
+    _remarks(saved)
+    if not saved.is_demo:
+        with st.expander(
+            "Train it some more", expanded=progress.state in ("failed", "interrupted")
+        ):
+            continue_run(saved)
+
+
+def _while_busy(saved: SavedRun, progress: Progress) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(progress.done, status(saved.run, progress))
+        label = "Stop" if progress.state == "training" else "Cancel"
+        action_button(label, f"stop {saved.id}", partial(workspace().stop, [saved.id]))
+    if progress.points:
+        show_history(saved, progress)
+    else:
+        show_first_text(saved)
+
+
+def _outcome(saved: SavedRun, progress: Progress) -> None:
+    checkpoint = saved.run.checkpoint()
+    kept = "Its last checkpoint is safe." if checkpoint else "It has no checkpoint yet."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if progress.state == "failed":
+            show_error(f"{progress.message} {kept}")
+        elif progress.state == "interrupted":
+            st.warning(f"Training was interrupted. {kept} You can continue it below.")
+        elif not checkpoint:
+            st.info(escape_markdown(progress.message or "It was stopped before it was trained."))
+        else:
+            spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
+            if saved.is_demo:
+                st.info(f"This demo was trained for {spent}. Press Replay to watch it learn.")
+            elif progress.state == "finished":
+                st.success(f"Trained for {spent}.", icon=":material/check:")
+            else:
+                st.info(f"Unfinished: stopped after {spent}.", icon=":material/pause:")
+        if checkpoint:
+            open_button("Open" if saved.is_demo else NEXT_STEP[saved.run.info().kind], saved)
+
+
+def _remarks(saved: SavedRun) -> None:
+    info, checkpoint = saved.run.info(), saved.run.checkpoint()
+    show_known_share(info)
+    if checkpoint and _words_suit_badly(saved.run, checkpoint.scores.get("unk_rate", 0)):
+        st.warning(
+            "Its perplexity flatters it: no word was cut, yet much of the held-out part is "
+            "UNK. Characters or subwords would suit this text better."
+        )
+    if info.source.credit:
+        st.caption(escape_markdown(info.source.credit))
+
+
+def _words_suit_badly(run: Run, unk_rate: float) -> bool:
+    if unk_rate <= MOST_UNKNOWN:
+        return False
+    vocabulary = vocabulary_of(run)
+    return vocabulary.options.kind == "word" and vocabulary.counts[-1] == 0
+
+
+def _scores(run: Run) -> None:
+    figures = run.figures()
+    for key, (label, form, meaning) in SCORES.items():
+        if key in figures:
+            st.metric(label, form.format(figures[key]), help=meaning)
+
+
+def follow(run: Run, show: Callable[[Progress], None]) -> None:
+    """Show the run's progress again and again. When it ends, the whole page is drawn anew."""
+    interval = _interval(run)
+
+    @st.fragment(run_every=interval)
+    def poll() -> None:
+        rerun_if_pressed()
+        with reporting():
+            queue = workspace().queue
+            if not queue.is_busy(run) or _interval(run) < interval:
+                st.rerun()
+            show(queue.progress(run))
+
+    poll()
+
+
+def _interval(run: Run) -> float:
+    space = workspace()
+    is_long = space.caps and wait_of(space.queue, run).seconds > LONG_WAIT_SECONDS
+    return SLOW_POLL_SECONDS if is_long else POLL_SECONDS
+
+
+def status(run: Run, progress: Progress) -> str:
+    if progress.state == "waiting":
+        return _why_waiting(run)
+    if progress.done >= 1:
+        return f"Scoring it on the held-out part: {progress.scored:.0%}"
+    if progress.seconds_left is None:
+        return "Getting ready"
+    return f"Training on {progress.budget.device.upper()}: about {progress.seconds_left:.0f} s left"
+
+
+def _why_waiting(run: Run) -> str:
+    space = workspace()
+    wait = wait_of(space.queue, run)
+    if not wait.seconds:
+        return "Getting ready"
+    time = f"{wait.seconds:.0f} s" if wait.seconds < 90 else f"{wait.seconds / 60:.0f} minutes"
+    if space.caps and wait.people:
+        return f"Waiting behind {count(wait.people, 'person', 'people')}: about {time}"
+    return f"Waiting for {count(wait.runs, 'other run')} to finish: about {time}"
+
+
+def continue_run(shown: SavedRun) -> None:
+    if not find_text(shown):
+        ask_for_text(shown, "to train it further")
+        return
+    inputs, name = BudgetInputs("continue", USUAL_SECONDS), f"continue {shown.id}"
+    rate: Choice[float | None] = Choice(f"continue.learning_rate.{shown.id}", float, None)
+
+    def resume() -> None:
+        space = workspace()
+        budget = replace(on_present_device(inputs.budget()), learning_rate=saved(rate))
+        await_run(space, space.resume(shown.id, budget))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        inputs.show("More seconds, at most")
+        usual = f"{usual_rate(shown.run.info(), shown.run.checkpoint()):g}"
+        number("Learning rate", rate, 0.0, step=0.005, format="%g", placeholder=usual, width=170)
+        action_button("Continue training", name, resume)
+    show_failure(name)
+
+
+def offer_way_back(shown: SavedRun) -> None:
+    previous, latest = shown.run.previous_checkpoint(), shown.run.checkpoint()
+    if not previous or not latest:
+        return
+    if warning := shown.run.continuation_warning():
+        st.warning(escape_markdown(warning), icon=":material/warning:")
+    direction = "back" if previous.steps < latest.steps else "forward again"
+    action_button(
+        f"Go {direction} to the model of {count(previous.steps, 'step')}",
+        f"revert {shown.id} {latest.steps}",
+        partial(_revert, shown, latest.steps, previous.steps),
+        icon=":material/undo:" if direction == "back" else ":material/redo:",
+        help=f"The present model, of {count(latest.steps, 'step')}, is kept, so you can undo this.",
+    )
+
+
+def _revert(shown: SavedRun, steps_now: int, steps_after: int) -> None:
+    workspace().revert(shown.id, steps_now)
+    tell(f"{shown.name} is now the model of {count(steps_after, 'step')}.")
+
+
+def page_tabs(kind: Kind, titles: list[str]) -> list:
+    """The first tab uses a model, and the last trains one. A reload goes back to a busy run."""
+    key, browser_tab = f"{kind}_tab", this_tab()
+    if browser_tab.opening_model:
+        st.session_state[key] = titles[0]
+    elif key not in st.session_state and any(busy.kind == kind for busy in workspace().busy()):
+        st.session_state[key] = titles[-1]
+    browser_tab.opening_model = False
+    return list(st.tabs(titles, key=key, on_change="rerun"))
+
+
+def train_button(kind: Kind, seconds: float, plan: Callable[[Budget], RunPlan]) -> None:
+    inputs = BudgetInputs(kind, seconds)
+
+    def start() -> None:
+        space = workspace()
+        [started] = space.start([plan(on_present_device(inputs.budget()))])
+        await_run(space, started)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        inputs.show()
+        action_button("Train", f"train {kind}", start, type="primary", icon=":material/play_arrow:")
+    show_failure(f"train {kind}")
+
+
+def watch_own(kind: Kind) -> None:
+    if watched := pick_watched(kind):
+        watch(watched)

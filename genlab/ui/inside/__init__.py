@@ -1,1 +1,0 @@
-"""The steps of the Inside page, one to a module."""

@@ -1,0 +1,222 @@
+"""Inside, steps 4 to 7: the guess after each layer, the draw, the loss, and a step of learning."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from genlab.model.gpt import GPT
+from genlab.model.sampling import Sampling
+from genlab.model.trace import Draw, draw_at, logit_lens, softmax, target_probabilities, trace
+from genlab.training.train import descend
+from genlab.ui.components import charts
+from genlab.ui.components.sampling import another_seed_button, seed_choice
+from genlab.ui.components.tokens import entries_of
+from genlab.ui.controls import bind, saved, select
+from genlab.ui.screens.inside_sentence import Sentence, bars_by_target, labelled
+from genlab.wording import count, escape_markdown
+from genlab.workspace.settings import Choice
+
+GUESSES = 6
+
+TEMPERATURE = Choice("inside.temperature", float, 1.0)
+TOP_K = Choice("inside.top_k", int, 5)
+TOP_P = Choice("inside.top_p", float, 1.0)
+ROWS, PLOTTED = 6, 1_500
+
+NO_TARGET = "One token has no next token to predict. Type a longer sentence."
+
+RATE = Choice("inside.learning_rate", float, 0.1)
+RATES = {0.01: "0.01", 0.03: "0.03", 0.1: "0.1", 0.3: "0.3", 3.0: "3 (too high)"}
+
+
+def show_layers(sentence: Sentence) -> None:
+    network, position = sentence.writer.network, sentence.position
+    st.markdown(
+        "Each layer adds to a token's numbers, first by attention and then by a small "
+        "feed-forward network. Handing them to the output layer early shows the guess at what "
+        f"follows {sentence.quoted(position)} taking shape."
+    )
+    logits = list(logit_lens(network, sentence.trace, position))
+    stages = ["No layer", *(f"After layer {number}" for number in range(1, len(logits)))]
+    if network.pointer is not None:
+        logits.append(sentence.trace.logits[position])
+        stages.append("With the pointer")
+    following = sentence.ids[position + 1 :][:1]
+    ranks = [str(rank + 1) for rank in range(min(GUESSES, len(sentence.writer.vocabulary)))]
+    ranks += ["What follows"] if following else []
+    rows = []
+    for stage, probabilities in enumerate(softmax(np.stack(logits))):
+        likeliest = np.argsort(-probabilities)[:GUESSES].tolist()
+        ids = [*likeliest, *following]
+        tokens = entries_of(sentence.writer.vocabulary, ids)
+        for rank, (index, token) in enumerate(zip(ids, tokens, strict=True)):
+            chance = float(probabilities[index])
+            cell = {"stage": stage, "rank": rank, "id": index, "chance": chance}
+            rows.append(cell | {"text": f"{token} ({chance:.1%})"})
+
+    is_true = {"test": f"indexof({following}, datum.id) >= 0", "value": charts.ORANGE}
+    shades = {
+        "opacity": charts.shading("chance"),
+        "color": {"condition": is_true, "value": charts.TEAL},
+    }
+    text = {"type": "text", "fontSize": 15, "color": charts.ink()}
+    spec = {
+        "encoding": {
+            "x": labelled("stage", stages, None, orient="top", labelAngle=0),
+            "y": labelled("rank", ranks, None),
+        },
+        "layer": [
+            {"mark": "rect", "encoding": shades},
+            {"mark": text, "encoding": {"text": {"field": "text"}}},
+        ],
+    }
+    charts.show(rows, spec, "The likeliest next tokens after each layer", 300)
+    if following:
+        st.caption(f"Orange marks the token that really follows, {sentence.quoted(position + 1)}.")
+
+
+def show_output(sentence: Sentence) -> None:
+    vocabulary, position = sentence.writer.vocabulary, sentence.position
+    st.markdown(
+        f"After {sentence.quoted(position)}, the output layer gives each of the "
+        f"{len(vocabulary):,} entries a score, its *logit*. Divided by the temperature, the logits "
+        "go through the *softmax*, which makes probabilities, and one of the likeliest is drawn."
+    )
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
+        sampling = Sampling(
+            temperature=st.slider("Temperature", 0.1, 2.0, step=0.1, **bind(TEMPERATURE)),
+            top_k=st.slider("Top-k (0 keeps all)", 0, 50, **bind(TOP_K)),
+            top_p=st.slider("Top-p", 0.05, 1.0, step=0.05, **bind(TOP_P)),
+            seed=saved(seed_choice("inside")),
+        )
+        another_seed_button("inside", "Draw again")
+    drawn = draw_at(sentence.trace, sentence.ids, position, sampling)
+    text = vocabulary.decode([*sentence.ids[: position + 1], drawn.index])
+    [entry] = entries_of(vocabulary, [drawn.index])
+    st.markdown(
+        f"It drew index **{drawn.index}**, which is the entry **“{escape_markdown(entry)}”**. "
+        f"The text is now: {escape_markdown(text)}"
+    )
+    left, right = st.columns([1, 3])
+    with left:
+        _all_logits(drawn.output_logits)
+    with right:
+        _table(sentence, drawn)
+    if sentence.writer.network.pointer is not None:
+        st.caption(
+            f"The pointer moves {drawn.copied.sum():.1%} of the probability to tokens that the "
+            "sentence has already used. The logits after it are the logs of the result."
+        )
+
+
+def _all_logits(logits: np.ndarray) -> None:
+    """A large vocabulary is drawn in groups of neighbouring indexes, by the highest of each."""
+    groups = np.array_split(np.arange(len(logits)), min(len(logits), PLOTTED))
+    ids = [group[logits[group].argmax()] for group in groups]
+    spec = {
+        "mark": {"type": "circle", "size": 14, "color": charts.TEAL, "tooltip": True},
+        "encoding": {
+            "x": charts.number("index", "Index", form="~s", nice=False),
+            "y": charts.number("logit", "Logit", zero=False),
+        },
+    }
+    rows = {"index": ids, "logit": logits[ids].astype(float).round(2)}
+    charts.show(rows, spec, "The logit of every entry", 250)
+
+
+def _table(sentence: Sentence, drawn: Draw) -> None:
+    ids = list(dict.fromkeys([*np.argsort(-drawn.logits)[:ROWS].tolist(), drawn.index]))
+    columns = {"Logit": (drawn.output_logits, "{:.2f}")}
+    if sentence.writer.network.pointer is not None:
+        columns["Pointer's share"] = drawn.copied, "{:.1%}"
+        columns["Logit after it"] = drawn.logits, "{:.2f}"
+    columns["÷ temperature"] = drawn.tempered, "{:.2f}"
+    columns["Softmax"] = drawn.probabilities, "{:.1%}"
+    columns["Top-k, top-p"] = drawn.chances, "{:.1%}"
+    table = pd.DataFrame(
+        {"Index": ids, "Entry": entries_of(sentence.writer.vocabulary, ids)}
+        | {title: numbers[ids] for title, (numbers, _) in columns.items()}
+    )
+    styled = table.style.format({title: form for title, (_, form) in columns.items()})
+    drawn_row = pd.IndexSlice[[ids.index(drawn.index)], :]
+    styled.set_properties(drawn_row, **{"background-color": "#e08a2e40"})
+    st.dataframe(styled, hide_index=True, alt="The likeliest entries, from logit to chance")
+
+
+def show_loss(sentence: Sentence) -> None:
+    st.markdown(
+        "A prediction's *loss* is minus the natural log of the probability that it gave the true "
+        "next token: 0 if it was certain of it, and more the less it expected it. Training lowers "
+        "the mean loss, and e to the power of that mean is the *perplexity*."
+    )
+    if len(sentence.ids) < 2:
+        st.info(NO_TARGET)
+        return
+    probabilities = target_probabilities(sentence.trace.logits, sentence.ids)
+    losses, position = -np.log(probabilities), sentence.position
+    left, right = st.columns([4, 1])
+    with left:
+        bars_by_target(sentence, {"Loss": losses}, "Loss", ".2f")
+    with right:
+        st.metric("Mean loss", f"{losses.mean():.2f}")
+        st.metric("Perplexity", f"{np.exp(losses.mean()):,.1f}")
+        if position == len(losses):
+            st.markdown(f"Nothing follows {sentence.quoted(position)}, so it has no loss.")
+        else:
+            st.markdown(
+                f"After {sentence.quoted(position)} it gave {sentence.quoted(position + 1)} a "
+                f"probability of {probabilities[position]:.3g}, and minus the log of that is "
+                f"{losses[position]:.2f}."
+            )
+
+
+@dataclass(kw_only=True)
+class Learner:
+    """A throwaway copy of the model. It lives in one browser tab, for one sentence."""
+
+    made_for: object
+    network: GPT
+    steps: int = 0
+
+
+def show_learning(sentence: Sentence) -> None:
+    st.markdown(
+        "The *gradient* says how each weight bears on the loss, and a training step moves every "
+        "weight a little the other way. Take a step on a copy of the model, and the true next "
+        "tokens grow likelier; the saved model does not change."
+    )
+    if len(sentence.ids) < 2:
+        st.info(NO_TARGET)
+        return
+    left, right = st.columns([4, 1])
+    with right:
+        learner = _learner_after_presses(sentence)
+    series = {"The saved model": target_probabilities(sentence.trace.logits, sentence.ids)}
+    if learner:
+        logits = trace(learner.network, sentence.ids).logits
+        name = f"The copy, after {count(learner.steps, 'step')}"
+        series[name] = target_probabilities(logits, sentence.ids)
+    losses = [f"{-np.log(each + 1e-30).mean():.2f}" for each in series.values()]
+    right.metric("Mean loss", " → ".join(losses))
+    with left:
+        bars_by_target(sentence, series, "Probability of the true next token", ".0%")
+
+
+def _learner_after_presses(sentence: Sentence) -> Learner | None:
+    step = st.button("Take a step", type="primary", width="stretch")
+    again = st.button("Start again", width="stretch")
+    rate = select("Learning rate", RATE, RATES)
+    made_for = sentence.weights, sentence.ids
+    learner = st.session_state.get("learner")
+    if again or not learner or learner.made_for != made_for:
+        learner = None
+    if step:
+        network = sentence.writer.network
+        learner = learner or Learner(made_for=made_for, network=copy.deepcopy(network))
+        descend(learner.network, sentence.ids, rate)
+        learner.steps += 1
+    st.session_state.learner = learner
+    return learner

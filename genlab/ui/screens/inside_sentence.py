@@ -1,0 +1,182 @@
+"""The sentence that the Inside page follows, and the pictures that its steps share."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+from jinja2 import Template
+
+from genlab.files import Stamp, stamp
+from genlab.model.trace import Trace
+from genlab.novel.generate import Writer
+from genlab.novel.steering import lead_in
+from genlab.runs.run import WEIGHTS
+from genlab.ui.cache import model_of
+from genlab.ui.components import charts
+from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec
+from genlab.ui.components.tokens import View, encoded, entries_of, show_tokens, unknowns
+from genlab.ui.controls import change, saved, text_box
+from genlab.wording import escape_markdown
+from genlab.workspace.saved_runs import SavedRun
+from genlab.workspace.settings import Choice
+
+SENTENCE = Choice("inside.sentence", str, "")
+# A position, with the indexes of the sentence in which it was picked.
+SELECTED: Choice[tuple[list[int], int]] = Choice("inside.selected", tuple[list[int], int], ([], 0))
+EXAMPLE = "She looked at her sister, and her sister smiled."
+MOST_TOKENS = 32
+
+MOST_HEIGHT = 400  # pixels
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sentence:
+    model: SavedRun
+    writer: Writer
+    weights: Stamp
+    ids: list[int]
+    trace: Trace
+    position: int  # of the selected token
+
+    @property
+    def tokens(self) -> list[str]:
+        return entries_of(self.writer.vocabulary, self.ids)
+
+    def quoted(self, position: int) -> str:
+        """A token, for a sentence in Markdown."""
+        return f"**“{escape_markdown(self.tokens[position])}”**"
+
+
+def ask_for_sentence(model: SavedRun) -> Sentence:
+    weights, writer = stamp(model.run.folder / WEIGHTS), model_of(model.run)
+    vocabulary, example = writer.vocabulary, _example(weights, writer)
+    left, right = st.columns([2, 5], vertical_alignment="top")
+    with left:
+        typed = text_box("A sentence", SENTENCE, placeholder=example)
+    whole = vocabulary.encode(typed) or vocabulary.encode(example) or [0]
+    whole = lead_in(vocabulary, whole) + whole  # a list's model reads a line break first
+    ids = whole[: min(MOST_TOKENS, writer.network.config.context)]
+    picked_in, position = saved(SELECTED)
+    if picked_in != ids or position not in range(len(ids)):
+        position = max(len(ids) - 4, 0)
+
+    def pick() -> None:
+        if (picked := st.session_state.sentence_view["pick"]) in range(len(ids)):
+            change(SELECTED, (ids, picked))
+
+    title = "Click the token to follow"
+    if len(ids) < len(whole):
+        title += f", among the first {len(ids)}"
+    view = View(
+        panels=[encoded(title, vocabulary, ids)],
+        marks={"unk": unknowns(vocabulary, ids)},
+        pick_from=0,
+        selected=position,
+    )
+    with right:
+        show_tokens("sentence_view", view, on_pick_change=pick)
+    traced = writer.trace(ids)
+    return Sentence(
+        model=model, writer=writer, weights=weights, ids=ids, trace=traced, position=position
+    )
+
+
+@st.cache_data(max_entries=16, show_spinner=False)
+def _example(weights: Stamp, _writer: Writer) -> str:
+    """In English if the book has those words, and else something that the model writes."""
+    vocabulary = _writer.vocabulary
+    if vocabulary.options.kind != "char" and vocabulary.unk not in vocabulary.encode(EXAMPLE):
+        return EXAMPLE
+    tokens = 20 if vocabulary.options.kind == "char" else 11
+    return _writer.generate(tokens=tokens, seed=0).text
+
+
+def labelled(field: str, labels: Sequence[str], title: str | None, **axis: object) -> Spec:
+    """A token may come twice, so it cannot be the axis's value."""
+    return {
+        "field": field,
+        "type": "ordinal",
+        "title": title,
+        "scale": {"domain": list(range(len(labels)))},
+        "axis": {
+            "labelExpr": f"{json.dumps(list(labels))}[datum.value]",
+            "labelFontSize": 14,
+            "labelOverlap": False,
+            **axis,
+        },
+    }
+
+
+def outline_of_row(row: int, colour: str = ORANGE) -> Spec:
+    mark = {"type": "rect", "filled": False, "stroke": colour, "strokeWidth": 2.5}
+    return {"data": {"values": [{"row": row}]}, "mark": mark}
+
+
+def rows_of_numbers(sentence: Sentence, numbers: np.ndarray, across: str, alt: str) -> None:
+    """A row of colours for each token."""
+    row, column = np.indices(numbers.shape).reshape(2, -1)
+    cells = {"row": row, "column": column, "number": numbers.ravel().astype(float).round(3)}
+    most = round(float(np.quantile(np.abs(numbers), 0.98)), 3)
+    scale = {"scheme": "blueorange", "domain": [-most, most], "clamp": True}
+    ticks = list(range(0, numbers.shape[1], max(numbers.shape[1] // 8, 1)))
+    colours = {
+        "mark": {"type": "rect", "tooltip": True},
+        "encoding": {
+            "x": {
+                "field": "column",
+                "type": "ordinal",
+                "title": across,
+                "axis": {"values": ticks, "labelAngle": 0},
+            },
+            "color": {"field": "number", "type": "quantitative", "scale": scale, "title": None},
+        },
+    }
+    spec = {
+        "encoding": {"y": labelled("row", sentence.tokens, None)},
+        "layer": [colours, outline_of_row(sentence.position, charts.ink())],
+    }
+    charts.show(cells, spec, alt, height_for(len(numbers), around=60))
+
+
+def bars_by_target(
+    sentence: Sentence, series: Mapping[str, np.ndarray], title: str, form: str
+) -> None:
+    """A bar, or a pair of them, for each token's prediction of the next."""
+    rows = [
+        {"place": place, "series": name, "value": round(float(value), 4)}
+        for name, values in series.items()
+        for place, value in enumerate(values)
+    ]
+    tokens = sentence.tokens
+    labels = [f"{before} → {after}" for before, after in pairwise(tokens)]
+    palette = dict(zip(series, (GREY, TEAL)[-len(series) :], strict=True))
+    place = {
+        "x": labelled("place", labels, None, labelAngle=-30),
+        "xOffset": {"field": "series", "sort": None},
+        "y": charts.number("value", title, form=form),
+    }
+    colour = charts.colours("series", palette) | ({} if len(series) > 1 else {"legend": None})
+    selected = {"test": f"datum.place == {sentence.position}", "value": ORANGE}
+    bars = {
+        "mark": {"type": "bar", "strokeWidth": 3},
+        "encoding": {"color": colour, "stroke": {"condition": selected, "value": None}},
+    }
+    figures = {
+        "mark": {"type": "text", "dy": -9, "color": GREY, "fontSize": 13},
+        "encoding": {"text": {"field": "value", "format": form}},
+    }
+    layers = [bars, figures] if len(rows) <= 26 else [bars]
+    charts.show(rows, {"encoding": place, "layer": layers}, f"{title}, token by token", 320)
+
+
+def height_for(rows: int, around: int) -> int:
+    return around + max(min(26 * rows, MOST_HEIGHT - around), 15 * rows)
+
+
+def show_template(name: str, **values: object) -> None:
+    source = Path(__file__).with_name(name).read_text("utf-8")
+    st.html(Template(source, autoescape=True).render(**values))

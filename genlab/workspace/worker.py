@@ -1,0 +1,40 @@
+"""A worker: it trains the runs that wait in the queue, and then exits."""
+
+import argparse
+import os
+from pathlib import Path
+
+from genlab.machine import choose_wait_policy, lower_priority
+from genlab.runs.run import Run
+from genlab.training.config import Budget
+from genlab.workspace.queue import JobQueue
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m genlab.workspace.worker", description=__doc__)
+    parser.add_argument("home", type=Path)
+    parser.add_argument("slot", type=int, nargs="?", default=0)
+    parser.add_argument("--threads", type=int, help="use only so many, at low priority")
+    args = parser.parse_args()
+
+    def train(run: Run, budget: Budget) -> None:
+        # torch is imported only now, so that a worker with nothing to do starts and exits quickly.
+        from genlab.kinds import make_dataset
+        from genlab.runs.train import train_run
+        from genlab.training.device import share_cores
+
+        share_cores(args.threads)
+        train_run(run, make_dataset, budget)
+
+    if args.threads:
+        lower_priority(lowest=True)
+    if args.threads != 1:
+        choose_wait_policy()
+    if "OMP_WAIT_POLICY" not in os.environ:
+        # Beside a browser that wants a core now and then, a shorter spin trains faster.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    JobQueue(args.home).serve(train, args.slot)
+
+
+if __name__ == "__main__":
+    main()
