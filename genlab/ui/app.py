@@ -45,6 +45,7 @@ def show_app() -> None:
     )
     current = st.navigation({title: [*map(page_named, names)] for title, names in GROUPS.items()})
     st.set_page_config(page_title=f"{current.title} · genlab")
+    tab = this_tab()
     with reporting():
         with st.sidebar:
             in_use = st.container()
@@ -54,9 +55,12 @@ def show_app() -> None:
             with reporting():
                 for saved in choose_finished(workspace()):
                     tell(f"{saved.name} has finished, and is now the chosen model.")
-            save_edits()
-            perform_presses()
-        this_tab().show(current.title)
+            with tab.acting:
+                save_edits()
+                perform_presses()
+        tab.show(current.title)
+        if tab.next_page:
+            st.switch_page(page_named(tab.next_page))
         with reporting():
             current.run()
         with in_use:

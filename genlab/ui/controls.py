@@ -23,7 +23,7 @@ from streamlit.delta_generator import DeltaGenerator
 from genlab import limits
 from genlab.errors import GenlabError, explain
 from genlab.runs.schema import digest
-from genlab.ui.state import Binding, Press, page_named, this_tab, workspace
+from genlab.ui.state import Binding, Press, this_tab, workspace
 from genlab.wording import distinct_names, escape_markdown
 from genlab.workspace.settings import Choice
 
@@ -160,19 +160,17 @@ def action_button(
 
 
 def perform_presses() -> None:
-    tab, page = this_tab(), ""
+    tab = this_tab()
     for name, press in list(tab.presses.items()):
         try:
             press.action()
-            page = press.then or page
+            tab.next_page = press.then or tab.next_page
         except (GenlabError, OSError) as error:
             tab.errors[name] = explain(error)
         except Exception:  # a bug; Streamlit's own interruptions are not Exceptions
             del tab.presses[name]
             raise
         del tab.presses[name]
-    if page:
-        st.switch_page(page_named(page))
 
 
 def rerun_if_pressed() -> None:
@@ -185,7 +183,7 @@ def show_failure(name: str) -> None:
     errors = this_tab().errors
     if name in errors:
         show_error(errors[name])
-        del errors[name]
+        errors.pop(name, None)
 
 
 def tell(news: str) -> None:
@@ -195,7 +193,7 @@ def tell(news: str) -> None:
 def show_toasts() -> None:
     """The news, and the errors that found no place on the page."""
     tab = this_tab()
-    for message in tab.errors.values():
+    for message in list(tab.errors.values()):
         st.toast(escape_markdown(message), icon=":material/error:", duration="infinite")
     for message in dict.fromkeys(tab.news):
         st.toast(escape_markdown(message), icon=":material/check:")

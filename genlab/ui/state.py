@@ -7,6 +7,7 @@ Anything that must last is in the workspace.
 
 import gc
 import secrets
+import threading
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -83,12 +84,17 @@ class BrowserTab:
     searched: set[tuple] = field(default_factory=set)  # runs, with files that are not their text
     shown_points: dict[str, int] = field(default_factory=dict)  # of each training's chart
     replays: dict[str, float] = field(default_factory=dict)  # when each began
+    next_page: str = ""  # where a press leads, until that page is shown
+    # With Streamlit's fastReruns, a rerun begins while the one before it is still acting.
+    acting: threading.Lock = field(default_factory=threading.Lock)
     page: str = ""
     page_visits: int = 0
     writes_afresh: bool = False  # Generate has been pressed
     opening_model: bool = False  # the page should show the part that uses a model
 
     def show(self, page: str) -> None:
+        if page.lower() == self.next_page:
+            self.next_page = ""
         if page != self.page:
             self.page = page
             self.page_visits += 1
