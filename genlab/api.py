@@ -7,18 +7,18 @@ import os
 import tempfile
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal
 
-from genlab.arguments import checked
-from genlab.corpus import Reading, book_from_text, read_book, read_paths
+from genlab.arguments import PathName, PathNames, checked
+from genlab.corpus import book_from_text, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file
 from genlab.machine import choose_wait_policy
-from genlab.novel.options import PreparedBook, asked_options, prepare, reading_for
-from genlab.runs.archive import RunPlan, check_free, unpack
-from genlab.runs.run import Run
+from genlab.novel.options import PreparedBook, asked_options, prepare
+from genlab.runs.archive import unpack
+from genlab.runs.run import Record, Run, check_free
 from genlab.runs.schema import Progress
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import Vocabulary
@@ -27,33 +27,10 @@ if TYPE_CHECKING:
     from genlab.kinds import Model
     from genlab.novel.generate import Writer
 
-PathName = str | os.PathLike[str]
-PathNames = PathName | Sequence[PathName]
-
-
-class BookOptions(TypedDict, total=False):
-    """The options of `genlab vocab`, with underscores."""
-
-    no_clean: bool
-    encoding: str | None
-    column: str | int | None
-    kind: Literal["word", "subword", "char"] | None
-    size: int | None
-    min_count: int
-    order: Literal["frequency", "alphabetical"]
-    keep_case: bool
-    hyphens: Literal["split", "drop", "keep"]
-    keep_paragraphs: bool
-    keep_lines: bool
-    list: bool
-    marker: str | Sequence[str] | None
-    no_unk: bool
-    vocab_from: Literal["all", "train"]
-
 
 @checked
 def build_vocabulary(
-    files: PathNames | None = None, *, text: str | None = None, **options: Unpack[BookOptions]
+    files: PathNames | None = None, *, text: str | None = None, **options: Any
 ) -> Vocabulary:
     """The vocabulary of a book: a path, a list of paths, or `text`.
 
@@ -83,7 +60,7 @@ def train(
     learning_rate: float | None = None,
     seed: int = 0,
     progress: bool = True,
-    **options: Unpack[BookOptions],
+    **options: Any,
 ) -> "Writer":
     """A GPT trained on a book: a path, a list of paths, or `text`.
 
@@ -112,7 +89,7 @@ def train(
         changes={name: value for name, value in sizes.items() if value is not None},
         learning_rate=learning_rate,
         seed=seed,
-        start=start if isinstance(start, str) else str(Path(start).absolute()),
+        start=os.fspath(start),
     )
     plan = plan_run(_prepare(files, text, options), train_options, budget)
     for notice in plan.notices:
@@ -139,20 +116,13 @@ def load(folder: PathName) -> "Model":
         return open_model(unpack(path.name, read_file(path), Path(scratch)))
 
 
-def _prepare(files: PathNames | None, text: str | None, given: BookOptions) -> PreparedBook:
-    keywords: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    clean = not keywords.pop("no_clean", False)
-    encoding, column = keywords.pop("encoding", None), keywords.pop("column", None)
-    is_list, markers = keywords.pop("list", False), _as_list(keywords.pop("marker", []))
-    options = asked_options(is_list=is_list, markers=markers, **keywords)
-
+def _prepare(files: PathNames | None, text: str | None, keywords: dict[str, Any]) -> PreparedBook:
+    reading, options = asked_options(**keywords)
     if (files is None) == (text is None):
         raise GenlabError("Give either a book's files, or its text as text=.")
-    column = None if column is None else str(column)
-    reading = reading_for(options, Reading(clean=clean, encoding=encoding, column=column))
     if text is None:
         book = read_book(read_paths(_existing(_as_list(files))), reading)
-    elif encoding is None and column is None:
+    elif reading.encoding is None and reading.column is None:
         book = book_from_text(text, reading)
     else:
         raise GenlabError("encoding and column are for files, not for text=.")
@@ -173,19 +143,18 @@ def _as_list(value: Any) -> list:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _train_in_memory(plan: RunPlan, on_progress: Callable[[Progress], None]) -> "Writer":
+def _train_in_memory(plan: Record, on_progress: Callable[[Progress], None]) -> "Writer":
     from genlab.novel.dataset import make_dataset
     from genlab.novel.generate import open_writer
     from genlab.runs.train import Callbacks, train_session
 
-    record = plan.record()
-    dataset = make_dataset(record)
+    dataset = make_dataset(plan)
     network = dataset.first_model().to(plan.budget.device)
-    train_session(network, dataset, record, plan.budget, Callbacks(on_progress=on_progress))
-    return open_writer(network.cpu(), record)
+    train_session(network, dataset, plan, plan.budget, Callbacks(on_progress=on_progress))
+    return open_writer(network.cpu(), plan)
 
 
-def _train_into(folder: Path, plan: RunPlan, on_progress: Callable[[Progress], None]) -> "Writer":
+def _train_into(folder: Path, plan: Record, on_progress: Callable[[Progress], None]) -> "Writer":
     from genlab.novel.dataset import make_dataset
     from genlab.novel.generate import open_writer
     from genlab.runs.train import train_run

@@ -1,17 +1,25 @@
-"""Checking a public function's arguments against its annotations, so that a wrong one is named."""
+"""Declaring a public option, and checking a public function's arguments so a wrong one is named."""
 
+import dataclasses
 import functools
 import inspect
 import os
 import reprlib
-from collections.abc import Callable, Sequence
-from types import NoneType, UnionType
-from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+from collections.abc import Callable, Iterable, Sequence
+from types import NoneType
+from typing import Any, ParamSpec, TypeVar, get_args, get_origin
+
+import msgspec
 
 from genlab.errors import GenlabError, explain
 
 P = ParamSpec("P")
 T = TypeVar("T")
+PathName = str | os.PathLike[str]
+PathNames = PathName | Sequence[PathName]
+# Paths are checked as strings, since msgspec does not know os.PathLike.
+CHECKED_AS = {PathName: str, PathName | None: str | None, PathNames | None: str | list[str] | None}
+UNCHECKED = (Any, inspect.Parameter.empty, Iterable[int])
 DESCRIPTIONS = {
     int: "a whole number",
     float: "a number",
@@ -19,6 +27,7 @@ DESCRIPTIONS = {
     str: "a string",
     os.PathLike: "a path",
     Sequence: "a list of them",
+    tuple: "a list of strings",
     NoneType: "None",
 }
 
@@ -29,6 +38,17 @@ class ArgumentError(GenlabError, TypeError):
 
 class FileError(GenlabError, OSError):
     pass
+
+
+def option(default: Any, meaning: str, keyword: str = "") -> Any:
+    """A dataclass's field that is also a command's flag and a keyword of the API."""
+    return dataclasses.field(default=default, metadata={"meaning": meaning, "keyword": keyword})
+
+
+def options_of(settings: type) -> dict[str, dataclasses.Field]:
+    """The fields that were declared with `option`, by their keywords."""
+    declared = [field for field in dataclasses.fields(settings) if field.metadata]
+    return {field.metadata["keyword"] or field.name: field for field in declared}
 
 
 def checked(function: Callable[P, T]) -> Callable[P, T]:
@@ -42,11 +62,8 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
         except TypeError as error:
             raise ArgumentError(f"{function.__name__}(): {error}.") from None
         for name, value in bound.arguments.items():
-            parameter = signature.parameters[name]
-            if parameter.kind is parameter.VAR_KEYWORD:
-                bound.arguments[name] = _checked_keywords(function, value, parameter.annotation)
-            else:
-                bound.arguments[name] = _checked_value(name, value, parameter.annotation)
+            if (annotation := signature.parameters[name].annotation) not in UNCHECKED:
+                bound.arguments[name] = convert(name, value, annotation)
         try:
             return function(*bound.args, **bound.kwargs)
         except OSError as error:
@@ -55,45 +72,28 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
-def _checked_keywords(function: Callable, given: dict[str, Any], annotation: Any) -> dict[str, Any]:
-    """For `**keywords: Unpack[SomeTypedDict]`."""
-    [typed_dict] = get_args(annotation)
-    annotations = typed_dict.__annotations__
-    for name in given:
-        if name not in annotations:
-            raise ArgumentError(
-                f"{function.__name__}(): got an unexpected keyword argument {name!r}."
-            )
-    return {name: _checked_value(name, value, annotations[name]) for name, value in given.items()}
+def convert(name: str, value: Any, annotation: Any) -> Any:
+    """The value as its annotation's type, or an ArgumentError."""
+    if annotation is bool and isinstance(_plain(value), int | None):
+        return bool(value)
+    try:
+        return msgspec.convert(_plain(value), CHECKED_AS.get(annotation, annotation))
+    except msgspec.ValidationError:
+        wanted = _describe(annotation)
+        raise ArgumentError(f"{name} must be {wanted}, not {reprlib.repr(value)}.") from None
 
 
-def _checked_value(name: str, value: Any, annotation: Any) -> Any:
-    if getattr(value, "ndim", None) == 0:  # a NumPy or torch number
-        value = value.item()
-    if not _fits(value, annotation):
-        raise ArgumentError(f"{name} must be {_describe(annotation)}, not {reprlib.repr(value)}.")
-    return bool(value) if annotation is bool else value
-
-
-def _fits(value: object, annotation: Any) -> bool:
-    kind, options = get_origin(annotation) or annotation, get_args(annotation)
-    if kind in (Union, UnionType):
-        return any(_fits(value, option) for option in options)
-    if kind is Literal:
-        return isinstance(value, str) and value in options
-    if kind is Sequence:
-        return isinstance(value, list | tuple) and all(_fits(item, options[0]) for item in value)
-    if kind in (int, float):
-        return isinstance(value, int | kind) and not isinstance(value, bool)
-    if kind is bool:
-        return value is None or isinstance(value, int)
-    return kind not in DESCRIPTIONS or isinstance(value, kind)
+def _plain(value: Any) -> Any:
+    """Paths as strings, and NumPy's or torch's numbers as Python's."""
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.item() if getattr(value, "ndim", None) == 0 else value
 
 
 def _describe(annotation: Any) -> str:
-    kind, options = get_origin(annotation) or annotation, get_args(annotation)
-    if kind in (Union, UnionType):
-        return " or ".join(map(_describe, options))
-    if kind is Literal:
-        return " or ".join(map(repr, options))
-    return DESCRIPTIONS[kind]
+    if isinstance(annotation, str):  # one of a Literal's choices
+        return repr(annotation)
+    kind = get_origin(annotation) or annotation
+    return DESCRIPTIONS.get(kind) or " or ".join(map(_describe, get_args(annotation)))

@@ -15,8 +15,8 @@ from genlab.music.composer import Composer, open_composer, pieces_as_text
 from genlab.music.midi import read_pieces
 from genlab.novel import dataset as novel
 from genlab.novel.generate import Writer, load_vocabulary, open_writer
-from genlab.runs.run import TEXT, Run
-from genlab.runs.schema import Kind, Record, digest
+from genlab.runs.run import TEXT, Record, Run
+from genlab.runs.schema import Kind, digest
 from genlab.runs.weights import load_run
 from genlab.training.data import Dataset
 from genlab.translation import dataset as translation
@@ -103,7 +103,7 @@ def _plain_readings(run: Run, given: Reading) -> list[Reading]:
         markers=info.source.reading.markers,
     )
     return [
-        replace(given, clean=clean, as_typed=as_typed)
+        replace(given, no_clean=no_clean, as_typed=as_typed)
         for as_typed in (False, True)
-        for clean in (True, False)
+        for no_clean in (False, True)
     ]

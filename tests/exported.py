@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from genlab.runs.archive import create_run
+from genlab.runs.run import create_run
 from genlab.runs.schema import Checkpoint, digest
 from genlab.runs.weights import weights_file
 from genlab.training.config import Session, TrainOptions
@@ -52,7 +52,7 @@ REAL_BOOKS = [
 def random_run(folder, options=OPTIONS["words"], design="auto", text=TEXT, name="Story"):
     """A run whose weights are random everywhere, so that no part of the model can hide."""
     plan = draft(text, options=options, design=DESIGNS[design], name=name, steps=1)
-    record = plan.record()
+    record = plan
     session = Session(budget=plan.budget, device="cpu", threads=1, schedule=[0], ending="budget")
     checkpoint = Checkpoint(vocabulary_sha256=digest(record.vocabulary), sessions=[session])
     weights = weights_file(randomised(plan.info.config.model), checkpoint)

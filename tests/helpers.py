@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import torch
 
@@ -21,8 +22,13 @@ def book_text(path):
     return read_book([(path.name, path.read_bytes())]).text
 
 
+def options_for(is_list=False, markers=(), steps=VocabOptions.steps, **keywords):
+    _, options = asked_options(list=is_list, marker=markers, **keywords)
+    return replace(options, steps=steps)
+
+
 def vocabulary_of(text, **options):
-    options = asked_options(**options)
+    options = options_for(**options)
     return build_vocabulary(split_text(text, options), options)
 
 

@@ -16,7 +16,7 @@ from genlab.cli.shared import (
     train_plan,
 )
 from genlab.novel.options import STYLES
-from genlab.runs.archive import check_free
+from genlab.runs.run import check_free
 from genlab.vocab.coverage import repeats_notice
 
 SHOWN_ENTRIES = 20

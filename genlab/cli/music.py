@@ -11,7 +11,7 @@ from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.music.events import EVENTS
 from genlab.music.midi import read_piece, read_pieces, report_on, write_midi
-from genlab.runs.archive import check_free
+from genlab.runs.run import check_free
 
 
 def add_commands(commands: Commands) -> None:

@@ -1,6 +1,5 @@
 """Commands for a run of any kind: resume, revert, repeat, export and import."""
 
-import json
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,8 +12,9 @@ from genlab.cli.sweep import resume_sweep
 from genlab.corpus import read_paths
 from genlab.errors import GenlabError
 from genlab.files import write_file, write_folder
-from genlab.runs.archive import RunPlan, check_free, export_run, import_run
-from genlab.runs.run import Run, sweep_in
+from genlab.runs.archive import export_run, import_run
+from genlab.runs.run import Run, check_free, sweep_in
+from genlab.runs.schema import Progress
 from genlab.training.config import Budget
 from genlab.wording import count
 
@@ -90,24 +90,21 @@ def repeat(args: Namespace) -> Result:
     from genlab.training.device_choice import choose_device
 
     check_free(args.out)
-    run = _with_text(args)
-    info, checkpoint = run.info(), run.checkpoint()
-    if not checkpoint:
+    record = _with_text(args).record()
+    if not record.checkpoint:
         raise GenlabError("This run has not been trained, so there is nothing to repeat.")
-    start_of(info)  # these raise if the start or a device is missing, before a folder is made
-    for session in checkpoint.sessions:
+    sessions = record.checkpoint.sessions
+    start_of(
+        record.info
+    )  # these raise if the start or a device is missing, before a folder is made
+    for session in sessions:
         choose_device(session.device)
-    plan = RunPlan(
-        info=replace(info, name=f"{info.name} (repeated)", sweep="", sweep_terms=None),
-        text=run.text(),
-        vocabulary=json.loads(run.vocabulary()),
-        fingerprints=run.fingerprints(),
-        budget=checkpoint.sessions[0].budget,
-    )
-    copy = plan.create(args.out)
-    if any(session.budget.learning_rate is None for session in checkpoint.sessions):
+    untrained = replace(record, checkpoint=None, progress=Progress(budget=sessions[0].budget))
+    name = f"{record.info.name} (repeated)"
+    copy = untrained.but(name=name, sweep="", sweep_terms=None).create(args.out)
+    if any(session.budget.learning_rate is None for session in sessions):
         tell(["This run did not record its learning rate, so the copy will not be the same."])
-    for session in checkpoint.sessions:
+    for session in sessions:
         torch.set_num_threads(session.threads)
         budget = replace(session.budget, device=session.device, schedule=tuple(session.schedule))
         if session.steps and train_here(copy, budget).ending == "stopped":

@@ -4,18 +4,18 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields
+from dataclasses import Field
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from genlab import limits
+from genlab.arguments import options_of
 from genlab.corpus import Reading, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file, remove_file
 from genlab.music.midi import SUFFIXES
-from genlab.novel.options import PreparedBook, asked_options, prepare, reading_for
-from genlab.runs.archive import RunPlan
-from genlab.runs.run import Run
+from genlab.novel.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
+from genlab.runs.run import Record, Run
 from genlab.runs.schema import SCRATCH, Kind
 from genlab.training.config import DEVICES, PRESETS, Budget, Session, TrainOptions
 from genlab.vocab import VocabOptions
@@ -68,39 +68,35 @@ def add_book(parser: Parser) -> None:
         help="files, folders or zips, joined in order",
     )
     add_reading(parser, books=True)
-    add = parser.add_argument_group("vocabulary options").add_argument
-    add("--kind", choices=["word", "subword", "char"], help="what an entry is (word)")
-    add("--size", type=int, metavar="N", help="at most N entries, UNK included")
-    add("--min-count", type=int, default=1, metavar="N", help="rarer words become UNK")
-    add("--order", choices=["frequency", "alphabetical"], default="frequency")
-    add("--keep-case", action="store_true", help="do not lowercase")
-    add("--hyphens", choices=["split", "drop", "keep"], default="split")
-    add("--keep-paragraphs", action="store_true", help="make a paragraph break a token")
-    add("--keep-lines", action="store_true", help="make a line break a token")
-    add("--list", action="store_true", dest="is_list", help="one item to a line, in characters")
-    add(
-        "--marker",
-        action="append",
-        default=[],
-        dest="markers",
-        metavar="TEXT",
-        help="keep TEXT whole; may be repeated",
-    )
-    add("--no-unk", action="store_true", help="make an unknown word an error")
-    add("--vocab-from", choices=["all", "train"], default="all", help="which part to count")
+    _add_flags(parser.add_argument_group("vocabulary options"), options_of(VocabOptions))
 
 
 def add_reading(parser: Parser, *, books: bool = False, pairs: bool = False) -> None:
     """The options for how files are read."""
     parser.set_defaults(no_clean=False, column=None, columns=None, header=None)
-    add = parser.add_argument
-    add("--encoding", metavar="NAME", help="such as utf-8, in place of the guess")
-    if books:
-        add("--no-clean", action="store_true", help="keep publishers' boilerplate")
-        add("--column", metavar="NAME", help="of a table: its name, or a number from 1")
+    declared = options_of(Reading)
+    _add_flags(parser, declared if books else {"encoding": declared["encoding"]})
     if pairs:
+        add = parser.add_argument
         add("--columns", type=int, nargs=2, metavar=("SOURCE", "TARGET"), help="counted from 1")
         add("--header", choices=["yes", "no"], help="default: worked out")
+
+
+def _add_flags(group: Any, options: dict[str, Field]) -> None:
+    """A flag for each declared option. Its type says what the flag takes."""
+    for keyword, field in options.items():
+        takes: dict[str, Any] = {"metavar": "NAME"}
+        if field.type is bool:
+            takes = {"action": "store_true"}
+        elif get_origin(field.type) is Literal:
+            takes = {"choices": get_args(field.type)}
+        elif get_origin(field.type) is tuple:
+            takes = {"action": "append", "metavar": "TEXT"}
+        elif field.type in (int, int | None):
+            takes = {"type": int, "metavar": "N"}
+        group.add_argument(
+            f"--{keyword.replace('_', '-')}", help=field.metadata["meaning"], **takes
+        )
 
 
 def add_budget(parser: Parser, seconds: float, *, epochs: bool = False) -> None:
@@ -135,17 +131,12 @@ def add_start(parser: Parser) -> None:
 
 def reading_from(args: Namespace) -> Reading:
     return Reading(
-        clean=not args.no_clean,
+        no_clean=args.no_clean,
         encoding=args.encoding,
         column=args.column,
         pair_columns=args.columns and (args.columns[0] - 1, args.columns[1] - 1),
         header=args.header and args.header == "yes",
     )
-
-
-def vocab_options_from(args: Namespace) -> VocabOptions:
-    names = [field.name for field in fields(VocabOptions) if field.name != "steps"]
-    return asked_options(**{name: getattr(args, name) for name in names})
 
 
 def train_options_from(args: Namespace) -> TrainOptions:
@@ -203,8 +194,10 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
 
 
 def prepare_book(args: Namespace) -> PreparedBook:
-    options = vocab_options_from(args)
-    book = read_book(read_paths(args.files), reading_for(options, reading_from(args)))
+    reading, options = asked_options(
+        **{keyword: getattr(args, keyword) for keyword in BOOK_OPTIONS}
+    )
+    book = read_book(read_paths(args.files), reading)
     return prepare(book, options)
 
 
@@ -228,7 +221,7 @@ def tell(sentences: Iterable[str | None]) -> None:
         print(sentence, file=sys.stderr)
 
 
-def train_plan(plan: RunPlan, folder: Path) -> Result:
+def train_plan(plan: Record, folder: Path) -> Result:
     run = plan.create(folder)
     train_here(run, plan.budget)
     return outcome(run)

@@ -18,8 +18,7 @@ from genlab.cli.shared import (
     train_here,
 )
 from genlab.errors import GenlabError
-from genlab.runs.archive import check_free
-from genlab.runs.run import Run, is_cut_short, terms_of
+from genlab.runs.run import Run, check_free, is_cut_short, terms_of
 from genlab.training.config import Budget
 from genlab.wording import listed
 

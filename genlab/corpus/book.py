@@ -189,7 +189,7 @@ def _with_marker(part: Part, marker: str, reading: Reading) -> str:
 
 
 def make_part(extract: Extract, reading: Reading) -> Part:
-    name, clean, keep_lines = extract.name, reading.clean, reading.keep_lines
+    name, clean, keep_lines = extract.name, not reading.no_clean, reading.keep_lines
     check_text_size(name, len(extract.text.encode(errors="ignore")))
     whole = tidy_characters(extract.text)
     if not whole.strip():

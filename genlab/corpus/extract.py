@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from zipfile import ZipFile, ZipInfo
 
+from genlab.arguments import option
 from genlab.corpus.decode import EncodingGuess
 from genlab.errors import GenlabError
 from genlab.limits import check_text_size
@@ -16,10 +17,10 @@ TAGS = 1_000_000  # in one file's markup; each takes some 400 bytes once it is p
 class Reading:
     """How files become a text. A run records this, to read the same files the same way again."""
 
-    clean: bool = True  # leave out publishers' boilerplate
-    encoding: str | None = None  # in place of the guess
+    no_clean: bool = option(False, "keep publishers' boilerplate")
+    encoding: str | None = option(None, "such as utf-8, in place of the guess")
     file_encodings: tuple[str | None, ...] = ()  # the same for each file in turn; these win
-    column: str | None = None  # of a table: its name, or its number from 1
+    column: str | None = option(None, "of a table: its name, or its number from 1")
     keep_lines: bool = False
     markers: tuple[str, ...] = ()  # one of them may be put after each file or row
     as_typed: bool = False  # Markdown, HTML, tables and subtitles are read as plain text

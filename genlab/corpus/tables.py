@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -103,35 +103,48 @@ def describe_rows(lines: Sequence[int], description: str) -> str:
     return f"{count(len(lines), 'row')} {description} ({noun} {first})"
 
 
-def find_header(rows: Sequence[Row], wanted: str | None = None) -> Row | None:
-    """The header among rows that are not blank. A row that has the name `wanted` is one."""
+def count_headings(row: Row) -> int:
+    """How many of a row's cells are usual names for a column."""
+    return sum(map(is_heading, row.filled))
+
+
+def find_header(
+    rows: Sequence[Row],
+    wanted: str | None = None,
+    count_known: Callable[[Row], int] = count_headings,
+    *,
+    short_cells: bool = False,
+) -> Row | None:
+    """The row that names the columns, among rows that are not blank.
+
+    A row that has the name `wanted` is the header. `count_known` counts a row's usual names. With
+    `short_cells`, a few words above longer sentences may be data, as in "Hello,Bonjour".
+    """
     top = rows[:TITLE_ROWS]
     for position, row in enumerate(top):
-        below_titles = all(len(above.filled) < len(row.filled) for above in top[:position])
-        if below_titles and _all_labels(row) and sum(map(is_heading, row.filled)) >= 2:
+        below_titles = short_cells or all(len(up.filled) < len(row.filled) for up in top[:position])
+        if below_titles and _all_labels(row) and count_known(row) >= 2:
             return row
     first = first_full_row(rows)
     if wanted and any(same_name(wanted, cell) for cell in first.filled):
         return first
     if len(first.filled) > 1 and _all_labels(first):
-        body = [row for row in rows if row.line > first.line]
-        if any(map(is_heading, first.filled)) or _labels_differ_from(first, body):
+        columns = _cells_below(first, [row for row in rows if row.line > first.line])
+        # One row of data says too little about columns whose cells may all be short.
+        columns = [cells for cells in columns if len(cells) >= (2 if short_cells else 1)]
+        above_numbers = any(not any(map(holds_words, cells)) for cells in columns)
+        above_sentences = any(
+            len(cells) > 1 and not any(map(_is_label, cells)) for cells in columns
+        )
+        if count_known(first) or above_numbers or (above_sentences and not short_cells):
             return first
-    # One column, or one beside a nameless index: only a usual heading is not an item.
-    return rows[0] if all(map(is_heading, rows[0].filled)) else None
+    # In one column, or one beside a nameless index, only a usual name is not an item.
+    return rows[0] if count_known(rows[0]) == len(rows[0].filled) else None
 
 
 def first_full_row(rows: Sequence[Row]) -> Row:
     """The first row with several cells, which titles above a table do not have."""
     return next((row for row in rows[:TITLE_ROWS] if len(row.filled) > 1), rows[0])
-
-
-def labels_numbers(row: Row, body: Sequence[Row]) -> bool:
-    """Whether the row is all labels, and one of them stands above only numbers, dates or ids."""
-    if not _all_labels(row):
-        return False
-    columns = _cells_below(row, body)
-    return any(cells and not any(map(holds_words, cells)) for cells in columns)
 
 
 def is_heading(cell: str) -> bool:
@@ -150,14 +163,6 @@ def is_text_heading(cell: str) -> bool:
 
 def same_name(first: str, second: str) -> bool:
     return first.casefold().split() == second.casefold().split()
-
-
-def _labels_differ_from(row: Row, body: Sequence[Row]) -> bool:
-    """Whether a label stands above numbers, or above nothing but sentences."""
-    above_sentences = any(
-        len(cells) > 1 and not any(map(_is_label, cells)) for cells in _cells_below(row, body)
-    )
-    return above_sentences or labels_numbers(row, body)
 
 
 def _cells_below(row: Row, body: Sequence[Row]) -> list[list[str]]:

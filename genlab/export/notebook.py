@@ -6,12 +6,12 @@ text.
 
 import json
 import re
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Template
 
+from genlab.arguments import options_of
 from genlab.corpus.catalogue import DEFAULT_URL, read_catalogue
 from genlab.corpus.clean import strip_aozora, strip_gutenberg
 from genlab.errors import GenlabError
@@ -25,7 +25,6 @@ from genlab.vocab import VocabOptions
 from genlab.wording import escape_markdown
 
 TEMPLATE = Path(__file__).with_name("notebook.txt")
-KEYWORDS = {"is_list": "list", "markers": "marker"}  # where the API's differ from the fields
 METADATA = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 
 
@@ -68,7 +67,7 @@ def _cleaning(run: Run) -> dict[str, bool]:
     """`no_clean`, if the run was made so or cleaning would change its text."""
     text = run.text() if run.has_text() else ""
     is_clean = strip_gutenberg(text)[0] == strip_aozora(text)[0] == text
-    return {} if is_clean and run.info().source.reading.clean else {"no_clean": True}
+    return {} if is_clean and not run.info().source.reading.no_clean else {"no_clean": True}
 
 
 def _address(source: Source) -> str:
@@ -82,10 +81,9 @@ def _address(source: Source) -> str:
 def book_options(options: VocabOptions) -> dict[str, Any]:
     """The API's keywords for these options, where they are not the defaults."""
     keywords: dict[str, Any] = {"kind": options.kind, "size": options.size}
-    for field in fields(options):
-        value = getattr(options, field.name)
-        if value != field.default and field.name != "steps":
-            keywords[KEYWORDS.get(field.name, field.name)] = value
+    for keyword, field in options_of(VocabOptions).items():
+        if (value := getattr(options, field.name)) != field.default:
+            keywords[keyword] = value
     return keywords
 
 

@@ -14,13 +14,15 @@ import safetensors.torch
 from jinja2 import Template
 from torch import Tensor
 
-from genlab.export.books import BookModel
 from genlab.export.transformers_tokenizer import export_tokenizer
 from genlab.folders import PACKAGE
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
+from genlab.novel.generate import Writer, load_writer
 from genlab.novel.options import settings_of
+from genlab.novel.plan import describe_model
 from genlab.runs.run import Run
+from genlab.runs.weights import record_of
 from genlab.training.config import PRESETS
 from genlab.vocab import Vocabulary
 from genlab.wording import escape_markdown
@@ -48,7 +50,7 @@ BLOCK_NAMES = {
 
 
 def transformers_files(run: Run) -> dict[str, bytes]:
-    model = BookModel(run)
+    model = load_writer(run)
     network, config = model.network, model.network.config
     files: dict[str, bytes] = {}
     if is_gpt2(config):
@@ -111,7 +113,7 @@ def _model_code() -> dict[str, bytes]:
     return files
 
 
-def _generation_config(model: BookModel) -> dict[str, Any]:
+def _generation_config(model: Writer) -> dict[str, Any]:
     """As `genlab generate` does by default. A stock GPT-2 cannot write past its context."""
     config, vocabulary = model.network.config, model.vocabulary
     settings: dict[str, Any] = {
@@ -127,14 +129,14 @@ def _generation_config(model: BookModel) -> dict[str, Any]:
     return settings
 
 
-def _model_card(model: BookModel) -> str:
+def _model_card(model: Writer) -> str:
     template = Template((HERE / "card.md").read_text("utf-8"), keep_trailing_newline=True)
-    info = model.record.info
+    info = record_of(model).info
     return template.render(
         name=escape_markdown(info.name),
         book=escape_markdown(info.source.name),
         credit=escape_markdown(info.source.credit),
-        facts=model.facts(),
+        facts=describe_model(record_of(model), model.vocabulary),
         config=info.config.model,
         options=model.vocabulary.options,
         is_gpt2=is_gpt2(info.config.model),

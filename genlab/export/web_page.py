@@ -16,8 +16,8 @@ from jinja2 import Template
 from torch import Tensor
 
 from genlab import limits
-from genlab.export.books import BookModel
-from genlab.novel.plan import describe
+from genlab.novel.generate import Writer, load_writer
+from genlab.novel.plan import describe, describe_model
 from genlab.novel.steering import (
     TOKENS_PER_WORD,
     Request,
@@ -28,6 +28,7 @@ from genlab.novel.steering import (
     opening,
 )
 from genlab.runs.run import Run
+from genlab.runs.weights import record_of
 from genlab.vocab import UNK, Vocabulary, quotes, spacing, split
 from genlab.vocab.scripts import UNSPACED
 from genlab.vocab.subwords import SubwordTokenizer
@@ -52,7 +53,7 @@ def web_page(runs: Sequence[Run], ask: Callable[[Vocabulary], Request] | None = 
     `ask` gives the prompt, the length and the style with which each model begins.
     """
     models = _one_of_each_size(runs)
-    info = models[0].record.info
+    info = record_of(models[0]).info
     ask = ask or partial(_usual_request, prompt=info.prompt, allow_unk=len(models) > 1)
     requests = [ask(model.vocabulary) for model in models]
     template = Template(_read("page.html"), autoescape=True)
@@ -76,18 +77,18 @@ def _usual_request(vocabulary: Vocabulary, prompt: str, allow_unk: bool) -> Requ
     return make_request(vocabulary, prompt, tokens, style="natural", allow_unk=allow_unk)
 
 
-def _one_of_each_size(runs: Sequence[Run]) -> list[BookModel]:
+def _one_of_each_size(runs: Sequence[Run]) -> list[Writer]:
     trained = [run for run in runs if run.checkpoint()]
-    models: dict[tuple[int, str], BookModel] = {}
-    for model in map(BookModel, trained or runs):  # with none trained, the first says why
+    models: dict[tuple[int, str], Writer] = {}
+    for model in map(load_writer, trained or runs):  # with none trained, the first says why
         models.setdefault((len(model.vocabulary), model.vocabulary.options.kind), model)
     return [models[size] for size in sorted(models)]
 
 
-def _model_data(model: BookModel, request: Request) -> dict[str, Any]:
+def _model_data(model: Writer, request: Request) -> dict[str, Any]:
     return {
         "label": describe(model.vocabulary),
-        "facts": model.facts(),
+        "facts": describe_model(record_of(model), model.vocabulary),
         "vocabulary": _vocabulary_data(model.vocabulary),
         "writing": _writing_data(model.vocabulary, request),
         "config": asdict(model.network.config),

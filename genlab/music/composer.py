@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from genlab.arguments import checked
@@ -13,9 +14,8 @@ from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling, sample
 from genlab.music.events import EVENTS, START
 from genlab.music.midi import Piece, write_midi
-from genlab.runs.archive import RunPlan
-from genlab.runs.run import VOCABULARY, reading
-from genlab.runs.schema import Record, RunInfo, Source, digest
+from genlab.runs.run import VOCABULARY, Record, reading
+from genlab.runs.schema import Progress, RunInfo, Source, digest
 from genlab.runs.weights import TrainedModel
 from genlab.scoring.scores import OnProgress
 from genlab.training.config import Budget, TrainOptions, check_context, plan_training
@@ -95,15 +95,15 @@ def pieces_as_text(pieces: Sequence[Piece]) -> str:
     return "\n".join(sorted(lines, key=lambda line: hashlib.sha256(line.encode()).digest()))
 
 
-def plan_run(name: str, pieces: Sequence[Piece], options: TrainOptions, budget: Budget) -> RunPlan:
+def plan_run(name: str, pieces: Sequence[Piece], options: TrainOptions, budget: Budget) -> Record:
     text = pieces_as_text(pieces)
     _, tokens = as_stream(text)
     config = plan_training(options, budget, tokens, vocab_size=len(ENTRIES), context=CONTEXT)
     check_context(config, tokens)
     source = Source(name=name, sha256=digest(text.encode()))
-    return RunPlan(
+    return Record(
         info=RunInfo(kind="music", name=name, source=source, config=config),
         text=text,
-        vocabulary={"entries": ENTRIES},
-        budget=budget,
+        vocabulary=msgspec.json.encode({"entries": ENTRIES}),
+        progress=Progress(budget=budget),
     )

@@ -1,9 +1,10 @@
 """Scored runs side by side: their figures, the verdict with its caveats, and the HTML report."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
@@ -12,7 +13,8 @@ from jinja2 import Template
 
 from genlab.errors import GenlabError
 from genlab.novel.plan import describe
-from genlab.runs.run import Run, is_left_midway, terms_of
+from genlab.runs.run import Record, Run, is_left_midway, terms_of
+from genlab.runs.schema import RunInfo
 from genlab.vocab import Vocabulary
 from genlab.wording import count, listed
 
@@ -47,7 +49,15 @@ class ComparedModel:
     label: str
     vocabulary: Vocabulary
     runs: list[Run]
-    figures: list[dict[str, Any]]
+    records: list[Record]  # of those runs
+
+    @property
+    def info(self) -> RunInfo:
+        return self.records[0].info
+
+    @cached_property
+    def figures(self) -> list[dict[str, Any]]:
+        return [record.figures() for record in self.records]
 
     @property
     def seen_before(self) -> bool:
@@ -55,7 +65,7 @@ class ComparedModel:
 
     @property
     def is_finished(self) -> bool:
-        return all(figures["state"] == "finished" for figures in self.figures)
+        return all(map(_is_finished, self.records))
 
     @property
     def is_undertrained(self) -> bool:
@@ -74,47 +84,46 @@ class ComparedModel:
 
 
 def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[ComparedModel]:
-    """Scored runs as models, smallest first. Runs that differ only in seed are repeats."""
-    if len({_task(run, vocabulary) for run, vocabulary in runs}) > 1:
+    """Scored runs as models, smallest first. Runs that differ only in their seed are one model."""
+    models: dict[object, ComparedModel] = {}
+    seen: Counter[object] = Counter()
+    for run, vocabulary in runs:
+        record = run.record(with_text=False)
+        setup, seed = _setup(record) or run, record.info.config.seed
+        seen[setup, seed] += 1  # the same seed again is not a repeat, so it starts another model
+        model = models.setdefault((setup, seen[setup, seed]), ComparedModel("", vocabulary, [], []))
+        model.runs.append(run)
+        model.records.append(record)
+    if len(set(map(_task, models.values()))) > 1:
         raise GenlabError(
             "These runs have different texts, held-out parts or splitting options, so their "
             "scores are on different scales. Choose runs that share these."
         )
-    groups = defaultdict(list)
-    seen: Counter[object] = Counter()
-    for run, vocabulary in runs:
-        setup, seed = _setup(run), run.info().config.seed
-        seen[setup, seed] += 1  # the same seed again is not a repeat, so it starts another group
-        groups[setup, seen[setup, seed]].append((run, vocabulary))
 
-    def size_and_kind(group: list[tuple[Run, Vocabulary]]) -> tuple[int, str]:
-        _, vocabulary = group[0]
-        return len(vocabulary), vocabulary.options.kind
-
-    models: list[ComparedModel] = []
-    for group in sorted(groups.values(), key=size_and_kind):
-        _, vocabulary = group[0]
-        repeats = [run for run, _ in group]
-        label = describe(vocabulary)
-        if saw_held_out(vocabulary):
-            label += " *"
-        if repeats[0].info().head_start and not all(run.info().head_start for run, _ in runs):
-            label += ", head start"
-        if any(run.info().seen_before for run in repeats):
-            label += " †"
-        figures = [_figures(run) for run in repeats]
-        if any(each["state"] != "finished" for each in figures):
-            label += ", unfinished"
-        if namesakes := sum(model.label.startswith(label) for model in models):
+    starts_differ = len({bool(model.info.head_start) for model in models.values()}) > 1
+    labelled: list[ComparedModel] = []
+    for model in sorted(models.values(), key=_size_and_kind):
+        label = _label(model, starts_differ)
+        if namesakes := sum(other.label.startswith(label) for other in labelled):
             label += f" ({namesakes + 1})"
-        models.append(ComparedModel(label, vocabulary, repeats, figures))
-    return models
+        labelled.append(replace(model, label=label))
+    return labelled
 
 
-def _figures(run: Run) -> dict[str, Any]:
-    checkpoint = run.checkpoint()
-    assert checkpoint
-    return run.figures() | {"baselines": run.progress().baselines, "state": checkpoint.state}
+def _size_and_kind(model: ComparedModel) -> tuple[int, str]:
+    return len(model.vocabulary), model.vocabulary.options.kind
+
+
+def _label(model: ComparedModel, starts_differ: bool) -> str:
+    """Such as "500 words *, head start". The caveats explain the marks."""
+    label = describe(model.vocabulary)
+    if saw_held_out(model.vocabulary):
+        label += " *"
+    if model.info.head_start and starts_differ:
+        label += ", head start"
+    if model.seen_before:
+        label += " †"
+    return label if model.is_finished else f"{label}, unfinished"
 
 
 def is_scored(run: Run) -> bool:
@@ -122,18 +131,22 @@ def is_scored(run: Run) -> bool:
     return checkpoint is not None and "bits_per_char" in checkpoint.scores
 
 
-def _task(run: Run, vocabulary: Vocabulary) -> object:
+def _is_finished(record: Record) -> bool:
+    return record.checkpoint is not None and record.checkpoint.state == "finished"
+
+
+def _task(model: ComparedModel) -> object:
     """What comparable runs share. The splitting steps change few tokens, so they may differ."""
-    return run.info().source.id, replace(vocabulary.options.splitting, steps=())
+    return model.info.source.id, replace(model.vocabulary.options.splitting, steps=())
 
 
-def _setup(run: Run) -> object:
-    """All that went into a run but its seed. A run that was cut short is like no other."""
-    config, progress, checkpoint = run.info().config, run.progress(), run.checkpoint()
-    if progress.state != "finished" or not checkpoint:
-        return run
-    training = progress.budget, len(checkpoint.sessions), run.info().head_start
-    return checkpoint.vocabulary_sha256, replace(config, seed=0), training
+def _setup(record: Record) -> object | None:
+    """All that went into a run but its seed. None for a run that was cut short."""
+    info, checkpoint = record.info, record.checkpoint
+    if record.progress.state != "finished" or not checkpoint:
+        return None
+    training = record.budget, len(checkpoint.sessions), info.head_start and info.head_start.sha256
+    return info.source.id, checkpoint.vocabulary_sha256, replace(info.config, seed=0), training
 
 
 def saw_held_out(vocabulary: Vocabulary) -> bool:
@@ -295,7 +308,7 @@ def _about_the_text(models: Sequence[ComparedModel]) -> list[str]:
             "† This model or its head start had already read the held-out part, so its scores "
             "mean nothing and it cannot win."
         )
-    if any(run.info().seen_before is None for model in models for run in model.runs):
+    if any(record.info.seen_before is None for model in models for record in model.records):
         notes.append("A head start may have read the held-out part, which cannot be checked.")
     if len({model.vocabulary.options.steps for model in models}) > 1:
         notes.append(
@@ -305,7 +318,7 @@ def _about_the_text(models: Sequence[ComparedModel]) -> list[str]:
 
 
 def _about_the_models(models: Sequence[ComparedModel]) -> list[str]:
-    infos = [run.info() for model in models for run in model.runs]
+    infos = [record.info for model in models for record in model.records]
     notes = []
     if len({info.start for info in infos}) > 1:
         notes.append("These models did not all start from the same weights.")
@@ -325,7 +338,7 @@ def _about_the_models(models: Sequence[ComparedModel]) -> list[str]:
 
 
 def _about_the_training(models: Sequence[ComparedModel]) -> list[str]:
-    budgets = [run.progress().budget for model in models for run in model.runs]
+    budgets = [record.budget for model in models for record in model.records]
     lengths = {
         (budget.steps, budget.epochs, budget.is_timed and budget.seconds) for budget in budgets
     }
@@ -356,7 +369,7 @@ def html_report(
 ) -> str:
     """`how` says what the models were asked to write, and `terms` how they were trained."""
     template = Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
-    source = models[0].runs[0].info().source
+    source = models[0].info.source
     return template.render(
         source=source,
         terms=terms,

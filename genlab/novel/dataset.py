@@ -8,7 +8,8 @@ from genlab.model.gpt import GPT
 from genlab.novel.generate import Writer, read_vocabulary
 from genlab.novel.head_start import lexicon_of, start_of
 from genlab.novel.options import StyleName
-from genlab.runs.schema import Record, RunInfo
+from genlab.runs.run import Record
+from genlab.runs.schema import RunInfo
 from genlab.scoring.scores import OnProgress, bits_per_char
 from genlab.training.data import Scores, TokenStream
 from genlab.training.device import on_cpu

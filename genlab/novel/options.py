@@ -3,14 +3,15 @@
 This needs no torch, so the commands that only count words start quickly.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
+from genlab.arguments import ArgumentError, convert, options_of
 from genlab.corpus import Book, Reading
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 from genlab.vocab.split import tidy_markers
 
+BOOK_OPTIONS = options_of(Reading) | options_of(VocabOptions)
 StyleName = Literal["careful", "natural", "wild"]
 
 
@@ -21,22 +22,25 @@ class PreparedBook:
     vocabulary: Vocabulary
 
 
-def asked_options(
-    *,
-    kind: Literal["word", "subword", "char"] | None = None,
-    is_list: bool = False,
-    keep_lines: bool = False,
-    markers: Iterable[str] = (),
-    **others: Any,
-) -> VocabOptions:
-    """A list keeps its lines, and is spelled in characters unless a kind is given."""
-    return VocabOptions(
-        kind=kind or ("char" if is_list else "word"),
-        is_list=is_list,
-        keep_lines=keep_lines or is_list,
-        markers=tidy_markers(markers),
-        **others,
-    )
+def asked_options(**keywords: Any) -> tuple[Reading, VocabOptions]:
+    """The book options, from the API's keywords or a command's flags. None is the default."""
+    if unknown := [keyword for keyword in keywords if keyword not in BOOK_OPTIONS]:
+        raise ArgumentError(f"Got an unexpected keyword argument {unknown[0]!r}.")
+    given = {keyword: value for keyword, value in keywords.items() if value is not None}
+    if isinstance(given.get("marker"), str):
+        given["marker"] = [given["marker"]]
+    if "column" in given:
+        given["column"] = str(convert("column", given["column"], str | int))
+    values = {
+        BOOK_OPTIONS[keyword].name: convert(keyword, value, BOOK_OPTIONS[keyword].type)
+        for keyword, value in given.items()
+    }
+    reading = Reading(**{name: values.pop(name) for name in options_of(Reading) if name in values})
+    values["markers"] = tidy_markers(values.get("markers", ()))
+    if values.get("is_list"):  # it keeps its lines, and is spelled in characters by default
+        values = {"kind": "char"} | values | {"keep_lines": True}
+    options = VocabOptions(**values)
+    return reading_for(options, reading), options
 
 
 def reading_for(options: VocabOptions, reading: Reading) -> Reading:

@@ -1,12 +1,14 @@
-"""Planning a run on a book."""
+"""Planning a run on a book, and describing it."""
 
 from dataclasses import replace
+
+import msgspec
 
 from genlab.errors import GenlabError
 from genlab.novel.head_start import Start, open_start, training_fingerprints
 from genlab.novel.options import PreparedBook
-from genlab.runs.archive import RunPlan
-from genlab.runs.schema import SCRATCH, RunInfo, Source, digest
+from genlab.runs.run import Record
+from genlab.runs.schema import SCRATCH, Progress, RunInfo, Source, digest
 from genlab.training.config import (
     Budget,
     TrainConfig,
@@ -24,7 +26,7 @@ LONG_LIST_TOKENS = 100_000
 TITLE_CHARACTERS = 70  # leaves room in a run's name for its vocabulary, its start and its seed
 
 
-def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> RunPlan:
+def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> Record:
     """Plan a run on a book. The API, the commands and the pages all come here."""
     book, vocabulary = prepared.book, prepared.vocabulary
     split = prepared.split.for_training()
@@ -46,11 +48,11 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
         objection and f"{objection} The run starts from nothing.",
         repeats_notice(prepared.split),
     ]
-    return RunPlan(
+    return Record(
         info=info,
         text=book.text,
-        vocabulary=vocabulary.to_json(),
-        budget=budget,
+        vocabulary=msgspec.json.encode(vocabulary.to_json()),
+        progress=Progress(budget=budget),
         fingerprints=training_fingerprints(split, start).to_bytes(),
         notices=tuple(filter(None, notices)),
     )
@@ -114,3 +116,24 @@ def describe(vocabulary: Vocabulary) -> str:
 
 def _entry_name(vocabulary: Vocabulary) -> str:
     return KIND_NAMES[vocabulary.options.kind].removesuffix("s")
+
+
+def describe_model(record: Record, vocabulary: Vocabulary) -> str:
+    """A trained model's size, start and score, in a few sentences for an export."""
+    info, checkpoint, config = record.info, record.checkpoint, record.info.config.model
+    assert checkpoint
+    sentences = [
+        f"Its vocabulary has {describe(vocabulary)}. Of its {config.parameters:,} "
+        f"parameters, {config.embedding_parameters:,} grow with the vocabulary.",
+        "It had read other text first." if info.head_start else "It started from nothing.",
+    ]
+    if not checkpoint.finished:
+        sentences.append("Its training was not finished.")
+    if scores := checkpoint.scores:
+        sentences.append(
+            f"On the held-out tenth, its perplexity is {scores['perplexity']:,.1f}, and it "
+            f"needs {scores['bits_per_char']:.2f} bits per character."
+        )
+        if warning := info.score_warning():
+            sentences.append(warning)
+    return " ".join(sentences)

@@ -12,8 +12,7 @@ from genlab.errors import GenlabError
 from genlab.novel.generate import load_vocabulary
 from genlab.novel.options import PreparedBook
 from genlab.novel.plan import describe, plan_run, training_tokens
-from genlab.runs.archive import RunPlan
-from genlab.runs.run import Run, terms_of
+from genlab.runs.run import Record, Run, terms_of
 from genlab.runs.schema import SweepTerms
 from genlab.training.config import Budget, TrainOptions, expected_seconds
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary
@@ -95,7 +94,7 @@ def notes_on_same_sizes(vocabularies: Mapping[Size, Vocabulary]) -> list[str]:
 
 def plan_sweep(
     books: Sequence[PreparedBook], options: TrainOptions, budget: Budget, seeds: int
-) -> list[RunPlan]:
+) -> list[Record]:
     """A plan for each seed of each vocabulary. `books` are one book with each vocabulary.
 
     All get what the largest vocabulary would get on its own, but for its regularisation.
@@ -116,7 +115,7 @@ def plan_sweep(
 
 def plan_addition(
     members: Sequence[Run], split: SplitText, kind: EntryKind, size: int | None, budget: Budget
-) -> list[RunPlan]:
+) -> list[Record]:
     """Plans for one more vocabulary in a sweep, on its terms and in a model of its size."""
     first, terms = members[0], terms_of(members)
     info = first.info()
@@ -152,7 +151,7 @@ def _epoch_tokens(prepared: PreparedBook) -> int:
     return training_tokens(split, prepared.vocabulary)
 
 
-def _plans(books: Sequence[PreparedBook], terms: SweepTerms, label: str) -> list[RunPlan]:
+def _plans(books: Sequence[PreparedBook], terms: SweepTerms, label: str) -> list[Record]:
     if not 1 <= terms.seeds * len(books) <= MOST_RUNS:
         raise GenlabError(f"A sweep holds from 1 to {MOST_RUNS} runs: its sizes times its repeats.")
     plans = []

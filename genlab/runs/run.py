@@ -1,6 +1,8 @@
 """A run: one folder that holds a model and all that it needs. A sweep: runs that share a label."""
 
 import json
+import secrets
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -25,7 +27,6 @@ from genlab.runs.migrate import NewerFormatError, read_checkpoint, upgrade_info
 from genlab.runs.schema import (
     Checkpoint,
     Progress,
-    Record,
     RunInfo,
     SweepTerms,
     digest,
@@ -44,6 +45,37 @@ CREATING = ".creating"  # marks a folder's files as genlab's own until its run.j
 NAME_CHARACTERS = 120
 # What reading a file raises if its contents are not what genlab writes.
 DAMAGE = (ValueError, LookupError, TypeError, ArithmeticError, RecursionError, SafetensorError)
+
+
+@dataclass(kw_only=True)
+class Record:
+    """All of a run but its weights, in memory. A run that is only planned has no checkpoint."""
+
+    info: RunInfo
+    vocabulary: bytes  # JSON
+    text: str | None  # None if the run came without it
+    progress: Progress
+    checkpoint: Checkpoint | None = None  # None until it has been trained
+    fingerprints: bytes | None = None  # of the books that it reads
+    notices: tuple[str, ...] = ()  # for the person who planned it; they are not stored
+
+    @property
+    def budget(self) -> Budget:
+        return self.progress.budget
+
+    def but(self, **changes: Any) -> "Record":
+        """A copy, with these fields of its `info` changed."""
+        return replace(self, info=replace(self.info, **changes))
+
+    def create(self, folder: Path) -> "Run":
+        """Write a planned run into a new folder."""
+        return create_run(folder, self.but(name=tidy_name(self.info.name), created=time.time()))
+
+    def figures(self) -> dict[str, Any]:
+        """All that the train command prints."""
+        assert self.checkpoint
+        outcome = {"baselines": dict(self.progress.baselines), "state": self.progress.state}
+        return model_figures(self.info, self.checkpoint) | outcome
 
 
 @dataclass(frozen=True)
@@ -120,8 +152,8 @@ class Run:
             return None if len(data) % 4 else data
         return None
 
-    def record(self) -> Record:
-        """A model can write without its text, so a missing or damaged one is only left out."""
+    def record(self, *, with_text: bool = True) -> Record:
+        """Load the run once. A model can write without its text, so a damaged one is left out."""
         record = Record(
             info=self.info(),
             vocabulary=self.vocabulary(),
@@ -131,7 +163,7 @@ class Run:
             fingerprints=self.fingerprints(),
         )
         with suppress(GenlabError):
-            record.text = self.text()
+            record.text = self.text() if with_text else None
         return record
 
     # The way back from a continuation
@@ -301,3 +333,62 @@ def is_left_midway(run: Run) -> bool:
     """Whether it had finished, and was then continued and stopped. It is not started over."""
     checkpoint = run.checkpoint()
     return checkpoint is not None and checkpoint.state != "finished" and not is_cut_short(run)
+
+
+def create_run(folder: Path, record: Record, weights: bytes | None = None) -> Run:
+    """If this is cut short, even by a kill, the folder can be used again."""
+    check_free(folder)
+    files = {
+        TEXT: None if record.text is None else record.text.encode(),
+        VOCABULARY: record.vocabulary,
+        FINGERPRINTS: record.fingerprints,
+        WEIGHTS: weights,
+        PROGRESS: msgspec.json.encode(record.progress),
+        INFO: msgspec.json.encode(record.info),  # last, since it is what makes a folder a run
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / CREATING).touch()
+    try:
+        for name, data in files.items():
+            remove_leftovers(folder / name)
+            remove_file(folder / name)
+            if data is not None:
+                write_file(folder / name, data)
+    except BaseException:
+        for name in files:
+            remove_file(folder / name)
+        raise
+    finally:
+        remove_file(folder / CREATING)
+    return Run(folder)
+
+
+def check_free(folder: Path) -> None:
+    """Refuse a folder in which a new run would overwrite or spoil something."""
+    if "\0" in str(folder):
+        raise GenlabError(f"{str(folder)!r} cannot be a folder's name.")
+    if (folder / INFO).exists():
+        raise GenlabError(
+            f"{folder} already holds a run. Choose another folder, or continue it: genlab resume."
+        )
+    if _holds_sweep(folder):
+        raise GenlabError(
+            f"{folder} already holds a sweep. Choose another folder, or finish it: genlab resume."
+        )
+    if (folder / CREATING).exists():
+        return
+    if folder.is_file() or any((folder / name).exists() for name in RUN_FILES):
+        raise GenlabError(f"A run would overwrite files at {folder}. Choose another folder.")
+
+
+def _holds_sweep(folder: Path) -> bool:
+    for path in folder.glob(f"*/{INFO}"):
+        with suppress(GenlabError):
+            if Run(path.parent).info().sweep:
+                return True
+    return False
+
+
+def new_folder(parent: Path) -> Path:
+    """A place for a run. Its name owes nothing to what a person typed."""
+    return parent / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"

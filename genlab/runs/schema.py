@@ -1,6 +1,7 @@
-"""What a run holds. docs/run-format.md describes its files, and migration.py the older ones."""
+"""What a run holds. docs/run-format.md describes its files, and migrate.py the older ones."""
 
 import hashlib
+import time
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -67,7 +68,7 @@ class RunInfo:
     format: int = FORMAT
     kind: Kind
     name: str
-    created: float = 0.0  # seconds since 1970
+    created: float = field(default_factory=time.time)  # seconds since 1970
     source: Source
     config: TrainConfig
     start: str = SCRATCH  # or BASE, or the folder of a run as the person named it
@@ -184,24 +185,6 @@ class Progress:
         points = self.points + [point for point in self.undone_points if point.step > last_step]
         undone = [point for point in points if point.step > checkpoint.steps]
         return replace(self, points=points, undone_points=undone).back_at(checkpoint)
-
-
-@dataclass(kw_only=True)
-class Record:
-    """All of a run but its weights, in memory."""
-
-    info: RunInfo
-    vocabulary: bytes  # JSON
-    text: str | None  # None if the run came without it
-    progress: Progress
-    checkpoint: Checkpoint | None = None  # None until it has been trained
-    fingerprints: bytes | None = None  # of the books that it reads
-
-    def figures(self) -> dict[str, Any]:
-        """All that the train command prints."""
-        assert self.checkpoint
-        outcome = {"baselines": dict(self.progress.baselines), "state": self.progress.state}
-        return model_figures(self.info, self.checkpoint) | outcome
 
 
 def usual_rate(info: RunInfo, checkpoint: Checkpoint | None) -> float:

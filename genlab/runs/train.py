@@ -15,8 +15,8 @@ from tqdm import tqdm
 from genlab.errors import GenlabError, explain
 from genlab.files import remove_file, remove_leftovers, replacing
 from genlab.model.gpt import GPT
-from genlab.runs.run import INFO, PREVIOUS, PROGRESS, WEIGHTS, Run
-from genlab.runs.schema import Checkpoint, Point, Progress, Record, digest, usual_rate
+from genlab.runs.run import INFO, PREVIOUS, PROGRESS, WEIGHTS, Record, Run
+from genlab.runs.schema import Checkpoint, Point, Progress, digest, usual_rate
 from genlab.runs.weights import load_weights, weights_file
 from genlab.training.config import Budget, Session
 from genlab.training.data import Dataset

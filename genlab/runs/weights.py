@@ -17,10 +17,9 @@ from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.model.sampling import predict
 from genlab.model.trace import Trace, trace
-from genlab.runs.archive import create_run
 from genlab.runs.migrate import has_checksum, saved_name
-from genlab.runs.run import WEIGHTS, Run
-from genlab.runs.schema import BUSY, FORMAT, Checkpoint, Record
+from genlab.runs.run import WEIGHTS, Record, Run, create_run
+from genlab.runs.schema import BUSY, FORMAT, Checkpoint
 from genlab.training.device import seeded
 from genlab.vocab.vocabulary import check_indexes
 
@@ -81,12 +80,12 @@ class TrainedModel:
     @property
     def scores(self) -> dict[str, Any]:
         """The figures of its training, under the train command's JSON keys."""
-        return self._trained_record().figures()
+        return record_of(self).figures()
 
     @property
     def curve(self) -> list[dict[str, Any]]:
         """The points of its training's chart: step, seconds, epochs, training, held_out, sample."""
-        return [asdict(point) for point in self._trained_record().progress.points]
+        return [asdict(point) for point in record_of(self).progress.points]
 
     def trace(self, ids: Iterable[int]) -> Trace:
         """The numbers inside the model as it reads `ids`, which must fit its context."""
@@ -98,14 +97,16 @@ class TrainedModel:
     @checked
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model as a run in a new folder, which the commands and the app can open."""
-        record = self._trained_record()
+        record = record_of(self)
         checkpoint = record.checkpoint
         assert checkpoint
         if record.progress.state in BUSY:  # it was loaded while its run was being trained
             record = replace(record, progress=record.progress.back_at(checkpoint))
         create_run(Path(folder), record, weights_file(self.network, checkpoint))
 
-    def _trained_record(self) -> Record:
-        if self._record is None or self._record.checkpoint is None:
-            raise GenlabError("This model did not come from genlab.train or genlab.load.")
-        return self._record
+
+def record_of(model: TrainedModel) -> Record:
+    """A trained model's run. This is a function so that the model's public members stay few."""
+    if model._record is None or model._record.checkpoint is None:
+        raise GenlabError("This model did not come from genlab.train or genlab.load.")
+    return model._record

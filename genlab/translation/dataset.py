@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import torch
 
 from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
-from genlab.runs.archive import RunPlan
-from genlab.runs.schema import Record, RunInfo, Source, digest
+from genlab.runs.run import Record
+from genlab.runs.schema import Progress, RunInfo, Source, digest
 from genlab.scoring.scores import IGNORE, Batch, OnProgress, perplexity
 from genlab.training.config import Budget, TrainConfig, TrainOptions, plan_training
 from genlab.training.data import Dataset, Scores
@@ -36,7 +37,7 @@ def pairs_as_text(pairs: Sequence[Pair]) -> str:
 
 def plan_run(
     files: str, table: Pairs, languages: Languages, options: TrainOptions, budget: Budget
-) -> RunPlan:
+) -> Record:
     """`files` names the table, or the two parallel files."""
     source, target = languages.source, languages.target
     # A pair is never cut into windows, so a preset's shorter context would only drop pairs.
@@ -60,7 +61,8 @@ def plan_run(
         source=Source(name=files, sha256=digest(text.encode()), reading=table.reading),
         config=config,
     )
-    return RunPlan(info=info, text=text, vocabulary=languages.to_json(), budget=budget)
+    vocabulary = msgspec.json.encode(languages.to_json())
+    return Record(info=info, text=text, vocabulary=vocabulary, progress=Progress(budget=budget))
 
 
 def _name(files: str, table: Pairs) -> str:

@@ -11,13 +11,12 @@ from genlab.corpus.extract import Reading
 from genlab.corpus.formats.delimited import read_table
 from genlab.corpus.tables import (
     SEPARATORS,
-    TITLE_ROWS,
     Row,
     Table,
     check_table_size,
     describe_rows,
+    find_header,
     holds_words,
-    labels_numbers,
     sample_column,
     usual_width,
 )
@@ -88,7 +87,8 @@ def read_pairs(
         raise GenlabError(f"{name} has no row with two cells. Give each sentence its translation.")
     heading = None
     if table.keys is None and header is not False:
-        heading = find_pair_header(full) or (full[0] if header else None)
+        heading = find_header(full, count_known=_count_known, short_cells=True)
+        heading = heading or (full[0] if header else None)
     titles = [one_line(title) for title in table.keys or (heading.cells if heading else [])]
     body = [row for row in full if not heading or row.line > heading.line]
     if not body:
@@ -247,21 +247,12 @@ def _decoding_warnings(name: str, decoded: Decoded) -> tuple[str, ...]:
     return (*guess, *unreadable_characters(name, decoded.text))
 
 
-def find_pair_header(rows: list[Row]) -> Row | None:
-    """The row that names the columns. One below the first needs two known names to count."""
-    for position, row in enumerate(rows[:TITLE_ROWS]):
-        cells = [cell.lower() for cell in row.filled]
-        if any(cell[-1] in ".!?。" and " " in cell for cell in cells):
-            continue
-        known = sum(map(_is_heading, cells))
-        only_codes = all(map(LANGUAGE_CODE.fullmatch, cells))
-        if position == 0 and (known or (only_codes and any(map(COMMON_CODE.fullmatch, cells)))):
-            return row
-        if position == 0 and len(rows) > 2 and labels_numbers(row, rows[1:]):
-            return row
-        if known >= 2 or (only_codes and all(map(COMMON_CODE.fullmatch, cells))):
-            return row
-    return None
+def _count_known(row: Row) -> int:
+    """How many of a row's cells name a language or a role. Codes count only if all cells are."""
+    cells = [cell.lower() for cell in row.filled]
+    if all(map(LANGUAGE_CODE.fullmatch, cells)) and any(map(COMMON_CODE.fullmatch, cells)):
+        return sum(bool(COMMON_CODE.fullmatch(cell)) or _is_heading(cell) for cell in cells)
+    return sum(map(_is_heading, cells))
 
 
 def _is_heading(cell: str) -> bool:

@@ -11,8 +11,7 @@ from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT
-from genlab.runs.run import VOCABULARY, reading
-from genlab.runs.schema import Record
+from genlab.runs.run import VOCABULARY, Record, reading
 from genlab.runs.weights import TrainedModel
 from genlab.scoring.scores import OnProgress
 from genlab.translation.languages import BOS, EOS, Languages

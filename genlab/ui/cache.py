@@ -61,7 +61,9 @@ def open_book(upload: Upload) -> OpenBook:
 def as_guessed(upload: Upload) -> OpenBook:
     """The book without the chosen form, column and markers, which may not suit these files."""
     choices = workspace().choices
-    reading = Reading(clean=choices.get(CLEAN), file_encodings=file_encodings(choices, upload))
+    reading = Reading(
+        no_clean=not choices.get(CLEAN), file_encodings=file_encodings(choices, upload)
+    )
     return _open_book(digest(msgspec.msgpack.encode(upload)), reading, upload)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from genlab import limits
+from genlab.arguments import option
 from genlab.errors import GenlabError
 from genlab.vocab.scripts import UNK
 
@@ -15,19 +16,21 @@ BYTES = 256  # every subword vocabulary starts from these, so that it can spell 
 
 @dataclass(frozen=True, kw_only=True)
 class VocabOptions:
-    kind: EntryKind = "word"
-    size: int | None = None  # the most entries, markers and UNK included
-    min_count: int = 1  # rarer tokens become UNK
-    order: Literal["frequency", "alphabetical"] = "frequency"
-    no_unk: bool = False  # an unknown token is an error
-    vocab_from: Literal["all", "train"] = "all"
+    """The command's flags, the API's keywords and the page's saved choices follow from these."""
 
-    keep_case: bool = False
-    hyphens: Literal["split", "drop", "keep"] = "split"
-    keep_paragraphs: bool = False
-    keep_lines: bool = False
-    is_list: bool = False  # one item to a line
-    markers: tuple[str, ...] = ()  # strings that are kept whole
+    kind: EntryKind = option("word", "what an entry is (word; for a list, char)")
+    size: int | None = option(None, "at most N entries, markers and UNK included")
+    min_count: int = option(1, "rarer tokens become UNK")
+    order: Literal["frequency", "alphabetical"] = option("frequency", "of the entries")
+    no_unk: bool = option(False, "make an unknown word an error")
+    vocab_from: Literal["all", "train"] = option("all", "which part of the text to count")
+
+    keep_case: bool = option(False, "do not lowercase")
+    hyphens: Literal["split", "drop", "keep"] = option("split", "a token, a space, or in the word")
+    keep_paragraphs: bool = option(False, "make a paragraph break a token")
+    keep_lines: bool = option(False, "make a line break a token")
+    is_list: bool = option(False, "one item to a line", keyword="list")
+    markers: tuple[str, ...] = option((), "keep TEXT whole; may be repeated", keyword="marker")
     # The refinements of splitting. A run stores its own, so a new one cannot change its indexes.
     steps: tuple[SplittingStep, ...] = get_args(SplittingStep)
 

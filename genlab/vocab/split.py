@@ -59,6 +59,19 @@ AT_LINE_END = regex.compile(rf"{HYPHEN}[^\S\n]*\n(?<=\p{{L}}{HYPHEN}\s+)")  # a 
 WORD = regex.compile(rf"\p{{L}}++(?:{HYPHEN}\p{{L}}++)?")
 
 
+def token_pattern(options: VocabOptions) -> str:
+    """A word, an emoji, or any other single character with its accents."""
+    longest = limits.TOKEN_CHARACTERS
+    inside = f"[{JOINER}{HYPHEN}]" if options.hyphens == "keep" else JOINER
+    choices = [rf"[A-Za-z]{{1,{longest}}}(?=[ ,.\n])"]  # most words, matched more quickly
+    if "emoji" in options.steps:
+        choices.append(EMOJI)
+    choices.append(rf"{LETTER}(?:{LETTER}|{inside}(?={LETTER})){{0,{longest - 1}}}")
+    if options.hyphens == "keep":
+        choices.append("--")
+    return "|".join([*choices, r"[^ \n]\p{M}{0,8}"])
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SplitText:
     """Each distinct token is stored once.
@@ -206,19 +219,6 @@ def _add_breaks(files: list[np.ndarray], options: VocabOptions, numbers: dict[st
 def _numbered(tokens: Iterable[str], numbers: dict[str, int]) -> np.ndarray:
     """Each token's number. One that has none yet is given the next."""
     return np.fromiter((numbers.setdefault(token, len(numbers)) for token in tokens), np.int32)
-
-
-def token_pattern(options: VocabOptions) -> str:
-    """A word, an emoji, or any other single character with its accents."""
-    longest = limits.TOKEN_CHARACTERS
-    inside = f"[{JOINER}{HYPHEN}]" if options.hyphens == "keep" else JOINER
-    choices = [rf"[A-Za-z]{{1,{longest}}}(?=[ ,.\n])"]  # most words, matched more quickly
-    if "emoji" in options.steps:
-        choices.append(EMOJI)
-    choices.append(rf"{LETTER}(?:{LETTER}|{inside}(?={LETTER})){{0,{longest - 1}}}")
-    if options.hyphens == "keep":
-        choices.append("--")
-    return "|".join([*choices, r"[^ \n]\p{M}{0,8}"])
 
 
 def marker_pattern(markers: Sequence[str]) -> str:

@@ -1,4 +1,14 @@
-"""The two-way map between tokens and indexes."""
+"""The vocabulary: count the tokens, sort them, append UNK, and number them.
+
+At its plainest, that is:
+
+    counts = Counter(tokens)
+    entries = [token for token, _ in counts.most_common()] + ["<UNK>"]
+    token_to_index = {token: index for index, token in enumerate(entries)}
+    index_to_token = dict(enumerate(entries))
+
+The rest of this file adds the options, and encodes and decodes with those two dictionaries.
+"""
 
 import reprlib
 from collections import Counter
@@ -31,6 +41,33 @@ SUBWORDS = 2_000  # how many entries, unless a size is given
 MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many words
 
 
+def sorted_entries(counts: Counter[str], options: VocabOptions) -> list[str]:
+    """The tokens, commonest first, cut to size, and then any markers and UNK."""
+    last = [*options.markers] if options.no_unk else [*options.markers, UNK]
+    # Sorting is stable, so tokens with equal counts stay in order of first appearance.
+    entries = [token for token, count in counts.most_common() if count >= options.min_count]
+    entries = [token for token in entries if token not in last]
+    if options.size is not None:
+        entries = entries[: options.size - len(last)]
+    if options.order == "alphabetical":
+        entries.sort()
+    return entries + last
+
+
+def build_vocabulary(book: SplitText, options: VocabOptions) -> "Vocabulary":
+    """Count the book's tokens, and make the entries of them."""
+    merges = _learn_subwords(book, options) if options.kind == "subword" else []
+    tokenizer = make_tokenizer(options, merges)
+    counted, stop = _counted(book, options)
+    counts = tokenizer.count(counted, 0, stop)
+    if isinstance(tokenizer, SubwordTokenizer):
+        entries = _subword_entries(counts, tokenizer, options)
+    else:
+        entries = sorted_entries(counts, options)
+        counts[UNK] = counts.total() - sum(counts[token] for token in entries)
+    return Vocabulary(entries, [counts[token] for token in entries], options, tokenizer, book)
+
+
 class UnknownTokenError(GenlabError, KeyError):
     """A token has no entry, and there is no UNK entry to stand for it."""
 
@@ -43,24 +80,6 @@ class UnknownTokenError(GenlabError, KeyError):
             f"{self.token!r} is not in the vocabulary, which has no UNK entry to stand for it. "
             "Use the book's own words, or allow UNK."
         )
-
-
-def check_indexes(ids: Iterable[int], size: int) -> list[int]:
-    """`ids` as a list of ints. They may come as a list, a NumPy array or a tensor."""
-    given = ids.tolist() if hasattr(ids, "tolist") else ids
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        raise GenlabError(
-            f"ids must be a list of indexes, not {reprlib.repr(given)}. Text is encoded first."
-        )
-    indexes = [index.tolist() if hasattr(index, "tolist") else index for index in given]
-    for index in indexes:
-        if isinstance(index, list | tuple):
-            raise GenlabError("ids must be one sequence of indexes, not a batch. Give ids[0].")
-        if not isinstance(index, int):
-            raise GenlabError(f"ids must be whole numbers, not {reprlib.repr(index)}.")
-        if not 0 <= index < size:
-            raise GenlabError(f"There is no index {index}: they run from 0 to {size - 1}.")
-    return [int(index) for index in indexes]
 
 
 class Vocabulary:
@@ -194,30 +213,14 @@ def _divide(written: str, pieces: list[str]) -> list[str]:
     return [*spans, written[start:]]
 
 
-def build_vocabulary(book: SplitText, options: VocabOptions) -> Vocabulary:
-    merges = _learn_subwords(book, options) if options.kind == "subword" else []
-    tokenizer = make_tokenizer(options, merges)
-    counted, stop = _counted(book, options)
-    counts = tokenizer.count(counted, 0, stop)
-
-    has_unk = options.kind != "subword" and not options.no_unk
-    last_entries = [*options.markers, UNK] if has_unk else [*options.markers]
-    # Sorting is stable, so tokens with equal counts stay in order of first appearance.
-    entries = [token for token, _ in counts.most_common() if token not in last_entries]
-    if isinstance(tokenizer, SubwordTokenizer):  # every piece stays, since new words may need it
-        unused = [piece for piece in tokenizer.bytes_of if piece not in counts]
-        entries += [piece for piece in unused if piece not in last_entries]
-    else:
-        entries = [token for token in entries if counts[token] >= options.min_count]
-        if options.size is not None:
-            entries = entries[: options.size - len(last_entries)]
-    if options.order == "alphabetical":
-        entries.sort()
-    entries += last_entries
-
-    if has_unk:
-        counts[UNK] = counts.total() - sum(counts[token] for token in entries)
-    return Vocabulary(entries, [counts[token] for token in entries], options, tokenizer, book)
+def _subword_entries(
+    counts: Counter[str], tokenizer: SubwordTokenizer, options: VocabOptions
+) -> list[str]:
+    """Every piece is an entry, used or not, since a new word may need it. There is no UNK."""
+    used = [piece for piece, _ in counts.most_common()]
+    unused = [piece for piece in tokenizer.bytes_of if piece not in counts]
+    entries = [piece for piece in used + unused if piece not in options.markers]
+    return [*(sorted(entries) if options.order == "alphabetical" else entries), *options.markers]
 
 
 def _counted(book: SplitText, options: VocabOptions) -> tuple[SplitText, int]:
@@ -256,3 +259,21 @@ def vocabulary_from_json(value: Any) -> Vocabulary:
     saved = msgspec.convert(value, _Saved)
     tokenizer = make_tokenizer(saved.options, saved.merges)
     return Vocabulary(saved.entries, saved.counts, saved.options, tokenizer, saved.prose)
+
+
+def check_indexes(ids: Iterable[int], size: int) -> list[int]:
+    """`ids` as a list of ints. They may come as a list, a NumPy array or a tensor."""
+    given = ids.tolist() if hasattr(ids, "tolist") else ids
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise GenlabError(
+            f"ids must be a list of indexes, not {reprlib.repr(given)}. Text is encoded first."
+        )
+    indexes = [index.tolist() if hasattr(index, "tolist") else index for index in given]
+    for index in indexes:
+        if isinstance(index, list | tuple):
+            raise GenlabError("ids must be one sequence of indexes, not a batch. Give ids[0].")
+        if not isinstance(index, int):
+            raise GenlabError(f"ids must be whole numbers, not {reprlib.repr(index)}.")
+        if not 0 <= index < size:
+            raise GenlabError(f"There is no index {index}: they run from 0 to {size - 1}.")
+    return [int(index) for index in indexes]

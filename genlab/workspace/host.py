@@ -5,6 +5,7 @@ would share one core and hold up everybody's clicks. docs/hosting.md describes e
 """
 
 import ipaddress
+import json
 import math
 import mimetypes
 import os
@@ -17,7 +18,7 @@ from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 from queue import LifoQueue
-from typing import Any, TypeVar
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
@@ -135,12 +136,12 @@ def _stated_text(name: str, data: bytes) -> float:
     return size
 
 
-def seconds_for(config: TrainConfig, budget: Budget, vocabulary: Any) -> float:
-    """How long a run will take. Only a sweep goes by epochs, and its counts are of one epoch."""
+def seconds_for(config: TrainConfig, budget: Budget, vocabulary: bytes) -> float:
+    """About how long a run will train. A sweep's vocabulary counts the tokens of one epoch."""
     if budget.steps:
         return expected_seconds(config.model, budget.steps * config.batch_tokens)
     if budget.epochs:
-        return expected_seconds(config.model, budget.epochs * sum(vocabulary["counts"]))
+        return expected_seconds(config.model, budget.epochs * sum(json.loads(vocabulary)["counts"]))
     return budget.seconds
 
 

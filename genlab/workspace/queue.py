@@ -343,6 +343,6 @@ def _expected_seconds(run: Run, ticket: Ticket | None = None) -> float:
         budget = ticket.budget if ticket else run.progress().budget
         if budget.is_timed:
             return budget.seconds
-        return seconds_for(run.info().config, budget, json.loads(run.vocabulary()))
+        return seconds_for(run.info().config, budget, run.vocabulary())
     except GenlabError:  # a damaged run fails at once
         return 0

@@ -19,7 +19,12 @@ class SavedRun:
     id: str  # the same for as long as the run exists, and never another run's
     name: str  # no other run in the workspace has it
     run: Run
-    info: RunInfo | None  # None if it is damaged
+    listed: RunInfo | None  # as it was when the runs were listed; None if it is damaged
+
+    @property
+    def info(self) -> RunInfo:
+        """For a damaged run, this raises an error that names the cause."""
+        return self.listed or self.run.info()
 
     @property
     def is_demo(self) -> bool:
@@ -27,7 +32,7 @@ class SavedRun:
 
     @property
     def kind(self) -> Kind | None:
-        return self.info.kind if self.info else None
+        return self.listed.kind if self.listed else None
 
     def has_weights(self) -> bool:
         try:
@@ -49,7 +54,7 @@ def list_runs(folder: Path) -> list[SavedRun]:
     # The pages give each run a name of its own, but a command may repeat one. The oldest keeps it.
     names = distinct_names([_name(run, info) for run, info in demos + own])
     saved = [
-        SavedRun(id=_id(run, info, folder), name=name, run=run, info=info)
+        SavedRun(id=_id(run, info, folder), name=name, run=run, listed=info)
         for (run, info), name in zip(demos + own, names, strict=True)
     ]
     return saved[::-1]
@@ -92,7 +97,6 @@ class SavedSweep:
     @property
     def info(self) -> RunInfo:
         """Its first run's, which tells the text and the start."""
-        assert self.members[0].info
         return self.members[0].info
 
     @property
@@ -111,7 +115,7 @@ class SavedSweep:
 
 def sweep_id(member: SavedRun) -> str:
     """The same for all the runs of one sweep, and empty for any other run."""
-    if not member.info or not member.info.sweep:
+    if not member.listed or not member.info.sweep:
         return ""
     if member.is_demo:
         return f"demo:{member.info.sweep}{':base' if member.info.head_start else ''}"

@@ -65,7 +65,7 @@ def watched_run(space: Workspace, kind: Kind) -> SavedRun | None:
     if own := [saved for saved in runs if not saved.is_demo]:
         busy = [saved for saved in reversed(own) if space.queue.is_busy(saved.run)]
         return _keep(space, watched_choice(kind), (busy + own)[0])
-    return next((demo for demo in runs if demo.info and not demo.info.head_start), None)
+    return next((demo for demo in runs if demo.listed and not demo.info.head_start), None)
 
 
 def choose(space: Workspace, run_id: str) -> SavedRun:

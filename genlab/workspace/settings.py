@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 from filelock import FileLock
 from msgspec import Meta
 
+from genlab.arguments import options_of
 from genlab.corpus import Form, Reading
 from genlab.files import Stamp, read_file, retry, stamp, write_file
 from genlab.novel.options import reading_for
@@ -92,24 +93,13 @@ CLEAN = Choice("clean", bool, True)
 FORM: Choice[Form] = Choice("vocabulary.form", Form, "prose")
 COLUMN = Choice("vocabulary.column", str, "")
 MARKERS = Choice("vocabulary.markers", str, "")  # one to a line
-KIND = Choice("vocabulary.kind", Literal["word", "subword", "char"], "word")
-MIN_COUNT = Choice("vocabulary.min_count", Annotated[int, Meta(ge=1)], 1)
-ORDER = Choice("vocabulary.order", Literal["frequency", "alphabetical"], "frequency")
-KEEP_CASE = Choice("vocabulary.keep_case", bool, False)
-HYPHENS = Choice("vocabulary.hyphens", Literal["split", "drop", "keep"], "split")
-KEEP_PARAGRAPHS = Choice("vocabulary.keep_paragraphs", bool, False)
-NO_UNK = Choice("vocabulary.no_unk", bool, False)
-VOCAB_FROM = Choice("vocabulary.vocab_from", Literal["all", "train"], "all")
-VOCABULARY: dict[str, Choice[Any]] = {  # by the field of `VocabOptions`
-    "kind": KIND,
-    "min_count": MIN_COUNT,
-    "order": ORDER,
-    "keep_case": KEEP_CASE,
-    "hyphens": HYPHENS,
-    "keep_paragraphs": KEEP_PARAGRAPHS,
-    "no_unk": NO_UNK,
-    "vocab_from": VOCAB_FROM,
+# A choice for each option, but for those that the form, the markers and `size_choice` stand for.
+VOCABULARY: dict[str, Choice[Any]] = {
+    name: Choice(f"{PER_BOOK}{name}", field.type, field.default)
+    for name, field in options_of(VocabOptions).items()
+    if name not in ("keep_lines", "list", "marker", "size")
 }
+KIND = VOCABULARY["kind"]
 
 
 def smallest_size(kind: str) -> int:
@@ -134,7 +124,7 @@ def file_encodings(choices: Choices, upload: Upload) -> tuple[str | None, ...]:
 
 def reading_options(choices: Choices, upload: Upload) -> Reading:
     reading = Reading(
-        clean=choices.get(CLEAN),
+        no_clean=not choices.get(CLEAN),
         file_encodings=file_encodings(choices, upload),
         column=choices.get(COLUMN) or None,
     )
@@ -167,6 +157,7 @@ def vocab_options(choices: Choices) -> VocabOptions:
     """Choices that cannot go together are settled here, and stay saved as they were made."""
     fields = {field: choices.get(choice) for field, choice in VOCABULARY.items()}
     kind, form, markers = fields["kind"], choices.get(FORM), _markers(choices.get(MARKERS))
+    fields["min_count"] = max(fields["min_count"], 1)
     if kind != "word":  # a bare word could not be told from a part of one
         markers = tuple(marker for marker in markers if not marker.isalnum())
     size = choices.get(size_choice(kind))

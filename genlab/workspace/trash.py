@@ -11,8 +11,7 @@ from pathlib import Path
 
 from genlab.errors import GenlabError
 from genlab.files import read_file, rename_file, write_file
-from genlab.runs.archive import new_folder
-from genlab.runs.run import INFO, RUN_FILES, Run
+from genlab.runs.run import INFO, RUN_FILES, Run, new_folder
 
 KEEP_SECONDS = 24 * 3_600
 NOTE = "deleted.json"

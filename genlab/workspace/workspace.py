@@ -4,7 +4,6 @@ Several tabs may use it at once. So a change to a run takes the run's id and loo
 lock, and a job that is asked for twice is started once.
 """
 
-import json
 import shutil
 import time
 from collections.abc import Callable, Sequence
@@ -16,8 +15,16 @@ from filelock import FileLock
 
 from genlab.errors import GenlabError
 from genlab.files import read_file, remove_file, write_file
-from genlab.runs.archive import RunPlan, import_run, new_folder
-from genlab.runs.run import NAME_CHARACTERS, Run, is_cut_short, terms_of, tidy_name
+from genlab.runs.archive import import_run
+from genlab.runs.run import (
+    NAME_CHARACTERS,
+    Record,
+    Run,
+    is_cut_short,
+    new_folder,
+    terms_of,
+    tidy_name,
+)
 from genlab.runs.schema import digest
 from genlab.training.config import Budget, TrainConfig
 from genlab.wording import free_name
@@ -114,7 +121,7 @@ class Workspace:
 
     # Training
 
-    def start(self, plans: Sequence[RunPlan]) -> list[SavedRun]:
+    def start(self, plans: Sequence[Record]) -> list[SavedRun]:
         """Create the runs and queue them. While that job lasts, asking again returns its runs."""
         checksum = _checksum(plans)
         with self.locked():
@@ -126,7 +133,7 @@ class Workspace:
             ]
             self._check_job([plan.info.config for plan in plans], seconds)
             weights = 4 * sum(plan.info.config.model.parameters for plan in plans)
-            self.make_room(weights + sum(len(plan.text.encode()) for plan in plans))
+            self.make_room(weights + sum(len((plan.text or "").encode()) for plan in plans))
             started = []
             for plan in plans:
                 named = plan.but(name=self._free_name(plan.info.name))
@@ -176,7 +183,7 @@ class Workspace:
         for run in runs:
             run.text()  # raises if the text is missing or changed
             configs.append(run.info().config)
-            seconds.append(seconds_for(configs[-1], budget, json.loads(run.vocabulary())))
+            seconds.append(seconds_for(configs[-1], budget, run.vocabulary()))
         self._check_job(configs, seconds)
 
     def _check_job(self, configs: Sequence[TrainConfig], seconds: Sequence[float]) -> None:
@@ -255,7 +262,7 @@ def tidy_up(queue: JobQueue, caps: Caps | None) -> None:
                 shutil.rmtree(folder)
 
 
-def _checksum(plans: Sequence[RunPlan]) -> str:
+def _checksum(plans: Sequence[Record]) -> str:
     """Of all that decides what the runs will learn. A sweep's label holds the time, so not that."""
     parts = [(plan.text, plan.vocabulary, plan.info.config, plan.budget) for plan in plans]
     return digest(msgspec.json.encode(parts))

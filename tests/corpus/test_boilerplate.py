@@ -97,20 +97,22 @@ def test_aozora_notation():
 
 @pytest.mark.parametrize("text", [EBOOK, AOZORA], ids=["Gutenberg", "Aozora"])
 def test_cleaning_can_be_turned_off(text):
-    for book in (read(text, clean=False), book_from_text(text, Reading(clean=False))):
+    for book in (read(text, no_clean=True), book_from_text(text, Reading(no_clean=True))):
         assert (book.text, book.report[1:]) == (text.strip(), ())
 
 
-@pytest.mark.parametrize("clean", [True, False])
-def test_a_start_line_without_an_end_line_is_cut_short(clean):
-    book = read(f"{HEADER}\n\n{START}\n\n{STORY}", clean=clean)
+@pytest.mark.parametrize("no_clean", [False, True])
+def test_a_start_line_without_an_end_line_is_cut_short(no_clean):
+    book = read(f"{HEADER}\n\n{START}\n\n{STORY}", no_clean=no_clean)
     assert book.text.endswith(STORY)
     assert book.warnings[0].startswith("book is cut short")
-    assert read(EBOOK, clean=clean).warnings == ()
-    assert read(f"{HEADER}\n\n*END*THE SMALL PRINT!*END*\n\n{STORY}", clean=clean).warnings == ()
+    assert read(EBOOK, no_clean=no_clean).warnings == ()
+    assert (
+        read(f"{HEADER}\n\n*END*THE SMALL PRINT!*END*\n\n{STORY}", no_clean=no_clean).warnings == ()
+    )
 
 
-@pytest.mark.parametrize("clean", [True, False])
+@pytest.mark.parametrize("no_clean", [False, True])
 @pytest.mark.parametrize(
     ("text", "title"),
     [
@@ -125,8 +127,8 @@ def test_a_start_line_without_an_end_line_is_cut_short(clean):
     ],
     ids=["Title line", "start marker", "number", "no marker", "Aozora"],
 )
-def test_boilerplate_gives_the_title(text, title, clean):
-    assert read(text, clean=clean).name == title
+def test_boilerplate_gives_the_title(text, title, no_clean):
+    assert read(text, no_clean=no_clean).name == title
 
 
 def test_pasted_text_takes_its_title_unless_it_is_named():

@@ -46,7 +46,7 @@ def test_alice_agrees_in_every_format(corpora, path):
     ],
 )
 def test_gutenberg_boilerplate_goes_and_the_book_stays(corpora, path):
-    clean, whole = text_of(corpora, path), text_of(corpora, path, clean=False)
+    clean, whole = text_of(corpora, path), text_of(corpora, path, no_clean=True)
     assert "gutenberg" not in clean.lower() and "\ufffd" not in clean
     assert clean in whole
     assert 0 < len(whole) - len(clean) < 20_000  # a header and a licence
@@ -68,8 +68,8 @@ def test_another_encoding_gives_the_same_text(corpora, path, published, saved):
 
 
 def test_line_ends_do_not_sway_the_encoding(corpora):
-    text = text_of(corpora, "en/alice_11-0.txt", clean=False)
-    assert read(text.replace("\n", "\r").encode("cp1252"), clean=False).text == text
+    text = text_of(corpora, "en/alice_11-0.txt", no_clean=True)
+    assert read(text.replace("\n", "\r").encode("cp1252"), no_clean=True).text == text
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,19 +17,18 @@ def compared(*runs):
 
 
 def scored(label, *scores, unk=0.1, perplexity=50, state="finished"):
-    figures = [
-        {
+    def record(score):
+        figures = {
             "bits_per_char": score,
             "unk_bits_per_char": unk,
             "model_bits_per_char": score - unk,
             "seen_before": False,
             "perplexity": perplexity,
             "baselines": {"bigram": 60},
-            "state": state,
         }
-        for score in scores
-    ]
-    return ComparedModel(label, None, [None] * len(scores), figures)
+        return SimpleNamespace(figures=lambda: figures, checkpoint=SimpleNamespace(state=state))
+
+    return ComparedModel(label, None, [None] * len(scores), [record(score) for score in scores])
 
 
 def test_the_fair_score_by_hand():

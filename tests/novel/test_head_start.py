@@ -25,7 +25,7 @@ QUIET = {"steps": 2, "device": "cpu", "progress": False}
 
 
 def untrained(text, options=None, design=FROM_BASE):
-    dataset = make_dataset(draft(text, options=options, design=design).record())
+    dataset = make_dataset(draft(text, options=options, design=design))
     return dataset, dataset.first_model()
 
 

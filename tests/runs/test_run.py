@@ -118,7 +118,7 @@ def test_a_folder_is_never_overwritten(run, tmp_path):
 
 def test_a_folder_whose_creation_was_killed_can_be_used_again(command, tmp_path):
     script = """if True:
-        import os, pathlib, sys, genlab.runs.archive as module, tests.helpers as helpers
+        import os, pathlib, sys, genlab.runs.run as module, tests.helpers as helpers
         write = module.write_file
         module.write_file = lambda p, data: os._exit(9) if p.name == "run.json" else write(p, data)
         helpers.draft().create(pathlib.Path(sys.argv[1]))"""

@@ -4,13 +4,12 @@ import pytest
 
 import genlab
 from genlab.corpus import Reading, read_book
-from genlab.novel.options import asked_options
 from genlab.vocab import VocabOptions, split_text
-from tests.helpers import QUICK, STORY, STORY_FILE
+from tests.helpers import QUICK, STORY, STORY_FILE, options_for
 
 
 def parts(files, **options):
-    options = asked_options(**options)
+    options = options_for(**options)
     named = [(f"{n}.txt", text.encode()) for n, text in enumerate(files)]
     book = read_book(named, Reading(keep_lines=options.keep_lines))
     split = split_text(book.text, options, book.starts)

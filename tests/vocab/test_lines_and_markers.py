@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genlab import GenlabError
-from genlab.novel.options import asked_options
 from genlab.vocab import UNK, build_vocabulary, split_text, vocabulary_from_json
-from tests.helpers import book_text, comes_back, vocabulary_of
+from tests.helpers import book_text, comes_back, options_for, vocabulary_of
 
 SCENE = """NELL:
 The tide is out, the boat is dry,
@@ -42,7 +41,7 @@ def test_the_characters_of_lines_are_those_of_the_text():
 @KINDS
 @given(st.lists(st.sampled_from(["a", "Be", " ", "\n", ".", END, "é", "🇧🇷", "ไ"]), min_size=1))
 def test_a_book_encodes_as_its_words_do_one_by_one(kind, pieces):
-    options = asked_options(kind=kind, keep_lines=True, markers=[END])
+    options = options_for(kind=kind, keep_lines=True, markers=[END])
     book = split_text("".join(pieces), options)
     vocabulary = build_vocabulary(book, options)
     ids, cut = vocabulary.encode_book(book)
@@ -82,7 +81,7 @@ def test_markers_count_toward_the_size_and_outlast_any_cut():
 )
 def test_impossible_markers(options):
     with pytest.raises(GenlabError, match="marker"):
-        asked_options(**options)
+        options_for(**options)
 
 
 def test_raschkas_figures_with_a_marker(corpora):

@@ -35,10 +35,10 @@ def test_damaged_choices_give_the_defaults(tmp_path, saved):
 def test_options_that_conflict_are_settled_but_kept(home):
     choices = Choices(home)
     choices.set(settings.size_choice("word"), 50)
-    choices.set(settings.NO_UNK, True)
+    choices.set(settings.VOCABULARY["no_unk"], True)
     assert settings.vocab_options(choices) == VocabOptions(no_unk=True)
     choices.set(settings.KIND, "subword")
     assert settings.vocab_options(choices) == VocabOptions(kind="subword")
     choices.set(settings.KIND, "word")
-    choices.set(settings.NO_UNK, False)
+    choices.set(settings.VOCABULARY["no_unk"], False)
     assert settings.vocab_options(choices) == VocabOptions(size=50)

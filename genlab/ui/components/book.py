@@ -163,7 +163,7 @@ def show_preview(current: OpenBook, options: VocabOptions) -> None:
 
 def show_first_text(shown: SavedRun) -> None:
     """While the worker gets ready, what the run's first weights write."""
-    if shown.info and shown.info.start == BASE:
+    if shown.listed and shown.info.start == BASE:
         sample = _first_text(shown.run.folder, shown.info.created, shown)
         show_tokens("first_text", typeset_view({"Before any training": sample}))
 
@@ -182,11 +182,11 @@ def show_origin(info: RunInfo) -> None:
 
 def scratch_twin(shown: SavedRun) -> Progress | None:
     """That of the person's latest run from nothing on the same text and vocabulary, if any."""
-    if not shown.info or not shown.info.head_start:
+    if not shown.listed or not shown.info.head_start:
         return None
     text = shown.info.source.id
     for other in workspace().runs():
-        if other.info and not other.info.head_start and other.info.source.id == text:
+        if other.listed and not other.info.head_start and other.info.source.id == text:
             with suppress(GenlabError):
                 progress = other.run.progress()
                 if progress.points and other.run.vocabulary() == shown.run.vocabulary():

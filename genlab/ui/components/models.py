@@ -50,7 +50,7 @@ def show_model_notes(chosen: SavedRun) -> None:
     with st.container():  # always there, so that the elements after it keep their places
         if note := unfinished_note(chosen):
             st.warning(note, icon=":material/hourglass_top:")
-        if credit := chosen.run.info().source.credit:
+        if credit := chosen.info.source.credit:
             st.caption(escape_markdown(credit))
 
 
@@ -88,7 +88,7 @@ def open_button(label: str, saved: SavedRun) -> None:
         choose(saved.id)
         this_tab().opening_model = True
 
-    page, icon = PAGES[saved.run.info().kind], ":material/east:"
+    page, icon = PAGES[saved.info.kind], ":material/east:"
     looks = "secondary" if saved.is_demo else "primary"
     action_button(label, f"open {saved.id}", open_model, then=page, type=looks, icon=icon)
 
@@ -122,7 +122,7 @@ def ask_for_text(shown: SavedRun, purpose: str) -> None:
     if shown.is_demo:
         st.info(f"A demo holds no text. Train a model of your own {purpose}.")
         return
-    info, name = shown.run.info(), f"text for {shown.id}"
+    info, name = shown.info, f"text for {shown.id}"
     source = escape_markdown(info.source.name)
     st.info(f"This run came without its text. Upload {source} again {purpose}.")
     file_box("The text that it learned from", name, partial(_attach, shown.id))

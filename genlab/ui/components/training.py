@@ -6,8 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from genlab.runs.archive import RunPlan
-from genlab.runs.run import Run
+from genlab.runs.run import Record, Run
 from genlab.runs.schema import BUSY, Kind, Progress, usual_rate
 from genlab.training.config import Budget
 from genlab.ui.cache import vocabulary_of
@@ -60,12 +59,12 @@ def watch(saved: SavedRun) -> None:
     if progress.state in BUSY:
         follow(saved.run, partial(_while_busy, saved))
         explain_chart(progress)
-        show_origin(saved.run.info())
+        show_origin(saved.info)
         return
     _outcome(saved, progress)
     if saved.has_weights() and progress.message and progress.state != "failed":
         st.caption(escape_markdown(progress.message))
-    if warning := saved.run.info().score_warning():
+    if warning := saved.info.score_warning():
         st.warning(warning, icon=":material/warning:")
     offer_way_back(saved)
     if progress.points:
@@ -112,11 +111,11 @@ def _outcome(saved: SavedRun, progress: Progress) -> None:
             else:
                 st.info(f"Unfinished: stopped after {spent}.", icon=":material/pause:")
         if checkpoint:
-            open_button("Open" if saved.is_demo else NEXT_STEP[saved.run.info().kind], saved)
+            open_button("Open" if saved.is_demo else NEXT_STEP[saved.info.kind], saved)
 
 
 def _remarks(saved: SavedRun) -> None:
-    info, checkpoint = saved.run.info(), saved.run.checkpoint()
+    info, checkpoint = saved.info, saved.run.checkpoint()
     show_known_share(info)
     if checkpoint and _words_suit_badly(saved.run, checkpoint.scores.get("unk_rate", 0)):
         st.warning(
@@ -198,7 +197,7 @@ def continue_run(shown: SavedRun) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         inputs.show("More seconds, at most")
-        usual = f"{usual_rate(shown.run.info(), shown.run.checkpoint()):g}"
+        usual = f"{usual_rate(shown.info, shown.run.checkpoint()):g}"
         number("Learning rate", rate, 0.0, step=0.005, format="%g", placeholder=usual, width=170)
         action_button("Continue training", name, resume)
     show_failure(name)
@@ -236,7 +235,7 @@ def page_tabs(kind: Kind, titles: list[str]) -> list:
     return list(st.tabs(titles, key=key, on_change="rerun"))
 
 
-def train_button(kind: Kind, seconds: float, plan: Callable[[Budget], RunPlan]) -> None:
+def train_button(kind: Kind, seconds: float, plan: Callable[[Budget], Record]) -> None:
     inputs = BudgetInputs(kind, seconds)
 
     def start() -> None:

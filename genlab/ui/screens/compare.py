@@ -141,7 +141,7 @@ def show_comparison(
     request, reveal = show_writing(models, comparison, unscored)
     terms = describe_terms(sweep.runs) if sweep else ""
     compare_results.offer_downloads(models, unscored, request, terms)
-    st.caption(escape_markdown(f"{terms} {models[0].runs[0].info().source.credit}"))
+    st.caption(escape_markdown(f"{terms} {models[0].info.source.credit}"))
     with st.container():
         if reveal != "Texts":
             compare_results.show_caveats(models)

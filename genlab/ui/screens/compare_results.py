@@ -115,7 +115,7 @@ def show_one_size(
 
 
 def _table_shape(model: ComparedModel) -> tuple[int, int]:
-    config = model.runs[0].info().config.model
+    config = model.info.config.model
     return config.vocab_size, config.width
 
 
@@ -219,7 +219,7 @@ def offer_downloads(
     models: Sequence[ComparedModel], unscored: int, request: SharedRequest, terms: str
 ) -> None:
     """Behind a click, by which time a prompt that was just typed has reached the server."""
-    book = models[0].runs[0].info().source.name
+    book = models[0].info.source.name
     outputs = [output_of(model, request) for model in models]
 
     def report() -> str:

@@ -54,7 +54,7 @@ from genlab.wording import count, escape_markdown
 from genlab.workspace.host import SET_UP_SECONDS
 from genlab.workspace.saved_runs import SavedRun, SavedSweep, sweep_id
 from genlab.workspace.selection import chosen_model
-from genlab.workspace.settings import MIN_COUNT, PER_BOOK, Choice, vocab_options
+from genlab.workspace.settings import PER_BOOK, VOCABULARY, Choice, vocab_options
 
 COMPARISON = Choice("compare.comparison", str, "")
 REPEATS = Choice("sweep.repeats", int, 1)
@@ -101,7 +101,9 @@ def new_sweep(current: OpenBook) -> None:
                 f"The Vocabulary page has a minimum count of {options.min_count}, "
                 "so even “all” leaves out the rarer tokens."
             )
-            action_button("Set it to 1", "minimum count", partial(change, MIN_COUNT, 1))
+            action_button(
+                "Set it to 1", "minimum count", partial(change, VOCABULARY["min_count"], 1)
+            )
 
 
 def _start_sweep(shown: BookId, options: VocabOptions, sizes: Choice[str]) -> None:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from genlab import limits
 from genlab.files import stamp
 from genlab.novel.generate import novelty
 from genlab.novel.steering import Request
@@ -14,7 +15,7 @@ from genlab.ui.controls import action_button, bind, heading, saved
 from genlab.ui.screens.generate_writing import (
     CopiedItems,
     Copies,
-    Writing,
+    ShownWriting,
     find_copied_items,
     find_copies,
     show_copied_items,
@@ -38,10 +39,10 @@ def own_edits() -> object:
     return tab.page_visits, tab.edits[model_choice("novel").name], settings
 
 
-def current_writing(model: SavedRun, request: Request, clear: bool) -> Writing:
+def current_writing(model: SavedRun, request: Request, clear: bool) -> ShownWriting:
     """The text is written afresh only when the person asks, never because something else moved."""
     tab, edits = this_tab(), own_edits()
-    fresh = Writing(
+    fresh = ShownWriting(
         writer=model_of(model.run),
         model=model,
         weights=stamp(model.run.folder / WEIGHTS),
@@ -59,7 +60,7 @@ def current_writing(model: SavedRun, request: Request, clear: bool) -> Writing:
     return writing
 
 
-def origin(writing: Writing, fresh: Writing) -> str:
+def origin(writing: ShownWriting, fresh: ShownWriting) -> str:
     if writing.model.id != fresh.model.id:
         return f"This text was written by {escape_markdown(writing.model.name)}."
     if writing.weights != fresh.weights:
@@ -67,7 +68,7 @@ def origin(writing: Writing, fresh: Writing) -> str:
     return "This text was written before the settings were changed in another tab."
 
 
-def copies_in(writing: Writing, model: SavedRun | None) -> Copies | CopiedItems | None:
+def copies_in(writing: ShownWriting, model: SavedRun | None) -> Copies | CopiedItems | None:
     if not model or not find_text(model):
         return None
     vocabulary = writing.writer.vocabulary
@@ -118,8 +119,10 @@ def show_generating(chosen: SavedRun) -> None:
         writing = current_writing(chosen, request, clear)
         write_on(writing)
         if more:
+            writing.picked = None
             writing.extend(request.stopping.tokens)
-        elif step:
+        elif step and len(writing.written) < limits.OUTPUT_TOKENS:
+            writing.picked = len(writing.ids)
             writing.step()
         write_on(writing)
     model = next((each for each in workspace().runs() if each.id == writing.model.id), None)

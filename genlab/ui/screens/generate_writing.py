@@ -2,18 +2,16 @@
 
 import math
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
 import streamlit as st
 
-from genlab import limits
 from genlab.files import Stamp
 from genlab.model.sampling import Step
-from genlab.model.trace import look_inside
-from genlab.novel.generate import Item, Writer, item_places, read_item, steps
-from genlab.novel.steering import Request, Steering, Stopping, lead_in, most_tokens, should_stop
+from genlab.novel.generate import Item, item_places, read_item
+from genlab.novel.writing import Writing
 from genlab.runs.run import Run
 from genlab.scoring.copying import PASSAGE, CopyFinder, Passage, longest_places
 from genlab.ui.cache import copy_finder, items_in, split_of
@@ -39,79 +37,33 @@ SHOWN_PASSAGES = 5
 
 
 @dataclass(kw_only=True)
-class Writing:
-    """It keeps the weights that wrote it. Positions count through the prompt, then the rest."""
+class ShownWriting(Writing):
+    """A Writing on the Generate page, with the model that wrote it and what is highlighted."""
 
-    writer: Writer
     model: SavedRun
     weights: Stamp
-    request: Request
     edits: object  # the person's edits of its settings, when it was last checked against them
-    written: list[Step] = field(default_factory=list)
-    # The rules for ending depend on the length asked for, which grows as a text is extended.
-    length: int
-    lengths: list[int] = field(default_factory=list)  # as it was when each token was drawn
-    picked: int | None = None
-    new_from: int | None = None
+    picked: int | None = None  # the position whose candidates are shown
+    new_from: int | None = None  # the position from which tokens appear one by one
     candidates: list[Step] = field(default_factory=list)  # at the picked position
-    goal: Stopping | None = None  # where to write on to, if there is more to write
-    settled: int = 0  # tokens that were there before the goal was set, and so cannot reach it
 
     @property
     def inputs(self) -> object:
         return self.weights, self.request
 
-    @property
-    def prompt_ids(self) -> list[int]:
-        return self.request.prompt_ids
 
-    @property
-    def ids(self) -> list[int]:
-        return self.prompt_ids + [step.id for step in self.written]
-
-    def request_for(self, length: int) -> Request:
-        return replace(self.request, stopping=replace(self.request.stopping, tokens=length))
-
-    def extend(self, tokens: int) -> None:
-        self.length = min(len(self.written) + tokens, limits.OUTPUT_TOKENS)
-        self.goal, self.picked = self.request_for(self.length).stopping, None
-        self.settled = len(self.written)
-
-    def step(self) -> None:
-        if len(self.written) < limits.OUTPUT_TOKENS:
-            self.goal, self.picked = Stopping(tokens=len(self.written) + 1), len(self.ids)
-            self.settled = len(self.written)
-
-    def go_on_from(self, position: int, candidate: Step) -> None:
-        kept = self.settled = position - len(self.prompt_ids)
-        self.goal = self.request_for(min(len(self.written), self.length)).stopping
-        self.written[kept:] = [candidate]
-        del self.lengths[kept + 1 :]
-
-    def has_reached(self, goal: Stopping) -> bool:
-        vocabulary, new = self.writer.vocabulary, len(self.written)
-        if new >= min(most_tokens(goal, vocabulary), limits.OUTPUT_TOKENS):
-            return True
-        return new > self.settled and should_stop(goal, vocabulary, self.ids, new)
-
-
-def write_on(writing: Writing) -> None:
+def write_on(writing: ShownWriting) -> None:
     """Write on to the goal. If that takes a while, show the text as it grows."""
-    writer, goal = writing.writer, writing.goal
-    if goal and not writing.has_reached(goal):
+    if writing.is_unfinished:
         writing.new_from, shown, stage = len(writing.ids), time.monotonic(), st.empty()
-        request = writing.request_for(writing.length)
-        for step in steps(writer, request, goal, [step.id for step in writing.written]):
-            writing.written.append(step)
-            writing.lengths.append(writing.length)
+        for _ in writing.write_on():
             if time.monotonic() - shown > REDRAW_SECONDS:
-                stage.text(writer.vocabulary.decode(writing.ids[-400:]))
+                stage.text(writing.writer.vocabulary.decode(writing.ids[-400:]))
                 writing.new_from, shown = None, time.monotonic()
         stage.empty()
-    writing.goal = None
 
 
-def show_writing(writing: Writing, copied: dict[str, list[int]], shade: bool) -> None:
+def show_writing(writing: ShownWriting, copied: dict[str, list[int]], shade: bool) -> None:
     vocabulary, ids, start = writing.writer.vocabulary, writing.ids, len(writing.prompt_ids)
     spans = vocabulary.render(ids)
 
@@ -146,16 +98,11 @@ def show_writing(writing: Writing, copied: dict[str, list[int]], shade: bool) ->
     writing.new_from = None
 
 
-def _inspection(writing: Writing) -> dict[str, Any] | None:
+def _inspection(writing: ShownWriting) -> dict[str, Any] | None:
     if (position := writing.picked) is None:
         return None
     vocabulary, ids = writing.writer.vocabulary, writing.ids
-    context = lead_in(vocabulary, writing.prompt_ids) + ids[:position]
-    request = writing.request_for(writing.lengths[position - len(writing.prompt_ids)])
-    rules = Steering(vocabulary, request).rules(ids[:position])
-    prediction = look_inside(
-        writing.writer.network, context, ids[position], writing.request.sampling, rules
-    )
+    prediction = writing.explain(position)
     writing.candidates = [Step(c.id, c.before) for c in prediction.candidates]
     weights = enumerate(prediction.attention, position - len(prediction.attention))
     attention = {place: weight for place, weight in weights if place >= 0}

@@ -114,7 +114,7 @@ def python_popover(saved: SavedRun) -> None:
         st.code(snippet(saved.run, file_name(saved.name) + SUFFIX), wrap_lines=True)
         if saved.kind != "novel":
             return
-        book = saved.run.info().source.name
+        book = saved.info.source.name
         st.caption("Or repeat the run, step by step, with your own options:")
         contents = partial(notebook, saved.run, f"{file_name(book)}.txt")
         download("Save a notebook", saved.name, ".ipynb", contents)
@@ -124,7 +124,7 @@ def python_popover(saved: SavedRun) -> None:
 
 def summary(saved: SavedRun) -> dict[str, Any]:
     try:
-        info, checkpoint = saved.run.info(), saved.run.checkpoint()
+        info, checkpoint = saved.info, saved.run.checkpoint()
         return {
             "Name": saved.name,
             "Kind": info.kind,
@@ -154,12 +154,12 @@ def manage(run_id: str) -> None:
 
 def show_run(saved: SavedRun) -> None:
     with st.container(horizontal=True):
-        if saved.info and saved.has_weights():
+        if saved.listed and saved.has_weights():
             download_popover(saved)
             if saved.kind == "novel":
                 export_popover(saved)
             python_popover(saved)
-        if saved.info and not saved.is_demo:
+        if saved.listed and not saved.is_demo:
             rename_popover(saved)
         if not saved.is_demo:
             delete_popover(saved)

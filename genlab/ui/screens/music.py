@@ -12,7 +12,7 @@ from genlab.music import events
 from genlab.music.audio import cut_off, synthesise
 from genlab.music.composer import ENTRIES, OPENING_EVENTS, plan_run
 from genlab.music.midi import PIECE_BYTES, TOTAL_BYTES, Piece, read_pieces, report_on, write_midi
-from genlab.runs.archive import RunPlan
+from genlab.runs.run import Record
 from genlab.runs.schema import digest
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui.cache import model_of
@@ -177,7 +177,7 @@ def show_events() -> None:
 def new_composer() -> None:
     name, pieces = choose_pieces()
 
-    def plan(budget: Budget) -> RunPlan:
+    def plan(budget: Budget) -> Record:
         if current_pieces()[1] != pieces:
             raise GenlabError("The files have changed meanwhile, so nothing was started.")
         return plan_run(name, pieces, TrainOptions(), budget)

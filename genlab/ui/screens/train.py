@@ -119,7 +119,7 @@ def model_size(split: SplitText, vocabulary: Vocabulary, start: str) -> str:
 
 
 def has_tried_head_start(current: OpenBook) -> bool:
-    infos = [each.info for each in workspace().runs() if each.info and not each.is_demo]
+    infos = [each.info for each in workspace().runs() if each.listed and not each.is_demo]
     return any(info.head_start and info.source.sha256 == current.sha256 for info in infos)
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from genlab import limits
 from genlab.corpus.book import PLAIN, Reading
 from genlab.errors import GenlabError
-from genlab.runs.archive import RunPlan
+from genlab.runs.run import Record
 from genlab.training.config import TRANSLATION_SECONDS, Budget, TrainOptions
 from genlab.translation.dataset import plan_run
 from genlab.translation.languages import (
@@ -188,7 +188,7 @@ def new_translator() -> None:
     inputs = PairInputs(current_files())
     name = inputs.name
 
-    def plan(budget: Budget) -> RunPlan:
+    def plan(budget: Budget) -> Record:
         table, languages = inputs.read()
         return plan_run(name, table, languages, TrainOptions(), budget)
 

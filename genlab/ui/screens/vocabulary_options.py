@@ -70,26 +70,32 @@ def expert_options(options: VocabOptions, *, expanded: bool = False) -> None:
                 disabled=options.no_unk,
             )
             meaning = "Rarer words become UNK."
-            number("Minimum count", settings.MIN_COUNT, 1, help=meaning, disabled=options.no_unk)
+            number(
+                "Minimum count",
+                settings.VOCABULARY["min_count"],
+                1,
+                help=meaning,
+                disabled=options.no_unk,
+            )
         with rules:
-            select("Order", settings.ORDER, ORDERS)
+            select("Order", settings.VOCABULARY["order"], ORDERS)
             meaning = "Split: a token of its own. Drop: a space. Keep: part of the word."
-            select("Hyphens", settings.HYPHENS, HYPHENS, help=meaning)
-            select("Count", settings.VOCAB_FROM, PARTS, disabled=options.no_unk)
+            select("Hyphens", settings.VOCABULARY["hyphens"], HYPHENS, help=meaning)
+            select("Count", settings.VOCABULARY["vocab_from"], PARTS, disabled=options.no_unk)
         with switches:
-            st.toggle("Keep capitals", **bind(settings.KEEP_CASE))
+            st.toggle("Keep capitals", **bind(settings.VOCABULARY["keep_case"]))
             meaning = "A paragraph break becomes a token."
             st.toggle(
                 "Keep paragraphs",
                 help=meaning,
                 disabled=options.keep_lines,
-                **bind(settings.KEEP_PARAGRAPHS),
+                **bind(settings.VOCABULARY["keep_paragraphs"]),
             )
             st.toggle(
                 "No UNK entry",
                 help="Nothing is then cut, and an unknown word is an error. Training needs UNK.",
                 disabled=options.kind == "subword",
-                **bind(settings.NO_UNK),
+                **bind(settings.VOCABULARY["no_unk"]),
             )
             _markers_input()
 
