@@ -52,7 +52,7 @@ def make_demos(command: list[str]) -> None:
 
 
 def _ship(run: Run) -> None:
-    """With a name and a credit, without the text, and with the weights in 16 bits."""
+    """Copy a run into models/demo with a name and a credit, in 16 bits and without its text."""
     info = run.info()
     name, credit = SOURCES[info.kind]
     named = replace(

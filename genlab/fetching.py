@@ -17,7 +17,7 @@ DOWNLOAD_SECONDS = 120.0
 
 
 class FetchError(GenlabError):
-    """Its message is the cause alone, for the caller to put in a sentence."""
+    """A failed download. Its message is the cause alone, for the caller to put in a sentence."""
 
 
 def fetch(url: str) -> bytes:

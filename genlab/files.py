@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 
 def retry(action: Callable[[], T]) -> T:
+    """Do an action, and try it again for a second while Windows says that the file is in use."""
     for _ in range(50):
         with suppress(PermissionError):
             return action()
@@ -39,7 +40,7 @@ def write_file(path: Path, data: bytes) -> None:
 
 
 def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
-    """A new folder, which appears only when it is whole."""
+    """Write a new folder, which appears only when it is whole."""
     aside = _aside(path)
     try:
         aside.mkdir()
@@ -71,7 +72,7 @@ def rename_file(path: Path, target: Path) -> None:
 
 
 def remove_file(path: Path) -> None:
-    """It is no error if the file has gone already."""
+    """Remove a file, if it is there."""
     retry(lambda: path.unlink(missing_ok=True))
 
 

@@ -16,7 +16,7 @@ BASE = ROOT / "models" / "base"
 
 
 def home() -> Path:
-    """`models/` in a checkout. An installed copy uses the person's own data folder."""
+    """The folder for a person's runs: `models/` in a checkout, or else their user data folder."""
     if chosen := os.environ.get("GENLAB_HOME"):
         return Path(chosen).expanduser().resolve()
     return platformdirs.user_data_path("genlab", appauthor=False) if INSTALLED else ROOT / "models"

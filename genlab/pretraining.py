@@ -87,7 +87,7 @@ class ReadingList:
 
 
 def read_list(folder: Path, size: int) -> ReadingList:
-    """`size` is the number of entries. A book may be in any format, and may be gzipped."""
+    """Read a folder of books, which may be gzipped, and choose `size` entries for them."""
     books = dict(_books(folder))
     if not books:
         raise GenlabError(f"{folder} holds no books.")
@@ -112,7 +112,7 @@ def read_list(folder: Path, size: int) -> ReadingList:
 
 
 def typeset(text: str) -> str:
-    """Curly quotes and real dashes. Every other style can be made from these."""
+    """Give a text curly quotes and real dashes, from which every other style can be made."""
     text = re.sub(r"-{2,}", "—", text.replace("``", "“").replace("`", "‘"))
     opening = r"(?:^|(?<=[\s(\[“‘])|(?<=[—_])(?=.\w))"
     text = re.sub(rf'{opening}"(?=\S)', "“", text).replace('"', "”")
@@ -227,7 +227,7 @@ class Pretrainer:
 
 @contextmanager
 def _in_bfloat16(device: torch.device) -> Iterator[None]:
-    """On a CPU, torch's fused attention is several times slower in bfloat16 than its plain one."""
+    """Compute in bfloat16. A CPU then uses plain attention, as the fused one is much slower."""
     attention: AbstractContextManager = nullcontext()
     if device.type == "cpu":
         torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # or it would use float32

@@ -17,7 +17,7 @@ def listed(words: Sequence[str]) -> str:
 
 
 def percent(fraction: float) -> str:
-    """To one decimal place, but 100% only for all and 0% only for none."""
+    """A percentage to one decimal place. It says 100% only for all, and 0% only for none."""
     if 0 < fraction < 0.001:
         return "<0.1%"
     if 0.999 < fraction < 1:

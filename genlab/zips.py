@@ -26,7 +26,7 @@ CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin"}
 
 
 class _ZipStream(io.BytesIO):
-    """When bytes are missing from a zip, its directory points to places outside the file."""
+    """A zip's bytes, in which a seek outside the file is reported as damage."""
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
         try:
@@ -96,7 +96,7 @@ def read_member(
 
 
 def is_clutter(path: str) -> bool:
-    """Folders, hidden files, and what systems and editors leave beside a person's files."""
+    """Whether a path is a folder, a hidden file, or one that systems and editors leave about."""
     parts = path.lower().split("/")
     if not parts[-1] or parts[-1].startswith("~$") or parts[-1].endswith("~"):
         return True
@@ -104,7 +104,7 @@ def is_clutter(path: str) -> bool:
 
 
 def _path_of(member: zipfile.ZipInfo) -> str:
-    """macOS writes names in UTF-8 without saying so, and PowerShell writes backslashes."""
+    """A member's path. macOS writes UTF-8 without saying so, and PowerShell writes backslashes."""
     path = member.filename
     if not member.flag_bits & UTF8_NAME_FLAG:
         with suppress(UnicodeError):

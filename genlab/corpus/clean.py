@@ -100,7 +100,10 @@ def tidy_paragraphs(text: str) -> str:
 
 
 def _split_block(block: str) -> str:
-    """Some books mark a paragraph by a new line or by an indent, not by a blank line."""
+    """Part a block of lines into its paragraphs.
+
+    Some books mark a paragraph by a new line or by an indent, not by a blank line.
+    """
     lines = block.split("\n")
     if max(map(len, lines)) > WIDEST_WRAP:
         block = "\n\n".join(lines)
@@ -141,7 +144,7 @@ def is_cut_short(text: str) -> bool:
 
 
 def gutenberg_title(text: str) -> str:
-    """From the header's Title line, the start marker or the opening banner; else empty."""
+    """The book's title, from its Gutenberg header, start marker or banner. Empty if it has none."""
     marker = MARKER.search(text, 0, HEADER_CHARACTERS)
     if not marker or marker.lastgroup != "start":
         return ""

@@ -191,7 +191,7 @@ def model_files(paths: Collection[str]) -> set[str]:
 
 
 def decode_text_file(name: str, data: bytes, encoding: str | None) -> Decoded:
-    """`decode`, unless the file is binary. Any bytes decode as something, most often UTF-16."""
+    """Decode a file, or refuse it if it is binary. Any bytes would decode as something."""
     refuse_known_binary(name, data)
     decoded = decode(name, data, encoding)
     sample = decoded.text[:SAMPLE_CHARACTERS]

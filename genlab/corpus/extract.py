@@ -55,7 +55,10 @@ class Extract:
 
 
 def with_rows(extract: Extract, rows: list[str]) -> Extract:
-    """Each row is a paragraph, and one line unless the rows are poems with lines of their own."""
+    """The extract, with these rows of a table as its text.
+
+    Each row is a paragraph, and one line unless the rows are poems with lines of their own.
+    """
     text = "\n\n".join(rows)
     lines = text if mostly_stanzas(rows) else "\n".join(" ".join(row.split()) for row in rows)
     return replace(extract, text=text, lines=lines, rows=rows)

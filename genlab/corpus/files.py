@@ -56,10 +56,7 @@ HTML_LAST_TAG = re.compile(r"</(?:html|body|p|div|section|article|pre|h\d)>$", r
 
 
 def read_paths(paths: Iterable[str | os.PathLike[str]]) -> list[tuple[str, bytes]]:
-    """Each file as it is, and each folder as a zip of it, named "folder/".
-
-    A folder and its zip then go through the same code, so they make the same book.
-    """
+    """Read each path. A folder is read as a zip of it, named "folder/", so both make one book."""
     files = []
     for path in map(Path, paths):
         try:
@@ -94,7 +91,7 @@ def _zip_folder(folder: Path) -> bytes:
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
-    """Links to folders are not followed, since they may form a loop."""
+    """The files in a folder and below. Links to folders are not followed, since they may loop."""
     for parent, folders, files in os.walk(folder, onerror=_raise):
         folders[:] = sorted(name for name in folders if not is_clutter(name))
         for name in sorted(files):
@@ -104,7 +101,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 
 def _read_if_it_may_be_text(path: Path) -> bytes:
-    """Of a picture or a video, only the first bytes: enough to name it as skipped."""
+    """Read a file, but of a picture or a video only enough bytes to name its kind."""
     with path.open("rb") as file:
         start = file.read(SIGNATURE_BYTES)
         try:
@@ -209,7 +206,7 @@ def _unpack(name: str, archive: ZipFile, member: ZipInfo) -> bytes:
 
 
 def _unpacked_size(name: str, data: bytes) -> int:
-    """A member may be a zip itself, as an EPUB is. Its insides count toward the bundle's limit."""
+    """The bytes that a member adds to a zip's limit. An EPUB inside counts as unpacked."""
     if not is_zip(data):
         return len(data)
     with open_zip(name, data) as archive:
@@ -274,7 +271,7 @@ def _read_structured(name: str, text: str, reading: Reading) -> Extract | None:
 
 
 def _is_pdf(data: bytes) -> bool:
-    """A BOM or a server's headers may come first. A text that mentions the header is not a PDF."""
+    """Whether the data is a PDF, perhaps after a BOM or a server's headers."""
     before, header, _ = data[:1024].partition(PDF_HEADER)
     if not header:
         return False
@@ -282,7 +279,7 @@ def _is_pdf(data: bytes) -> bool:
 
 
 def _is_html(text: str) -> bool:
-    """A page, or a part of one. A book that only mentions some tags is still plain text."""
+    """Whether the text is a page or a part of one. A book that mentions some tags is not."""
     return text.startswith("<") and bool(
         HTML_PAGE.search(text[:4096]) or HTML_LAST_TAG.search(text[-16:])
     )

@@ -68,7 +68,7 @@ def _form_of(passage: str) -> Form:
 
 
 def _is_list(lines: list[str], gaps: int) -> bool:
-    """A few words to a line, which make neither sentences nor stanzas."""
+    """Whether the lines are a list's: a few words each, in neither sentences nor stanzas."""
     words = mean(_words(line) for line in lines)
     in_stanzas = 0.1 < gaps / len(lines) < 0.6  # a gap after every line is only double spacing
     return (
@@ -79,7 +79,7 @@ def _is_list(lines: list[str], gaps: int) -> bool:
 
 
 def _is_play(lines: list[str]) -> bool:
-    """The same few names keep opening lines, as "ROMEO:" or "ALGERNON." does."""
+    """Whether the same few names keep opening lines, as "ROMEO:" or "ALGERNON." does."""
     names = Counter(found[1] or found[2] for found in map(SPEAKER.match, lines) if found)
     recurring = [times for times in names.values() if times >= 2]
     return len(recurring) >= 2 and sum(recurring) >= 0.1 * len(lines)
@@ -111,7 +111,7 @@ def _is_wrapped(lines: list[str]) -> bool:
 
 
 def _is_verse(lines: list[str]) -> bool:
-    """Much of the text is in short lines that stop within a sentence, or in even couplets."""
+    """Whether much of the text is in short lines that stop within a sentence, or in couplets."""
     widths = [_width(line) for line in lines]
     [(usual_width, times)] = Counter(widths).most_common(1)
     all_wide_characters = widths[-1] == 2 * len(lines[-1])
@@ -134,7 +134,7 @@ def _begins_with_capital(line: str) -> bool:
 
 
 def _words(line: str) -> float:
-    """Where a script has no spaces, about two characters make a word."""
+    """About how many words a line has. Without spaces, two characters count as one."""
     return max(len(line.split()), (_width(line) - len(line)) / 2)
 
 

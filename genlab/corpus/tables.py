@@ -97,7 +97,7 @@ def sample_column(rows: Sequence[Row], column: int) -> list[str]:
 
 
 def describe_rows(lines: Sequence[int], description: str) -> str:
-    """Such as "2 rows above the header (lines 1, 2)"."""
+    """Describe some rows for the report, as "2 rows above the header (lines 1, 2)"."""
     noun = "line" if len(lines) == 1 else "lines"
     first = ", ".join(map(str, lines[:5])) + (" and more" if len(lines) > 5 else "")
     return f"{count(len(lines), 'row')} {description} ({noun} {first})"
@@ -148,7 +148,7 @@ def first_full_row(rows: Sequence[Row]) -> Row:
 
 
 def is_heading(cell: str) -> bool:
-    """Such as "id", "Full text" or "createdAt"."""
+    """Whether a cell is a usual name for a column, such as "id", "Full text" or "createdAt"."""
     words = _words(cell)
     return bool(words) and all(
         TEXT_HEADINGS.fullmatch(word) or OTHER_HEADINGS.fullmatch(word) for word in words
@@ -156,7 +156,7 @@ def is_heading(cell: str) -> bool:
 
 
 def is_text_heading(cell: str) -> bool:
-    """Such as "text" or "review_body", but not "review_id"."""
+    """Whether a cell names a column of text, as "review_body" does and "review_id" does not."""
     words = _words(cell)
     return bool(words and TEXT_HEADINGS.fullmatch(words[-1]))
 

@@ -88,7 +88,7 @@ def book_options(options: VocabOptions) -> dict[str, Any]:
 
 
 def training_options(info: RunInfo, first: Session) -> dict[str, Any]:
-    """A sweep goes by epochs, which the API does not, so its runs are repeated by their steps."""
+    """The API's keywords that repeat a run. A sweep's run is repeated by its steps."""
     model, budget = info.config.model, first.budget
     keywords: dict[str, Any] = {"steps": max(first.steps, 1)}
     if budget.is_timed:

@@ -101,7 +101,7 @@ def _own_config(config: ModelConfig) -> dict[str, Any]:
 
 
 def _model_code() -> dict[str, bytes]:
-    """genlab's own modules, side by side. transformers follows only `from .module import`."""
+    """Copies of genlab's model modules, with the relative imports that transformers follows."""
     paths = [HERE / "modeling_genlab.py", *(PACKAGE / f"{name}.py" for name in MODULES.split())]
     files = {}
     for path in paths:
@@ -114,7 +114,7 @@ def _model_code() -> dict[str, bytes]:
 
 
 def _generation_config(model: Writer) -> dict[str, Any]:
-    """As `genlab generate` does by default. A stock GPT-2 cannot write past its context."""
+    """The defaults of `genlab generate`. A stock GPT-2 cannot write past its context."""
     config, vocabulary = model.network.config, model.vocabulary
     settings: dict[str, Any] = {
         "do_sample": True,

@@ -137,7 +137,7 @@ def _whole(options: VocabOptions) -> list[str]:
 
 
 def _byte_pairs(vocabulary: Vocabulary, tokenizer: SubwordTokenizer) -> models.BPE:
-    """A marker is found whole, with the space that every word is given."""
+    """The subwords as a BPE model. A marker is one entry, with the space that words get."""
     indexes = {
         _shown(
             f" {entry}".encode() if entry in tokenizer.whole else tokenizer.bytes_of[entry]
@@ -156,7 +156,7 @@ _OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
 
 
 def _shown(piece: bytes) -> str:
-    """In GPT-2's alphabet of bytes, where those that do not print become letters from Ā on."""
+    """Spell bytes in GPT-2's alphabet, where the unprintable ones become letters from Ā on."""
     return "".join(chr(byte if byte in _PRINTABLE else 256 + _OTHERS.index(byte)) for byte in piece)
 
 

@@ -142,7 +142,7 @@ def _writing_data(vocabulary: Vocabulary, request: Request) -> dict[str, Any]:
 
 
 def _packed(weight: Tensor) -> dict[str, str]:
-    """A matrix as 16-bit integers times a scale for each row: finer than float16, and as small."""
+    """Pack a matrix as 16-bit integers with a scale for each row, which is finer than float16."""
     numbers = weight.numpy()
     if numbers.ndim == 1:
         return {"values": _base64(numbers.astype("<f4"))}

@@ -41,7 +41,7 @@ class Sampling:
             raise GenlabError("The seed must be 0 or more.")
 
     def for_sample(self, number: int) -> "Sampling":
-        """Each of several samples has a seed of its own, far from any that a person would type."""
+        """The settings for one of several samples. Its seed is far from any that a person types."""
         return self if self.seed is None else replace(self, seed=self.seed + (number << 64))
 
     def weigh(self, probabilities: np.ndarray, rules: Sequence[Rule] = ()) -> np.ndarray:
@@ -63,7 +63,7 @@ class Sampling:
         return weights
 
     def _keep_the_top(self, weights: np.ndarray) -> None:
-        """Top-k, then top-p. Of entries that tie at the cut, the first ones stay."""
+        """Set the weights outside top-k, and then top-p, to 0. Of a tie, the first entries stay."""
         ranked = np.sort(weights)[::-1][: self.top_k or None]
         running_total = ranked.cumsum(dtype=np.float64)
         kept = running_total.searchsorted(self.top_p * running_total[-1]) + 1

@@ -19,7 +19,7 @@ CANDIDATES = 10
 
 @dataclass(frozen=True, kw_only=True)
 class Trace:
-    """For T tokens, in a model of width W with H heads and V entries."""
+    """The numbers inside a model of width W, with H heads and V entries, as it reads T tokens."""
 
     embeddings: np.ndarray  # T W: each index's row of the table
     first_input: np.ndarray  # T W: what the first block gets, with learned positions if any
@@ -32,7 +32,7 @@ class Trace:
 
 @torch.inference_mode()
 def trace(model: GPT, ids: Sequence[int]) -> Trace:
-    """The blocks are called in turn. Hooks would also hear other threads that use the model."""
+    """Follow indexes through the model. Hooks are not used, since they would hear other threads."""
     inputs = torch.tensor([ids], device=model.device)
     logits = model(inputs)
     attention, hidden_states = [], []
@@ -75,7 +75,7 @@ class ModelPart(NamedTuple):
 
 
 def parts(model: GPT) -> list[ModelPart]:
-    """A LayerNorm that has parameters is counted with the part that it serves."""
+    """The model's parts, in order. A LayerNorm is counted with the part that it serves."""
     block, layers = model.blocks[0], model.config.layers
     assert isinstance(block, Block)
     output = "Output layer, sharing the embeddings" if model.config.tied_output else "Output layer"
@@ -178,7 +178,7 @@ class Prediction:
 def look_inside(
     model: GPT, ids: Sequence[int], chosen: int, sampling: Sampling, rules: Sequence[Rule] = ()
 ) -> Prediction:
-    """The step at which `chosen` followed `ids`."""
+    """The candidates and the attention at the step where `chosen` followed `ids`."""
     window = visible(ids, model.config.context)
     before = predict(model, window)
     weights = sampling.weigh(before, rules)

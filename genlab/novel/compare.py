@@ -115,7 +115,7 @@ def _size_and_kind(model: ComparedModel) -> tuple[int, str]:
 
 
 def _label(model: ComparedModel, starts_differ: bool) -> str:
-    """Such as "500 words *, head start". The caveats explain the marks."""
+    """A model's name, such as "500 words *, head start". The caveats explain the marks."""
     label = describe(model.vocabulary)
     if saw_held_out(model.vocabulary):
         label += " *"
@@ -186,7 +186,7 @@ def table(models: Sequence[ComparedModel]) -> list[dict[str, Any]]:
 
 
 def describe_terms(runs: Sequence[Run]) -> str:
-    """Those of the sweep that these runs make up."""
+    """A sentence on what every run of a sweep was given."""
     terms = terms_of(runs)
     budget = terms.budget
     if budget.epochs:
@@ -263,7 +263,7 @@ def _why_no_winner(models: Sequence[ComparedModel], unscored: int) -> str | None
 
 
 def _why_it_lost(loser: ComparedModel, best: ComparedModel) -> str:
-    """The score has two parts, so the difference does too."""
+    """Explain the gap between two models by the two parts of their score."""
     predicting, spelling = (
         loser.mean(key) - best.mean(key) for key in ("model_bits_per_char", "unk_bits_per_char")
     )
@@ -367,7 +367,10 @@ def html_report(
     terms: str = "",
     unscored: int = 0,
 ) -> str:
-    """`how` says what the models were asked to write, and `terms` how they were trained."""
+    """The comparison as one HTML page that needs no network and no script.
+
+    `how` says what the models were asked to write, and `terms` how they were trained.
+    """
     template = Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
     source = models[0].info.source
     return template.render(

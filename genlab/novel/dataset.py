@@ -43,7 +43,7 @@ class BookDataset(TokenStream):
         return transfer(start.network(), start.lexicon, ours, cut_words, self.config)
 
     def training_ids(self, rng: np.random.Generator) -> np.ndarray:
-        """A list's items come in a new order each epoch, so no order can be memorised."""
+        """The training part. A list's items are shuffled each epoch, so no order is memorised."""
         ids = super().training_ids(rng)
         if not self.vocabulary.options.is_list:
             return ids
@@ -56,7 +56,7 @@ class BookDataset(TokenStream):
         return scores | {"variety": self.variety(on_cpu(model))}
 
     def sample(self, model: GPT) -> str:
-        """A model that knows nothing yet might never end a sentence, so it is not asked to."""
+        """A short text for the chart. Only a head start is asked to end on a whole sentence."""
         tokens = 120 if self.vocabulary.options.kind == "char" else 40
         style: StyleName | None = "natural" if self.info.head_start else None
         writer = Writer(model, self.vocabulary)

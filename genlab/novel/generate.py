@@ -151,7 +151,7 @@ class Writer(TrainedModel):
         return replace(samples[0], samples=samples, items=items or None, new_share=new_share(items))
 
     def _items(self, prompt_ids: list[int], ids: list[int]) -> list[Item]:
-        """Those that the model wrote at least the end of."""
+        """The items of a list whose end the model wrote."""
         whole = prompt_ids + ids
         return [
             read_item(self.vocabulary, whole[place.start : place.stop], self._known_items)
@@ -189,7 +189,7 @@ def read_vocabulary(data: bytes, info: RunInfo) -> Vocabulary:
 def steps(
     writer: Writer, request: Request, stopping: Stopping, written: Sequence[int] = ()
 ) -> Iterator[Step]:
-    """The tokens that follow the prompt and those already `written`, which count to `stopping`."""
+    """Draw the tokens that follow the prompt. Those already `written` count towards `stopping`."""
     vocabulary, steering = writer.vocabulary, Steering(writer.vocabulary, request)
     unseen, ids = lead_in(vocabulary, request.prompt_ids), [*request.prompt_ids, *written]
     drawn = sample(
@@ -230,7 +230,7 @@ def new_share(items: Sequence[Item]) -> float | None:
 
 
 def novelty(items: Sequence[Item]) -> str:
-    """A sentence on how many are new."""
+    """A sentence on how many of the items are new."""
     if not items:
         return "No item is whole yet."
     if items[0].new is None:

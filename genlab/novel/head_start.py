@@ -40,7 +40,7 @@ class Start:
     run: Run | None = None
 
     def objection(self, book: SplitText, vocabulary: Vocabulary) -> str | None:
-        """Why it would be no help, if so."""
+        """A sentence on why this start would not help with the book, or None if it would."""
         who, kind = "The base" if self.name == BASE else self.name, vocabulary.options.kind
         if len(self.lexicon.entries) == 1:
             return f"{who} has only one entry, so it has learned nothing that could help."
@@ -187,7 +187,7 @@ def _has_read_items(run: Run, book: SplitText) -> bool | None:
 
 
 def _counts_as_shown(vocabulary: Vocabulary) -> np.ndarray:
-    """Training shows a word that was seen once as UNK half the time."""
+    """The entries' counts as training shows them: a word seen once is UNK half the time."""
     counts = np.array(vocabulary.counts)
     if vocabulary.unk is not None:
         counts[vocabulary.unk] += np.sum(counts == 1) // 2

@@ -61,7 +61,7 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
 def choose_start(
     book: SplitText, vocabulary: Vocabulary, options: TrainOptions
 ) -> tuple[Start | None, str | None]:
-    """The start that was asked for if it can help; or else none, and the reason."""
+    """The start that was asked for and no objection; or, if it cannot help, None and why."""
     if options.start == SCRATCH:
         return None, None
     start = open_start(options.start)
@@ -103,14 +103,17 @@ def training_tokens(book: SplitText, vocabulary: Vocabulary) -> int:
 
 
 def _plan_list(options: TrainOptions, budget: Budget, tokens: int, entries: int) -> TrainConfig:
-    """Items come in a new order each epoch. So there is nothing to copy, and less to memorise."""
+    """The config for a list: no pointer, and less regularisation.
+
+    Items come in a new order each epoch. So there is nothing to copy, and less to memorise.
+    """
     config = plan_training(options, budget, tokens, vocab_size=entries, pointer=False)
     is_short = tokens < LONG_LIST_TOKENS
     return replace(config, token_swaps=False, growing_dropout=config.growing_dropout and is_short)
 
 
 def describe(vocabulary: Vocabulary) -> str:
-    """Such as "500 words"."""
+    """A vocabulary in words, such as "500 words"."""
     return count(len(vocabulary), _entry_name(vocabulary))
 
 

@@ -104,7 +104,7 @@ class Steering:
         self.tokens_per_word = TOKENS_PER_WORD[vocabulary.options.kind]
 
     def rules(self, ids: Sequence[int]) -> list[Rule]:
-        """For the token after `ids`: the prompt's and those written so far."""
+        """The rules for the token after `ids`, which are the prompt's and those written so far."""
         request, new = self.request, len(ids) - len(self.request.prompt_ids)
         rules = [] if new else list(self._first_token())
         if request.stopping.finish and not self.vocabulary.options.keep_lines:
@@ -156,14 +156,16 @@ class Steering:
             yield Rule(f"{open_marks[-1]} is still open", self._entries_of([*openers, BREAK]))
 
     def _closing(self, ids: Sequence[int], closer: str) -> Rule:
-        """Among subwords or characters, a mark may take several tokens."""
+        """A rule that forces the closing mark, which may take several subwords or characters."""
         spelled = [self.vocabulary.index(token) for token in self.vocabulary.spell([closer])]
         begun = max(n for n in range(len(spelled)) if list(ids[len(ids) - n :]) == spelled[:n])
         others = np.delete(np.arange(len(self.vocabulary)), spelled[begun])
         return Rule(f"the sentence has ended, so {closer} comes next", others.tolist())
 
     def _repetitions(self, ids: Sequence[int]) -> Iterator[Rule]:
-        """A token that has followed the last one before is divided by the penalty.
+        """The rules that discourage repeating a passage.
+
+        A token that has followed the last one before is divided by the penalty.
 
         It is divided again for each further word of each passage that it would repeat. So "the" is
         free to recur, while a loop soon cannot go on.
@@ -195,7 +197,7 @@ class Steering:
 
 
 def entries_of_marks(vocabulary: Vocabulary) -> dict[str, list[int]]:
-    """Each mark's entries. Among subwords, one has a space before it."""
+    """The indexes of each mark. Among subwords a mark has two: with a space before, and without."""
     marks = defaultdict(list)
     for index, entry in enumerate(vocabulary.entries):
         mark = entry.lstrip(" ")
@@ -205,13 +207,13 @@ def entries_of_marks(vocabulary: Vocabulary) -> dict[str, list[int]]:
 
 
 def entries_inside_words(vocabulary: Vocabulary) -> list[int]:
-    """Among subwords or characters, those that cannot begin a word."""
+    """The indexes of the subwords or characters that cannot begin a word."""
     kind, entries = vocabulary.options.kind, enumerate(vocabulary.entries)
     return [index for index, entry in entries if kind != "word" and not _begins_word(entry, kind)]
 
 
 def _begins_word(entry: str, kind: str) -> bool:
-    """After a prompt's final space. Among characters, that space is a token of the prompt."""
+    """Whether an entry can begin a word after a prompt that ends in a space."""
     if kind == "char":
         return entry != " " and not is_mark(entry)
     # A bare space begins words whose first letter has no subword, and "\xd0" begins a letter.
@@ -224,7 +226,7 @@ def most_tokens(stopping: Stopping, vocabulary: Vocabulary) -> int:
 
 
 def should_stop(stopping: Stopping, vocabulary: Vocabulary, ids: Sequence[int], new: int) -> bool:
-    """After `ids`, of which the model has written the last `new`."""
+    """Whether the text ends after `ids`, of which the model has written the last `new`."""
     last = vocabulary.entries[ids[-1]]
     is_marker = last in vocabulary.options.markers
     if is_marker and stopping.at_marker:
@@ -257,5 +259,5 @@ def opening(vocabulary: Vocabulary) -> list[int]:
 
 
 def lead_in(vocabulary: Vocabulary, prompt_ids: Sequence[int]) -> list[int]:
-    """What comes before the prompt, unseen. To a list's model, a prompt begins an item."""
+    """The indexes that the model reads before the prompt, and that are not shown."""
     return opening(vocabulary) if vocabulary.options.is_list or not prompt_ids else []

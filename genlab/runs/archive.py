@@ -40,7 +40,7 @@ LARGEST = {
 
 
 def export_run(run: Run, *, with_text: bool = False) -> bytes:
-    """A file that `import_run` accepts. A run that it would refuse is refused here."""
+    """The run as a .genlab file. A run that `import_run` would refuse is refused here."""
     from genlab.runs.weights import load_run
 
     _, record = load_run(run)
@@ -77,7 +77,7 @@ def import_run(name: str, data: bytes, folder: Path, check: Callable[[Run], obje
 
 
 def unpack(name: str, data: bytes, folder: Path) -> Run:
-    """Only files of known names are taken, so no path in the zip is ever followed."""
+    """Unpack a .genlab file. Only known names are taken, so no path in the zip is followed."""
     not_a_model = GenlabError(
         f"{name} is not a model. Choose a {SUFFIX} file that genlab downloaded or exported."
     )

@@ -80,7 +80,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Run:
-    """Nothing is remembered here: a worker may be writing to the folder, so each use reads it."""
+    """A run's folder. Each method reads it afresh, since a worker may be writing to it."""
 
     folder: Path
 
@@ -92,7 +92,10 @@ class Run:
             return msgspec.convert(fields, RunInfo)
 
     def progress(self) -> Progress:
-        """If its file is missing or damaged, only the chart is lost: the weights tell the rest."""
+        """The run's progress.
+
+        If its file is missing or damaged, the weights give all but the chart.
+        """
         with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeError, RecursionError):
             return msgspec.json.decode(read_file(self.folder / PROGRESS), type=Progress)
         self.info()  # raises if the run has gone
@@ -146,7 +149,7 @@ class Run:
             return data.decode()
 
     def fingerprints(self) -> bytes | None:
-        """None if they are missing or cut short. Only starting from this run needs them."""
+        """The fingerprints of what the run has read, or None if they are missing or cut short."""
         with suppress(FileNotFoundError):
             data = read_file(self.folder / FINGERPRINTS)
             return None if len(data) % 4 else data
@@ -243,7 +246,7 @@ class Run:
 
     @contextmanager
     def locked(self, patience: float = 1.0) -> Iterator[None]:
-        """Held while training. The system lets go of it if the process dies."""
+        """Hold the run's lock, as training does. The system lets go of it if the process dies."""
         try:
             with FileLock(self.folder / LOCK, timeout=patience):
                 yield
@@ -258,7 +261,7 @@ class Run:
 
 @contextmanager
 def reading(name: str) -> Iterator[None]:
-    """Whatever is wrong with one of a run's files, the person hears which file it is."""
+    """Turn any fault in one of a run's files into an error that names the file."""
     try:
         yield
     except NewerFormatError:
@@ -336,7 +339,7 @@ def is_left_midway(run: Run) -> bool:
 
 
 def create_run(folder: Path, record: Record, weights: bytes | None = None) -> Run:
-    """If this is cut short, even by a kill, the folder can be used again."""
+    """Write a run's files into a new folder. If this is cut short, the folder can be used again."""
     check_free(folder)
     files = {
         TEXT: None if record.text is None else record.text.encode(),
@@ -390,5 +393,5 @@ def _holds_sweep(folder: Path) -> bool:
 
 
 def new_folder(parent: Path) -> Path:
-    """A place for a run. Its name owes nothing to what a person typed."""
+    """A path for a new run. It is named by the time, and never by what a person typed."""
     return parent / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"

@@ -63,7 +63,7 @@ class SweepTerms:
 
 @dataclass(frozen=True, kw_only=True)
 class RunInfo:
-    """run.json"""
+    """What a run is, and how it was planned. It is stored as run.json."""
 
     format: int = FORMAT
     kind: Kind
@@ -134,7 +134,7 @@ class Checkpoint:
 
     @property
     def state(self) -> State:
-        """That of a run which holds these weights and is not being trained."""
+        """The state of a run that holds these weights and is not being trained."""
         if not self.scores:
             return "interrupted"
         return "finished" if self.finished else "stopped"
@@ -154,7 +154,7 @@ class Point:
 
 @dataclass(kw_only=True)
 class Progress:
-    """progress.json"""
+    """How a run's training is going, with its chart. It is stored as progress.json."""
 
     state: State = "waiting"
     budget: Budget  # of the latest session
@@ -168,7 +168,7 @@ class Progress:
     baselines: dict[str, float] = field(default_factory=dict)
 
     def back_at(self, checkpoint: Checkpoint, message: str = "") -> "Progress":
-        """This progress, less whatever came after `checkpoint`."""
+        """This progress without whatever came after `checkpoint`."""
         return replace(
             self,
             state=checkpoint.state,

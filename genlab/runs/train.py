@@ -100,7 +100,7 @@ def _train(run: Run, make_dataset: MakeDataset, budget: Budget, publish: Publish
 
 
 def _after_failure(run: Run, cause: str, is_continuation: bool) -> Progress:
-    """A continuation that fails leaves the run as sound as its weights are."""
+    """The progress to store after a failure. A continued run goes back to its checkpoint."""
     progress = run.progress()
     with suppress(GenlabError):
         if is_continuation and (checkpoint := run.checkpoint()):
@@ -224,7 +224,7 @@ class _History:
 
 @contextmanager
 def progress_bar(*, hidden: bool = False) -> Iterator[Callable[[Progress], None]]:
-    """The bar first shows with the chart's first point, so a refusal is the only line printed."""
+    """A progress bar on standard error. It appears late, so a refusal is the only line printed."""
     settings = {"delay": 1e-3, "mininterval": 0, "miniters": 0, "disable": hidden}
     with tqdm(total=1, bar_format=LAYOUT, file=sys.stderr, **settings) as bar:
 

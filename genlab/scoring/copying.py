@@ -125,7 +125,7 @@ class Fingerprints:
         return is_much_of(int(np.isin(held_out, self.keys).sum()), len(held_out))
 
     def cover_most(self, book: SplitText) -> bool:
-        """For a story so short that its held-out part may have no fingerprint."""
+        """Whether their text has half of the book. A short story may hold out no fingerprint."""
         whole = fingerprints(book, 0, len(book), self.spacing).keys
         return bool(np.isin(whole, self.keys).sum() >= max(len(whole) / 2, FEWEST_SHARED))
 

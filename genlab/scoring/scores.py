@@ -92,7 +92,7 @@ def bits_per_char(book: SplitText, vocabulary: Vocabulary, perplexity: float) ->
 
 
 def _characters(book: SplitText) -> int:
-    """Those of the held-out words, with one separator each: a space, or else a line break."""
+    """The number of held-out characters: the words, each with one space or line break."""
     words = book.tokens(book.cut)
     if not book.options.keep_lines:
         return sum(len(word) + 1 for word in words)

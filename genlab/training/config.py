@@ -190,7 +190,7 @@ def plan_training(
 
 
 def plan_fine_tuning(options: TrainOptions, tokens: int, start: ModelConfig) -> TrainConfig:
-    """The config for a model that has read other text. It learns gently, for a few epochs."""
+    """The config for a run with a head start. It learns gently, for a few epochs."""
     _check_length(tokens)
     if options.preset != "auto" or options.changes.keys() - {"context"}:
         raise GenlabError(
@@ -230,7 +230,7 @@ def _check_length(tokens: int) -> None:
 
 
 def check_context(config: TrainConfig, tokens: int) -> None:
-    """A stream must fill a window wherever the epoch begins."""
+    """Refuse a context so long that the text cannot fill it wherever an epoch begins."""
     if 2 * config.model.context >= tokens:
         raise GenlabError(
             f"The text is too short for a context of {config.model.context}. Lower it."
@@ -248,9 +248,10 @@ def _affordable_size(budget: Budget, tokens: int) -> ModelSize:
 
 
 def _batch_tokens(budget: Budget, tokens: int) -> int:
-    """Small enough that the text gives about a hundred steps an epoch, on a GPU too.
+    """The tokens in a batch.
 
-    A run ends after ten epochs, so larger batches would be quicker, but learn less.
+    A batch is small enough to give about a hundred steps an epoch, on a GPU too. A run ends after
+    ten epochs, so larger batches would be quicker, but would learn less.
     """
     if tokens >= 100_000:
         return min(max(_power_of_two(tokens / 100), 1_024), LARGEST_BATCH[budget.device])
@@ -258,5 +259,5 @@ def _batch_tokens(budget: Budget, tokens: int) -> int:
 
 
 def _power_of_two(number: float) -> int:
-    """The largest that is at most `number`."""
+    """The largest power of two that is at most `number`."""
     return 2 ** int(math.log2(number))

@@ -29,7 +29,7 @@ class Dataset(ABC):
 
     @abstractmethod
     def estimate_perplexity(self, model: GPT) -> float:
-        """On the held-out part, quickly enough for the chart."""
+        """The held-out perplexity, estimated quickly enough for the chart."""
 
     @abstractmethod
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
@@ -88,7 +88,7 @@ class TokenStream(Dataset):
                 yield inputs, targets
 
     def estimate_perplexity(self, model: GPT) -> float:
-        """On evenly spread windows. The 5-gram tells how much harder they are than the rest."""
+        """Score evenly spread windows, and correct by how much harder the 5-gram finds them."""
         inputs, targets = windows(self.ids, self.cut, model.config.context)
         stride = math.ceil(inputs.numel() / ESTIMATE_TOKENS)
         batches = in_batches(inputs[::stride], targets[::stride], model.config.vocab_size)
@@ -107,7 +107,7 @@ class TokenStream(Dataset):
 
     @cached_property
     def _baseline_losses(self) -> dict[str, np.ndarray]:
-        """The n-grams count what the GPT is shown in an epoch, UNKs and all."""
+        """Each n-gram's held-out losses. They count what the GPT is shown in an epoch, UNKs too."""
         ids = np.concatenate([self.training_ids(np.random.default_rng(0)), self.ids[self.cut :]])
         size = self.config.model.vocab_size
         return {name: ngram_losses(ids, self.cut, size, order) for name, order in BASELINES.items()}

@@ -38,7 +38,7 @@ def available_devices() -> list[str]:
 
 
 def nvidia_advice() -> str | None:
-    """If there is an NVIDIA card that this build of torch cannot use, how to get one that can."""
+    """Advice on getting a torch that can use this machine's NVIDIA card, if this one cannot."""
     if not shutil.which("nvidia-smi") or "cuda" in available_devices():
         return None
     if torch.cuda.is_available():
@@ -58,7 +58,7 @@ def nvidia_advice() -> str | None:
 
 @cache
 def _works(name: str) -> bool:
-    """A card that is too old for the build reports as available, and fails at its first sum."""
+    """Whether a device can do a sum. A card that is too old for the build only says it can."""
     try:
         ones = torch.ones(2, 2, device=name)
         return float((ones @ ones).sum()) == 8

@@ -45,7 +45,7 @@ class CandidateSampler:
 
 
 def sampling_pays(vocab_size: int, device: torch.device) -> bool:
-    """On a CPU, scoring every entry at every position would take most of a step's time."""
+    """Whether to use the sampled softmax. On a CPU, the full one takes most of a step's time."""
     return device.type == "cpu" and vocab_size > 2 * (COMMON + DRAWN)
 
 

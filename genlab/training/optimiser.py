@@ -80,7 +80,10 @@ def _group(parameters: list[nn.Parameter], *, rate: float, decay: float) -> dict
 
 
 class Muon(torch.optim.Optimizer):
-    """For matrices whose shorter sides are all equal, so that they are handled as one batch."""
+    """The Muon optimiser.
+
+    The matrices' shorter sides must be equal, so that they form one batch.
+    """
 
     def __init__(self, group: dict[str, Any]) -> None:
         super().__init__([group], defaults={"lr": 0.0, "weight_decay": 0.0})

@@ -94,7 +94,7 @@ def train(
 
 
 def rate_factor(done: float) -> float:
-    """The learning rate warms up, and then falls in a straight line to zero as the session ends."""
+    """The multiple of the peak learning rate: it warms up, and then falls straight to zero."""
     return min((done + 0.001) / WARM_UP, 1 - done)
 
 
@@ -115,14 +115,14 @@ def _ending(session: Session, budget: Budget, done: float) -> Ending:
 
 
 def _report_interval(session: Session, cost: float) -> float:
-    """Short at first, when the curve is steep, and longer if reports prove slow."""
+    """Seconds until the next report: few at first, and more if reports prove slow."""
     usual = min(0.5 + session.seconds / 5, 3)
     affordable = min(25 * cost, session.budget.seconds / 4)
     return max(usual, affordable)
 
 
 def _mean_loss(losses: list[torch.Tensor], model: GPT) -> float | None:
-    """This is the only place where the loop waits for the device."""
+    """The mean of these losses. This is the only place where the loop waits for the device."""
     if not losses:
         return None
     loss = float(torch.stack(losses).mean())
@@ -168,7 +168,7 @@ class Trainer:
         return loss.detach()
 
     def _gradients_if_they_fit(self, inputs: Tensor, targets: Tensor) -> Tensor | None:
-        """Gradients add up. So a batch that is too large for the memory can be taken in parts."""
+        """Compute the gradients, in parts if need be. None if the memory ran out."""
         try:
             if self.parts == 1:
                 return self._gradients(inputs, targets)

@@ -53,7 +53,7 @@ class Lexicon:
         return None
 
     def similar_to(self, word: str, is_name: bool) -> tuple[int, ...]:
-        """For a word with no entry: names for a name, and else words with the same ending."""
+        """The entries most like a word that has none: other names, or words with its ending."""
         endings = [word.lower()[-letters:] for letters in range(SUFFIX_LETTERS, 0, -1)]
         for group in ("a name",) if is_name else endings:
             if len(self._groups.get(group, ())) >= FEWEST_SIMILAR:
@@ -62,7 +62,10 @@ class Lexicon:
 
     @cached_property
     def _groups(self) -> dict[str, tuple[int, ...]]:
-        """The commonest entries are left out, since a new word is never like "the" or "said"."""
+        """The entries by their endings, and the names.
+
+        A new word is never like the commonest ones.
+        """
         groups = defaultdict(list)
         commonest = min(COMMON, len(self.entries) // 10)
         for number in np.argsort(-self.counts, kind="stable")[commonest:].tolist():
@@ -124,7 +127,7 @@ def _mean_of(rows: tuple[int, ...]) -> RowSource:
 
 
 def _unk_source(theirs: Lexicon, cut_words: Mapping[str, int]) -> RowSource:
-    """The mean of the words that it stands for. Those that neither model has are their UNK."""
+    """The rows for UNK: those of the words that it stands for, weighted by their counts."""
     counts = {theirs.index[UNK]: 1}
     for word, count in cut_words.items():
         found = theirs.find(word)

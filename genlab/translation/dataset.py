@@ -38,7 +38,7 @@ def pairs_as_text(pairs: Sequence[Pair]) -> str:
 def plan_run(
     files: str, table: Pairs, languages: Languages, options: TrainOptions, budget: Budget
 ) -> Record:
-    """`files` names the table, or the two parallel files."""
+    """Plan a translator's run. `files` names the table, or the two parallel files."""
     source, target = languages.source, languages.target
     # A pair is never cut into windows, so a preset's shorter context would only drop pairs.
     changes = {"context": CONTEXT} | options.changes
@@ -66,7 +66,7 @@ def plan_run(
 
 
 def _name(files: str, table: Pairs) -> str:
-    """Such as "pairs.tsv · English → French" or, for parallel files, "pairs.en → pairs.fr"."""
+    """The run's name, such as "pairs.tsv · English → French" or "pairs.en → pairs.fr"."""
     source, target = table.columns[table.source], table.columns[table.target]
     direction = f"{source[:30]} → {target[:30]}"
     return direction if table.is_parallel else f"{files[:50]} · {direction}"
@@ -105,7 +105,7 @@ class PairDataset(Dataset):
         ]
 
     def batches(self, device: torch.device, rng: np.random.Generator) -> Iterator[Batch]:
-        """A batch holds pairs that are nearly as long as each other, so little is padding."""
+        """Batches of pairs that are nearly as long as each other, so that little is padding."""
         inputs, targets = self.inputs.to(device), self.targets.to(device)
         grouping = self._tight_groups if device.type == "cpu" else self._even_groups
         while True:
@@ -124,7 +124,7 @@ class PairDataset(Dataset):
             yield group, int(self.lengths[group].max())
 
     def _even_groups(self, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int]]:
-        """Likewise, in only a few shapes, since MPS compiles a program for each."""
+        """The same in only a few shapes, since MPS compiles a program for each shape."""
         rounded = EVEN_LENGTHS[EVEN_LENGTHS.searchsorted(self.lengths)]
         for length in np.unique(rounded).tolist():
             pairs = rng.permutation(np.flatnonzero(rounded == length))
@@ -134,7 +134,7 @@ class PairDataset(Dataset):
                 yield group, length
 
     def estimate_perplexity(self, model: GPT) -> float:
-        """No estimate: the held-out pairs are few enough to score them all each time."""
+        """The exact perplexity, since the held-out pairs are few enough to score each time."""
         return perplexity(on_cpu(model), self.held_out_batches)
 
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
@@ -197,7 +197,7 @@ def padded(languages: Languages, examples: Sequence[EncodedPair]) -> Batch:
 
 
 def _as_batch(inputs: torch.Tensor, targets: torch.Tensor) -> Batch:
-    """Indexes are stored in 16 bits, and the model takes them in 64."""
+    """Widen the indexes from the 16 bits in which they are kept to the model's 64."""
     return inputs.long(), targets.long()
 
 

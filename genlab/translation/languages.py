@@ -32,7 +32,10 @@ class Languages:
     target: Vocabulary
 
     def for_model(self, source_ids: Sequence[int]) -> list[int]:
-        """The model has one table of embeddings: the target's entries, then the source's."""
+        """A source's indexes as the model reads them.
+
+        Its embeddings have the target's entries first.
+        """
         return [len(self.target) + index for index in source_ids]
 
     def to_json(self) -> dict[str, Any]:

@@ -256,7 +256,7 @@ def _count_known(row: Row) -> int:
 
 
 def _is_heading(cell: str) -> bool:
-    """Such as "english", "source_text", "text (fr)" or "french words/sentences"."""
+    """Whether a cell names a column, as "english", "source_text" or "text (fr)" does."""
     words = [word for word in re.split(r"[-\s\d_/()#:]+", cell) if word]
     words = [word for word in words if not COMMON_CODE.fullmatch(word)]
     return bool(words) and all(map(HEADINGS.fullmatch, words))

@@ -79,7 +79,7 @@ def translate_all(
     sources: Sequence[list[int]],
     on_progress: OnProgress | None = None,
 ) -> list[list[int]]:
-    """Sentences of one length need no padding, so they are translated together."""
+    """Translate many sentences. Those of one length need no padding, and go together."""
     by_length = defaultdict(list)
     for position, source in enumerate(sources):
         by_length[len(source)].append(position)

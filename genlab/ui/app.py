@@ -70,7 +70,7 @@ def show_app() -> None:
 
 @cache
 def _tune_collector() -> None:
-    """By default, pages would spend much of their time in the garbage collector."""
+    """Make the garbage collector run seldom. By default, pages spend much of their time in it."""
     gc.freeze()  # or each full collection walks all of torch's objects again
     gc.set_threshold(50_000)
 

@@ -37,7 +37,7 @@ class OpenBook:
 
     @property
     def id(self) -> BookId:
-        """For a button to hold. The book itself would stay in memory for as long as the tab."""
+        """A small key that a button can hold to name this book, without keeping it in memory."""
         return self.book.name, self.sha256, self.book.starts
 
     def split(self, options: VocabOptions) -> SplitText:
@@ -51,7 +51,7 @@ class OpenBook:
 
 
 def open_book(upload: Upload) -> OpenBook:
-    """As the person chose to read it. A column may have gone with a file that they removed."""
+    """The book as the person chose to read it. A column that has since gone is ignored."""
     reading = reading_options(workspace().choices, upload)
     if reading.column and reading.column not in as_guessed(upload).book.columns:
         reading = replace(reading, column=None)
@@ -68,7 +68,7 @@ def as_guessed(upload: Upload) -> OpenBook:
 
 
 def current_book() -> OpenBook:
-    """The person's own, or until then the bundled story."""
+    """The person's own book, or the bundled story until they bring one."""
     upload = workspace().upload("book") or sample("book")
     assert upload
     return open_book(upload)

@@ -63,7 +63,7 @@ def bind(choice: Choice[Any]) -> dict[str, Any]:
 def bind_value(
     name: str, value: object, save: Callable[[Any], object], options: object = None
 ) -> dict[str, Any]:
-    """For a widget that shows something other than exactly what is saved."""
+    """The arguments that tie a widget to a value, which `save` stores when it is edited."""
     tab = this_tab()
     binding = tab.bindings.get(name)
     if (
@@ -115,7 +115,7 @@ def number(
 
 
 def text_box(label: str, choice: Choice[str], *, lines: bool = False, **looks: Any) -> str:
-    """For a prompt or the like. With `lines`, Enter makes a line break."""
+    """A box for a prompt or other text. With `lines`, Enter makes a line break."""
     widget = st.text_area if lines else st.text_input
     bound = bind_value(choice.name, saved(choice), partial(change, choice), options=lines)
     widget(label, max_chars=limits.PROMPT_CHARACTERS, **bound, **looks)
@@ -144,7 +144,9 @@ def action_button(
     in_form: bool = False,
     **looks: Any,
 ) -> None:
-    """`name` says what the button does, and to what: f"delete {run_id}".
+    """A button whose action is performed by the next rerun.
+
+    `name` says what the button does, and to what: f"delete {run_id}".
 
     The action may be performed twice, so it must then do no more than once. `then` is a page to
     open if it succeeds. Its error appears at `show_failure(name)`, or else in a toast.
@@ -174,7 +176,7 @@ def perform_presses() -> None:
 
 
 def rerun_if_pressed() -> None:
-    """For a fragment with an action button, since only the whole app performs presses."""
+    """Rerun the whole app if a fragment's button was pressed, since only that acts on it."""
     if this_tab().presses:
         st.rerun()
 
@@ -191,7 +193,7 @@ def tell(news: str) -> None:
 
 
 def show_toasts() -> None:
-    """The news, and the errors that found no place on the page."""
+    """Show the news, and the errors that found no place on the page."""
     tab = this_tab()
     for message in list(tab.errors.values()):
         st.toast(escape_markdown(message), icon=":material/error:", duration="infinite")
@@ -219,7 +221,7 @@ def show_error(message: str) -> None:
 
 
 def heading(title: str, explanation: str) -> DeltaGenerator:
-    """In one row, which leaves the first screen to the page's result. More may be put in it."""
+    """A page's title and explanation in one row, to save height. More may be put in the row."""
     row = st.container(horizontal=True, vertical_alignment="center", gap="small")
     row.title(title, anchor=False, width="content")
     row.markdown(explanation, width="stretch")

@@ -106,7 +106,7 @@ def this_tab() -> BrowserTab:
 
 
 def workspace() -> Workspace:
-    """Found once for each update of the page, since every widget asks."""
+    """The visitor's workspace. It is found once for each rerun, since every widget asks."""
     if "workspace" not in st.session_state:
         st.session_state.workspace = _find_workspace()
     return st.session_state.workspace
@@ -153,7 +153,7 @@ def remember_visitor() -> None:
 
 @st.cache_resource(show_spinner=False)
 def _secret(name: str) -> object:
-    """Streamlit makes environment variables of its secrets, but not of `true`."""
+    """One of Streamlit's secrets. It makes environment variables of strings, but not of `true`."""
     try:
         return st.secrets.get(name)
     except FileNotFoundError:
@@ -166,7 +166,7 @@ def _is_token(value: object) -> bool:
 
 @st.cache_resource(ttl=60, max_entries=4, show_spinner=False)
 def _tidy_up(home: Path, caps: Caps | None) -> None:
-    """Cached, so that it happens at most once a minute."""
+    """Remove old trash and idle workspaces. The cache makes this happen at most once a minute."""
     tidy_up(open_queue(home, caps is not None), caps)
     gc.collect()  # closed tabs hold models, in cycles that Python would seldom look for
 

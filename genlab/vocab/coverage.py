@@ -18,7 +18,7 @@ GOLDEN_STEP = 0.382  # of the book between one passage and the next, so that the
 
 
 def size_notice(vocabulary: Vocabulary) -> str | None:
-    """For someone who asked for more entries than the text can fill."""
+    """A sentence for someone who asked for more entries than the text can fill."""
     asked = vocabulary.options.size
     if asked is None or asked <= len(vocabulary):
         return None
@@ -26,7 +26,7 @@ def size_notice(vocabulary: Vocabulary) -> str | None:
 
 
 def words_notice(book: SplitText) -> str | None:
-    """For a text in which so many words are new that even the largest vocabulary loses them."""
+    """A sentence for a text with so many new words that even the largest vocabulary loses them."""
     held_out = book.stream[book.cut :]
     if not book.cut or not len(held_out):
         return None
@@ -64,7 +64,10 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(vocabulary: Vocabulary, counts: Counter[str]) -> Excerpt:
-    """`counts` are of all the text's tokens, whether or not they have an entry."""
+    """The rows that show a vocabulary's layout.
+
+    `counts` are of all tokens, with an entry or not.
+    """
     rows = [EntryRow(i, token, vocabulary.counts[i]) for i, token in enumerate(vocabulary.entries)]
     specials = len(vocabulary.options.markers) + (vocabulary.unk is not None)
     ordinary, last = rows[: len(rows) - specials], rows[len(rows) - specials :]

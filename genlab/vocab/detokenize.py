@@ -192,7 +192,7 @@ class Sentences:
         self.closer_of = dict([double, single]) | OTHER_PAIRS
 
     def open_marks(self, words: Sequence[str]) -> list[str]:
-        """Those that are not yet closed, outermost first: ['“', '('] after “It was (or so"""
+        """The marks that are not yet closed, outermost first: ['“', '('] after “It was (or so"""
         stack: list[str] = []
         for before, word in zip([BREAK, *words], words, strict=False):
             if word in APOSTROPHES and not is_mark(before):
@@ -215,7 +215,7 @@ class Sentences:
         return words[end - 1] != "." or not self._may_be_abbreviation(words[end - 2])
 
     def _may_be_abbreviation(self, word: str) -> bool:
-        """Such as "Mrs" or "J". To take "Tom" for one costs only another sentence."""
+        """Whether a word may be one like "Mrs" or "J". A wrong yes costs only another sentence."""
         return len(word) <= 3 and self.spellings.get(word, word).istitle()
 
 

@@ -18,7 +18,7 @@ KEPT = platformdirs.user_cache_path("genlab", appauthor=False) / "gpt2-tokenizer
 
 @cache
 def gpt2_tokenizer() -> tokenizers.Tokenizer:
-    """It is downloaded once. The hub's own client would go on trying for minutes when offline."""
+    """GPT-2's tokenizer, downloaded once. The hub's own client retries for minutes offline."""
     with suppress(OSError, ValueError):
         return tokenizers.Tokenizer.from_buffer(KEPT.read_bytes())
     try:

@@ -21,7 +21,7 @@ LEAST_PASSAGES, LEAST_ITEMS = 0.02, 0.5
 
 
 def hold_out_ends(files: Pieces, is_ending: np.ndarray) -> Arrangement:
-    """The last tenth of each file, so that every file is both learned and tested."""
+    """Hold out the last tenth of each file, so that every file is both learned and tested."""
     if len(files) == 1:
         return files[0], len(files[0]) * 9 // 10
     training, held_out = [], []
@@ -35,7 +35,7 @@ def hold_out_ends(files: Pieces, is_ending: np.ndarray) -> Arrangement:
 
 
 def hold_out_items(items: Pieces) -> Arrangement:
-    """A tenth of the items, drawn at random, since a list is often sorted."""
+    """Hold out a tenth of the items, drawn at random, since a list is often sorted."""
     rng = random.Random(0)  # `random()` gives the same numbers in every version of Python
     shuffled = sorted(items, key=lambda _: rng.random())
     cut = len(shuffled) * 9 // 10
@@ -49,7 +49,7 @@ def lines_of(stream: np.ndarray, is_break: np.ndarray) -> list[np.ndarray]:
 
 
 def _cut_at_an_ending(is_ending: np.ndarray) -> int:
-    """The parts of several files are joined, so each should end as a sentence or a line does."""
+    """Where a file's held-out tenth begins: at the nearest end of a sentence or line."""
     length = len(is_ending)
     cut = length - length // 10
     places = np.flatnonzero(is_ending) + 1

@@ -44,7 +44,7 @@ def is_mark(token: str) -> bool:
 
 
 def casing_of(text: str) -> Casing:
-    """Turkish, Azerbaijani and their relatives write ı about half as often as i."""
+    """The text's way of pairing letters. Turkish writes ı about half as often as i."""
     small = text.count("ı") > text.count("i") / 10
     capital = text.count("İ") > (text.count("I") + text.count("i")) / 3
     return "turkish" if small or capital else "latin"

@@ -113,7 +113,7 @@ def usual_spacing(mark: str) -> str:
 
 
 def spacing_question(tokens: Sequence[str], i: int, role: int | None) -> SpacingQuestion:
-    """`role` says whether the mark opens, closes or joins, where that is known."""
+    """The facts that decide a mark's spaces. `role` is whether it opens, closes or joins."""
     if role is not None:
         guess = (OPENS, CLOSES, JOINS)[role]
     elif IS_EMOJI.match(tokens[i]):
@@ -137,7 +137,7 @@ def is_inner(tokens: Sequence[str], i: int, joined: Container[str]) -> bool:
 
 
 def learn_joined(forms: list[str], stream: np.ndarray) -> dict[str, int]:
-    """Two words that the text joins by a mark more often than it parts them, and how often."""
+    """Count the pairs of words that the text usually joins by a mark, such as "a.m"."""
     is_word = np.array([token_class(form.lstrip(" ")) == WORD for form in forms], bool)
     may_join = np.array([form in INSIDE_WORDS for form in forms], bool)
     starts = np.flatnonzero(is_word[stream[:-2]] & may_join[stream[1:-1]] & is_word[stream[2:]])

@@ -74,7 +74,9 @@ def token_pattern(options: VocabOptions) -> str:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SplitText:
-    """Each distinct token is stored once.
+    """A book as a stream of tokens, divided into a training part and a held-out part.
+
+    Each distinct token is stored once.
 
     'The cat saw the dog' has words ['the', 'cat', 'saw', 'dog'] and stream [0, 1, 2, 0, 3].
     """
@@ -205,7 +207,7 @@ def _mended(files: list[str], options: VocabOptions) -> list[str]:
 
 
 def _add_breaks(files: list[np.ndarray], options: VocabOptions, numbers: dict[str, int]) -> None:
-    """What parts each file from the next, and what ends the last item of a list."""
+    """Add the break or space between each two files, and the break after a list's last item."""
     if options.is_list:
         files[-1] = np.append(files[-1], _numbered([BREAK], numbers))
     elif options.keep_paragraphs and not options.keep_lines:
@@ -254,7 +256,7 @@ def plain_spelling(text: str, options: VocabOptions) -> str:
 
 
 def tidy_markers(markers: Iterable[str]) -> tuple[str, ...]:
-    """Markers as people type them -> each once, spelled as the text will be."""
+    """The typed markers, each once, and spelled as the text will be."""
     typed = (marker.encode(errors="replace").decode() for marker in markers)
     plain = (" ".join(plain_spelling(marker, VocabOptions()).split()) for marker in typed)
     return tuple(dict.fromkeys(plain))
@@ -291,7 +293,10 @@ def _single_spaced(text: str, options: VocabOptions) -> str:
 
 
 class BrokenWords:
-    """The rest of the text tells whether "won-/derful" is "wonderful" or "won-derful"."""
+    """Mends words that a printer broke with a hyphen at the end of a line.
+
+    The rest of the text tells whether "won-/derful" is "wonderful" or "won-derful".
+    """
 
     def __init__(self, text: str) -> None:
         self.spellings: Counter[str] = Counter()  # of the words that are not broken

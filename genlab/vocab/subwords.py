@@ -94,12 +94,12 @@ def make_tokenizer(options: VocabOptions, merges: Merges) -> WordTokenizer:
 
 
 def whole_words(options: VocabOptions) -> set[str]:
-    """Those that are one token in every kind of vocabulary."""
+    """The words that are one token in every kind of vocabulary: markers and kept line breaks."""
     return {*options.markers, BREAK} if options.keep_lines else set(options.markers)
 
 
 def spelling_keys(book: SplitText, start: int, stop: int) -> np.ndarray:
-    """Two numbers for each word, since it may be spelled otherwise where it opens a line."""
+    """A key for each token's spelling. A word has two, as it may differ where it opens a line."""
     return 2 * book.stream[start:stop] + book.opens_line[start:stop]
 
 
@@ -145,6 +145,8 @@ class Stage(NamedTuple):
 
 
 class MergeHistory:
+    """Byte-pair encoding one merge at a time, for showing how subwords are learned."""
+
     def __init__(self, merges: Merges, words: Counter[str]) -> None:
         """`words` are those that the merges were learned from."""
         self.merges = merges
@@ -175,7 +177,10 @@ class MergeHistory:
         ]
 
     def _stages(self, letters: str, merges: int) -> list[Stage]:
-        """Of the pairs in the word, the one that was learned first is joined, again and again."""
+        """A word's pieces after each merge.
+
+        The pair that was learned first is always joined first.
+        """
         stages = [Stage(0, list(letters))]
         while True:
             pieces = stages[-1].pieces

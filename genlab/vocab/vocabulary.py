@@ -114,7 +114,7 @@ class Vocabulary:
 
     @property
     def prose(self) -> Prose:
-        """Learned from the text when first needed, since only decoding and prompts need it."""
+        """The rules for spaces and capitals. They are learned from the text when first needed."""
         return self._prose if isinstance(self._prose, Prose) else self._prose.prose
 
     @cached_property
@@ -216,7 +216,7 @@ def _divide(written: str, pieces: list[str]) -> list[str]:
 def _subword_entries(
     counts: Counter[str], tokenizer: SubwordTokenizer, options: VocabOptions
 ) -> list[str]:
-    """Every piece is an entry, used or not, since a new word may need it. There is no UNK."""
+    """The entries for subwords: every piece, since a new word may need any, and no UNK."""
     used = [piece for piece, _ in counts.most_common()]
     unused = [piece for piece in tokenizer.bytes_of if piece not in counts]
     entries = [piece for piece in used + unused if piece not in options.markers]

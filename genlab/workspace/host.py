@@ -61,7 +61,7 @@ def is_shared(address: str | None, secret: object = None) -> bool:
 
 
 def is_local_request(headers: Mapping[str, str]) -> bool:
-    """Whether it came straight from a page that is open on this machine.
+    """Whether a request came straight from a page on this machine.
 
     Another name for the machine means a proxy, or a web page that is after the owner's runs. A
     tunnel may rewrite that name to localhost, but it still says whose request it forwards.
@@ -80,7 +80,7 @@ def _is_loopback(host: str | None) -> bool:
 
 @dataclass(frozen=True)
 class Caps:
-    """Each is set by an environment variable: `max_seconds` by GENLAB_MAX_SECONDS, and so on."""
+    """A host's limits. Each is set by an environment variable, such as GENLAB_MAX_SECONDS."""
 
     max_seconds: float = 120  # of training in one job or sweep
     max_parameters: float = 8_000_000
@@ -104,7 +104,7 @@ class Caps:
         return Caps(**chosen)
 
     def check_time(self, runs_seconds: Sequence[float]) -> None:
-        """For one job: a single run, or all the runs of a sweep."""
+        """Refuse a job that would take too long. It is one run, or all the runs of a sweep."""
         seconds = sum(runs_seconds) + SET_UP_SECONDS * (len(runs_seconds) - 1)
         if seconds > self.max_seconds:
             raise GenlabError(
@@ -217,7 +217,7 @@ def in_reader(work: Callable[[], T]) -> T:
 
 @cache
 def _free_readers() -> LifoQueue[ProcessPoolExecutor]:
-    """Each reader is a pool of one process, so that one can be killed and the others go on."""
+    """The readers that are free. Each is a pool of one process, so it can be killed alone."""
     free: LifoQueue[ProcessPoolExecutor] = LifoQueue()
     for _ in range(min(max(usable_cores(), FEWEST), MOST)):
         free.put(_new_reader())
@@ -225,7 +225,7 @@ def _free_readers() -> LifoQueue[ProcessPoolExecutor]:
 
 
 def _new_reader() -> ProcessPoolExecutor:
-    """The standard library's pool would run app.py again in each process, and never end one."""
+    """A reader from loky. The standard library's pool would run app.py again, and never end."""
     return ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=lower_priority)
 
 

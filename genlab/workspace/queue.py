@@ -51,7 +51,10 @@ class Ticket:
     budget: Budget
 
     def cancel(self) -> None:
-        """Windows cannot delete a file that is open. A marker beside it then cancels it."""
+        """Cancel the ticket.
+
+        If Windows cannot delete it because it is open, a marker is put beside it.
+        """
         try:
             remove_file(self.path)
         except PermissionError:
@@ -136,19 +139,23 @@ class Workers:
         return list(dict.fromkeys(runs))
 
     def _is_alive(self, slot: int) -> bool:
-        """On a busy machine a worker may take minutes to start, and holds no lock until then."""
+        """Whether this server's worker runs.
+
+        On a busy machine it may take minutes to get its lock.
+        """
         return slot in self.processes and self.processes[slot].poll() is None
 
     def _await(self, process: subprocess.Popen[bytes]) -> None:
-        """A run may join the queue while a worker that found it empty is still exiting."""
+        """Wait for a worker to exit, and then look for runs that joined while it was exiting."""
         if process.wait() == 0:
             with suppress(OSError):
                 self.on_exit()
 
     def _start(self, slot: int) -> bool:
-        """In a group of its own, so that Ctrl-C in the server's terminal does not end the training.
+        """Start a worker, unless one holds this place. Returns whether it did.
 
-        Not in a session of its own: Linux gives each session an equal share, whatever its priority.
+        It gets a process group of its own, so that Ctrl-C in the server's terminal spares it. It
+        stays in the server's session, since Linux gives each session an equal share of the cores.
         """
         command = [
             sys.executable,
@@ -218,7 +225,7 @@ class JobQueue:
                     _mark_as_left(run)
 
     def waiting(self) -> list[Run]:
-        """In the order in which they will be trained."""
+        """The runs that wait, in the order in which they will be trained."""
         return [ticket.run for ticket in read_tickets(self.folder)]
 
     def progress(self, run: Run) -> Progress:
@@ -255,7 +262,7 @@ class JobQueue:
                         self._serve_next(train, slot)
 
     def _serve_next(self, train: TrainRun, slot: int) -> None:
-        """What goes wrong is noted in the run, and must not hold up the others."""
+        """Train the next run. A failure is noted in that run, and does not hold up the others."""
         with suppress(GenlabError, OSError), ExitStack() as held:
             with FileLock(self.folder / "taking.lock"):  # so that no two workers take one run
                 tickets = read_tickets(self.folder)

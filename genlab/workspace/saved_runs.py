@@ -23,7 +23,7 @@ class SavedRun:
 
     @property
     def info(self) -> RunInfo:
-        """For a damaged run, this raises an error that names the cause."""
+        """The run's info. For a damaged run, this raises an error that names the cause."""
         return self.listed or self.run.info()
 
     @property
@@ -96,7 +96,7 @@ class SavedSweep:
 
     @property
     def info(self) -> RunInfo:
-        """Its first run's, which tells the text and the start."""
+        """The info of the sweep's first run, which tells its text and its start."""
         return self.members[0].info
 
     @property
@@ -114,7 +114,7 @@ class SavedSweep:
 
 
 def sweep_id(member: SavedRun) -> str:
-    """The same for all the runs of one sweep, and empty for any other run."""
+    """An id that all the runs of one sweep share. It is empty for any other run."""
     if not member.listed or not member.info.sweep:
         return ""
     if member.is_demo:

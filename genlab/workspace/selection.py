@@ -32,12 +32,12 @@ def usable_models(space: Workspace, kind: Kind) -> list[SavedRun]:
 
 
 def chosen_model(space: Workspace, kind: Kind) -> SavedRun | None:
-    """The model in use, which then stays chosen."""
+    """The model in use, which is then saved as the chosen one."""
     return _keep(space, model_choice(kind), model_in_use(space, kind))
 
 
 def model_in_use(space: Workspace, kind: Kind) -> SavedRun | None:
-    """With none chosen, the newest idle run or else a demo."""
+    """The chosen model of a kind. With none chosen, the newest idle run, or else a demo."""
     models = usable_models(space, kind)
     if chosen := _find(models, space.choices.get(model_choice(kind))):
         return chosen
@@ -53,7 +53,7 @@ def managed_run(space: Workspace) -> SavedRun | None:
 
 
 def watchable_runs(space: Workspace, kind: Kind) -> list[SavedRun]:
-    """The person's own and, for books, the demos, whose training can be replayed."""
+    """The runs whose training can be shown: the person's own and, for books, the demos."""
     runs = [saved for saved in space.runs() if saved.kind == kind]
     return [saved for saved in runs if kind == "novel" or not saved.is_demo]
 

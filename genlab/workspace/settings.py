@@ -107,7 +107,7 @@ def smallest_size(kind: str) -> int:
 
 
 def size_choice(kind: str) -> Choice[int | None]:
-    """Each kind of entry has a size of its own: 50 suits characters, and is too few subwords."""
+    """The choice of size for a kind of entry. Each has its own: 50 suits only characters."""
     valid = Annotated[int, Meta(ge=smallest_size(kind))]
     return Choice(f"vocabulary.size.{kind}", valid, None)
 
@@ -132,7 +132,7 @@ def reading_options(choices: Choices, upload: Upload) -> Reading:
 
 
 def choose_form(choices: Choices, form: Form) -> None:
-    """A list is spelled in characters, until the person says otherwise."""
+    """Choose prose, verse or a list. A list is spelled in characters until that is changed."""
     if form == "list":
         choices.set(KIND, "char")
     elif choices.get(FORM) == "list" and choices.get(KIND) == "char":
@@ -154,7 +154,7 @@ def choose_options(choices: Choices, options: VocabOptions) -> None:
 
 
 def vocab_options(choices: Choices) -> VocabOptions:
-    """Choices that cannot go together are settled here, and stay saved as they were made."""
+    """The chosen options, made consistent. The choices themselves stay as they were made."""
     fields = {field: choices.get(choice) for field, choice in VOCABULARY.items()}
     kind, form, markers = fields["kind"], choices.get(FORM), _markers(choices.get(MARKERS))
     fields["min_count"] = max(fields["min_count"], 1)

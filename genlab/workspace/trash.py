@@ -46,7 +46,7 @@ class Trash:
         _move(LEAVING_ORDER, source=run.folder, target=folder)
 
     def restore(self, deleted: DeletedRun) -> Run:
-        """Back to its own folder, or to a new one if another run has taken that."""
+        """Put a run back in its own folder, or in a new one if another run has taken that."""
         target = self.workspace / deleted.origin
         if target.is_file() or any((target / name).exists() for name in self._files(deleted)):
             target = new_folder(self.workspace)

@@ -21,7 +21,7 @@ class Upload:
 
 @cache
 def sample(slot: Slot) -> Upload | None:
-    """What comes with genlab."""
+    """The files that come with genlab for a slot, if any."""
     if slot == "book":
         return Upload([("The Ferry at Low Water.txt", (DATA / "story.txt").read_bytes())])
     if slot == "pairs":
@@ -33,7 +33,7 @@ def sample(slot: Slot) -> Upload | None:
 
 
 def file_id(file: File) -> str:
-    """Two files of one name have different ids."""
+    """An id for a file, from its name and its contents."""
     name, data = file
     return digest(f"{name}/{digest(data)}".encode())[:16]
 

@@ -63,7 +63,7 @@ class Workspace:
         return workspace
 
     def locked(self) -> FileLock:
-        """Held while a tab looks something up and then changes it."""
+        """The lock that a tab holds while it looks something up and then changes it."""
         self.inputs.mkdir(parents=True, exist_ok=True)
         return FileLock(self.inputs / "workspace.lock")
 
@@ -100,11 +100,11 @@ class Workspace:
     # Finding runs
 
     def runs(self) -> list[SavedRun]:
-        """The person's own, newest first, and then the demos."""
+        """The person's own runs, newest first, and then the demos."""
         return list_runs(self.folder)
 
     def busy(self) -> list[SavedRun]:
-        """Those that wait or train."""
+        """The person's runs that wait or train."""
         return [each for each in self.runs() if not each.is_demo and self.queue.is_busy(each.run)]
 
     def own_run(self, run_id: str) -> SavedRun:
@@ -263,7 +263,7 @@ def tidy_up(queue: JobQueue, caps: Caps | None) -> None:
 
 
 def _checksum(plans: Sequence[Record]) -> str:
-    """Of all that decides what the runs will learn. A sweep's label holds the time, so not that."""
+    """A checksum of all that decides what the runs will learn. Their labels and times do not."""
     parts = [(plan.text, plan.vocabulary, plan.info.config, plan.budget) for plan in plans]
     return digest(msgspec.json.encode(parts))
 

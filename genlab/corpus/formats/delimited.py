@@ -106,7 +106,10 @@ def _cell_separator(lines: list[str]) -> str | None:
 
 
 def _is_punctuation(lines: list[str], separator: str) -> bool:
-    """In prose a space follows a comma. Programs write the next cell straight after it."""
+    """Whether the separator is only the punctuation of prose.
+
+    In prose a space follows a comma. Programs write the next cell straight after it.
+    """
     filled = [line for line in lines[:1_000] if line.strip()]
     if separator == "\t" or all(line.endswith(f"{separator}\n") for line in filled):
         return False
@@ -124,7 +127,7 @@ def _has_number_column(rows: list[Row]) -> bool:
 
 
 def _is_one_column(table: Table, lines: list[str]) -> bool:
-    """A spreadsheet's single column has a heading, or quotes around its cells with commas."""
+    """Whether this is a spreadsheet's one column: it has a heading, or quoted cells."""
     rows = [row for row in table.rows if row.filled]
     was_unquoted = any(
         lines[row.line - 1].startswith('"') and not row.cell(0).startswith('"') for row in rows
@@ -149,7 +152,7 @@ def read_delimited(name: str, lines: list[str], separator: str) -> Table:
 
 
 def guess_separator(lines: list[str]) -> str | None:
-    """The one that divides rows most evenly. csv.Sniffer is misled by the punctuation of prose."""
+    """The separator that divides the rows most evenly. csv.Sniffer is misled by prose."""
     filled = [line for line in lines if line.strip()]
     sample = filled[:FIRST_ROWS]
     if sum("\t" in line.strip() for line in sample) > len(sample) / 2:
@@ -172,7 +175,10 @@ def evenness(rows: list[Row]) -> float:
 
 
 def _split(lines: list[str], separator: str, *, quoted: bool = True) -> Iterator[Row]:
-    """Each row gets a reader of its own, so that a broken quote costs one line and no more."""
+    """Split lines into rows.
+
+    Each row gets a reader of its own, so that a broken quote costs one line and no more.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))  # a cell may be a story
     start = 0
     # A quote that is left open before this line is known to end as badly as the last one did.

@@ -91,7 +91,7 @@ def _encrypted(files: _EpubFiles) -> set[str]:
 
 
 def _decode_chapter(name: str, markup: bytes, reading: Reading) -> Decoded:
-    """EPUB requires Unicode, so a chosen encoding applies only to a chapter that is not."""
+    """Decode a chapter. EPUB requires Unicode, so a chosen encoding applies only if it is not."""
     chapter = decode(f"A chapter of {name}", markup)
     if chapter.guess and reading.encoding:
         chapter = decode(name, markup, reading.encoding)

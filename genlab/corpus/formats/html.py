@@ -74,7 +74,7 @@ def read_html(name: str, markup: str) -> Extract:
 
 
 def expand_cdata(markup: str) -> str:
-    """In XHTML a CDATA section is text. An HTML parser takes it for a comment."""
+    """Turn XHTML's CDATA sections into text. An HTML parser would take them for comments."""
     return CDATA.sub(lambda section: html.escape(section[1], quote=False), markup)
 
 
@@ -172,7 +172,7 @@ def _absorb_inline_children(parent: Element) -> None:
 
 
 def _join(pieces: list[str]) -> str:
-    """lxml parses control characters, but refuses to be given them."""
+    """Join pieces of text, without the control characters that lxml refuses to be given."""
     text = re.sub("[\v\f\x1c-\x1f]", "\n", "".join(pieces))
     return re.sub("[\x00-\x08\x0e-\x1b\ufffe\uffff]", "", text)
 

@@ -102,7 +102,7 @@ def join_lines(lines: list[str]) -> tuple[str, int]:
 
 
 def _ends_paragraph(line: str, full: int) -> bool:
-    """A paragraph's last line stops short of the margin."""
+    """Whether a line is a paragraph's last, which stops short of the margin."""
     share = 0.92 if line.endswith(SENTENCE_ENDS) else 0.6
     return len(line) < share * full and not line.endswith("-")
 

@@ -22,7 +22,7 @@ UNCLOSED = re.compile(r"<(?![^<>]{0,500}+>)|\{(?![^{}]*+\})|(?<=\d{20})\d")
 
 
 def subtitle_format(name: str, text: str) -> str | None:
-    """pysubs2's name for the format. Its own guess takes any line with two times for SubRip."""
+    """pysubs2's name for the file's format, or None. Its own guess takes prose for SubRip."""
     opening = text[:2_000]
     for kind, pattern in OPENINGS.items():
         if pattern.match(opening):

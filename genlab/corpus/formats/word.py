@@ -57,7 +57,7 @@ def read_docx(name: str, archive: ZipFile, path: str) -> Extract:
 
 
 def _title(name: str, archive: ZipFile) -> str:
-    """A document whose properties are missing or damaged is still worth reading."""
+    """The document's title, or "" if its properties are missing or damaged."""
     try:
         [markup] = read_markup(name, archive, [archive.getinfo(PROPERTIES)])
         return parse_xml(markup).findtext(qn("dc:title")) or ""

@@ -73,7 +73,7 @@ def invite_own_book() -> None:
 
 
 def use_story_if_no_book() -> None:
-    """Another tab may have been given a book since this button was shown."""
+    """Use the bundled story, unless another tab has been given a book meanwhile."""
     if not BOOK_FILES.own():
         BOOK_FILES.use_sample()
 
@@ -114,7 +114,7 @@ class BudgetInputs:
         select("Device", self.device, DEVICE_NAMES, width=170)
 
     def budget(self) -> Budget:
-        """Its device is still as the person chose it, so it may be "auto" or absent."""
+        """The chosen budget. Its device may still be "auto", or one that this machine lacks."""
         return Budget(seconds=longest_seconds(saved(self.seconds)), device=saved(self.device))
 
 
@@ -144,7 +144,7 @@ def real_start(
 
 
 def base_suits(split: SplitText, vocabulary: Vocabulary) -> bool:
-    """Whether it would help, and make a model that is within the limits."""
+    """Whether the base would help with this book, and make a model within the limits."""
     with suppress(GenlabError):
         start, _ = choose_start(split, vocabulary, FROM_BASE)
         if start:
@@ -162,7 +162,7 @@ def show_preview(current: OpenBook, options: VocabOptions) -> None:
 
 
 def show_first_text(shown: SavedRun) -> None:
-    """While the worker gets ready, what the run's first weights write."""
+    """Show what the run's first weights write, while the worker gets ready."""
     if shown.listed and shown.info.start == BASE:
         sample = _first_text(shown.run.folder, shown.info.created, shown)
         show_tokens("first_text", typeset_view({"Before any training": sample}))
@@ -181,7 +181,7 @@ def show_origin(info: RunInfo) -> None:
 
 
 def scratch_twin(shown: SavedRun) -> Progress | None:
-    """That of the person's latest run from nothing on the same text and vocabulary, if any."""
+    """The progress of the latest run from nothing on the same text and vocabulary, if any."""
     if not shown.listed or not shown.info.head_start:
         return None
     text = shown.info.source.id
@@ -215,7 +215,7 @@ def _untrained_sample(split: SplitText, vocabulary: Vocabulary, info: RunInfo) -
 
 
 def offer_pieces(split: SplitText, options: VocabOptions) -> None:
-    """Characters or subwords, for a text that words suit badly."""
+    """Offer characters or subwords, if words suit the text badly."""
     with st.container():  # always there, so that the elements after it keep their places
         if options.kind == "word" and (notice := words_notice(split)):
             st.warning(notice, icon=":material/warning:")

@@ -49,7 +49,7 @@ def ink() -> str:
 
 
 def frequency_charts(counts: np.ndarray, size: int) -> None:
-    """`counts` are of all the distinct tokens, in falling order. `size` may be beyond them."""
+    """Draw count and coverage by rank. `counts` are of all the distinct tokens, falling."""
     ranks = np.unique(np.geomspace(1, len(counts), 200).round().astype(int))
     coverage = counts.cumsum()[ranks - 1] / counts.sum()
     rows = {"rank": ranks, "count": counts[ranks - 1], "coverage": coverage}
@@ -77,7 +77,7 @@ def frequency_charts(counts: np.ndarray, size: int) -> None:
 
 
 def piano_roll(notes: Sequence[Note], prompt: Sequence[Note]) -> None:
-    """`prompt` is what the prompt plays alone. What follows may hold its notes for longer."""
+    """Draw notes by time and pitch. Those that the `prompt` strikes get their own colour."""
     struck = {(note.pitch, note.start) for note in prompt}
     rows = [
         {

@@ -35,7 +35,7 @@ def entry_rows(vocabulary: Vocabulary, count_column: str) -> list[dict[str, obje
 
 
 def entries_table(vocabulary: Vocabulary, name: str, key: str, *, training_only: bool) -> None:
-    """`training_only` says that the counts leave out the held-out part."""
+    """A searchable table of the entries. With `training_only`, the counts are of that part."""
     title = "Count in the training part" if training_only else "Count in the whole text"
     column = "count_in_training_part" if training_only else "count"
 

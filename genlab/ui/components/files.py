@@ -39,7 +39,10 @@ def file_box(
     most_bytes: int = limits.FILE_BYTES,
     for_runs: bool = False,
 ) -> None:
-    """Any type is let in, so that an unsupported one is refused with its name and a way out."""
+    """A box to drop files in. It hands them to `take` once, and is then empty again.
+
+    Any type is let in, so that an unsupported one is refused with its name and a way out.
+    """
     tab, caps = this_tab(), workspace().caps
     megabytes = most_bytes / limits.MB
     if caps:
@@ -62,7 +65,7 @@ def file_box(
 
 
 def offer(name: str, files: list[File], take: Taker) -> None:
-    """Refusals stay on the page until more files are given."""
+    """Hand files to `take`. Its refusals stay on the page until more files are given."""
     tab = this_tab()
     try:
         tab.refusals[name] = list(take(files) or ())
@@ -216,7 +219,7 @@ def show_warnings(warnings: tuple[str, ...]) -> None:
 
 
 def download(label: str, name: str, suffix: str, contents: Callable[[], bytes | str]) -> None:
-    """A button whose file is made only when it is pressed."""
+    """A button that saves a file. The file is made only when the button is pressed."""
     file, key = file_name(name) + suffix, f"download {label} {name}"
     st.download_button(
         label, contents, file, key=key, on_click="ignore", icon=":material/download:"
@@ -224,7 +227,7 @@ def download(label: str, name: str, suffix: str, contents: Callable[[], bytes | 
 
 
 def file_name(name: str) -> str:
-    """Letters and digits with their marks: in Hindi and Thai, those are the vowels."""
+    """A safe file name: letters and digits, with the marks that are vowels in Hindi and Thai."""
     return "-".join(regex.findall(r"[\p{L}\p{M}\p{N}_]+", name))[:80] or "genlab"
 
 
@@ -237,7 +240,7 @@ def as_zip(files: Mapping[str, bytes]) -> bytes:
 
 
 def as_csv(rows: Iterable[Mapping[str, object]]) -> bytes:
-    """With a BOM, so that Excel reads the accents, and with no cell that would run as a formula."""
+    """The rows as CSV, with a BOM for Excel, and with no cell that would run as a formula."""
     stream = io.StringIO()
     writer = csv.writer(stream)
     for number, row in enumerate(rows):

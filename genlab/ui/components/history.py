@@ -121,7 +121,7 @@ def explain_chart(progress: Progress) -> None:
 def learning_curves(
     progress: Progress, shown: Sequence[Point], measure: Measure, scratch: Progress | None = None
 ) -> None:
-    """`shown` are the points so far. `scratch` is a run from nothing, to draw beside them."""
+    """Draw the curves up to the points `shown`, and beside them a `scratch` run's, if given."""
     training = "Training part (estimate)" if progress.sampled_loss else "Training part"
     curves = {
         HELD_OUT: [(point, point.held_out) for point in shown],
@@ -162,12 +162,15 @@ def learning_curves(
 
 
 def _measured(perplexity: float, measure: Measure) -> float:
-    """Perplexity is e to the power of the loss."""
+    """A perplexity as the chart shows it: itself, or the loss, which is its logarithm."""
     return round(math.log(perplexity), 3) if measure == "loss" else round(perplexity, 2)
 
 
 def _baselines(perplexities: Mapping[str, float], measure: Measure) -> list[Spec]:
-    """Lines may nearly meet. So the lowest label hangs below, and the others stand side by side."""
+    """A dashed line and a label for each counting baseline.
+
+    Lines may nearly meet. So the lowest label hangs below, and the others stand side by side.
+    """
     layers = []
     for rank, name in enumerate(sorted(perplexities, key=perplexities.__getitem__)):
         value = _measured(perplexities[name], measure)

@@ -29,7 +29,7 @@ SLOTS: dict[str, Slot] = {"novel": "book", "translation": "pairs", "music": "mid
 
 
 def pick_model(kind: Kind) -> SavedRun | None:
-    """The model that is used, with what there is to say of it."""
+    """Let the person choose a model, and show its credit and warnings."""
     if chosen := select_model(kind):
         show_model_notes(chosen)
     return chosen
@@ -73,7 +73,10 @@ def choose(run_id: str) -> None:
 
 
 def _watch(kind: Kind, run_id: str) -> None:
-    """Looking in on a run that is training, or replaying a demo, does not choose it."""
+    """Show a run's training.
+
+    A run that is training, or a demo, does not become the chosen model.
+    """
     space = workspace()
     looked_at = [*space.busy(), *(each for each in space.runs() if each.is_demo)]
     if run_id not in [each.id for each in looked_at]:

@@ -68,7 +68,10 @@ def seed_choice(page: str) -> Choice[int]:
 
 class RequestInputs:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        """Lists have styles of their own, so their settings are saved apart."""
+        """The settings for a model.
+
+        A list has styles of its own, so its settings are saved apart.
+        """
         self.vocabulary, is_list = vocabulary, vocabulary.options.is_list
         self.styles = LIST_STYLES if is_list else STYLES
         usual, prefix = self.styles["natural"], "generate.sampling" + (".list" if is_list else "")
@@ -77,7 +80,7 @@ class RequestInputs:
         self.penalty = Choice(f"{prefix}.penalty", float, usual.repetition_penalty)
 
     def show_style(self) -> None:
-        """No style is lit once the settings are a person's own."""
+        """Show the styles. None is selected once the person has changed a setting."""
         settings = Style(saved(self.temperature), saved(self.top_p), saved(self.penalty))
         current = next((name for name, style in self.styles.items() if style == settings), None)
         st.segmented_control(

@@ -60,7 +60,7 @@ class View:
 
 
 def show_tokens(key: str, view: View, **callbacks: Callable[[], None]) -> None:
-    """The callbacks are `on_pick_change`, for a token, and `on_choose_change`, for a candidate."""
+    """Draw a view. `on_pick_change` hears of a token, and `on_choose_change` of a candidate."""
     component = st.components.v2.component("genlab_tokens", js=JS, css=CSS)
     component(data=asdict(view), key=key, **callbacks)  # type: ignore[arg-type]
 

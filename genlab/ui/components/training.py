@@ -225,7 +225,10 @@ def _revert(shown: SavedRun, steps_now: int, steps_after: int) -> None:
 
 
 def page_tabs(kind: Kind, titles: list[str]) -> list:
-    """The first tab uses a model, and the last trains one. A reload goes back to a busy run."""
+    """The tabs of the Translate or the Music page.
+
+    The first tab uses a model, and the last trains one. A reload goes back to a busy run.
+    """
     key, browser_tab = f"{kind}_tab", this_tab()
     if browser_tab.opening_model:
         st.session_state[key] = titles[0]

@@ -64,7 +64,7 @@ def scored_models(members: Sequence[SavedRun]) -> list[ComparedModel]:
 
 
 def lines_of(sweep: SavedSweep, sweeps: Sequence[SavedSweep]) -> dict[str, list[ComparedModel]]:
-    """This sweep, and the latest one with the other start whose scores are on the same scale."""
+    """The chart's lines: this sweep, and the latest comparable one with the other start."""
     drawn = [sweep]
     for other in counterparts(sweep, sweeps):
         with suppress(GenlabError):

@@ -180,7 +180,7 @@ def show_caveats(models: Sequence[ComparedModel]) -> None:
 def show_charts(
     models: Sequence[ComparedModel], lines: Mapping[str, Sequence[ComparedModel]]
 ) -> None:
-    """`lines` are the sweeps to draw against vocabulary size, by their names."""
+    """Draw the scores. `lines` are the sweeps to draw against vocabulary size, by their names."""
     rows = table(models)
     height = 110 + 34 * len(rows)
     fair, misleading = st.columns([3, 2])
@@ -218,7 +218,7 @@ def _show_table(rows: list[dict[str, Any]]) -> None:
 def offer_downloads(
     models: Sequence[ComparedModel], unscored: int, request: SharedRequest, terms: str
 ) -> None:
-    """Behind a click, by which time a prompt that was just typed has reached the server."""
+    """Offer the downloads in a popover. Its click also sends a prompt that was just typed."""
     book = models[0].info.source.name
     outputs = [output_of(model, request) for model in models]
 

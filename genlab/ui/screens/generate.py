@@ -33,14 +33,14 @@ SHADE = Choice("generate.shade", bool, False)
 
 
 def own_edits() -> object:
-    """Changes when the person comes to this page, or edits its model or settings in this tab."""
+    """A value that changes when the person opens this page, or edits its model or settings."""
     tab = this_tab()
     settings = sum(n for name, n in tab.edits.items() if name.startswith("generate.sampling."))
     return tab.page_visits, tab.edits[model_choice("novel").name], settings
 
 
 def current_writing(model: SavedRun, request: Request, clear: bool) -> ShownWriting:
-    """The text is written afresh only when the person asks, never because something else moved."""
+    """The text to show. It is written afresh only when the person asks for that."""
     tab, edits = this_tab(), own_edits()
     fresh = ShownWriting(
         writer=model_of(model.run),
@@ -88,7 +88,7 @@ def show_copying(copies: Copies | CopiedItems | None, model: SavedRun | None) ->
 
 
 def ask(inputs: RequestInputs) -> str:
-    """The row above the writing. Returns the prompt."""
+    """Draw the prompt, the Generate button and the styles, and return the prompt."""
 
     def generate() -> None:
         inputs.draw_new_seed()

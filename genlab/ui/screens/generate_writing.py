@@ -133,7 +133,7 @@ class Copies:
 
 
 def find_copies(run: Run, vocabulary: Vocabulary, ids: list[int], start: int) -> Copies:
-    """Among the generated tokens, `ids[start:]`."""
+    """Find the book's passages among the generated tokens, `ids[start:]`."""
     finder = copy_finder(split_of(run))
     passages, fraction = finder.find(vocabulary.words(ids[start:]))
     edges = list(accumulate(map(len, vocabulary.group(ids[start:])), initial=start))

@@ -87,7 +87,7 @@ def ask_for_sentence(model: SavedRun) -> Sentence:
 
 @st.cache_data(max_entries=16, show_spinner=False)
 def _example(weights: Stamp, _writer: Writer) -> str:
-    """In English if the book has those words, and else something that the model writes."""
+    """A sentence to begin with: an English one if the book has its words, or else the model's."""
     vocabulary = _writer.vocabulary
     if vocabulary.options.kind != "char" and vocabulary.unk not in vocabulary.encode(EXAMPLE):
         return EXAMPLE
@@ -96,7 +96,7 @@ def _example(weights: Stamp, _writer: Writer) -> str:
 
 
 def labelled(field: str, labels: Sequence[str], title: str | None, **axis: object) -> Spec:
-    """A token may come twice, so it cannot be the axis's value."""
+    """An axis of positions that is labelled with tokens, since a token may come twice."""
     return {
         "field": field,
         "type": "ordinal",

@@ -145,7 +145,7 @@ def import_run(files: list[File]) -> None:
 
 
 def manage(run_id: str) -> None:
-    """Looking in on a run that is training does not make it the chosen model."""
+    """Show a run on this page. It becomes the chosen model too, unless it is training."""
     if run_id in [busy.id for busy in workspace().busy()]:
         change(MANAGED, run_id)
     else:

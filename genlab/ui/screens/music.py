@@ -99,7 +99,7 @@ def pick_piece(pieces: list[Piece]) -> Piece:
 
 
 def pick_opening() -> Piece | None:
-    """From the file that was given to begin with, if there is one, or the pieces to train on."""
+    """Let the person pick a piece to begin with, from their own file or the training pieces."""
     upload = workspace().upload("opening")
     own = _by_id(load_pieces(upload.files)[0]) if upload else {}
     by_id = own | _by_id(current_pieces()[1])
@@ -113,7 +113,7 @@ def pick_opening() -> Piece | None:
 
 
 def _by_id(pieces: list[Piece]) -> dict[str, Piece]:
-    """Two files may have one name, so the id covers the events too."""
+    """The pieces by ids that cover their events too, since two files may have one name."""
     return {digest(repr((piece.name, piece.ids)).encode())[:16]: piece for piece in pieces}
 
 

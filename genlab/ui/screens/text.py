@@ -69,7 +69,7 @@ LISTING = Choice("text.listing", str, "")
 
 
 def reading_inputs(upload: Upload | None) -> None:
-    """They are drawn even if the book cannot be read as chosen, so that a choice can be undone."""
+    """Draw the controls for reading, even if that fails, so that a wrong choice can be undone."""
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with row:
         if upload:
@@ -88,7 +88,7 @@ def reading_inputs(upload: Upload | None) -> None:
 
 
 def _file_encoding(upload: Upload) -> None:
-    """Each file has an encoding of its own. With several, the person first picks the file."""
+    """Draw the menu for one file's encoding. With several files, the person first picks one."""
     files = {file_id(file): file for file in upload.files}
     shown = next(iter(files))
     if len(files) > 1:

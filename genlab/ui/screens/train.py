@@ -89,7 +89,7 @@ def more_settings(start: str) -> None:
 
 
 def train_options(start: str) -> TrainOptions:
-    """A head start sets the model's size."""
+    """The chosen options. A head start sets the model's size, so those choices are left out."""
     options = TrainOptions(
         learning_rate=saved(LEARNING_RATES[start]),
         seed=saved(SEED),
@@ -124,7 +124,7 @@ def has_tried_head_start(current: OpenBook) -> bool:
 
 
 def train(shown: BookId) -> None:
-    """The choices are read again, since they may have changed just before the press."""
+    """Start the run. The choices are read again, as they may have changed just before the press."""
     current, options = book_if_unchanged(shown), vocab_options(workspace().choices)
     start, _ = real_start(current.split(options), current.vocabulary(options))
     start_training(shown, train_options(start), budget(start))

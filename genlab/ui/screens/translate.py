@@ -63,7 +63,7 @@ def current_files() -> list[File]:
 
 
 class PairInputs:
-    """Each upload has choices of its own, which begin as genlab's guesses."""
+    """The choices of columns, header and encoding. Each upload's begin as genlab's guesses."""
 
     def __init__(self, files: list[File]) -> None:
         self.files = files
@@ -132,7 +132,7 @@ def show_entries(languages: Languages, name: str) -> None:
 
 
 def show_vocabularies() -> None:
-    """Those of the chosen model."""
+    """Show the chosen model's two vocabularies."""
     model = pick_model("translation")
     if not model:
         return
