@@ -6,8 +6,9 @@ BIN = .venv/bin
 run: .venv/installed
 	$(BIN)/genlab app
 
+# Most tests keep one core busy, so two run at a time, with one thread each.
 test: .venv/installed
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -9,6 +9,11 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and "GENLAB_SLOW" not in os.environ:
+        pytest.skip("set GENLAB_SLOW=1 to start servers and browsers, and to kill workers")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI a test must not go missing unnoticed."""

@@ -1,4 +1,4 @@
-"""What the release of format 2 stored and computed. Later versions must agree with it."""
+"""What the releases of formats 2 and 3 stored and computed. Later versions must agree."""
 
 import json
 import shutil
@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 
 import genlab
+from genlab.corpus import read_book
+from genlab.workspace.queue import JobQueue
+from genlab.workspace.settings import reading_options
+from genlab.workspace.workspace import Workspace
 from tests.helpers import STORY, STORY_FILE
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format-2"
@@ -81,3 +85,11 @@ def test_opening_an_old_run_writes_nothing(tmp_path):
     before = {path: path.read_bytes() for path in folder.iterdir()}
     genlab.load(folder).generate("The", 3)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_workspace_of_format_3_keeps_each_files_encoding(home):
+    shutil.copytree(FIXTURES.with_name("format-3") / "workspace", home)
+    space = Workspace(home, JobQueue(home))
+    upload = space.upload("book")
+    book = read_book(upload.files, reading_options(space.choices, upload))
+    assert book.text == "Déjà l’été était là, à côté.\n\nПаром ждал у воды."

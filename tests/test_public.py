@@ -116,9 +116,12 @@ def test_a_saved_run_opens_with_the_same_predictions_and_continues(kind, desk, c
     assert command("resume", run, source, "--steps", 1)["sessions"] == 2
 
 
-@pytest.mark.parametrize("name", ["textbook", "head-start", "list"])
-def test_a_run_of_format_2_opens_whole_and_continues(name, desk, command):
-    fixture = FIXTURES.with_name("format-2") / name
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [(2, "textbook"), (2, "head-start"), (2, "list"), (3, "twice"), (3, "joined")],
+)
+def test_a_run_of_a_later_format_opens_whole_and_continues(version, name, desk, command):
+    fixture = FIXTURES.with_name(f"format-{version}") / name
     expected = json.loads((fixture.parent / "expected.json").read_bytes())[name]
     assert predictions(fixture) == expected | {"chances": pytest.approx(expected["chances"], 1e-3)}
     # Its held-out part is the same, so a step too small to matter leaves its score as it was.
@@ -139,7 +142,7 @@ def test_the_examples_in_the_docs(page, desk, command):
         if language == "python":
             exec(code, {})
         else:
-            for line in re.sub(r"--seconds \d+", "--steps 3", code).splitlines():
+            for line in re.sub(r"--(seconds|steps) \d+", "--steps 3", code).splitlines():
                 assert command(*shlex.split(line)[1:])
 
 

@@ -72,7 +72,7 @@ class TrainConfig:
     seed: int = 0
     optimiser: Literal["muon", "adamw"] = "muon"  # of the blocks
     block_rate: float = 0.15  # AdamW's for the blocks' matrices, as a multiple of the learning rate
-    growing_dropout: bool = True  # in place of the model's fixed dropout; see regularisation.py
+    growing_dropout: bool = True  # in place of the model's fixed dropout; see training/train.py
     token_swaps: bool = True
     weight_decay: float | None = None  # in place of one that grows with each epoch
     # Regularisation grows with this. A sweep sets one value, in place of each model's own.

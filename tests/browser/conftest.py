@@ -22,6 +22,10 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
+def pytest_itemcollected(item):
+    item.add_marker("slow")
+
+
 def pytest_generate_tests(metafunc):
     """The races are run with fastReruns on too, since Streamlit Community Cloud forces it."""
     if metafunc.module.__name__.endswith("test_races"):

@@ -27,6 +27,8 @@ STREAMLIT_RUN = (
     "--server.headless=true",
     "--server.port",
 )
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("GENLAB_KILLS", "3")) // 2
 
 

@@ -52,6 +52,7 @@ def test_the_worker_serves_the_queue_in_order_and_then_exits(queue, home):
     assert queue.workers.processes[0].wait(60) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(KILLS))
 def test_a_killed_worker_loses_nothing(queue, run, home, seed):
     """Every third kill lands while the weights are being saved."""

@@ -1,4 +1,4 @@
-// Draws a View from token_view.py. A book's words only ever reach the page through textContent.
+// Draws a View from tokens.py. A book's words only ever reach the page through textContent.
 
 const RIGHT_TO_LEFT = /[\p{Script=Hebrew}\p{Script=Arabic}]/gu;
 
