@@ -12,8 +12,7 @@ from pathlib import Path
 from genlab.cli import build_parser
 from genlab.files import write_file
 from genlab.folders import DEMOS
-from genlab.runs.archive import NEEDED
-from genlab.runs.run import FINGERPRINTS, INFO, WEIGHTS, Run, find_runs
+from genlab.runs.run import FINGERPRINTS, INFO, PROGRESS, VOCABULARY, WEIGHTS, Run, find_runs
 from genlab.runs.weights import load_weights, weights_file
 
 SAMPLE_PROMPT = "Elizabeth was"
@@ -66,7 +65,7 @@ def _ship(run: Run) -> None:
     folder = run.folder.name.removesuffix("-seed-0") if info.sweep else info.kind
     demo = DEMOS / (f"{folder}-head-start" if info.head_start else folder)
     demo.mkdir(parents=True, exist_ok=True)
-    for file in NEEDED:
+    for file in (INFO, VOCABULARY, WEIGHTS, PROGRESS):
         shutil.copy(run.folder / file, demo)
     # Fingerprints matter only to a run that starts from the demo, and models/ has little room.
     if folder == "word-all":

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from genlab.corpus import Reading, read_book
-from genlab.corpus.book import PLAIN, Files
+from genlab.corpus.book import DEFAULT_READING, Files
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.model.gpt import GPT
@@ -59,7 +59,7 @@ def attach_text(run: Run, text: str) -> bool:
 
 
 def attach_files(
-    run: Run, files: Files, given: Reading = PLAIN, read: Reader = lambda work: work()
+    run: Run, files: Files, given: Reading = DEFAULT_READING, read: Reader = lambda work: work()
 ) -> None:
     """Give a run its text from these files. `given` is how the person says to read them."""
     info, errors = run.info(), []

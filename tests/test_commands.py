@@ -121,7 +121,7 @@ def test_ctrl_c_keeps_what_was_learned(tmp_path):
         wait_for(lambda: run.folder.exists() and run.checkpoint())
         process.send_signal(signal.SIGINT)
     assert (process.returncode, run.progress().state) == (0, "stopped")
-    assert run.figures()["steps"] > 0
+    assert run.record().figures()["steps"] > 0
 
 
 @pytest.mark.parametrize("place", ["run", "."])

@@ -101,7 +101,7 @@ def repeat(args: Namespace) -> Result:
         choose_device(session.device)
     untrained = replace(record, checkpoint=None, progress=Progress(budget=sessions[0].budget))
     name = f"{record.info.name} (repeated)"
-    copy = untrained.but(name=name, sweep="", sweep_terms=None).create(args.out)
+    copy = untrained.with_info(name=name, sweep="", sweep_terms=None).create(args.out)
     if any(session.budget.learning_rate is None for session in sessions):
         tell(["This run did not record its learning rate, so the copy will not be the same."])
     for session in sessions:

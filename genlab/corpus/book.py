@@ -27,9 +27,9 @@ from genlab.wording import count
 Files = Sequence[tuple[str, bytes]]  # names and contents
 BETWEEN_FILES = "\n\n"
 PASTED = "Pasted text"
-PLAIN = Reading()
+DEFAULT_READING = Reading()
 
-LONGEST = 60  # characters
+LONGEST_TITLE = 60  # characters
 LONGEST_WITH_SUBTITLE = 40
 # "Frankenstein; or, The Modern Prometheus", "Emma, by Jane Austen", "The Ferry | My blog"
 AFTER_TITLE = re.compile(r" ?; |[,:.] or\b|, by | \| ", re.IGNORECASE)
@@ -58,7 +58,7 @@ class Book:
     encoding_guess: EncodingGuess | None = None  # of the first file that needed one
     columns: tuple[str, ...] = ()  # the names of the first table's columns
     column: str | None = None  # the one of them that was read
-    reading: Reading = PLAIN
+    reading: Reading = DEFAULT_READING
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +71,7 @@ class Part:
     extract: Extract  # what it was made from
 
 
-def read_book(files: Files, reading: Reading = PLAIN) -> Book:
+def read_book(files: Files, reading: Reading = DEFAULT_READING) -> Book:
     """Join (file name, contents) pairs in order. A zip gives the texts in it, in natural order."""
     if not files:
         raise GenlabError(f"No file was given. {WAY_OUT}")
@@ -105,7 +105,7 @@ def read_book(files: Files, reading: Reading = PLAIN) -> Book:
     return replace(book, report=(*book.report, *notes), warnings=(*book.warnings, *skipped))
 
 
-def book_from_text(text: str, reading: Reading = PLAIN) -> Book:
+def book_from_text(text: str, reading: Reading = DEFAULT_READING) -> Book:
     """Tidy text that came without a file. Markup in it stays as typed."""
     part = make_part(Extract(name=PASTED, format="plain text", text=text), reading)
     return _join_parts(part.title or PASTED, [part], replace(reading, as_typed=True))
@@ -248,8 +248,8 @@ def short_title(title: str) -> str:
     title = AFTER_TITLE.split(title)[0]
     if len(title) > LONGEST_WITH_SUBTITLE:
         title = BEFORE_SUBTITLE.split(title)[0]
-    if len(title) > LONGEST:
-        title = title[:LONGEST].rsplit(" ", 1)[0].rstrip(",") + "…"
+    if len(title) > LONGEST_TITLE:
+        title = title[:LONGEST_TITLE].rsplit(" ", 1)[0].rstrip(",") + "…"
     return title.strip(" ,:")
 
 

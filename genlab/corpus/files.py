@@ -131,7 +131,7 @@ def read_contents(file_name: str, data: bytes, reading: Reading) -> Contents:
         with open_zip(name, data) as archive:
             if not is_document(archive):
                 return _read_bundle(name, archive, reading)
-    return Contents(name, [read_file(name, data, reading)])
+    return Contents(name, [extract_text(name, data, reading)])
 
 
 def among_others(data: bytes, reading: Reading) -> Reading:
@@ -171,7 +171,7 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
             else:
                 data = _unpack(member_name, archive, members[path])
                 unpacked_size += _unpacked_size(member_name, data)
-                extract = read_file(member_name, data, among_others(data, reading))
+                extract = extract_text(member_name, data, among_others(data, reading))
         except GenlabError as error:
             skipped.append(str(error))
         else:
@@ -213,7 +213,7 @@ def _unpacked_size(name: str, data: bytes) -> int:
         return sum(member.file_size for member in archive.infolist())
 
 
-def read_file(name: str, data: bytes, reading: Reading) -> Extract:
+def extract_text(name: str, data: bytes, reading: Reading) -> Extract:
     check_file_size(name, len(data))
     if is_zip(data):
         return _read_zipped_document(name, data, reading)

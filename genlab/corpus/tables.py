@@ -11,9 +11,9 @@ from genlab.corpus.extract import Columns, Extract, with_rows
 from genlab.errors import GenlabError
 from genlab.wording import count
 
-LINES = 1_000_000
-CELLS = 5_000_000
-COLUMNS = 1_000
+MOST_LINES = 1_000_000
+MOST_CELLS = 5_000_000
+MOST_COLUMNS = 1_000
 SAMPLE_ROWS = 500
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 
@@ -63,15 +63,21 @@ class Table:
 
 
 def check_table_size(name: str, *, lines: int, cells: int) -> None:
-    if lines > LINES:
-        raise GenlabError(f"{name} has more than the limit of {LINES:,} lines. Use a part of it.")
-    if cells > CELLS:
-        raise GenlabError(f"{name} has more than the limit of {CELLS:,} cells. Use a part of it.")
+    if lines > MOST_LINES:
+        raise GenlabError(
+            f"{name} has more than the limit of {MOST_LINES:,} lines. Use a part of it."
+        )
+    if cells > MOST_CELLS:
+        raise GenlabError(
+            f"{name} has more than the limit of {MOST_CELLS:,} cells. Use a part of it."
+        )
 
 
 def check_columns(name: str, columns: int) -> None:
-    if columns > COLUMNS:
-        raise GenlabError(f"{name} has over {COLUMNS:,} columns. Keep those that hold the text.")
+    if columns > MOST_COLUMNS:
+        raise GenlabError(
+            f"{name} has over {MOST_COLUMNS:,} columns. Keep those that hold the text."
+        )
 
 
 def tidy_cell(cell: str) -> str:

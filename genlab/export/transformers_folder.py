@@ -18,8 +18,8 @@ from genlab.export.transformers_tokenizer import export_tokenizer
 from genlab.folders import PACKAGE
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
-from genlab.novel.generate import Writer, load_writer
-from genlab.novel.options import settings_of
+from genlab.novel.generate import Writer, load_for_export
+from genlab.novel.options import style_settings
 from genlab.novel.plan import describe_model
 from genlab.runs.run import Run
 from genlab.runs.weights import record_of
@@ -50,7 +50,7 @@ BLOCK_NAMES = {
 
 
 def transformers_files(run: Run) -> dict[str, bytes]:
-    model = load_writer(run)
+    model = load_for_export(run)
     network, config = model.network, model.network.config
     files: dict[str, bytes] = {}
     if is_gpt2(config):
@@ -118,7 +118,7 @@ def _generation_config(model: Writer) -> dict[str, Any]:
     config, vocabulary = model.network.config, model.vocabulary
     settings: dict[str, Any] = {
         "do_sample": True,
-        "temperature": settings_of(None, is_list=vocabulary.options.is_list).temperature,
+        "temperature": style_settings(None, is_list=vocabulary.options.is_list).temperature,
         "top_k": 0,
         "max_new_tokens": min(NEW_TOKENS, config.context // 2) if is_gpt2(config) else NEW_TOKENS,
         "use_cache": is_gpt2(config),

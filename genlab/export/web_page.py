@@ -16,7 +16,7 @@ from jinja2 import Template
 from torch import Tensor
 
 from genlab import limits
-from genlab.novel.generate import Writer, load_writer
+from genlab.novel.generate import Writer, load_for_export
 from genlab.novel.plan import describe, describe_model
 from genlab.novel.steering import (
     TOKENS_PER_WORD,
@@ -80,7 +80,7 @@ def _usual_request(vocabulary: Vocabulary, prompt: str, allow_unk: bool) -> Requ
 def _one_of_each_size(runs: Sequence[Run]) -> list[Writer]:
     trained = [run for run in runs if run.checkpoint()]
     models: dict[tuple[int, str], Writer] = {}
-    for model in map(load_writer, trained or runs):  # with none trained, the first says why
+    for model in map(load_for_export, trained or runs):  # with none trained, the first says why
         models.setdefault((len(model.vocabulary), model.vocabulary.options.kind), model)
     return [models[size] for size in sorted(models)]
 

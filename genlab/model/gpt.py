@@ -4,7 +4,8 @@ With the textbook preset it is GPT-2's design. The default swaps in a few techni
 small model on a single book. Each is a field of ModelConfig, and is explained where it is used.
 
 Shapes: B sequences, T tokens, S tokens so far (T and the cached ones), W width, H heads,
-D = W / H numbers in a head, V entries.
+D = W / H numbers in a head, V entries. `start` is the position of the first new token, which is 0
+unless a cache is in use.
 """
 
 import math
@@ -98,6 +99,7 @@ class TokenShift(nn.Module):
         self.mix = nn.Parameter(torch.full((width,), 0.3))
 
     def forward(self, x: Tensor, cache: LayerCache) -> Tensor:
+        # The padding moves x one position later, with zeros first.
         previous = F.pad(x, (0, 0, 1, -1)) if cache.last_input is None else cache.last_input
         cache.last_input = x[:, -1:]
         return x.addcmul(self.mix, previous)
@@ -115,6 +117,8 @@ def gelu(x: Tensor) -> Tensor:
 
 
 class FeedForward(nn.Module):
+    """Two linear layers with an activation between them, applied to each token on its own."""
+
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         hidden = config.expansion * config.width
@@ -130,6 +134,8 @@ class FeedForward(nn.Module):
 
 
 class Block(nn.Module):
+    """Attention and then a feed-forward layer. Each adds its result to x: a residual connection."""
+
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.attention_norm = layer_norm(config)
@@ -161,9 +167,12 @@ class TiedOutput(nn.Module):
 
 
 class GPT(nn.Module):
+    """Embeddings, a stack of blocks, and an output layer that scores every entry."""
+
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.config = config
+        # A translator's source entries have rows too, but are never predicted.
         rows = config.vocab_size + config.source_vocab_size
         self.token_embedding = nn.Embedding(rows, config.width)
         nn.init.normal_(self.token_embedding.weight, std=0.03)

@@ -46,17 +46,18 @@ class Sampling:
 
     def weigh(self, probabilities: np.ndarray, rules: Sequence[Rule] = ()) -> np.ndarray:
         """Each entry's weight in the draw: [.5, .3, .2] -> [1, .6, 0] at temperature 1, top-k 2."""
-        logits = np.log(np.maximum(probabilities, 1e-30))
+        logits = np.log(np.maximum(probabilities, 1e-30))  # log-probabilities serve as logits
         for _, ids, factor in (Rule("", self.banned), *rules):
-            entries = np.asarray(ids, int)
-            before = logits[entries]
-            logits[entries] += math.log(factor) if factor else -math.inf
+            indexes = np.asarray(ids, int)
+            before = logits[indexes]
+            logits[indexes] += math.log(factor) if factor else -math.inf
             if not factor and logits.max() == -math.inf:  # a ban that leaves nothing gives way
-                logits[entries] = before
+                logits[indexes] = before
         if self.temperature < 1e-6:
             greedy = np.zeros_like(logits)
             greedy[logits.argmax()] = 1
             return greedy
+        # Dividing by a low temperature widens the gaps between logits, so the likeliest wins more.
         weights = np.exp((logits - logits.max()) / min(self.temperature, 1e6))
         if self.top_k or self.top_p < 1:
             self._keep_the_top(weights)
@@ -73,7 +74,7 @@ class Sampling:
         weights[np.flatnonzero(weights == lowest)[ties_kept:]] = 0
 
 
-class Step(NamedTuple):
+class DrawnToken(NamedTuple):
     id: int
     probability: float  # the model's own, before any sampling setting
 
@@ -116,10 +117,11 @@ def sample(
     sampling: Sampling,
     skip: int = 0,
     rules: Callable[[Sequence[int]], Sequence[Rule]] = lambda ids: (),
-) -> Iterator[Step]:
-    """Continue `prompt`. With `skip`, as if its last tokens had been drawn with the same seed.
+) -> Iterator[DrawnToken]:
+    """Continue `prompt`, one token at a time.
 
-    `rules` is asked at each step, with all the indexes so far.
+    `skip` discards that many random numbers, so a text written in stages equals one written at
+    once. `rules(ids)` gives the bans and penalties for the next token.
     """
     check_length(tokens + skip)
     rng = np.random.default_rng(sampling.seed)
@@ -132,4 +134,4 @@ def sample(
         probabilities = predict(model, window[cache.length :], cache)
         index = draw(sampling.weigh(probabilities, rules(ids)), rng.random())
         ids.append(index)
-        yield Step(index, float(probabilities[index]))
+        yield DrawnToken(index, float(probabilities[index]))

@@ -14,7 +14,7 @@ from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling, sample
 from genlab.music.events import EVENTS, START
 from genlab.music.midi import Piece, write_midi
-from genlab.runs.run import VOCABULARY, Record, reading
+from genlab.runs.run import VOCABULARY, Record, naming_faults_in
 from genlab.runs.schema import Progress, RunInfo, Source, digest
 from genlab.runs.weights import TrainedModel
 from genlab.scoring.scores import OnProgress
@@ -57,7 +57,7 @@ class Composer(TrainedModel):
 
 
 def open_composer(network: GPT, record: Record) -> Composer:
-    with reading(VOCABULARY):
+    with naming_faults_in(VOCABULARY):
         entries = json.loads(record.vocabulary)["entries"]
         if entries != ENTRIES or network.config.vocab_size != len(ENTRIES):
             raise ValueError("these are not the note events")

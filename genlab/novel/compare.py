@@ -102,10 +102,12 @@ def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[ComparedModel]:
 
     starts_differ = len({bool(model.info.head_start) for model in models.values()}) > 1
     labelled: list[ComparedModel] = []
+    namesakes: Counter[str] = Counter()
     for model in sorted(models.values(), key=_size_and_kind):
         label = _label(model, starts_differ)
-        if namesakes := sum(other.label.startswith(label) for other in labelled):
-            label += f" ({namesakes + 1})"
+        namesakes[label] += 1
+        if namesakes[label] > 1:
+            label += f" ({namesakes[label]})"
         labelled.append(replace(model, label=label))
     return labelled
 
@@ -141,7 +143,7 @@ def _task(model: ComparedModel) -> object:
 
 
 def _setup(record: Record) -> object | None:
-    """All that went into a run but its seed. None for a run that was cut short."""
+    """All that went into a run but its seed. None for a run that is not finished."""
     info, checkpoint = record.info, record.checkpoint
     if record.progress.state != "finished" or not checkpoint:
         return None

@@ -13,7 +13,7 @@ from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.model.cache import visible
 from genlab.model.gpt import GPT
-from genlab.model.sampling import Step, lay_out_for_generation, predict, sample
+from genlab.model.sampling import DrawnToken, lay_out_for_generation, predict, sample
 from genlab.novel.options import StyleName
 from genlab.novel.steering import (
     Request,
@@ -26,7 +26,7 @@ from genlab.novel.steering import (
     should_stop,
 )
 from genlab.runs.migrate import upgrade_vocabulary
-from genlab.runs.run import VOCABULARY, Record, Run, reading
+from genlab.runs.run import VOCABULARY, Record, Run, naming_faults_in
 from genlab.runs.schema import RunInfo
 from genlab.runs.weights import TrainedModel, load_run
 from genlab.vocab import Vocabulary, split_text, vocabulary_from_json
@@ -113,7 +113,7 @@ class Writer(TrainedModel):
 
     def _write(self, request: Request, one_item: bool = False) -> Generation:
         vocabulary, prompt_ids, start = self.vocabulary, request.prompt_ids, time.perf_counter()
-        ids = [step.id for step in steps(self, request, request.stopping)]
+        ids = [step.id for step in draw_tokens(self, request, request.stopping)]
         tokens_per_second = len(ids) / (time.perf_counter() - start)
         items = None
         if one_item:
@@ -179,16 +179,16 @@ def load_vocabulary(run: Run) -> Vocabulary:
 
 
 def read_vocabulary(data: bytes, info: RunInfo) -> Vocabulary:
-    with reading(VOCABULARY):
+    with naming_faults_in(VOCABULARY):
         vocabulary = vocabulary_from_json(upgrade_vocabulary(json.loads(data)))
     if len(vocabulary) != info.config.model.vocab_size:
         raise GenlabError("The run's weights do not match its vocabulary. Use a fresh copy of it.")
     return vocabulary
 
 
-def steps(
+def draw_tokens(
     writer: Writer, request: Request, stopping: Stopping, written: Sequence[int] = ()
-) -> Iterator[Step]:
+) -> Iterator[DrawnToken]:
     """Draw the tokens that follow the prompt. Those already `written` count towards `stopping`."""
     vocabulary, steering = writer.vocabulary, Steering(writer.vocabulary, request)
     unseen, ids = lead_in(vocabulary, request.prompt_ids), [*request.prompt_ids, *written]
@@ -239,7 +239,7 @@ def novelty(items: Sequence[Item]) -> str:
     return f"New, not in the list: {new:,} of {count(len(items), 'item')} ({new / len(items):.0%})."
 
 
-def load_writer(run: Run) -> Writer:
+def load_for_export(run: Run) -> Writer:
     network, record = load_run(run)
     if (kind := record.info.kind) != "novel":
         raise GenlabError(f"This is a {kind} model, which can be saved only as a .genlab file.")

@@ -74,7 +74,7 @@ LIST_STYLES: dict[StyleName, Style] = {
 }
 
 
-def settings_of(style: StyleName | None, *, is_list: bool) -> Style:
+def style_settings(style: StyleName | None, *, is_list: bool) -> Style:
     if is_list:
         return LIST_STYLES[style or "natural"]
     return STYLES[style] if style else PLAIN

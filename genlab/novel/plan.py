@@ -30,7 +30,7 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
     """Plan a run on a book. The API, the commands and the pages all come here."""
     book, vocabulary = prepared.book, prepared.vocabulary
     split = prepared.split.for_training()
-    start, objection = choose_start(split, vocabulary, options)
+    start, objection = choose_start(prepared.split, vocabulary, options)
     entries = f"{len(vocabulary):,}-{_entry_name(vocabulary)} vocabulary"
     title = f"{book.name[:TITLE_CHARACTERS]} · {entries}"
     sha256 = digest(book.text.encode())
@@ -38,7 +38,7 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
         kind="novel",
         name=f"{title} · head start" if start else title,
         source=Source(name=book.name, sha256=sha256, starts=book.starts, reading=book.reading),
-        config=plan_config(split, vocabulary, options, budget, start),
+        config=plan_config(prepared.split, vocabulary, options, budget, start),
         prompt=options.prompt,
         start=start.name if start else SCRATCH,
         head_start=start.head_start(split, vocabulary) if start else None,
@@ -61,11 +61,11 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
 def choose_start(
     book: SplitText, vocabulary: Vocabulary, options: TrainOptions
 ) -> tuple[Start | None, str | None]:
-    """The start that was asked for and no objection; or, if it cannot help, None and why."""
+    """(start, None), or (None, reason) if the start cannot help. From scratch, both are None."""
     if options.start == SCRATCH:
         return None, None
     start = open_start(options.start)
-    objection = start.objection(book, vocabulary)
+    objection = start.objection(book.for_training(), vocabulary)
     return (None, objection) if objection else (start, None)
 
 
@@ -81,7 +81,7 @@ def plan_config(
             "A model needs the UNK entry, for the words that it has not met. "
             "Build the vocabulary with one."
         )
-    tokens = training_tokens(book, vocabulary)
+    tokens = training_tokens(book.for_training(), vocabulary)
     if start:
         config = plan_fine_tuning(
             options, tokens, replace(start.config, vocab_size=len(vocabulary))

@@ -14,7 +14,7 @@ import numpy as np
 from genlab import limits
 from genlab.errors import GenlabError
 from genlab.model.sampling import Rule, Sampling, check_length
-from genlab.novel.options import StyleName, settings_of
+from genlab.novel.options import StyleName, style_settings
 from genlab.vocab import Vocabulary
 from genlab.vocab.detokenize import ITALICS, TERMINALS
 from genlab.vocab.quotes import APOSTROPHES
@@ -76,7 +76,7 @@ def make_request(
         raise GenlabError(f"The prompt is longer than {limits.PROMPT_CHARACTERS:,} characters.")
     if stop_at_marker and not vocabulary.options.markers:
         raise GenlabError("This model's vocabulary has no marker to stop at.")
-    usual = settings_of(style, is_list=vocabulary.options.is_list)
+    usual = style_settings(style, is_list=vocabulary.options.is_list)
     if repetition_penalty is None:
         repetition_penalty = usual.repetition_penalty
     return Request(

@@ -71,7 +71,7 @@ def _likely_thousands(typed: str) -> str | None:
 def vocabularies_for(
     book: SplitText, options: VocabOptions, sizes: Sequence[Size]
 ) -> dict[Size, Vocabulary]:
-    """Counted on the training part only. Sizes that give the same entries share one object."""
+    """A vocabulary for each size, counted on the training part. Equal ones are one object."""
     by_entries: dict[tuple[str, ...], Vocabulary] = {}
     by_size = {}
     for size in dict.fromkeys(sizes):
@@ -81,7 +81,7 @@ def vocabularies_for(
 
 
 def notes_on_same_sizes(vocabularies: Mapping[Size, Vocabulary]) -> list[str]:
-    """Says which sizes share a model."""
+    """Sentences that say which sizes share a model."""
     sizes = defaultdict(list)
     for size, vocabulary in vocabularies.items():
         sizes[vocabulary].append(f"{size:,}" if size else "all")
@@ -95,9 +95,10 @@ def notes_on_same_sizes(vocabularies: Mapping[Size, Vocabulary]) -> list[str]:
 def plan_sweep(
     books: Sequence[PreparedBook], options: TrainOptions, budget: Budget, seeds: int
 ) -> list[Record]:
-    """A plan for each seed of each vocabulary. `books` are one book with each vocabulary.
+    """A plan for each seed of each vocabulary. `books` holds the book once for each vocabulary.
 
-    All get what the largest vocabulary would get on its own, but for its regularisation.
+    Every run gets the learning rate and batch that are planned for the largest vocabulary, and
+    the regularisation of one with at most MIDDLING_SIZE entries.
     """
     largest = max(books, key=lambda each: len(each.vocabulary))
     config = plan_run(largest, options, budget).info.config
@@ -156,7 +157,9 @@ def _plans(books: Sequence[PreparedBook], terms: SweepTerms, label: str) -> list
         raise GenlabError(f"A sweep holds from 1 to {MOST_RUNS} runs: its sizes times its repeats.")
     plans = []
     for prepared in books:
-        plan = plan_run(prepared, terms.options, terms.budget).but(sweep=label, sweep_terms=terms)
+        plan = plan_run(prepared, terms.options, terms.budget).with_info(
+            sweep=label, sweep_terms=terms
+        )
         for seed in range(terms.options.seed, terms.options.seed + terms.seeds):
             config = replace(
                 plan.info.config,
@@ -165,5 +168,5 @@ def _plans(books: Sequence[PreparedBook], terms: SweepTerms, label: str) -> list
                 parameters_per_token=terms.parameters_per_token,
             )
             suffix = "" if seed == terms.options.seed else f" · seed {seed}"
-            plans.append(plan.but(name=plan.info.name + suffix, config=config))
+            plans.append(plan.with_info(name=plan.info.name + suffix, config=config))
     return plans

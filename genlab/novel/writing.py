@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from genlab import limits
-from genlab.model.sampling import Step
+from genlab.model.sampling import DrawnToken
 from genlab.model.trace import Prediction, look_inside
-from genlab.novel.generate import Writer, steps
+from genlab.novel.generate import Writer, draw_tokens
 from genlab.novel.steering import Request, Steering, Stopping, lead_in, most_tokens, should_stop
 
 
@@ -16,7 +16,7 @@ class Writing:
 
     writer: Writer
     request: Request
-    written: list[Step] = field(default_factory=list)
+    written: list[DrawnToken] = field(default_factory=list)
     # The rules for ending a text depend on the length asked for, which grows as it is extended.
     length: int
     lengths: list[int] = field(default_factory=list)  # `length`, as it was at each written token
@@ -50,18 +50,18 @@ class Writing:
         self.goal = Stopping(tokens=len(self.written) + 1)
         self.written_before_goal = len(self.written)
 
-    def go_on_from(self, position: int, candidate: Step) -> None:
+    def go_on_from(self, position: int, candidate: DrawnToken) -> None:
         """Put a candidate at a position, and make it the goal to write the rest anew."""
         kept = self.written_before_goal = position - len(self.prompt_ids)
         self.goal = self._request_for(min(len(self.written), self.length)).stopping
         self.written[kept:] = [candidate]
         del self.lengths[kept + 1 :]
 
-    def write_on(self) -> Iterator[Step]:
+    def write_on(self) -> Iterator[DrawnToken]:
         """Write towards the goal, one token at a time."""
         assert self.goal
         request, so_far = self._request_for(self.length), [step.id for step in self.written]
-        for step in steps(self.writer, request, self.goal, so_far):
+        for step in draw_tokens(self.writer, request, self.goal, so_far):
             self.written.append(step)
             self.lengths.append(self.length)
             yield step

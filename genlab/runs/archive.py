@@ -21,13 +21,12 @@ from genlab.runs.run import (
     WEIGHTS,
     Run,
     check_free,
-    reading,
+    naming_faults_in,
 )
 from genlab.runs.schema import BUSY
 from genlab.zips import open_zip
 
 SUFFIX = ".genlab"
-NEEDED = (INFO, VOCABULARY, WEIGHTS, PROGRESS)
 # The most bytes of each file. A download that keeps to them is within the limit for any zip.
 LARGEST = {
     INFO: limits.MB,
@@ -46,7 +45,7 @@ def export_run(run: Run, *, with_text: bool = False) -> bytes:
     _, record = load_run(run)
     members = {VOCABULARY: record.vocabulary, PROGRESS: msgspec.json.encode(record.progress)}
     for name in (INFO, WEIGHTS):
-        with reading(name):
+        with naming_faults_in(name):
             members[name] = read_file(run.folder / name)
     if record.fingerprints is not None:
         members[FINGERPRINTS] = record.fingerprints

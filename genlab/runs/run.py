@@ -63,13 +63,15 @@ class Record:
     def budget(self) -> Budget:
         return self.progress.budget
 
-    def but(self, **changes: Any) -> "Record":
+    def with_info(self, **changes: Any) -> "Record":
         """A copy, with these fields of its `info` changed."""
         return replace(self, info=replace(self.info, **changes))
 
     def create(self, folder: Path) -> "Run":
         """Write a planned run into a new folder."""
-        return create_run(folder, self.but(name=tidy_name(self.info.name), created=time.time()))
+        return create_run(
+            folder, self.with_info(name=tidy_name(self.info.name), created=time.time())
+        )
 
     def figures(self) -> dict[str, Any]:
         """All that the train command prints."""
@@ -87,7 +89,7 @@ class Run:
     def info(self) -> RunInfo:
         if not (self.folder / INFO).is_file():
             raise GenlabError(f"{self.folder} is not a run: it has no {INFO}.")
-        with reading(INFO):
+        with naming_faults_in(INFO):
             fields = upgrade_info(read_json(self.folder / INFO), self.folder)
             return msgspec.convert(fields, RunInfo)
 
@@ -112,20 +114,15 @@ class Run:
     @contextmanager
     def open_weights(self, name: str = WEIGHTS) -> Iterator[tuple[Checkpoint, Any]]:
         """A weights file's checkpoint, and the open file, which gives NumPy arrays."""
-        with reading(name), retry(lambda: _open_safetensors(self.folder / name)) as file:
+        with naming_faults_in(name), retry(lambda: _open_safetensors(self.folder / name)) as file:
             checkpoint = read_checkpoint(file.metadata()["checkpoint"])
             if not checkpoint.sessions:
                 raise ValueError("weights come from at least one session")
             yield checkpoint, file
 
-    def figures(self) -> dict[str, Any]:
-        checkpoint = self.checkpoint()
-        assert checkpoint
-        return model_figures(self.info(), checkpoint)
-
     def vocabulary(self) -> bytes:
         """The vocabulary's JSON, if it is the one that the weights were trained with."""
-        with reading(VOCABULARY):
+        with naming_faults_in(VOCABULARY):
             data = read_file(self.folder / VOCABULARY)
             json.loads(data)
         checkpoint = self.checkpoint()
@@ -142,7 +139,7 @@ class Run:
         source = self.info().source
         if not self.has_text():
             raise GenlabError(f"This run came without its text. Give it {source.name} again.")
-        with reading(TEXT):
+        with naming_faults_in(TEXT):
             data = read_file(self.folder / TEXT)
             if digest(data) != source.sha256:
                 raise ValueError("it has been changed")
@@ -180,7 +177,7 @@ class Run:
     def keep_previous(self) -> None:
         """Keep the weights that a continuation is about to replace. The caller holds the lock.
 
-        Taking up an unfinished continuation does not give up the finished model before it.
+        If the current weights are unfinished and the previous ones finished, those stay instead.
         """
         current, previous = self.checkpoint(), self.previous_checkpoint()
         if current and (current.finished or not previous or not previous.finished):
@@ -260,7 +257,7 @@ class Run:
 
 
 @contextmanager
-def reading(name: str) -> Iterator[None]:
+def naming_faults_in(name: str) -> Iterator[None]:
     """Turn any fault in one of a run's files into an error that names the file."""
     try:
         yield
@@ -315,12 +312,12 @@ def sweep_in(folder: Path) -> list[Run]:
 def terms_of(runs: Sequence[Run]) -> SweepTerms:
     terms = runs[0].info().sweep_terms
     if not terms:
-        raise GenlabError("This sweep's terms are missing. Train a new sweep.")
+        raise GenlabError("This sweep's terms are damaged. Train a new sweep.")
     return terms
 
 
 def is_cut_short(run: Run) -> bool:
-    """Whether it never got to the end of a training.
+    """Whether the run never got to the end of a training.
 
     To finish the sweep, such a run starts over: going on would give it another schedule of
     learning rates than the others had.
@@ -329,11 +326,11 @@ def is_cut_short(run: Run) -> bool:
     if not checkpoint:
         return True
     ended = checkpoint.sessions if checkpoint.scores else checkpoint.sessions[:-1]
-    return not any(session.ending in ("budget", "text") for session in ended)
+    return not any(session.finished for session in ended)
 
 
 def is_left_midway(run: Run) -> bool:
-    """Whether it had finished, and was then continued and stopped. It is not started over."""
+    """Whether the run finished, and was then continued and stopped. It is not started over."""
     checkpoint = run.checkpoint()
     return checkpoint is not None and checkpoint.state != "finished" and not is_cut_short(run)
 

@@ -130,7 +130,7 @@ class Checkpoint:
     @property
     def finished(self) -> bool:
         """Whether the last session ran to its end, where the learning rate has come down."""
-        return self.sessions[-1].ending in ("budget", "text")
+        return self.sessions[-1].finished
 
     @property
     def state(self) -> State:

@@ -32,7 +32,7 @@ Publish = Callable[[Progress], None]
 MOST_POINTS = 400  # a long run's chart is thinned out
 SAVE_SECONDS, TELL_SECONDS = 5.0, 0.5
 
-LAYOUT = "Training {percentage:3.0f}% |{bar:20}| {elapsed}{postfix}"
+BAR_FORMAT = "Training {percentage:3.0f}% |{bar:20}| {elapsed}{postfix}"
 
 
 def train_run(
@@ -76,8 +76,8 @@ def train_run(
 
 
 def _train(run: Run, make_dataset: MakeDataset, budget: Budget, publish: Publish) -> Session:
-    record = run.record()
-    record.text = run.text()
+    record = run.record(with_text=False)
+    record.text = run.text()  # raises if it is missing or damaged
     dataset = make_dataset(record)
     if record.checkpoint:
         model, _ = load_weights(run)
@@ -163,6 +163,8 @@ def _ending_message(session: Session, before: Checkpoint, dataset: Dataset) -> s
 
 
 class _History:
+    """Turns each training report into a chart point, a checkpoint and a progress update."""
+
     def __init__(self, model: GPT, dataset: Dataset, record: Record, callbacks: Callbacks) -> None:
         self.model, self.dataset, self.record, self.callbacks = model, dataset, record, callbacks
         untrained = Checkpoint(vocabulary_sha256=digest(record.vocabulary), sessions=[])
@@ -226,7 +228,7 @@ class _History:
 def progress_bar(*, hidden: bool = False) -> Iterator[Callable[[Progress], None]]:
     """A progress bar on standard error. It appears late, so a refusal is the only line printed."""
     settings = {"delay": 1e-3, "mininterval": 0, "miniters": 0, "disable": hidden}
-    with tqdm(total=1, bar_format=LAYOUT, file=sys.stderr, **settings) as bar:
+    with tqdm(total=1, bar_format=BAR_FORMAT, file=sys.stderr, **settings) as bar:
 
         def show(progress: Progress) -> None:
             if not progress.points or not progress.done:

@@ -63,7 +63,7 @@ class TrainOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainConfig:
-    """All the settings of a run. `sizing.plan_training` works them out."""
+    """All the settings of a run. `plan_training` works them out."""
 
     model: ModelConfig
     batch_tokens: int = 1_024
@@ -134,6 +134,10 @@ class Session:
         counted = 0 <= self.tokens < 2**53 and 0 <= self.seconds < math.inf
         if not (counted and 1 <= self.threads <= MOST_RECORDED_THREADS):
             raise ValueError("no session has these figures")
+
+    @property
+    def finished(self) -> bool:
+        return self.ending in ("budget", "text")
 
     @property
     def steps(self) -> int:

@@ -57,9 +57,9 @@ class TokenStream(Dataset):
         self.ids, self.cut, self.config, self.unk = ids, cut, config, unk
         self.tokens = cut
         self.counts = np.bincount(ids[:cut], minlength=config.model.vocab_size)
-        self.seen_once = np.flatnonzero(self.counts[ids[:cut]] == 1)  # places in the stream
-        if unk is not None:
-            self.counts[unk] += len(self.seen_once) // 2
+        self.seen_once_positions = np.flatnonzero(self.counts[ids[:cut]] == 1)
+        if unk is not None:  # each epoch shows half of those words as UNK
+            self.counts[unk] += len(self.seen_once_positions) // 2
 
     def training_ids(self, rng: np.random.Generator) -> np.ndarray:
         """The training part, with each word that was seen once shown as UNK half the time.
@@ -69,8 +69,8 @@ class TokenStream(Dataset):
         """
         ids = self.ids[: self.cut].copy()
         if self.unk is not None:
-            hidden = rng.random(len(self.seen_once)) < 0.5
-            ids[self.seen_once[hidden]] = self.unk
+            hidden = rng.random(len(self.seen_once_positions)) < 0.5
+            ids[self.seen_once_positions[hidden]] = self.unk
         return ids
 
     def batches(self, device: torch.device, rng: np.random.Generator) -> Iterator[Batch]:
@@ -88,7 +88,11 @@ class TokenStream(Dataset):
                 yield inputs, targets
 
     def estimate_perplexity(self, model: GPT) -> float:
-        """Score evenly spread windows, and correct by how much harder the 5-gram finds them."""
+        """Score an evenly spread sample of the held-out windows.
+
+        The sample may be easy or hard. So the score is corrected by the 5-gram's loss on all the
+        windows minus its loss on the sample.
+        """
         inputs, targets = windows(self.ids, self.cut, model.config.context)
         stride = math.ceil(inputs.numel() / ESTIMATE_TOKENS)
         batches = in_batches(inputs[::stride], targets[::stride], model.config.vocab_size)

@@ -24,7 +24,7 @@ from genlab.training.optimiser import Optimiser
 
 WARM_UP = 0.02  # of the session
 
-# The strength is 1 after so many epochs, in a model with so many parameters for each token.
+# Regularisation has strength 1 after this many epochs, with this many parameters for each token.
 FULL_EPOCHS, FULL_PARAMETERS_PER_TOKEN = 10, 7.0
 MOST_STRENGTH = 2.0
 
@@ -49,7 +49,8 @@ def train(
     """Train `model` in place, on the device where it is.
 
     `tokens_read` is how much of this text the model has read before, wherever its weights came
-    from. A report finds the model in evaluation mode, and its time comes out of the budget.
+    from. `on_report` is called with the model in evaluation mode, and its time counts against the
+    budget.
     """
     peak_rate = budget.learning_rate or config.learning_rate
     session = Session(
@@ -132,12 +133,14 @@ def _mean_loss(losses: list[torch.Tensor], model: GPT) -> float | None:
 
 
 class Trainer:
+    """Takes the steps: the loss of a batch, its gradients, and the optimiser's update."""
+
     def __init__(self, model: GPT, dataset: Dataset, config: TrainConfig) -> None:
         self.model, self.config = model, config
         self.optimiser = Optimiser(model, config)
-        own = model.config.parameters / dataset.tokens
-        self.parameters_per_token = config.parameters_per_token or own
-        self.parts = 1  # of each batch; more, once the memory has run out
+        by_size = model.config.parameters / dataset.tokens
+        self.parameters_per_token = config.parameters_per_token or by_size
+        self.micro_batches = 1  # a batch is cut into more, if the memory runs out
         self.sampler = None
         if sampling_pays(model.config.vocab_size, model.device):
             self.sampler = CandidateSampler(dataset.counts)
@@ -153,7 +156,7 @@ class Trainer:
 
         while (loss := self._gradients_if_they_fit(inputs, targets)) is None:
             model.zero_grad()
-            self.parts *= 2
+            self.micro_batches *= 2
         self.optimiser.step(learning_rate, self.config.weight_decay or regularisation.weight_decay)
         return loss
 
@@ -170,14 +173,16 @@ class Trainer:
     def _gradients_if_they_fit(self, inputs: Tensor, targets: Tensor) -> Tensor | None:
         """Compute the gradients, in parts if need be. None if the memory ran out."""
         try:
-            if self.parts == 1:
+            if self.micro_batches == 1:
                 return self._gradients(inputs, targets)
             scored = (targets != IGNORE).sum()
-            parts = zip(inputs.chunk(self.parts), targets.chunk(self.parts), strict=True)
+            parts = zip(
+                inputs.chunk(self.micro_batches), targets.chunk(self.micro_batches), strict=True
+            )
             losses = [self._gradients(x, y, share=(y != IGNORE).sum() / scored) for x, y in parts]
             return torch.stack(losses).sum()
         except (RuntimeError, MemoryError) as error:
-            if not is_out_of_memory(error) or self.parts >= len(inputs):
+            if not is_out_of_memory(error) or self.micro_batches >= len(inputs):
                 raise
             return None
 
@@ -190,6 +195,7 @@ class Regularisation:
 
 
 def regularisation_after(epochs: float, parameters_per_token: float) -> Regularisation:
+    """Regularisation grows over the first epochs, and with the parameters for each token."""
     repetition = min(round(epochs) / FULL_EPOCHS, 1)
     capacity = (parameters_per_token / FULL_PARAMETERS_PER_TOKEN) ** 0.7
     strength = min(repetition * capacity, MOST_STRENGTH)
@@ -212,6 +218,8 @@ def swap_tokens(inputs: Tensor, fraction: float) -> Tensor:
 
 def descend(model: GPT, ids: Sequence[int], learning_rate: float) -> None:
     """Move every weight a little against its gradient, on this one text.
+
+    The Inside page shows learning with this; training does not use it.
 
     The gradient is clipped to a length of 1, so that one learning rate suits every model.
     """

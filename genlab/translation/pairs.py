@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from genlab.corpus.book import PLAIN, Files, unreadable_characters
+from genlab.corpus.book import DEFAULT_READING, Files, unreadable_characters
 from genlab.corpus.clean import one_line
 from genlab.corpus.decode import Decoded, decode_text_file, is_utf8
 from genlab.corpus.extract import Reading
@@ -53,10 +53,10 @@ class Pairs:
     report: tuple[str, ...]
     warnings: tuple[str, ...] = ()  # sentences that need attention; they are not in the report
     is_parallel: bool = False  # the columns are two files
-    reading: Reading = PLAIN
+    reading: Reading = DEFAULT_READING
 
 
-def read_pair_files(files: Files, reading: Reading = PLAIN) -> Pairs:
+def read_pair_files(files: Files, reading: Reading = DEFAULT_READING) -> Pairs:
     """The pairs of one table, or of two parallel files, which count as two columns."""
     if len(files) == 1:
         [(name, data)] = files

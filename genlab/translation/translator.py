@@ -11,7 +11,7 @@ from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT
-from genlab.runs.run import VOCABULARY, Record, reading
+from genlab.runs.run import VOCABULARY, Record, naming_faults_in
 from genlab.runs.weights import TrainedModel
 from genlab.scoring.scores import OnProgress
 from genlab.translation.languages import BOS, EOS, Languages
@@ -65,7 +65,7 @@ def open_translator(network: GPT, record: Record) -> Translator:
 
 def read_languages(record: Record) -> Languages:
     config = record.info.config.model
-    with reading(VOCABULARY):
+    with naming_faults_in(VOCABULARY):
         languages = Languages.from_json(json.loads(record.vocabulary))
         sizes = len(languages.target), len(languages.source)
         if sizes != (config.vocab_size, config.source_vocab_size):

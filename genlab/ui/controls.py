@@ -148,7 +148,7 @@ def action_button(
 
     `name` says what the button does, and to what: f"delete {run_id}".
 
-    The action may be performed twice, so it must then do no more than once. `then` is a page to
+    The action may run twice, so running it again must change nothing. `then` is a page to
     open if it succeeds. Its error appears at `show_failure(name)`, or else in a toast.
     """
     tab = this_tab()

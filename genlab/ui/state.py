@@ -23,9 +23,9 @@ from genlab.workspace.queue import open_queue
 from genlab.workspace.workspace import Workspace, tidy_up
 
 COOKIE = "genlab_visitor"
-# Tabs that are opened together on a first visit each get a token of their own. The browser holds
-# only one, and the other tabs report it, and take it over. So does a tab whose cookie a proxy has
-# dropped. In another site's frame, a browser takes only a cookie that is kept apart for that site.
+# Tabs that are opened together on a first visit each make a token. The browser keeps one, and this
+# script makes the other tabs adopt it. It also serves a tab whose cookie a proxy has dropped.
+# Inside another site's frame, a browser accepts only a partitioned cookie.
 SHARE_TOKEN = """
 export default function ({ data: { name, token }, setStateValue }) {
   const read = () => document.cookie.match(`(?:^|; )${name}=([A-Za-z0-9]{32})(?:;|$)`)?.[1];
@@ -153,7 +153,7 @@ def remember_visitor() -> None:
 
 @st.cache_resource(show_spinner=False)
 def _secret(name: str) -> object:
-    """One of Streamlit's secrets. It makes environment variables of strings, but not of `true`."""
+    """Read a secret. Streamlit copies string secrets into the environment, but not `true`."""
     try:
         return st.secrets.get(name)
     except FileNotFoundError:

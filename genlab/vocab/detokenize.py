@@ -61,10 +61,16 @@ OTHER_PAIRS = {"(": ")", "[": "]", "「": "」", "『": "』", ITALICS: ITALICS}
 
 @dataclass(frozen=True, kw_only=True)
 class Prose:
+    """A book's habits of spacing, capitals and quotation marks.
+
+    Rules answer a *question*: the facts about one place in a text, such as a mark's neighbours.
+    A quotation mark's *role* is whether it opens, closes or does neither.
+    """
+
     spacing: Rules
     capitals: Rules
     spellings: dict[str, str]  # a word's usual spelling, where that is not lowercase
-    pairing: Evidence
+    pairing: Evidence  # what a straight quote's neighbours say about its role
     quotes: dict[str, tuple[int, int]]  # how often each quotation mark opens, and closes
     joined: dict[str, int] = field(default_factory=dict)  # such as "a.m"
     casing: Casing = "unicode"
@@ -107,7 +113,7 @@ class Prose:
         return [spaces[i] and not (tight[i] or tight[i + 1]) for i in range(len(tokens))]
 
     def in_own_quotes(self, written: Sequence[str]) -> dict[int, str]:
-        """Where a prompt has a quotation mark that the book hardly uses, the book's own mark."""
+        """The book's usual mark, by position, for each typed quotation mark that it hardly uses."""
         tokens = [form.lstrip(" ") for form in written]
         swaps = {}
         for i in marks(tokens):
@@ -185,6 +191,8 @@ def _quote_uses(tokens: Sequence[str], spacings: dict[int, str]) -> dict[str, tu
 
 
 class Sentences:
+    """Tells whether a sentence has ended, and which quotations and brackets are still open."""
+
     def __init__(self, prose: Prose) -> None:
         self.spellings = prose.spellings
         double, single = (_usual_pair(prose, family) for family in QUOTE_FAMILIES)
@@ -206,7 +214,7 @@ class Sentences:
         return stack
 
     def has_ended(self, words: Sequence[str]) -> bool:
-        """Whether the last words end a sentence, be its marks closed or not."""
+        """Whether the last words end a sentence, even if a quotation is still open."""
         end = len(words)
         while end and words[end - 1] in self.closer_of.values():
             end -= 1

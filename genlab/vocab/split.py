@@ -43,7 +43,7 @@ from genlab.vocab.scripts import (
 )
 
 Repeats = Literal["none", "left out", "kept"]
-FEWEST_LEFT = 100  # tokens
+FEWEST_LEFT = 100  # repeats stay in training if fewer tokens than this would be left without them
 
 LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]&&[^{UNSPACED}]]"
 JOINER = "[\u200c\u200d]"  # Hindi and Persian shape letters with these, inside a word
@@ -60,7 +60,11 @@ WORD = regex.compile(rf"\p{{L}}++(?:{HYPHEN}\p{{L}}++)?")
 
 
 def token_pattern(options: VocabOptions) -> str:
-    """A word, an emoji, or any other single character with its accents."""
+    """A word, an emoji, or any other single character with its accents.
+
+    `options.steps` names the refinements that apply. A new run has them all, and a saved run
+    keeps its own, so that its indexes never change.
+    """
     longest = limits.TOKEN_CHARACTERS
     inside = f"[{JOINER}{HYPHEN}]" if options.hyphens == "keep" else JOINER
     choices = [rf"[A-Za-z]{{1,{longest}}}(?=[ ,.\n])"]  # most words, matched more quickly
@@ -85,7 +89,7 @@ class SplitText:
     stream: np.ndarray  # the training part, and then the held-out part
     cut: int  # where the held-out part begins
     forms: list[str]  # the words with capitals and any space before: 'The', ' cat', ..., ' the'
-    form_stream: np.ndarray
+    form_stream: np.ndarray  # like `stream`, but of indexes into `forms`
     options: VocabOptions
     casing: Casing
     starts: tuple[int, ...]  # where in the text each file began
@@ -129,7 +133,7 @@ class SplitText:
 
     @property
     def repeats(self) -> Repeats:
-        """What training does about those. It keeps them if next to nothing else would be left."""
+        """Whether training leaves out the repeats. It keeps them if too little else is left."""
         repeated = int(self.is_repeat.sum())
         if not repeated:
             return "none"
@@ -183,7 +187,7 @@ def split_text(
 
 
 def split_typed(text: str, options: VocabOptions) -> list[str]:
-    """The written tokens of a prompt. In one, <UNK> stands for the UNK entry, if there is one."""
+    """Split a prompt. A typed <UNK> stays one token, if the vocabulary has an UNK entry."""
     has_unk = options.kind != "subword" and not options.no_unk
     whole = (*options.markers, UNK) if has_unk else options.markers
     [text] = _mended([text.encode(errors="replace").decode()], options)
@@ -199,6 +203,7 @@ def as_word(form: str, options: VocabOptions, casing: Casing) -> str:
 
 
 def _mended(files: list[str], options: VocabOptions) -> list[str]:
+    """The files in their plain spelling, with the words that a line's end broke rejoined."""
     files = [plain_spelling(file, options) for file in files]
     if not joins_broken_words(options):
         return files
@@ -313,9 +318,9 @@ class BrokenWords:
         self.mostly_compounds = hyphenated > whole
 
     def mend(self, text: str) -> str:
-        return BROKEN.sub(self._mended, text) if self.found else text
+        return BROKEN.sub(self._replacement, text) if self.found else text
 
-    def _mended(self, broken: regex.Match[str]) -> str:
+    def _replacement(self, broken: regex.Match[str]) -> str:
         """What takes the place of the first half, its hyphen and the line break."""
         head, hyphen, tail = broken.groups()
         whole, hyphenated = self._count(head + tail), self._count(head + hyphen + tail)

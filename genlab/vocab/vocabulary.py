@@ -37,7 +37,7 @@ from genlab.vocab.subwords import (
     whole_words,
 )
 
-SUBWORDS = 2_000  # how many entries, unless a size is given
+DEFAULT_SUBWORD_SIZE = 2_000
 MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many words
 
 
@@ -55,15 +55,16 @@ def sorted_entries(counts: Counter[str], options: VocabOptions) -> list[str]:
 
 
 def build_vocabulary(book: SplitText, options: VocabOptions) -> "Vocabulary":
-    """Count the book's tokens, and make the entries of them."""
+    """Count the book's tokens, and build a vocabulary from the counts."""
     merges = _learn_subwords(book, options) if options.kind == "subword" else []
     tokenizer = make_tokenizer(options, merges)
-    counted, stop = _counted(book, options)
+    counted, stop = _part_to_count(book, options)
     counts = tokenizer.count(counted, 0, stop)
     if isinstance(tokenizer, SubwordTokenizer):
         entries = _subword_entries(counts, tokenizer, options)
     else:
         entries = sorted_entries(counts, options)
+        # UNK's count is that of all the tokens that were cut.
         counts[UNK] = counts.total() - sum(counts[token] for token in entries)
     return Vocabulary(entries, [counts[token] for token in entries], options, tokenizer, book)
 
@@ -134,6 +135,7 @@ class Vocabulary:
         return index
 
     def tokenize(self, text: str) -> list[str]:
+        """Split a text into words, and spell each as itself, as subwords or as characters."""
         tokens = self.spell(self.split(text))
         # Among characters, the space that begins the next word is a token already.
         if self.options.kind == "char" and text.endswith(" ") and tokens[-1:] not in ([], [BREAK]):
@@ -188,8 +190,8 @@ class Vocabulary:
         return spans
 
     def group(self, ids: Sequence[int]) -> Iterator[list[str]]:
-        """For each word that `ids` spell, the letters that each of its tokens gives."""
-        return self.tokenizer.group(self.entries[index] for index in ids)
+        """Group the tokens by word, as their letters: [['fr', 'ench'], ['toast']]."""
+        return self.tokenizer.group(self.index_to_token[index] for index in ids)
 
     def words(self, ids: Sequence[int]) -> list[str]:
         return ["".join(group) for group in self.group(ids)]
@@ -223,8 +225,8 @@ def _subword_entries(
     return [*(sorted(entries) if options.order == "alphabetical" else entries), *options.markers]
 
 
-def _counted(book: SplitText, options: VocabOptions) -> tuple[SplitText, int]:
-    """The book that is counted, and how many of its tokens are."""
+def _part_to_count(book: SplitText, options: VocabOptions) -> tuple[SplitText, int]:
+    """The book to count, and the position at which counting stops."""
     if options.vocab_from == "all":
         return book, len(book)
     training = book.for_training()
@@ -233,14 +235,15 @@ def _counted(book: SplitText, options: VocabOptions) -> tuple[SplitText, int]:
 
 def subword_sample(book: SplitText, options: VocabOptions) -> list[str]:
     """The running words from which subwords are learned."""
-    book, stop = _counted(book, options)
+    book, stop = _part_to_count(book, options)
     whole = whole_words(options)
     sample = (book.words[i] for i in book.stream[: stop : 1 + stop // MERGE_SAMPLE].tolist())
     return [word for word in sample if word not in whole]
 
 
 def _learn_subwords(book: SplitText, options: VocabOptions) -> Merges:
-    size = min(options.size or SUBWORDS, MERGE_SAMPLE) - len(options.markers)
+    # The trainer reserves memory for the whole size, so a huge one is capped.
+    size = min(options.size or DEFAULT_SUBWORD_SIZE, MERGE_SAMPLE) - len(options.markers)
     return learn_merges(subword_sample(book, options), size, options.min_count)
 
 

@@ -36,12 +36,12 @@ from genlab.workspace.host import seconds_for
 TICKET, CANCELLED = ".ticket", ".cancelled"
 TICKET_NAME = re.compile(rf"\d{{20}}-.*\{TICKET}")
 
-MOST_USUAL = 8  # each takes up to a gigabyte
+MOST_DEFAULT_WORKERS = 8  # each takes up to a gigabyte
 
 FOLDER = ".line"
 TrainRun = Callable[[Run, Budget], None]
 
-BESIDES_SECONDS = 3  # that a run takes before and after its training
+OVERHEAD_SECONDS = 3  # that a run takes before and after its training
 
 
 @dataclass(frozen=True)
@@ -105,22 +105,23 @@ def _parse(path: Path, data: bytes) -> Ticket:
 
 
 class Workers:
+    """One person gets one worker, with all the cores. A host leaves one core to the pages."""
+
     def __init__(self, folder: Path, *, shared: bool, on_exit: Callable[[], None]) -> None:
-        """One person gets one worker, with all the cores. A host leaves one core to the pages."""
         self.on_exit = on_exit
         self.folder, self.number, self.threads = folder, 1, None
         if shared:
             cores = max(usable_cores() - 1, 1)
-            self.number = _asked_number() or min(cores, MOST_USUAL)
+            self.number = _asked_number() or min(cores, MOST_DEFAULT_WORKERS)
             self.threads = max(cores // self.number, 1)
         self.processes: dict[int, subprocess.Popen[bytes]] = {}
         self._starting = threading.Lock()
 
     def wake(self, wanted: int) -> None:
-        """Start a worker for each of `wanted` runs, as far as there are free places."""
+        """Start a worker for each of `wanted` runs, as far as there are free slots."""
         with self._starting:
             for slot in range(self.number):
-                if wanted > 0 and (self._is_alive(slot) or self._start(slot)):
+                if wanted > 0 and (self._is_starting(slot) or self._start(slot)):
                     wanted -= 1
 
     def lock(self, slot: int, patience: float) -> FileLock:
@@ -138,12 +139,16 @@ class Workers:
                 runs.append(Run(Path(os.fsdecode(read_file(self._file(slot, "run"))))))
         return list(dict.fromkeys(runs))
 
-    def _is_alive(self, slot: int) -> bool:
-        """Whether this server's worker runs.
+    def _is_starting(self, slot: int) -> bool:
+        """Whether the slot's worker is alive but has not yet taken its lock, and so has no run.
 
-        On a busy machine it may take minutes to get its lock.
+        On a busy machine, a worker may take minutes to start.
         """
-        return slot in self.processes and self.processes[slot].poll() is None
+        if slot not in self.processes or self.processes[slot].poll() is not None:
+            return False
+        with suppress(Timeout), self.lock(slot, patience=0):
+            return True
+        return False
 
     def _await(self, process: subprocess.Popen[bytes]) -> None:
         """Wait for a worker to exit, and then look for runs that joined while it was exiting."""
@@ -152,7 +157,7 @@ class Workers:
                 self.on_exit()
 
     def _start(self, slot: int) -> bool:
-        """Start a worker, unless one holds this place. Returns whether it did.
+        """Start a worker, unless one holds this slot. Returns whether it did.
 
         It gets a process group of its own, so that Ctrl-C in the server's terminal spares it. It
         stays in the server's session, since Linux gives each session an equal share of the cores.
@@ -324,7 +329,7 @@ def wait_of(queue: JobQueue, run: Run) -> Wait:
             progress = queue.progress(other)
             if progress.state == "training" and other != run:
                 left = progress.seconds_left
-                free_after[slot] = BESIDES_SECONDS + (
+                free_after[slot] = OVERHEAD_SECONDS + (
                     _expected_seconds(other) if left is None else left
                 )
                 ahead.append(other)
@@ -332,7 +337,7 @@ def wait_of(queue: JobQueue, run: Run) -> Wait:
     for ticket in read_tickets(queue.folder):
         if ticket.run == run:
             break
-        heapq.heapreplace(free_after, free_after[0] + BESIDES_SECONDS + _ticket_seconds(ticket))
+        heapq.heapreplace(free_after, free_after[0] + OVERHEAD_SECONDS + _ticket_seconds(ticket))
         ahead.append(ticket.run)
     else:
         return Wait(people=0, runs=0, seconds=0)

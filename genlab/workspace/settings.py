@@ -60,7 +60,7 @@ class Choices:
                 if name.startswith(prefix):
                     del values[name]
 
-    def save(self) -> None:
+    def upgrade(self) -> None:
         """Write the choices in today's format, if they are not in it yet."""
         with self._editing():
             pass

@@ -84,7 +84,7 @@ class Workspace:
             return None
 
     def keep(self, slot: Slot, upload: Upload | None) -> None:
-        self.choices.save()  # their upgrade depends on the present files
+        self.choices.upgrade()  # first, since old choices refer to the files about to be replaced
         path = self._upload_path(slot)
         if not upload or not upload.files:
             remove_file(path)
@@ -136,7 +136,7 @@ class Workspace:
             self.make_room(weights + sum(len((plan.text or "").encode()) for plan in plans))
             started = []
             for plan in plans:
-                named = plan.but(name=self._free_name(plan.info.name))
+                named = plan.with_info(name=self._free_name(plan.info.name))
                 run = named.create(new_folder(self.folder))
                 self.queue.join(run, plan.budget)
                 started.append(self._saved(run))

@@ -35,7 +35,7 @@ def perplexity(text, budget, seed, part):
     config = replace(
         plan.info.config, model=replace(plan.info.config.model, **model_changes), **changes
     )
-    record = plan.but(config=config)
+    record = plan.with_info(config=config)
     dataset = make_dataset(record)
     full_softmax = patch("genlab.training.train.sampling_pays", return_value=False)
     with full_softmax if part == "sampled-softmax" else nullcontext():

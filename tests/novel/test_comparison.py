@@ -128,3 +128,11 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(run):
     assert page.count("&lt;script src=&#34;x&#34;&gt;{{ 7 * 7 }}") == 3
     assert " <mark>&lt;UNK&gt;</mark>" in page
     assert not any(part in page for part in ("<script", "<link", "http"))
+
+
+def test_a_label_that_begins_another_is_no_namesake(tmp_path):
+    options = VocabOptions(size=50, vocab_from="train")
+    marked = train(STORY, tmp_path / "marked", options=VocabOptions(size=50), steps=2)
+    plain, twin = (train(STORY, tmp_path / name, options=options, steps=2) for name in "ab")
+    labels = [model.label for model in compared(marked, plain, twin)]
+    assert labels == ["50 words *", "50 words", "50 words (2)"]

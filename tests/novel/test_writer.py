@@ -59,8 +59,10 @@ def test_the_reported_perplexity_is_that_of_the_public_probabilities(writer, tra
         math.log(writer.next_token_probabilities(ids[t - t % context : t + 1])[ids[t + 1]])
         for t in range(len(ids) - 1)
     ]
-    assert trained.figures()["perplexity"] == pytest.approx(math.exp(-np.mean(logs)), rel=1e-4)
-    assert trained.figures()["unk_rate"] == ids[1:].count(vocabulary.unk) / len(logs)
+    assert trained.record().figures()["perplexity"] == pytest.approx(
+        math.exp(-np.mean(logs)), rel=1e-4
+    )
+    assert trained.record().figures()["unk_rate"] == ids[1:].count(vocabulary.unk) / len(logs)
 
 
 @pytest.mark.parametrize("arguments", [("", 0), ("", 10_001), ("a" * 20_001, 1)])
@@ -74,7 +76,7 @@ def test_other_kinds_write_too(tmp_path, kind):
     run = train(STORY, tmp_path / kind, options=VocabOptions(kind=kind), steps=30)
     written = genlab.load(run.folder).generate("Nell sa", 50, seed=0)
     assert written.full_text.startswith("Nell sa")
-    assert 1 < run.figures()["bits_per_char"] < 5
+    assert 1 < run.record().figures()["bits_per_char"] < 5
 
 
 def test_looking_inside_a_step(writer):

@@ -45,11 +45,11 @@ def kill():
 
 
 def test_continuing_adds_to_the_same_run(run):
-    before, vocabulary = run.figures(), (run.folder / "vocabulary.json").read_bytes()
+    before, vocabulary = run.record().figures(), (run.folder / "vocabulary.json").read_bytes()
     points = run.progress().points
     train_run(run, make_dataset, Budget(steps=300, device="cpu"))
-    assert run.figures()["steps"] == before["steps"] + 300
-    assert run.figures()["perplexity"] < before["perplexity"]
+    assert run.record().figures()["steps"] == before["steps"] + 300
+    assert run.record().figures()["perplexity"] < before["perplexity"]
     assert run.continuation_warning() is None
     assert (run.folder / "vocabulary.json").read_bytes() == vocabulary
     assert run.progress().points[: len(points)] == points
@@ -113,7 +113,7 @@ def test_a_kill_while_going_back_loses_neither_model(run, monkeypatch, renames):
 
 
 def test_the_finished_model_outlasts_a_kill_and_the_training_after_it(run, monkeypatch):
-    before = predictions(run), run.figures()
+    before = predictions(run), run.record().figures()
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr("genlab.novel.dataset.BookDataset.score", lambda *_: kill())
         after_steps(patch, 5, run.stop_signal.touch)
@@ -121,7 +121,7 @@ def test_the_finished_model_outlasts_a_kill_and_the_training_after_it(run, monke
     assert "unfinished" in run.continuation_warning()
     train_run(run, make_dataset, MORE)
     run.revert()
-    assert (predictions(run), run.figures()) == before
+    assert (predictions(run), run.record().figures()) == before
 
 
 def test_weights_are_saved_before_they_are_scored(command, tmp_path, monkeypatch):
@@ -184,11 +184,11 @@ def test_the_message_counts_the_epochs_of_every_session(tmp_path):
 def failing_to_continue(run, cause):
     """The fault is set up inside the block."""
     train_run(run, make_dataset, Budget(steps=1, device="cpu"))
-    before = predictions(run), run.figures(), run.previous_checkpoint()
+    before = predictions(run), run.record().figures(), run.previous_checkpoint()
     yield
     with pytest.raises(GenlabError, match=cause):
         train_run(run, make_dataset, MORE)
-    assert (predictions(run), run.figures(), run.previous_checkpoint()) == before
+    assert (predictions(run), run.record().figures(), run.previous_checkpoint()) == before
     assert (run.progress().state, cause in run.progress().message) == ("finished", True)
     assert not list(run.folder.glob("*.part"))
 
@@ -245,4 +245,4 @@ def test_a_released_run_comes_back_whole_after_a_continuation(command, tmp_path)
     assert predictions(run) != predictions(Run(fixture))
     command("revert", run.folder)
     assert predictions(run) == predictions(Run(fixture))
-    assert run.figures() == Run(fixture).figures()
+    assert run.record().figures() == Run(fixture).record().figures()

@@ -89,7 +89,7 @@ def test_a_batch_that_does_not_fit_is_taken_in_parts_to_the_same_effect(trained,
         monkeypatch.setattr(trainer.optimiser, "step", lambda *_: None)
         loss = trainer.step(inputs, targets, 0.01, epochs=0)
         results.append([loss, *(weight.grad for weight in model.parameters())])
-    assert trainer.parts > 1
+    assert trainer.micro_batches > 1
     torch.testing.assert_close(*results)
 
 

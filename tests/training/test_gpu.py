@@ -23,15 +23,17 @@ def device(request):
 
 def test_it_learns_as_on_the_cpu_and_loads_there(device, trained, tmp_path):
     run = train(STORY, tmp_path / "run", steps=120, device=device)
-    assert run.figures()["device"] == device
-    assert run.figures()["perplexity"] == pytest.approx(trained.figures()["perplexity"], rel=0.1)
+    assert run.record().figures()["device"] == device
+    assert run.record().figures()["perplexity"] == pytest.approx(
+        trained.record().figures()["perplexity"], rel=0.1
+    )
     assert len(genlab.load(run.folder).generate("Nell", 20).ids) == 20
 
 
 def test_a_cpu_run_continues_on_the_gpu(device, run):
-    before = run.figures()["perplexity"]
+    before = run.record().figures()["perplexity"]
     train_run(run, make_dataset, Budget(steps=100, device=device))
-    assert run.figures()["perplexity"] < before
+    assert run.record().figures()["perplexity"] < before
 
 
 def test_both_devices_predict_alike(device, trained):

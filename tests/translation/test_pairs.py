@@ -153,7 +153,11 @@ def test_refusals_name_the_file_and_the_cause(text, columns, cause):
 
 @pytest.mark.parametrize(
     ("module", "limit", "unit"),
-    [(limits, "TEXT_BYTES", "MB"), (tables, "LINES", "lines"), (tables, "CELLS", "cells")],
+    [
+        (limits, "TEXT_BYTES", "MB"),
+        (tables, "MOST_LINES", "lines"),
+        (tables, "MOST_CELLS", "cells"),
+    ],
 )
 def test_limits(monkeypatch, module, limit, unit):
     monkeypatch.setattr(module, limit, 4)

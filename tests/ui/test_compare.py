@@ -50,7 +50,9 @@ def test_a_stopped_sweep_finishes_and_grows_on_its_own_terms(app, home):
     app.set("number_input", "Size", 50).press("Add to this sweep").train(briefly=False)
     runs = find_runs(home)
     assert len(runs) == len(app.view("outputs")["texts"]) == 3
-    terms = {(run.figures()["steps"], run.info().config.parameters_per_token) for run in runs}
+    terms = {
+        (run.record().figures()["steps"], run.info().config.parameters_per_token) for run in runs
+    }
     assert len(terms) == 1
     assert "has already" in app.press("Add to this sweep").errors
 

@@ -50,7 +50,7 @@ def test_train_keeps_the_samples_of_ones_own_prompt(story, home):
 def test_the_chart_counts_epochs_and_switches_to_the_loss(app, run):
     rows, _ = app.open("train").set("segmented_control", "The chart shows", "loss").chart()
     last = rows[rows["part"] == "Held-out part"].iloc[-1]
-    assert last["loss"] == pytest.approx(math.log(run.figures()["perplexity"]), abs=1e-3)
+    assert last["loss"] == pytest.approx(math.log(run.record().figures()["perplexity"]), abs=1e-3)
     training_part = 0.9 * sum(vocabulary_of(run.text()).counts)
     assert last["epochs"] == pytest.approx(run.checkpoint().tokens / training_part, abs=0.01)
 

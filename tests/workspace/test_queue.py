@@ -47,7 +47,7 @@ def test_the_worker_serves_the_queue_in_order_and_then_exits(queue, home):
         "stopped",
         "failed",
     ]
-    assert first.figures()["perplexity"] > 1
+    assert first.record().figures()["perplexity"] > 1
     assert leaver.checkpoint() is None
     assert queue.workers.processes[0].wait(60) == 0
 
@@ -76,7 +76,10 @@ def test_a_killed_worker_loses_nothing(queue, run, home, seed):
     assert queue.progress(victim).state == "interrupted"
     steps = victim.checkpoint().steps if victim.checkpoint() else 0
     train_run(victim, make_dataset, Budget(steps=3, device="cpu"))
-    assert (queue.progress(victim).state, victim.figures()["steps"]) == ("finished", steps + 3)
+    assert (queue.progress(victim).state, victim.record().figures()["steps"]) == (
+        "finished",
+        steps + 3,
+    )
     assert not list(victim.folder.glob("*.part"))
 
 

@@ -32,7 +32,7 @@ def test_every_run_has_a_name_of_its_own(space, run):
 def test_a_job_asked_for_twice_at_once_starts_once(space):
     plans = [draft(seconds=5), draft(seconds=6)]
     with ThreadPoolExecutor(2) as pool:
-        labelled = ([plan.but(sweep=label) for plan in plans] for label in "ab")
+        labelled = ([plan.with_info(sweep=label) for plan in plans] for label in "ab")
         first, second = pool.map(space.start, labelled)
     assert first == second
     assert space.queue.waiting() == [saved.run for saved in first]
@@ -42,7 +42,7 @@ def test_a_job_asked_for_twice_at_once_starts_once(space):
 
 def test_only_a_single_run_that_finishes_takes_over(space, run):
     chosen = selection.chosen_model(space, "novel")
-    space.start([draft(steps=2).but(sweep="sweep")])
+    space.start([draft(steps=2).with_info(sweep="sweep")])
     assert serve(space) == []
 
     [left] = space.start([draft(steps=3)])

@@ -13,7 +13,7 @@ from genlab import GenlabError, machine
 from genlab.runs.run import PROGRESS
 from genlab.training.config import Budget
 from genlab.workspace import queue
-from genlab.workspace.queue import BESIDES_SECONDS, JobQueue, Wait, wait_of
+from genlab.workspace.queue import OVERHEAD_SECONDS, JobQueue, Wait, wait_of
 from tests.helpers import STORY, draft, wait_for
 
 PLAN = draft(STORY[:3_000])
@@ -79,14 +79,14 @@ def test_a_wrong_number_of_workers_is_named(home, monkeypatch):
         JobQueue(home, shared=True)
 
 
-def test_two_workers_train_at_once(home, monkeypatch):
+def test_a_run_that_joins_later_gets_the_second_worker(home, monkeypatch):
     monkeypatch.setenv("GENLAB_WORKERS", "2")
     queue = JobQueue(home, shared=True)
     runs = [PLAN.create(home / name) for name in "abc"]
     try:
         for run in runs:
+            wait_for(lambda: not queue.waiting())
             queue.join(run, Budget(seconds=300, device="cpu", end_early=False))
-        wait_for(lambda: queue.waiting() == runs[2:])
         assert [queue.progress(run).state for run in runs] == ["training", "training", "waiting"]
     finally:
         for worker in queue.workers.processes.values():
@@ -131,8 +131,8 @@ def test_the_wait_counts_people_and_shares_runs_among_workers(home, monkeypatch,
     queue = JobQueue(home, shared=True)
     training, mine = PLAN.create(home / "ann" / "run"), PLAN.create(home / "me" / "run")
     for run in [*(PLAN.create(home / "sweeper" / name) for name in "abc"), mine]:
-        queue.join(run, Budget(seconds=10 - BESIDES_SECONDS))
-    left = 7 - BESIDES_SECONDS
+        queue.join(run, Budget(seconds=10 - OVERHEAD_SECONDS))
+    left = 7 - OVERHEAD_SECONDS
     training.write(PROGRESS, replace(training.progress(), state="training", seconds_left=left))
     queue.workers.note_run(0, training)
     with training.locked():

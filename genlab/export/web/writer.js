@@ -107,7 +107,7 @@ class Steering {
     return stack;
   }
 
-  /** Whether the last words end a sentence, be its marks closed or not. "Mrs." does not. */
+  /** Whether the last words end a sentence, even inside a quotation. "Mrs." does not. */
   hasEnded(words) {
     const closers = [...this.closerOf.values()];
     const end = words.findLastIndex((word) => !closers.includes(word));

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from genlab.corpus.book import PLAIN, Reading
+from genlab.corpus.book import DEFAULT_READING, Reading
 from genlab.errors import GenlabError
 from genlab.kinds import attach_files
 from genlab.runs.schema import Kind
@@ -112,7 +112,7 @@ def find_text(shown: SavedRun) -> bool:
         return run.has_text()
     space, slot = workspace(), SLOTS[run.info().kind]
     for upload in filter(None, (space.upload(slot), sample(slot))):
-        reading = reading_options(space.choices, upload) if slot == "book" else PLAIN
+        reading = reading_options(space.choices, upload) if slot == "book" else DEFAULT_READING
         search = shown.id, *map(file_id, upload.files), reading
         if search not in searched and not run.has_text():
             with suppress(GenlabError):  # it is another text

@@ -134,7 +134,7 @@ def _words_suit_badly(run: Run, unk_rate: float) -> bool:
 
 
 def _scores(run: Run) -> None:
-    figures = run.figures()
+    figures = run.record(with_text=False).figures()
     for key, (label, form, meaning) in SCORES.items():
         if key in figures:
             st.metric(label, form.format(figures[key]), help=meaning)

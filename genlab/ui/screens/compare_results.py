@@ -24,7 +24,7 @@ from genlab.novel.compare import (
     table,
     verdict,
 )
-from genlab.novel.generate import steps
+from genlab.novel.generate import draw_tokens
 from genlab.novel.steering import Request, make_request
 from genlab.runs.run import WEIGHTS, Run
 from genlab.ui.cache import model_of, split_of
@@ -160,7 +160,7 @@ def _view(
 def _write(weights: Stamp, request: SharedRequest) -> Output:
     writer = model_of(Run(weights[0].parent))
     asked = request.for_model(writer.vocabulary)
-    ids = asked.prompt_ids + [step.id for step in steps(writer, asked, asked.stopping)]
+    ids = asked.prompt_ids + [step.id for step in draw_tokens(writer, asked, asked.stopping)]
     return Output(writer.vocabulary.render(ids), len(asked.prompt_ids))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from genlab.files import Stamp
-from genlab.model.sampling import Step
+from genlab.model.sampling import DrawnToken
 from genlab.novel.generate import Item, item_places, read_item
 from genlab.novel.writing import Writing
 from genlab.runs.run import Run
@@ -45,7 +45,7 @@ class ShownWriting(Writing):
     edits: object  # the person's edits of its settings, when it was last checked against them
     picked: int | None = None  # the position whose candidates are shown
     new_from: int | None = None  # the position from which tokens appear one by one
-    candidates: list[Step] = field(default_factory=list)  # at the picked position
+    candidates: list[DrawnToken] = field(default_factory=list)  # at the picked position
 
     @property
     def inputs(self) -> object:
@@ -103,14 +103,14 @@ def _inspection(writing: ShownWriting) -> dict[str, Any] | None:
         return None
     vocabulary, ids = writing.writer.vocabulary, writing.ids
     prediction = writing.explain(position)
-    writing.candidates = [Step(c.id, c.before) for c in prediction.candidates]
+    writing.candidates = [DrawnToken(c.id, c.before) for c in prediction.candidates]
     weights = enumerate(prediction.attention, position - len(prediction.attention))
     attention = {place: weight for place, weight in weights if place >= 0}
     most = sorted(attention, key=attention.__getitem__, reverse=True)[:3]
     tokens = entries_of(vocabulary, [ids[place] for place in most])
     return {
         "token": position,
-        "title": f"Step {position - len(writing.prompt_ids) + 1}",
+        "title": f"DrawnToken {position - len(writing.prompt_ids) + 1}",
         "candidates": [
             c._asdict()
             | {"token": entries_of(vocabulary, [c.id])[0], "chosen": c.id == ids[position]}

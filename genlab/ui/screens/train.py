@@ -108,8 +108,8 @@ def budget(start: str) -> Budget:
 
 def model_size(split: SplitText, vocabulary: Vocabulary, start: str) -> str:
     asked = train_options(start)
-    origin, _ = choose_start(split, vocabulary, asked)
-    config = plan_config(split, vocabulary, asked, on_present_device(budget(start)), origin).model
+    chosen, _ = choose_start(split, vocabulary, asked)
+    config = plan_config(split, vocabulary, asked, on_present_device(budget(start)), chosen).model
     return (
         f"Your vocabulary has {describe(vocabulary)}, so **`vocab_size` = {config.vocab_size:,}**. "
         f"With {count(config.layers, 'layer')} of width {config.width} and a context of "

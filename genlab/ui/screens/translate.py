@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from genlab import limits
-from genlab.corpus.book import PLAIN, Reading
+from genlab.corpus.book import DEFAULT_READING, Reading
 from genlab.errors import GenlabError
 from genlab.runs.run import Record
 from genlab.training.config import TRANSLATION_SECONDS, Budget, TrainOptions
@@ -36,7 +36,7 @@ SENTENCE = Choice("translate.sentence", str, "I would like a cup of tea.")
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the pairs and learning their subwords")
-def load_pairs(files: list[File], reading: Reading = PLAIN) -> tuple[Pairs, Languages]:
+def load_pairs(files: list[File], reading: Reading = DEFAULT_READING) -> tuple[Pairs, Languages]:
     table = workspace().read(partial(read_pair_files, files, reading))
     return table, learn_languages(hold_out(table.pairs)[0])
 

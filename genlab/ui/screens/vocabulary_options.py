@@ -13,7 +13,7 @@ from genlab.ui.controls import action_button, bind, bind_value, change, number, 
 from genlab.ui.state import workspace
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import BYTES, KIND_NAMES
-from genlab.vocab.vocabulary import SUBWORDS
+from genlab.vocab.vocabulary import DEFAULT_SUBWORD_SIZE
 from genlab.wording import escape_markdown
 from genlab.workspace import settings
 from genlab.workspace.settings import FORM, PER_BOOK, Choice, choose_form, choose_options
@@ -40,7 +40,7 @@ def kind_control() -> None:
 
 def size_slider(options: VocabOptions, distinct: int) -> None:
     if options.kind == "subword":
-        size = options.size or SUBWORDS
+        size = options.size or DEFAULT_SUBWORD_SIZE
         stops = sorted({BYTES, size, *(stop for stop in STOPS if BYTES < stop <= 10_000)})
     else:
         size = options.size or ALL
@@ -66,7 +66,9 @@ def expert_options(options: VocabOptions, *, expanded: bool = False) -> None:
                 "Exact size",
                 settings.size_choice(options.kind),
                 settings.smallest_size(options.kind),
-                placeholder=f"{SUBWORDS:,}" if options.kind == "subword" else "No limit",
+                placeholder=f"{DEFAULT_SUBWORD_SIZE:,}"
+                if options.kind == "subword"
+                else "No limit",
                 disabled=options.no_unk,
             )
             meaning = "Rarer words become UNK."
