@@ -6,7 +6,7 @@ indexes, probabilities and text.
 
 import base64
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -102,7 +102,7 @@ def _vocabulary_data(vocabulary: Vocabulary) -> dict[str, Any]:
         "entries": entries,
         "options": asdict(vocabulary.options),
         "splitting": _splitting_data(vocabulary),
-        "prose": asdict(vocabulary.prose),
+        "prose": asdict(replace(vocabulary.prose, contractions=None)),
     }
     if isinstance(tokenizer, SubwordTokenizer):
         data["merges"] = tokenizer.merges
@@ -137,6 +137,7 @@ def _writing_data(vocabulary: Vocabulary, request: Request) -> dict[str, Any]:
         "pairs": list(vocabulary.sentences.closer_of.items()),
         "marks": entries_of_marks(vocabulary),
         "inside_words": entries_inside_words(vocabulary),
+        "contractions": vocabulary.contractions and asdict(vocabulary.contractions),
         "tokens_per_word": TOKENS_PER_WORD[vocabulary.options.kind],
     }
 

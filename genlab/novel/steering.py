@@ -21,6 +21,7 @@ from genlab.vocab.quotes import APOSTROPHES
 from genlab.vocab.scripts import BREAK, is_mark
 
 MOST_PENALTY = 100
+NO_TOKEN = -1  # stands before the start of a text
 
 REPEAT_WORDS = 300  # how far back a repetition is looked for
 LONGEST_REPEAT = 12  # words; the penalty grows no further
@@ -109,6 +110,8 @@ class Steering:
         rules = [] if new else list(self._first_token())
         if request.stopping.finish and not self.vocabulary.options.keep_lines:
             rules += self._whole_sentences(ids, new)
+        if request.stopping.finish and not self.vocabulary.options.is_list:
+            rules += self._contractions(ids)
         if request.repetition_penalty > 1 and ids:
             rules += self._repetitions(ids)
         return [rule for rule in rules if len(rule.ids)]
@@ -159,8 +162,31 @@ class Steering:
         """A rule that forces the closing mark, which may take several subwords or characters."""
         spelled = [self.vocabulary.index(token) for token in self.vocabulary.spell([closer])]
         begun = max(n for n in range(len(spelled)) if list(ids[len(ids) - n :]) == spelled[:n])
-        others = np.delete(np.arange(len(self.vocabulary)), spelled[begun])
-        return Rule(f"the sentence has ended, so {closer} comes next", others.tolist())
+        return Rule(
+            f"the sentence has ended, so {closer} comes next", self._all_but([spelled[begun]])
+        )
+
+    def _contractions(self, ids: Sequence[int]) -> Iterator[Rule]:
+        """The rules that let an apostrophe join only the words that the book joins."""
+        known, entries = self.vocabulary.contractions, self.vocabulary.entries
+        if not known:
+            return
+        before, last = [NO_TOKEN, NO_TOKEN, *ids[-2:]][-2:]
+        if last in known.apostrophes and known.endings.get(before):
+            reason = f"the book never has it after {entries[before]}{entries[last]}"
+            yield Rule(reason, self._all_but(known.endings[before]))
+            return
+        if last in known.bound_stems:
+            reason = f"{entries[last]} always takes an apostrophe"
+            yield Rule(reason, self._all_but(known.apostrophes))
+            return
+        yield Rule("its ending is not in the vocabulary", known.stranded)
+        if last not in known.apostrophes:
+            yield Rule("it comes only after an apostrophe", known.bound_endings)
+        is_word = last not in (NO_TOKEN, self.vocabulary.unk) and not is_mark(entries[last])
+        if is_word and last not in known.endings:
+            reason = f"no ending in the vocabulary follows {entries[last]} in the book"
+            yield Rule(reason, known.apostrophes)
 
     def _repetitions(self, ids: Sequence[int]) -> Iterator[Rule]:
         """The rules that discourage repeating a passage.
@@ -191,6 +217,9 @@ class Steering:
     @cached_property
     def _marks(self) -> dict[str, list[int]]:
         return entries_of_marks(self.vocabulary)
+
+    def _all_but(self, ids: Sequence[int]) -> list[int]:
+        return np.delete(np.arange(len(self.vocabulary)), ids).tolist()
 
     def _entries_of(self, marks: Iterable[str]) -> list[int]:
         return [index for mark in marks for index in self._marks.get(mark, ())]

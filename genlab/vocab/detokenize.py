@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from genlab.vocab.contractions import Contractions, learn_contractions
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.quotes import (
     APOSTROPHES,
@@ -76,6 +77,7 @@ class Prose:
     casing: Casing = "unicode"
     apostrophes: Rules = field(default_factory=list)
     gaps: Rules = field(default_factory=list)  # beside Han characters, in Korean
+    contractions: Contractions | None = None  # None if they were not learned
 
     def write(self, words: Sequence[str], options: VocabOptions) -> list[str]:
         """['it', '’', 's', 'anna', '.'] -> ['It', '’', 's', ' Anna', '.']"""
@@ -140,6 +142,7 @@ def learn_prose(
     """Learn from a text's tokens as written: `forms[i]` for each i in `stream`."""
     spellings = usual_spellings(forms, stream, options, casing)
     joined, apostrophes = learn_joined(forms, stream), learn_apostrophes(forms, stream)
+    contractions = learn_contractions(forms, stream)
     if len(stream) > SAMPLE_BLOCKS * BLOCK_TOKENS:
         blocks = np.array_split(stream, SAMPLE_BLOCKS)
         stream = np.concatenate([block[:BLOCK_TOKENS] for block in blocks])
@@ -174,6 +177,7 @@ def learn_prose(
         casing=casing,
         apostrophes=apostrophes,
         gaps=learn_rules(GAP_LEVELS, list(gaps.values()), gaps_as_written, exact=True),
+        contractions=contractions,
     )
 
 

@@ -23,6 +23,7 @@ import numpy as np
 
 from genlab.arguments import checked
 from genlab.errors import GenlabError
+from genlab.vocab.contractions import ContractionIndexes, index_contractions
 from genlab.vocab.detokenize import Prose, Sentences
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.scripts import BREAK, UNK
@@ -122,6 +123,14 @@ class Vocabulary:
     def sentences(self) -> Sentences:
         return Sentences(self.prose)
 
+    @cached_property
+    def contractions(self) -> ContractionIndexes | None:
+        """Subwords and characters can spell any ending, so only words have these."""
+        learned = self.prose.contractions
+        if not learned or self.options.kind != "word":
+            return None
+        return index_contractions(learned, self.entries)
+
     # Text -> indexes
 
     @checked
@@ -194,6 +203,8 @@ class Vocabulary:
         return self.tokenizer.group(self.index_to_token[index] for index in ids)
 
     def words(self, ids: Sequence[int]) -> list[str]:
+        if self.options.kind == "word":  # the same result, and each draw's rules ask for it
+            return [self.entries[index] for index in ids]
         return ["".join(group) for group in self.group(ids)]
 
     def to_json(self) -> dict[str, Any]:

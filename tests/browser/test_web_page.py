@@ -88,6 +88,13 @@ def test_the_probabilities_agree_past_the_context_too(opened, tmp_path, design):
     check_probabilities(opened(run), model, ids, [*range(1, 30), 5, 5])
 
 
+def test_contractions_are_kept_whole_as_genlab_keeps_them(opened, trained):
+    page, model = opened(trained, tokens=8), genlab.load(trained.folder)
+    for prompt in ("", "It’", "Nell’", "It was nine o", "She said I", "The ferry"):
+        expected = model.generate(prompt, 8, style="natural", temperature=0).ids
+        assert page.evaluate(WRITE, prompt) == expected
+
+
 def test_a_trained_model_agrees_and_ends_where_genlab_does(opened):
     run = Run(DEMOS / "word-all")
     page, model = opened(run, tokens=30), genlab.load(run.folder)

@@ -1,5 +1,7 @@
 """Text fit to read: whole sentences, paired marks, no loops, and rules that can be seen."""
 
+import re
+
 import pytest
 
 import genlab
@@ -72,9 +74,9 @@ def test_what_may_follow():
     marks = set("“”()_’.,")
     assert allowed(vocabulary, "") & marks == {"“"}
     assert allowed(vocabulary, "It is _") & marks == set()
-    assert allowed(vocabulary, "He went") & marks == marks - set("”)")
+    assert allowed(vocabulary, "He went") & marks == marks - set("”)’")
     assert allowed(vocabulary, "“Come in,") & marks == marks - set("“)’")
-    assert allowed(vocabulary, "“Come (at") & marks == marks - set("“”(")
+    assert allowed(vocabulary, "“Come (at") & marks == marks - set("“”(’")
     assert allowed(vocabulary, "“Come in.", tokens=2) == {"”"}
     assert allowed(vocabulary, "It is _very late.") == {"_"}
 
@@ -106,3 +108,25 @@ def test_with_no_prompt_a_model_does_not_begin_by_closing_a_quote(quotes, closer
 def test_italics_and_new_speakers_are_marked():
     spans = ["“", "It", " _", "is", " so", "_", ".", "”", " “", "No", "_", "pe", "”"]
     assert typeset(spans, 10) == {"italic": [13, 14], "italic-mark": [12, 15], "new-speaker": [18]}
+
+
+@pytest.mark.parametrize("apostrophe", ["’", "'"])
+@pytest.mark.parametrize("keep_case", [False, True])
+def test_an_apostrophe_joins_only_what_the_book_joins(apostrophe, keep_case):
+    text = "I’ve said we didn’t see the boys’ boat, nor the boys. We did. " * 20
+    text = (text + "I saw o’clock. I saw o’er. I saw o’mine. We’ll.").replace("’", apostrophe)
+    vocabulary = vocabulary_of(text, min_count=2, keep_case=keep_case)
+    assert allowed(vocabulary, f"I{apostrophe}") == {"ve"}
+    assert allowed(vocabulary, "we didn") == {apostrophe}
+    assert {"boat", "said"} <= allowed(vocabulary, f"the boys{apostrophe}")
+    assert apostrophe in allowed(vocabulary, "I")
+    assert not {apostrophe, "t", "ve", "o"} & allowed(vocabulary, "We")  # "ll" was cut
+
+
+def test_a_head_start_breaks_no_contraction_in_any_style():
+    model = genlab.train(text=STORY, start="base", steps=20, progress=False)
+    broken = re.compile(r"\w+[^\Ws]’ ?\w+")
+    for style in STYLES:
+        samples = model.generate("I", 20, style=style, samples=32, seed=0).samples
+        written = {word for each in samples for word in broken.findall(each.full_text.lower())}
+        assert written <= set(broken.findall(STORY.lower()))

@@ -19,6 +19,9 @@ class Steering {
     if (this.writing.finish && !this.vocabulary.options.keep_lines) {
       rules.push(...this.wholeSentences(ids, written));
     }
+    if (this.writing.finish && !this.vocabulary.options.is_list && this.writing.contractions) {
+      rules.push(...this.contractions(ids).map((banned) => ({ ids: banned, factor: 0 })));
+    }
     return [...rules, ...this.repetitions(ids)];
   }
 
@@ -70,7 +73,26 @@ class Steering {
     const spelled = vocabulary.spell([closer]).map((token) => vocabulary.index(token));
     const isBegun = (n) => spelled.slice(0, n).every((id, i) => id === ids.at(i - n));
     const next = spelled.findLast((_, n) => isBegun(n));
-    return { ids: [...vocabulary.entries.keys()].filter((id) => id !== next), factor: 0 };
+    return { ids: this.allBut([next]), factor: 0 };
+  }
+
+  /** The lists of indexes to ban, so that an apostrophe joins only the words that the book joins. */
+  contractions(ids) {
+    const [known, { entries, unk }] = [this.writing.contractions, this.vocabulary];
+    const [before, last] = [ids.at(-2), ids.at(-1)];
+    const isApostrophe = known.apostrophes.includes(last);
+    if (isApostrophe && known.endings[before]?.length) return [this.allBut(known.endings[before])];
+    if (known.bound_stems.includes(last)) return [this.allBut(known.apostrophes)];
+    const banned = [known.stranded];
+    if (!isApostrophe) banned.push(known.bound_endings);
+    const isWord = last !== undefined && last !== unk && !isMark(entries[last]);
+    if (isWord && !known.endings[last]) banned.push(known.apostrophes);
+    return banned;
+  }
+
+  allBut(ids) {
+    const kept = new Set(ids);
+    return [...this.vocabulary.entries.keys()].filter((id) => !kept.has(id));
   }
 
   /** A token that has followed the last one before is divided by the penalty, again and again. */
