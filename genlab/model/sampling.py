@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -80,13 +81,19 @@ class DrawnToken(NamedTuple):
 
 
 @torch.inference_mode()
-def predict(model: GPT, ids: Sequence[int], cache: KVCache | None = None) -> np.ndarray:
-    """The next token's probabilities, after whatever is in the cache and then `ids`."""
-    logits = model(torch.tensor([ids], device=model.device), cache, last_only=True)
-    probabilities = logits.softmax(-1).cpu().numpy()[0, -1]
-    if math.isnan(probabilities[0]):  # one NaN or infinite logit makes every probability NaN
+def predict_each(
+    model: GPT, texts: Sequence[Sequence[int]], cache: KVCache | None = None
+) -> np.ndarray:
+    """For each text, the next token's probabilities: B V. The texts follow what the cache holds."""
+    logits = model(torch.tensor(texts, device=model.device), cache, last_only=True)
+    probabilities = logits.softmax(-1).cpu().numpy()[:, -1]
+    if math.isnan(probabilities[0, 0]):  # one NaN or infinite logit makes every probability NaN
         raise GenlabError("The model's weights are damaged. Use a fresh copy, or train it again.")
     return probabilities
+
+
+def predict(model: GPT, ids: Sequence[int]) -> np.ndarray:
+    return predict_each(model, [ids])[0]
 
 
 def lay_out_for_generation(model: GPT) -> None:
@@ -114,24 +121,42 @@ def sample(
     model: GPT,
     prompt: Sequence[int],
     tokens: int,
-    sampling: Sampling,
+    samplings: Sequence[Sampling],
+    *,
     skip: int = 0,
     rules: Callable[[Sequence[int]], Sequence[Rule]] = lambda ids: (),
-) -> Iterator[DrawnToken]:
-    """Continue `prompt`, one token at a time.
+    has_ended: Callable[[Sequence[int]], bool] = lambda ids: False,
+) -> Iterator[tuple[int, DrawnToken]]:
+    """Continue `prompt` once for each of `samplings`. Yields a text's number and its next token.
+
+    The texts go through the model as one batch, which is quicker than one by one. Each has its own
+    random numbers, so it is the same whichever others are written with it.
 
     `skip` discards that many random numbers, so a text written in stages equals one written at
-    once. `rules(ids)` gives the bans and penalties for the next token.
+    once. `rules(ids)` gives the bans and penalties for a text's next token, and `has_ended(ids)`
+    says whether the text leaves the batch.
     """
     check_length(tokens + skip)
-    rng = np.random.default_rng(sampling.seed)
-    rng.random(skip)
-    ids, cache = list(prompt), KVCache(model.config.layers)
+    rngs = [np.random.default_rng(sampling.seed) for sampling in samplings]
+    for rng in rngs:
+        rng.random(skip)
+    texts = {number: list(prompt) for number in range(len(samplings))}
+    cache = KVCache(model.config.layers)
     for _ in range(tokens):
-        window = visible(ids, model.config.context)
-        if len(window) != cache.length + 1:  # the window has moved
+        windows = [visible(ids, model.config.context) for ids in texts.values()]
+        if len(windows[0]) != cache.length + 1:  # the window has moved
             cache = KVCache(model.config.layers)
-        probabilities = predict(model, window[cache.length :], cache)
-        index = draw(sampling.weigh(probabilities, rules(ids)), rng.random())
-        ids.append(index)
-        yield DrawnToken(index, float(probabilities[index]))
+        predicted = predict_each(model, [window[cache.length :] for window in windows], cache)
+
+        for (number, ids), probabilities in zip(texts.items(), predicted, strict=True):
+            weights = samplings[number].weigh(probabilities, rules(ids))
+            index = draw(weights, rngs[number].random())
+            ids.append(index)
+            yield number, DrawnToken(index, float(probabilities[index]))
+
+        goes_on = [not has_ended(ids) for ids in texts.values()]
+        if not any(goes_on):
+            return
+        if not all(goes_on):
+            texts = dict(compress(texts.items(), goes_on))
+            cache.keep_rows(torch.tensor(goes_on, device=model.device))

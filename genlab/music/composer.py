@@ -52,7 +52,7 @@ class Composer(TrainedModel):
         """Continue the events in `prompt_ids`, or begin a piece."""
         prompt = check_indexes(prompt_ids, len(EVENTS))
         sampling = Sampling(temperature=temperature, seed=seed, banned=(START,))
-        ids = [step.id for step in sample(self.network, [START, *prompt], tokens, sampling)]
+        ids = [token.id for _, token in sample(self.network, [START, *prompt], tokens, [sampling])]
         return Composition(prompt, ids, [EVENTS[index] for index in ids])
 
 

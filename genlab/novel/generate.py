@@ -13,7 +13,7 @@ from genlab.arguments import checked
 from genlab.errors import GenlabError
 from genlab.model.cache import visible
 from genlab.model.gpt import GPT
-from genlab.model.sampling import DrawnToken, lay_out_for_generation, predict, sample
+from genlab.model.sampling import DrawnToken, Sampling, lay_out_for_generation, predict, sample
 from genlab.novel.options import StyleName
 from genlab.novel.steering import (
     Request,
@@ -35,6 +35,7 @@ from genlab.vocab.vocabulary import check_indexes
 from genlab.wording import count
 
 Words = tuple[str, ...]
+BATCH_SAMPLES = 32  # more are no quicker, and each has a cache of its own
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,9 @@ class Writer(TrainedModel):
             style=style,
             repetition_penalty=repetition_penalty,
         )
-        return self._write(request) if samples is None else self._write_samples(request, samples)
+        if samples is None:
+            return self._write(request, [request.sampling])[0]
+        return self._write_samples(request, samples)
 
     def next_token_probabilities(self, ids: Iterable[int]) -> np.ndarray:
         """The model's own distribution after `ids`, before any sampling setting."""
@@ -111,10 +114,21 @@ class Writer(TrainedModel):
         probabilities = predict(self.network, window).astype(np.float64)
         return probabilities / probabilities.sum()
 
-    def _write(self, request: Request, one_item: bool = False) -> Generation:
-        vocabulary, prompt_ids, start = self.vocabulary, request.prompt_ids, time.perf_counter()
-        ids = [step.id for step in draw_tokens(self, request, request.stopping)]
-        tokens_per_second = len(ids) / (time.perf_counter() - start)
+    def _write(
+        self, request: Request, samplings: Sequence[Sampling], one_item: bool = False
+    ) -> list[Generation]:
+        """A text for each of `samplings`, written as one batch."""
+        texts: list[list[int]] = [[] for _ in samplings]
+        start = time.perf_counter()
+        for number, token in _draw_together(self, request, samplings, request.stopping):
+            texts[number].append(token.id)
+        speed = sum(map(len, texts)) / (time.perf_counter() - start)
+        return [self._decode(request.prompt_ids, ids, speed, one_item) for ids in texts]
+
+    def _decode(
+        self, prompt_ids: list[int], ids: list[int], tokens_per_second: float, one_item: bool
+    ) -> Generation:
+        vocabulary = self.vocabulary
         items = None
         if one_item:
             if vocabulary.entries[ids[-1]] == BREAK:
@@ -143,10 +157,10 @@ class Writer(TrainedModel):
             if self.vocabulary.index(BREAK) in request.prompt_ids:
                 raise GenlabError("Each sample is one item, so its prompt must be one line.")
             request = replace(request, stopping=replace(request.stopping, tokens=1))
-        samples = [
-            self._write(replace(request, sampling=request.sampling.for_sample(n)), is_list)
-            for n in range(number)
-        ]
+        samplings = [request.sampling.for_sample(n) for n in range(number)]
+        samples = []
+        for first in range(0, number, BATCH_SAMPLES):
+            samples += self._write(request, samplings[first : first + BATCH_SAMPLES], is_list)
         items = [item for each in samples for item in each.items or []]
         return replace(samples[0], samples=samples, items=items or None, new_share=new_share(items))
 
@@ -190,21 +204,33 @@ def draw_tokens(
     writer: Writer, request: Request, stopping: Stopping, written: Sequence[int] = ()
 ) -> Iterator[DrawnToken]:
     """Draw the tokens that follow the prompt. Those already `written` count towards `stopping`."""
+    drawn = _draw_together(writer, request, [request.sampling], stopping, written)
+    return (token for _, token in drawn)
+
+
+def _draw_together(
+    writer: Writer,
+    request: Request,
+    samplings: Sequence[Sampling],
+    stopping: Stopping,
+    written: Sequence[int] = (),
+) -> Iterator[tuple[int, DrawnToken]]:
     vocabulary, steering = writer.vocabulary, Steering(writer.vocabulary, request)
-    unseen, ids = lead_in(vocabulary, request.prompt_ids), [*request.prompt_ids, *written]
-    drawn = sample(
+    unseen = lead_in(vocabulary, request.prompt_ids)
+
+    def has_ended(ids: Sequence[int]) -> bool:
+        shown = ids[len(unseen) :]
+        return should_stop(stopping, vocabulary, shown, len(shown) - len(request.prompt_ids))
+
+    return sample(
         writer.network,
-        [*unseen, *ids],
-        tokens=min(most_tokens(stopping, vocabulary), limits.OUTPUT_TOKENS) - len(written),
-        sampling=request.sampling,
+        [*unseen, *request.prompt_ids, *written],
+        min(most_tokens(stopping, vocabulary), limits.OUTPUT_TOKENS) - len(written),
+        samplings,
         skip=len(written),
-        rules=lambda so_far: steering.rules(so_far[len(unseen) :]),
+        rules=lambda ids: steering.rules(ids[len(unseen) :]),
+        has_ended=has_ended,
     )
-    for new, step in enumerate(drawn, len(written) + 1):
-        yield step
-        ids.append(step.id)
-        if should_stop(stopping, vocabulary, ids, new):
-            return
 
 
 def item_places(vocabulary: Vocabulary, ids: Sequence[int]) -> list[range]:

@@ -45,23 +45,41 @@ def test_the_window_is_the_end_of_the_text_and_never_too_long(context):
         assert min(length, 2 * context / 3) <= len(window) <= context
 
 
+def drawn(gpt, prompt, tokens, seed, **settings):
+    return [token for _, token in sample(gpt, prompt, tokens, [Sampling(seed=seed)], **settings)]
+
+
 def test_each_step_starts_from_the_uncached_prediction_even_past_the_context(gpt):
     ids = [1, 2, 3]
-    for step in sample(gpt, ids, 40, Sampling(seed=0)):
-        expected = predict(gpt, visible(ids, 12))[step.id]
-        assert step.probability == pytest.approx(expected, rel=1e-4)
-        ids.append(step.id)
+    for token in drawn(gpt, ids, 40, seed=0):
+        expected = predict(gpt, visible(ids, 12))[token.id]
+        assert token.probability == pytest.approx(expected, rel=1e-4)
+        ids.append(token.id)
 
 
 def test_stepping_gives_the_same_text_as_one_go(gpt):
-    whole = [step.id for step in sample(gpt, [1], 30, Sampling(seed=5))]
+    whole = [token.id for token in drawn(gpt, [1], 30, seed=5)]
     stepped = []
     for n in range(30):
-        stepped += [step.id for step in sample(gpt, [1, *stepped], 1, Sampling(seed=5), skip=n)]
+        stepped += [token.id for token in drawn(gpt, [1, *stepped], 1, seed=5, skip=n)]
     assert stepped == whole
-    assert whole != [step.id for step in sample(gpt, [1], 30, Sampling(seed=6))]
+    assert whole != [token.id for token in drawn(gpt, [1], 30, seed=6)]
+
+
+def test_a_text_is_the_same_alone_and_among_others_that_end_at_other_times(gpt):
+    def has_ended(ids):
+        return sum(ids) % 13 == 0
+
+    together = [[] for _ in range(8)]
+    samplings = [Sampling(seed=seed) for seed in range(8)]
+    for number, token in sample(gpt, [1], 30, samplings, has_ended=has_ended):
+        together[number].append(token.id)
+    alone = [[t.id for t in drawn(gpt, [1], 30, seed, has_ended=has_ended)] for seed in range(8)]
+    assert together == alone
+    assert len(set(map(len, alone))) > 2
 
 
 def test_draws_follow_the_probabilities(gpt):
-    draws = [next(sample(gpt, [1], 1, Sampling(temperature=1, seed=n))).id for n in range(1500)]
+    samplings = [Sampling(temperature=1, seed=seed) for seed in range(1500)]
+    draws = [token.id for _, token in sample(gpt, [1], 1, samplings)]
     assert np.bincount(draws, minlength=20) / 1500 == pytest.approx(predict(gpt, [1]), abs=0.04)
