@@ -20,3 +20,8 @@ def home() -> Path:
     if chosen := os.environ.get("GENLAB_HOME"):
         return Path(chosen).expanduser().resolve()
     return platformdirs.user_data_path("genlab", appauthor=False) if INSTALLED else ROOT / "models"
+
+
+def cache_folder() -> Path:
+    """The folder for what genlab has found out about this machine. It may be deleted."""
+    return platformdirs.user_cache_path("genlab", appauthor=False)

@@ -157,7 +157,7 @@ SIZES = [
     ModelSize(4, 256, 1_500_000, 5.0),
 ]
 # Tokens a second for the smallest size. Fixed, not measured, so that every machine plans alike.
-SPEEDS = {"cpu": 35_000, "mps": 60_000, "cuda": 500_000}
+SPEEDS = {"cpu": 35_000, "mps": 60_000, "cuda": 135_000}
 FEWEST_EPOCHS = 6  # a larger size is chosen only if the time allows this many
 LARGEST_BATCH = {"cpu": 1_024, "mps": 2_048, "cuda": 4_096}
 FEWEST_TOKENS = 100

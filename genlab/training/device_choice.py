@@ -1,12 +1,16 @@
 """Choosing where to train. A GPU that is present may not work, or may be slower than the CPU."""
 
+import math
 import shutil
 import time
+from contextlib import suppress
 from functools import cache
 
 import torch
 
 from genlab.errors import GenlabError
+from genlab.files import write_file
+from genlab.folders import cache_folder
 from genlab.machine import MOST_THREADS, usable_cores
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
@@ -17,12 +21,13 @@ from genlab.training.train import Trainer
 
 TRIAL = TrainConfig(model=ModelConfig(vocab_size=6_000))  # the default model of a short novel
 WARM_UP_STEPS, TIMED_STEPS = 3, 8
+TRIAL_SECONDS = 0.5  # warming up and timing each end after this, however few steps they have taken
 
 
 def choose_device(name: str) -> str:
     present = available_devices()
     if name == "auto":
-        return min(present, key=trial_seconds) if len(present) > 1 else "cpu"
+        return _quickest(present) if len(present) > 1 else "cpu"
     if name not in present:
         advice = nvidia_advice() if name == "cuda" else None
         raise GenlabError(
@@ -30,6 +35,21 @@ def choose_device(name: str) -> str:
             + (advice or f"Choose auto or {' or '.join(present)}.")
         )
     return name
+
+
+def _quickest(devices: list[str]) -> str:
+    """The device that wins a trial. It is remembered until torch or the devices change."""
+    note = cache_folder() / f"device-torch-{torch.__version__}-{'-'.join(devices)}.txt"
+    with suppress(OSError):
+        if (remembered := note.read_text("ascii", "replace")) in devices:
+            return remembered
+    seconds = {name: trial_seconds(name) for name in devices}
+    quickest = min(devices, key=seconds.__getitem__)
+    if math.inf not in seconds.values():  # a GPU that failed may only be full for the moment
+        with suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            write_file(note, quickest.encode())
+    return quickest
 
 
 def available_devices() -> list[str]:
@@ -68,14 +88,14 @@ def _works(name: str) -> bool:
 
 @cache
 def trial_seconds(name: str) -> float:
-    """How long a few real steps take there. A device on which they fail takes for ever."""
+    """How long a real step takes on a device. If it fails there, it takes for ever."""
     threads = torch.get_num_threads()  # the pages keep to one, but a worker would not
     torch.set_num_threads(max(threads, min(usable_cores() // 2, MOST_THREADS)))
     try:
         with seeded(0, torch.device(name)):
             return _time_steps(name)
     except RuntimeError:
-        return torch.inf
+        return math.inf
     finally:
         torch.set_num_threads(threads)
 
@@ -86,11 +106,14 @@ def _time_steps(name: str) -> float:
     trainer = Trainer(GPT(TRIAL.model).to(name), TokenStream(ids.numpy(), len(ids), TRIAL), TRIAL)
     rows = ids.unfold(0, context + 1, context)[: TRIAL.batch_tokens // context].to(name)
 
-    def train(steps: int) -> float:
-        start = time.perf_counter()
-        losses = [trainer.step(rows[:, :-1], rows[:, 1:], 0.001, epochs=0) for _ in range(steps)]
-        is_sound = bool(losses[-1].isfinite())  # this waits for the device
-        return time.perf_counter() - start if is_sound else torch.inf
+    def train(most_steps: int) -> float:
+        start, steps = time.perf_counter(), 0
+        while not steps or (steps < most_steps and time.perf_counter() - start < TRIAL_SECONDS):
+            loss = trainer.step(rows[:, :-1], rows[:, 1:], 0.001, epochs=0)
+            steps += 1
+            if not loss.isfinite():  # this waits for the device
+                return math.inf
+        return (time.perf_counter() - start) / steps
 
     train(WARM_UP_STEPS)
     return train(TIMED_STEPS)

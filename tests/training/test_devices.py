@@ -21,8 +21,9 @@ from tests.helpers import STORY, train
 
 
 @pytest.fixture
-def card(monkeypatch):
+def card(monkeypatch, tmp_path):
     """An NVIDIA card, as the driver and torch report it."""
+    monkeypatch.setattr(device_choice, "cache_folder", lambda: tmp_path / "cache")
 
     def plug_in(*, reported=True, works=True, build="13.0", seconds=0.1):
         monkeypatch.setattr("shutil.which", lambda name: f"/usr/bin/{name}")
@@ -41,6 +42,16 @@ def test_auto_takes_a_card_only_if_it_is_quicker(card, seconds, chosen):
     assert (choose_device("auto"), choose_device("cuda"), nvidia_advice()) == (chosen, "cuda", None)
     with pytest.raises(GenlabError, match=r"no MPS device.*Choose auto"):
         choose_device("mps")
+
+
+@pytest.mark.parametrize(("first", "remembered"), [(2, "cpu"), (math.inf, "cuda")])
+def test_a_trial_is_remembered_unless_a_device_failed_in_it(card, monkeypatch, first, remembered):
+    card(seconds=first)
+    assert choose_device("auto") == "cpu"
+    card(seconds=0.1)
+    assert choose_device("auto") == remembered
+    monkeypatch.setattr(torch, "__version__", "99.0")
+    assert choose_device("auto") == "cuda"
 
 
 @pytest.mark.parametrize(
