@@ -8,16 +8,25 @@ Every direction of the update then has the same length, so none lags behind. tor
 computes in bfloat16, which most laptops' processors only emulate.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
 from genlab.model.gpt import GPT
 from genlab.training.config import TrainConfig
 
 MOMENTUM = 0.9  # low, since a whole run is only a few thousand steps
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # a, b and c of the step X -> (a + bA + cA²) X
+
+
+class Group(NamedTuple):
+    """Parameters, with their multiples of the run's learning rate and weight decay."""
+
+    parameters: list[nn.Parameter]
+    rate: float
+    decay: float
 
 
 class Optimiser:
@@ -36,74 +45,93 @@ class Optimiser:
                 tables.append(parameter)
 
         groups = [
-            _group(tables, rate=0.5, decay=2.5),
-            _group(pointer, rate=0.15, decay=1),
-            _group(vectors, rate=0.5, decay=0),
+            Group(tables, rate=0.5, decay=2.5),
+            Group(pointer, rate=0.15, decay=1),
+            Group(vectors, rate=0.5, decay=0),
         ]
-        self.optimisers: list[torch.optim.Optimizer] = []
+        self.model = model
+        self.optimisers: list[AdamW | Muon]
         if config.optimiser == "muon":
-            self.optimisers.append(Muon(_group(matrices, rate=1, decay=1)))
+            self.optimisers = [Muon(matrices), AdamW(groups)]
         else:
-            groups.append(_group(matrices, rate=config.block_rate, decay=1))
-        self.optimisers.append(torch.optim.AdamW(groups, betas=(0.8, 0.99), fused=True))
+            self.optimisers = [AdamW([*groups, Group(matrices, rate=config.block_rate, decay=1)])]
 
+    @torch.no_grad()
     def step(self, learning_rate: float, weight_decay: float) -> None:
         for optimiser in self.optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] = learning_rate * group["rate_factor"]
-                group["weight_decay"] = weight_decay * group["decay_factor"]
-            optimiser.step()
-            optimiser.zero_grad()
+            optimiser.step(learning_rate, weight_decay)
+        self.model.zero_grad()
 
-    def state(self) -> dict[str, torch.Tensor]:
+    def state(self) -> dict[str, Tensor]:
         """The running averages, under names such as "optimiser.0.3.momentum"."""
         return {
             f"optimiser.{number}.{parameter}.{name}": average
             for number, optimiser in enumerate(self.optimisers)
-            for parameter, averages in optimiser.state_dict()["state"].items()
+            for parameter, averages in enumerate(optimiser.averages.values())
             for name, average in averages.items()
         }
 
-    def load_state(self, tensors: dict[str, torch.Tensor]) -> None:
-        for number, optimiser in enumerate(self.optimisers):
-            state: dict[int, dict[str, torch.Tensor]] = {}
-            for key, average in tensors.items():
-                if key.startswith(f"optimiser.{number}."):
-                    _, _, parameter, name = key.split(".")
-                    state.setdefault(int(parameter), {})[name] = average
-            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+    def load_state(self, tensors: dict[str, Tensor]) -> None:
+        for name, average in self.state().items():
+            if name in tensors:
+                average.copy_(tensors[name])
 
 
-def _group(parameters: list[nn.Parameter], *, rate: float, decay: float) -> dict[str, Any]:
-    """Parameters with these multiples of the run's learning rate and weight decay."""
-    return {"params": parameters, "rate_factor": rate, "decay_factor": decay}
+class AdamW:
+    """torch's AdamW step. Its class would import torch's compiler, which takes over a second."""
+
+    def __init__(self, groups: list[Group]) -> None:
+        self.groups = groups
+        self.averages = {
+            parameter: {
+                "step": torch.zeros((), device=parameter.device),
+                "exp_avg": torch.zeros_like(parameter),  # of the gradient
+                "exp_avg_sq": torch.zeros_like(parameter),  # of its square
+            }
+            for group in groups
+            for parameter in group.parameters
+        }
+
+    def step(self, learning_rate: float, weight_decay: float) -> None:
+        for group in self.groups:
+            gradients = {each: each.grad for each in group.parameters if each.grad is not None}
+            averages = [self.averages[parameter] for parameter in gradients]
+            adamw(
+                params=list(gradients),
+                grads=list(gradients.values()),
+                exp_avgs=[average["exp_avg"] for average in averages],
+                exp_avg_sqs=[average["exp_avg_sq"] for average in averages],
+                state_steps=[average["step"] for average in averages],
+                max_exp_avg_sqs=[],
+                lr=learning_rate * group.rate,
+                weight_decay=weight_decay * group.decay,
+                beta1=0.8,
+                beta2=0.99,
+                eps=1e-8,
+                amsgrad=False,
+                maximize=False,
+                fused=True,
+            )
 
 
-class Muon(torch.optim.Optimizer):
-    """The Muon optimiser.
+class Muon:
+    """Muon, for matrices whose shorter sides are equal, so that they form one batch."""
 
-    The matrices' shorter sides must be equal, so that they form one batch.
-    """
+    def __init__(self, matrices: list[nn.Parameter]) -> None:
+        self.averages = {matrix: {"momentum": torch.zeros_like(matrix)} for matrix in matrices}
 
-    def __init__(self, group: dict[str, Any]) -> None:
-        super().__init__([group], defaults={"lr": 0.0, "weight_decay": 0.0})
-        for matrix in group["params"]:
-            self.state[matrix]["momentum"] = torch.zeros_like(matrix)
-
-    @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
-        [group] = self.param_groups
+    def step(self, learning_rate: float, weight_decay: float) -> None:
         updates = []
-        for matrix in group["params"]:
-            momentum = self.state[matrix]["momentum"]
-            momentum.lerp_(matrix.grad, 1 - MOMENTUM)
+        for matrix, averages in self.averages.items():
+            assert matrix.grad is not None
+            momentum = averages["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
             updates.append(_lying_flat(matrix.grad.lerp(momentum, MOMENTUM)))
         roots = inverse_square_root(torch.stack([update @ update.T for update in updates]))
 
-        shrink = 1 - group["lr"] * group["weight_decay"]
-        for matrix, root, update in zip(group["params"], roots, updates, strict=True):
+        shrink = 1 - learning_rate * weight_decay
+        for matrix, root, update in zip(self.averages, roots, updates, strict=True):
             outputs, inputs = matrix.shape
-            rate = group["lr"] * max(outputs / inputs, 1) ** 0.5
+            rate = learning_rate * max(outputs / inputs, 1) ** 0.5
             # In place: matrix = shrink · matrix - rate · root @ update
             _lying_flat(matrix).addmm_(root, update, beta=shrink, alpha=-rate)
 
