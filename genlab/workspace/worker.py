@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from genlab.machine import choose_wait_policy, lower_priority
+from genlab.machine import lower_priority
 from genlab.runs.run import Run
 from genlab.training.config import Budget
 from genlab.workspace.queue import JobQueue
@@ -28,11 +28,9 @@ def main() -> None:
 
     if args.threads:
         lower_priority(lowest=True)
-    if args.threads != 1:
-        choose_wait_policy()
-    if "OMP_WAIT_POLICY" not in os.environ:
-        # Beside a browser that wants a core now and then, a shorter spin trains faster.
-        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    # Beside the server and a browser, the cores are busy in bursts. So torch's threads spin only
+    # briefly while they wait: that costs nothing on idle cores, and little on busy ones.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     JobQueue(args.home).serve(train, args.slot)
 
 
