@@ -46,7 +46,7 @@ class KneserNey:
 
     def __init__(self, ids: np.ndarray, ends: np.ndarray, size: int, order: int) -> None:
         """Learn from the n-grams that end at `ends`. Indexes run up to `size`."""
-        self.size = size
+        self.size, self.learned_ends = size, ends
         self.levels: list[NgramLevel] = []  # from unigrams up
         for n in range(order, 0, -1):
             ngrams, counts, ends = _count(ngram_keys(ids, ends, n), ends)
@@ -59,19 +59,56 @@ class KneserNey:
 
     def losses(self, ids: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Minus the log of the probability of each token at `ends`, given those before it."""
-        probabilities = np.full(len(ends), 1 / self.size)
+        return -np.log(self._probabilities(ids, ends, len(self.levels)))
+
+    def first_guesses(self, ids: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The likeliest token at each of `ends`. `ids` also holds the text that was learned from.
+
+        It is either a token that has followed this context, or the likeliest after a shorter one.
+        So only those are tried, and not every entry.
+        """
+        guesses, best = np.zeros(len(ends), int), np.zeros(len(ends))
         for n, level in enumerate(self.levels, 1):
+            contexts = ngram_keys(ids, ends - 1, n - 1)
+            learned = self.learned_ends
+            followers = learned[np.isin(ngram_keys(ids, learned - 1, n - 1), contexts)]
+            if not len(followers):
+                break
+            _, _, followers = _count(ngram_keys(ids, followers, n), followers)
+            probabilities = self._probabilities(ids, followers, n)
+            likeliest_first = np.argsort(-probabilities, kind="stable")
+            their_contexts = ngram_keys(ids, followers[likeliest_first] - 1, n - 1)
+            keys, firsts = np.unique(their_contexts, return_index=True)
+            winners = likeliest_first[firsts]
+
+            backoff = level.backoff.get(contexts)
+            best = np.where(backoff > 0, backoff * best, best)
+            challenge = HashTable(keys, probabilities[winners]).get(contexts)
+            challengers = HashTable(keys, ids[followers[winners]]).get(contexts)
+            guesses = np.where(challenge > best, challengers, guesses)
+            best = np.maximum(challenge, best)
+        return guesses
+
+    def _probabilities(self, ids: np.ndarray, ends: np.ndarray, order: int) -> np.ndarray:
+        probabilities = np.full(len(ends), 1 / self.size)
+        for n, level in enumerate(self.levels[:order], 1):
             backoff = level.backoff.get(ngram_keys(ids, ends - 1, n - 1))
             mixed = level.discounted.get(ngram_keys(ids, ends, n)) + backoff * probabilities
             context_was_seen = backoff > 0
             probabilities = np.where(context_was_seen, mixed, probabilities)
-        return -np.log(probabilities)
+        return probabilities
 
 
 def ngram_losses(ids: np.ndarray, cut: int, size: int, order: int) -> np.ndarray:
     """The loss on each token after `cut`, of a model that counted those before."""
     model = KneserNey(ids, np.arange(order - 1, cut), size, order)
     return model.losses(ids, np.arange(cut, len(ids)))
+
+
+def ngram_guesses(ids: np.ndarray, cut: int, size: int, order: int) -> np.ndarray:
+    """The first guess at each token after `cut`, of a model that counted those before."""
+    model = KneserNey(ids, np.arange(order - 1, cut), size, order)
+    return model.first_guesses(ids, np.arange(cut, len(ids)))
 
 
 def _count(keys: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -11,6 +11,7 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Callable, Container, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -51,21 +52,31 @@ def in_batches(inputs: Tensor, targets: Tensor, vocab_size: int) -> list[Batch]:
     return list(zip(inputs.split(rows), targets.split(rows), strict=True))
 
 
+class Evaluation(NamedTuple):
+    perplexity: float
+    accuracy: float  # the share of the targets that were the model's first guess
+
+
 @torch.inference_mode()
-def perplexity(
-    model: GPT, batches: Sequence[Batch], on_progress: OnProgress | None = None
-) -> float:
-    total_loss, tokens = 0.0, 0
+def evaluate(
+    model: GPT,
+    batches: Sequence[Batch],
+    unk: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Evaluation:
+    """Score the model on these batches. A guess of `unk` names no word, so it is never right."""
+    total_loss, right, tokens = 0.0, 0, 0
     for number, (inputs, targets) in enumerate(batches, 1):
-        logits = model(inputs.to(model.device))
-        loss = F.cross_entropy(
-            logits.flatten(0, 1), targets.to(model.device).flatten(), reduction="sum"
-        )
-        total_loss += float(loss)
+        logits = model(inputs.to(model.device)).flatten(0, 1)
+        targets = targets.to(model.device).flatten()
+        total_loss += float(F.cross_entropy(logits, targets, reduction="sum"))
+        guesses = logits.max(-1).indices
+        right += int((guesses[guesses == targets] != (IGNORE if unk is None else unk)).sum())
         tokens += int((targets != IGNORE).sum())
         if on_progress:
             on_progress(number / len(batches))
-    return math.exp(min(total_loss / tokens, 700))  # beyond that, a float overflows
+    mean_loss = min(total_loss / tokens, 700)  # beyond that, its exponential overflows
+    return Evaluation(math.exp(mean_loss), right / tokens)
 
 
 def bits_per_char(book: SplitText, vocabulary: Vocabulary, perplexity: float) -> dict[str, float]:

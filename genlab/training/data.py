@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from genlab.model.gpt import GPT, TiedOutput
-from genlab.scoring.ngrams import BASELINES, ngram_losses
-from genlab.scoring.scores import Batch, OnProgress, in_batches, perplexity, windows
+from genlab.scoring.ngrams import BASELINES, ngram_guesses, ngram_losses
+from genlab.scoring.scores import Batch, OnProgress, evaluate, in_batches, windows
 from genlab.training.config import TrainConfig
 from genlab.training.device import seeded
 
@@ -99,22 +99,31 @@ class TokenStream(Dataset):
         losses = self._baseline_losses["5-gram"]
         window_of_token = np.arange(len(losses)) // model.config.context
         correction = losses.mean() - losses[window_of_token % stride == 0].mean()
-        return perplexity(model, batches) * math.exp(correction)
+        return evaluate(model, batches).perplexity * math.exp(correction)
 
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
         inputs, targets = windows(self.ids, self.cut, model.config.context)
         batches = in_batches(inputs, targets, model.config.vocab_size)
-        return {"perplexity": perplexity(model, batches, on_progress)}
+        scores = evaluate(model, batches, self.unk, on_progress)
+        return scores._asdict() | {"baseline_accuracy": self._baseline_accuracy()}
 
     def baselines(self) -> Scores:
         return {name: math.exp(losses.mean()) for name, losses in self._baseline_losses.items()}
 
     @cached_property
     def _baseline_losses(self) -> dict[str, np.ndarray]:
-        """Each n-gram's held-out losses. They count what the GPT is shown in an epoch, UNKs too."""
-        ids = np.concatenate([self.training_ids(np.random.default_rng(0)), self.ids[self.cut :]])
-        size = self.config.model.vocab_size
+        """Each n-gram's held-out losses."""
+        ids, size = self._baseline_ids(), self.config.model.vocab_size
         return {name: ngram_losses(ids, self.cut, size, order) for name, order in BASELINES.items()}
+
+    def _baseline_accuracy(self) -> float:
+        ids, size = self._baseline_ids(), self.config.model.vocab_size
+        guesses = ngram_guesses(ids, self.cut, size, BASELINES["5-gram"])
+        return float(np.mean((guesses == ids[self.cut :]) & (guesses != self.unk)))
+
+    def _baseline_ids(self) -> np.ndarray:
+        """The text for the n-grams. They count what the GPT is shown in an epoch, UNKs too."""
+        return np.concatenate([self.training_ids(np.random.default_rng(0)), self.ids[self.cut :]])
 
 
 @torch.no_grad()

@@ -13,7 +13,7 @@ from genlab.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.runs.run import Record
 from genlab.runs.schema import Progress, RunInfo, Source, digest
-from genlab.scoring.scores import IGNORE, Batch, OnProgress, perplexity
+from genlab.scoring.scores import IGNORE, Batch, OnProgress, evaluate
 from genlab.training.config import Budget, TrainConfig, TrainOptions, plan_training
 from genlab.training.data import Dataset, Scores
 from genlab.training.device import on_cpu
@@ -135,7 +135,7 @@ class PairDataset(Dataset):
 
     def estimate_perplexity(self, model: GPT) -> float:
         """The exact perplexity, since the held-out pairs are few enough to score each time."""
-        return perplexity(on_cpu(model), self.held_out_batches)
+        return evaluate(on_cpu(model), self.held_out_batches).perplexity
 
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
         from sacrebleu.metrics import CHRF
@@ -144,7 +144,7 @@ class PairDataset(Dataset):
         translations = self._translate(model, self.held_out, on_progress)
         references = [example.pair[1] for example in self.held_out]
         scores = {
-            "perplexity": perplexity(model, self.held_out_batches),
+            "perplexity": evaluate(model, self.held_out_batches).perplexity,
             "chrf": CHRF(lowercase=True).corpus_score(translations, [references]).score,
             "held_out_sentences": len(self.held_out),
             "source_vocab_size": len(self.languages.source),

@@ -4,7 +4,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from genlab.scoring.ngrams import KneserNey, ngram_losses
+import genlab
+from genlab.scoring.ngrams import KneserNey, ngram_guesses, ngram_losses
 from genlab.scoring.scores import (
     END,
     IGNORE,
@@ -15,7 +16,7 @@ from genlab.scoring.scores import (
     windows,
 )
 from genlab.vocab import VocabOptions, split_text
-from tests.helpers import book_text, vocabulary_of
+from tests.helpers import STORY, book_text, vocabulary_of
 
 
 def test_windows_score_each_held_out_token_once():
@@ -31,6 +32,33 @@ def test_kneser_ney_is_a_distribution_after_any_context(order):
     for context in (ids[100:104], [9, 9, 9, 9], [9, 9, 1, 1]):
         losses = [model.losses(np.array([*context, i]), np.array([4]))[0] for i in range(10)]
         assert np.exp(-np.array(losses)).sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("order", [1, 2, 5])
+def test_an_ngrams_first_guess_is_the_likeliest_of_all_entries(order):
+    ids = np.random.default_rng(0).zipf(1.3, 900) % 12
+    model = KneserNey(ids, np.arange(order - 1, 800), 13, order)
+    for end, guess in enumerate(ngram_guesses(ids, 800, 13, order), 800):
+        rows = np.array([[*ids[end - 4 : end], entry] for entry in range(13)])
+        losses = model.losses(rows.flatten(), np.arange(4, rows.size, 5))
+        assert losses[guess] == pytest.approx(losses.min())
+
+
+def test_accuracy_counts_first_guesses_and_never_unk():
+    text = STORY[:20_000]
+    model = genlab.train(text=text, size=40, steps=30, context=8, progress=False)
+    ids, cut = model.vocabulary.encode_book(split_text(text, VocabOptions()))
+    ids = ids.tolist()
+    guesses = [
+        model.next_token_probabilities(ids[end - 1 - (end - cut) % 8 : end]).argmax()
+        for end in range(cut, len(ids))
+    ]
+    hits = [guess for guess, true in zip(guesses, ids[cut:], strict=True) if guess == true]
+    right = [hit for hit in hits if hit != model.vocabulary.unk]
+    assert 0 < len(right) < len(hits)
+    assert model.scores["accuracy"] == pytest.approx(len(right) / len(guesses))
+    only_unk = genlab.train(text=text, size=1, steps=1, progress=False).scores
+    assert only_unk["accuracy"] == only_unk["baseline_accuracy"] == 0
 
 
 def test_the_5_gram_has_its_published_perplexity_on_anna_karenina(corpora):
