@@ -39,6 +39,7 @@ TICKET_NAME = re.compile(rf"\d{{20}}-.*\{TICKET}")
 MOST_DEFAULT_WORKERS = 8  # each takes up to a gigabyte
 
 FOLDER = ".line"
+LINGER_SECONDS = 120  # for which a worker that was started ahead waits for a job
 TrainRun = Callable[[Run, Budget], None]
 
 OVERHEAD_SECONDS = 3  # that a run takes before and after its training
@@ -124,6 +125,12 @@ class Workers:
                 if wanted > 0 and (self._is_starting(slot) or self._start(slot)):
                     wanted -= 1
 
+    def warm_up(self) -> None:
+        """Start a worker ahead of a likely job, so that it has imported torch when that comes."""
+        with self._starting:
+            if not self._is_starting(0):
+                self._start(0, "--linger", str(LINGER_SECONDS))
+
     def lock(self, slot: int, patience: float) -> FileLock:
         return FileLock(self._file(slot, "lock"), timeout=patience)
 
@@ -156,7 +163,7 @@ class Workers:
             with suppress(OSError):
                 self.on_exit()
 
-    def _start(self, slot: int) -> bool:
+    def _start(self, slot: int, *options: str) -> bool:
         """Start a worker, unless one holds this slot. Returns whether it did.
 
         It gets a process group of its own, so that Ctrl-C in the server's terminal spares it. It
@@ -168,6 +175,7 @@ class Workers:
             "genlab.workspace.worker",
             str(self.folder.parent),
             str(slot),
+            *options,
         ]
         if self.threads:
             command += ["--threads", str(self.threads)]
@@ -257,6 +265,17 @@ class JobQueue:
 
     def wake_worker(self) -> None:
         self.workers.wake(len(self.waiting()))
+
+    def warm_up(self) -> None:
+        """Get a worker ready for the job that a person is about to start."""
+        with suppress(OSError):  # the job itself will say what is wrong with the disk
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self.workers.warm_up()
+
+    def await_job(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not self.waiting() and time.monotonic() < deadline:
+            time.sleep(0.05)
 
     def serve(self, train: TrainRun, slot: int = 0) -> None:
         """Be a worker: train the runs in turn, and return when there are none."""

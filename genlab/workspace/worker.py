@@ -1,6 +1,7 @@
 """A worker: it trains the runs that wait in the queue, and then exits."""
 
 import argparse
+import importlib
 import os
 from pathlib import Path
 
@@ -15,6 +16,7 @@ def main() -> None:
     parser.add_argument("home", type=Path)
     parser.add_argument("slot", type=int, nargs="?", default=0)
     parser.add_argument("--threads", type=int, help="use only so many, at low priority")
+    parser.add_argument("--linger", type=float, help="wait so many seconds for a first job")
     args = parser.parse_args()
 
     def train(run: Run, budget: Budget) -> None:
@@ -31,7 +33,11 @@ def main() -> None:
     # Beside the server and a browser, the cores are busy in bursts. So torch's threads spin only
     # briefly while they wait: that costs nothing on idle cores, and little on busy ones.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
-    JobQueue(args.home).serve(train, args.slot)
+    queue = JobQueue(args.home)
+    if args.linger:
+        importlib.import_module("genlab.kinds")  # and with it torch, which takes seconds
+        queue.await_job(args.linger)
+    queue.serve(train, args.slot)
 
 
 if __name__ == "__main__":

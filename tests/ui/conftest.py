@@ -105,6 +105,7 @@ class App:
 def new_tab(home, monkeypatch):
     """Opens another tab on the same workspace, which is also what a reload does."""
     monkeypatch.setattr(JobQueue, "wake_worker", lambda _: None)
+    monkeypatch.setattr(JobQueue, "warm_up", lambda _: None)
     return lambda: App(home)
 
 

@@ -50,6 +50,21 @@ def test_a_worker_that_is_slow_to_start_is_started_once(home, monkeypatch):
             process.kill()
 
 
+@pytest.mark.slow
+def test_a_worker_that_was_started_ahead_takes_the_job_and_exits(home):
+    queue, run = JobQueue(home), PLAN.create(home / "run")
+    queue.warm_up()
+    worker = queue.workers.processes[0]
+    try:
+        queue.warm_up()
+        queue.join(run, Budget(steps=2, device="cpu"))
+        wait_for(lambda: worker.poll() == 0)
+        assert queue.workers.processes == {0: worker}
+        assert run.progress().state == "finished"
+    finally:
+        worker.kill()
+
+
 @pytest.mark.parametrize(
     ("loads", "policy"), [([[3, 5]], None), ([[99, 5], [9, 5]], None), ([[99, 5]] * 5, "PASSIVE")]
 )
