@@ -34,7 +34,7 @@ SOURCES = {  # each kind's name and credit
 def commands_for(book: str, pairs: str, midi: str) -> list[list[str]]:
     return [
         ["sweep", book, "--sizes", "30,100,500,2000,all", "--epochs", "6"],
-        ["sweep", book, "--sizes", "100,2000,all", "--epochs", "2", "--start", "base"],
+        ["sweep", book, "--sizes", "30,100,500,2000,all", "--epochs", "2", "--start", "base"],
         ["translate", "train", pairs, "--steps", "4500"],
         ["music", "train", midi, "--seconds", "600"],  # it ends early, after ten epochs
     ]
@@ -51,7 +51,7 @@ def make_demos(command: list[str]) -> None:
 
 
 def _ship(run: Run) -> None:
-    """Copy a run into models/demo with a name and a credit, in 16 bits and without its text."""
+    """Copy a run into models/demo with a name and a credit, in 8 bits and without its text."""
     info = run.info()
     name, credit = SOURCES[info.kind]
     named = replace(
@@ -61,7 +61,7 @@ def _ship(run: Run) -> None:
         sweep=info.sweep and name,
     )
     run.write(INFO, named)
-    write_file(run.folder / WEIGHTS, weights_file(*load_weights(run), half_precision=True))
+    write_file(run.folder / WEIGHTS, weights_file(*load_weights(run), eight_bits=True))
     folder = run.folder.name.removesuffix("-seed-0") if info.sweep else info.kind
     demo = DEMOS / (f"{folder}-head-start" if info.head_start else folder)
     demo.mkdir(parents=True, exist_ok=True)

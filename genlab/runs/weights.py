@@ -23,18 +23,31 @@ from genlab.runs.schema import BUSY, FORMAT, Checkpoint
 from genlab.training.device import seeded
 from genlab.vocab.vocabulary import check_indexes
 
+SCALE = ".scale"  # follows a matrix's name, for the scales of its rows
 
-def weights_file(model: GPT, checkpoint: Checkpoint, *, half_precision: bool = False) -> bytes:
-    precision = torch.float16 if half_precision else torch.float32
+
+def weights_file(model: GPT, checkpoint: Checkpoint, *, eight_bits: bool = False) -> bytes:
     weights = {
-        name: weight.detach().to("cpu", precision).contiguous().numpy()
+        name: weight.detach().to("cpu", torch.float32).contiguous().numpy()
         for name, weight in model.state_dict().items()
     }
     if not all(np.isfinite(weight).all() for weight in weights.values()):
         raise GenlabError("Training diverged: the weights blew up. Use a lower learning rate.")
+    if eight_bits:
+        weights = _quantised(weights)
     checkpoint = replace(checkpoint, format=FORMAT, sha256=_checksum(weights))
     metadata = {"checkpoint": msgspec.json.encode(checkpoint).decode()}
     return safetensors.numpy.save(weights, metadata)
+
+
+def _quantised(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Each matrix as whole numbers from -127 to 127, with a scale for each of its rows."""
+    stored = dict(weights)
+    for name, weight in weights.items():
+        if weight.ndim == 2:
+            scale = np.abs(weight).max(axis=1, keepdims=True).clip(min=1e-12) / 127
+            stored[name], stored[name + SCALE] = np.round(weight / scale).astype(np.int8), scale
+    return stored
 
 
 def load_weights(run: Run) -> tuple[GPT, Checkpoint]:
@@ -44,13 +57,16 @@ def load_weights(run: Run) -> tuple[GPT, Checkpoint]:
     if not (run.folder / WEIGHTS).exists():
         raise GenlabError("This run has no weights yet. Let it train, or continue it.")
     with run.open_weights() as (checkpoint, file):
-        weights = {}
+        stored = {}
         for key, weight in model.state_dict().items():
-            saved = weights[key] = file.get_tensor(saved_name(key, checkpoint))
+            saved = stored[key] = file.get_tensor(saved_name(key, checkpoint))
+            if saved.dtype == np.int8:
+                stored[key + SCALE] = file.get_tensor(key + SCALE)
+                saved = saved * stored[key + SCALE]
             if saved.shape != weight.shape or not np.isfinite(saved).all():
                 raise ValueError(f"{key} does not fit")
             weight.copy_(torch.from_numpy(saved))
-        if has_checksum(checkpoint) and checkpoint.sha256 != _checksum(weights):
+        if has_checksum(checkpoint) and checkpoint.sha256 != _checksum(stored):
             raise ValueError("the checksum differs")
         predict(model, [0])  # raises if the weights are so large that they overflow
     return model, checkpoint
