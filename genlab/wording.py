@@ -16,6 +16,12 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def shorten(text: str, longest: int) -> str:
+    """shorten("It was\\na dark night", 10) -> "It was a…" """
+    text = " ".join(text.split())
+    return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
+
+
 def percent(fraction: float) -> str:
     """A percentage to one decimal place. It says 100% only for all, and 0% only for none."""
     if 0 < fraction < 0.001:

@@ -75,9 +75,20 @@ class Sampling:
         weights[np.flatnonzero(weights == lowest)[ties_kept:]] = 0
 
 
+Guess = tuple[int, float]  # an index, and its probability
+
+
 class DrawnToken(NamedTuple):
     id: int
     probability: float  # the model's own, before any sampling setting
+    weights: np.ndarray  # of every entry in the draw
+
+    def guesses(self, number: int = 5) -> list[Guess]:
+        """The likeliest entries of the draw, and the drawn one, each with its chance."""
+        chances = self.weights / self.weights.sum()
+        likeliest = torch.from_numpy(chances).topk(min(number, len(chances))).indices.tolist()
+        shown = dict.fromkeys([*likeliest, self.id])
+        return [(index, float(chances[index])) for index in shown if chances[index]]
 
 
 @torch.inference_mode()
@@ -152,7 +163,7 @@ def sample(
             weights = samplings[number].weigh(probabilities, rules(ids))
             index = draw(weights, rngs[number].random())
             ids.append(index)
-            yield number, DrawnToken(index, float(probabilities[index]))
+            yield number, DrawnToken(index, float(probabilities[index]), weights)
 
         goes_on = [not has_ended(ids) for ids in texts.values()]
         if not any(goes_on):

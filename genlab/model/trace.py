@@ -176,9 +176,13 @@ class Prediction:
 
 
 def look_inside(
-    model: GPT, ids: Sequence[int], chosen: int, sampling: Sampling, rules: Sequence[Rule] = ()
+    model: GPT,
+    ids: Sequence[int],
+    chosen: int | None,
+    sampling: Sampling,
+    rules: Sequence[Rule] = (),
 ) -> Prediction:
-    """The candidates and the attention at the step where `chosen` followed `ids`."""
+    """The candidates and the attention at the step after `ids`, where `chosen` was drawn."""
     window = visible(ids, model.config.context)
     before = predict(model, window)
     weights = sampling.weigh(before, rules)
@@ -186,7 +190,9 @@ def look_inside(
     if sampling.banned:
         rules = [Rule("UNK is turned off", sampling.banned), *rules]
     ruled = [max(rule.ids, key=before.__getitem__) for rule in rules]
-    shown = {*np.argsort(-before)[:CANDIDATES].tolist(), *ruled, chosen}
+    shown = {*np.argsort(-before)[:CANDIDATES].tolist(), *ruled}
+    if chosen is not None:
+        shown.add(chosen)
     candidates = []
     for index in sorted(shown, key=before.__getitem__, reverse=True):
         reasons = [rule.reason for rule in rules if index in rule.ids]

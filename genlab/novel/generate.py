@@ -120,7 +120,7 @@ class Writer(TrainedModel):
         """A text for each of `samplings`, written as one batch."""
         texts: list[list[int]] = [[] for _ in samplings]
         start = time.perf_counter()
-        for number, token in _draw_together(self, request, samplings, request.stopping):
+        for number, token in draw_together(self, request, samplings, request.stopping):
             texts[number].append(token.id)
         speed = sum(map(len, texts)) / (time.perf_counter() - start)
         return [self._decode(request.prompt_ids, ids, speed, one_item) for ids in texts]
@@ -204,17 +204,18 @@ def draw_tokens(
     writer: Writer, request: Request, stopping: Stopping, written: Sequence[int] = ()
 ) -> Iterator[DrawnToken]:
     """Draw the tokens that follow the prompt. Those already `written` count towards `stopping`."""
-    drawn = _draw_together(writer, request, [request.sampling], stopping, written)
+    drawn = draw_together(writer, request, [request.sampling], stopping, written)
     return (token for _, token in drawn)
 
 
-def _draw_together(
+def draw_together(
     writer: Writer,
     request: Request,
     samplings: Sequence[Sampling],
     stopping: Stopping,
     written: Sequence[int] = (),
 ) -> Iterator[tuple[int, DrawnToken]]:
+    """Draw a text for each of `samplings`. Yields a text's number and its next token."""
     vocabulary, steering = writer.vocabulary, Steering(writer.vocabulary, request)
     unseen = lead_in(vocabulary, request.prompt_ids)
 

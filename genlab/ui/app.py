@@ -3,6 +3,7 @@
 import gc
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 import streamlit as st
 import torch
@@ -10,7 +11,7 @@ import torch
 from genlab.errors import GenlabError
 from genlab.novel.plan import describe
 from genlab.runs.schema import Kind
-from genlab.ui.cache import current_book
+from genlab.ui.cache import open_book
 from genlab.ui.controls import (
     ignore_second_clicks,
     perform_presses,
@@ -27,22 +28,22 @@ from genlab.ui.state import (
     this_tab,
     workspace,
 )
-from genlab.wording import escape_markdown
+from genlab.wording import escape_markdown, shorten
 from genlab.workspace.selection import choose_finished, model_in_use
 from genlab.workspace.settings import vocab_options
 
 OTHER_KINDS: dict[str, Kind] = {"Translate": "translation", "Music": "music"}
+LONGEST_NAME = 36  # characters, so that the sidebar fits a laptop's screen
+MARK = Path(__file__).with_name("mark.svg").read_text("utf-8")
 
 
 def show_app() -> None:
     torch.set_num_threads(1)  # pages predict one token at a time, and the worker needs the cores
     _tune_collector()
     forget_workspace()
-    st.set_page_config(
-        page_icon="📖",  # a Material icon here would be fetched from Google
-        layout="wide",
-        initial_sidebar_state=210,
-    )
+    st.set_page_config(page_icon=MARK, layout="wide", initial_sidebar_state=210)
+    st.logo(MARK, size="large")
+    st.html(Path(__file__).with_name("app.css"))
     current = st.navigation({title: [*map(page_named, names)] for title, names in GROUPS.items()})
     st.set_page_config(page_title=f"{current.title} · genlab")
     tab = this_tab()
@@ -54,7 +55,8 @@ def show_app() -> None:
         with st.container():  # for spinners and errors, which must not shift the page's elements
             with reporting():
                 for saved in choose_finished(workspace()):
-                    tell(f"{saved.name} has finished, and is now the chosen model.")
+                    if current.title != "Train":  # which shows the run itself
+                        tell(f"{saved.name} has finished, and is now the chosen model.")
             with tab.acting:
                 save_edits()
                 perform_presses()
@@ -78,10 +80,11 @@ def _tune_collector() -> None:
 def show_in_use(page: str) -> None:
     space, facts = workspace(), {}
     with suppress(GenlabError):  # the pages say what is wrong with the book
-        current = current_book()
-        facts["Book"] = current.book.name
-        facts["Vocabulary"] = describe(current.vocabulary(vocab_options(space.choices)))
+        if upload := space.upload("book"):
+            current = open_book(upload)
+            entries = describe(current.vocabulary(vocab_options(space.choices)))
+            facts["Book"] = f"{shorten(current.book.name, LONGEST_NAME)} · {entries}"
     if model := model_in_use(space, OTHER_KINDS.get(page, "novel")):
-        facts["Model"] = model.name
-    lines = [f":gray[{title}]  \n**{escape_markdown(fact)}**" for title, fact in facts.items()]
-    st.markdown("\n\n".join(lines))
+        facts["Model"] = shorten(model.name, 2 * LONGEST_NAME)
+    lines = [f"**{title}**  \n{escape_markdown(fact)}" for title, fact in facts.items()]
+    st.caption("\n\n".join(lines))

@@ -115,7 +115,7 @@ def split_of(run: Run) -> SplitText:
     return _split(source.sha256, source.starts, vocabulary_of(run).options.splitting, lambda: text)
 
 
-@st.cache_resource(max_entries=16, show_spinner="Loading the model")
+@st.cache_resource(max_entries=16, show_spinner=False)
 def _model(weights: Stamp) -> Any:
     return open_model(Run(weights[0].parent))
 

@@ -23,7 +23,7 @@ from streamlit.delta_generator import DeltaGenerator
 from genlab import limits
 from genlab.errors import GenlabError, explain
 from genlab.runs.schema import digest
-from genlab.ui.state import Binding, Press, this_tab, workspace
+from genlab.ui.state import Binding, this_tab, workspace
 from genlab.wording import distinct_names, escape_markdown
 from genlab.workspace.settings import Choice
 
@@ -151,14 +151,9 @@ def action_button(
     The action may run twice, so running it again must change nothing. `then` is a page to
     open if it succeeds. Its error appears at `show_failure(name)`, or else in a toast.
     """
-    tab = this_tab()
-
-    def note() -> None:
-        tab.presses[name] = Press(action, then)
-
     key = f"{'repeatable' if repeatable else 'once'}-{digest(name.encode())[:16]}"
     button = st.form_submit_button if in_form else st.button
-    button(label, key=key, on_click=note, **looks)
+    button(label, key=key, on_click=partial(this_tab().press, name, action, then), **looks)
 
 
 def perform_presses() -> None:

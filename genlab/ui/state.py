@@ -44,16 +44,19 @@ export default function ({ data: { name, token }, setStateValue }) {
 """
 
 GROUPS = {
-    "A novel": {
-        "text": "menu_book",
-        "vocabulary": "sort",
-        "train": "model_training",
-        "generate": "edit_note",
-        "compare": "compare_arrows",
+    "Five steps": {
+        "text": "counter_1",
+        "vocabulary": "counter_2",
+        "train": "counter_3",
+        "generate": "counter_4",
+        "compare": "counter_5",
+    },
+    "More": {
         "inside": "troubleshoot",
         "models": "folder_open",
+        "translate": "translate",
+        "music": "music_note",
     },
-    "Beyond novels": {"translate": "translate", "music": "music_note"},
 }
 
 
@@ -89,8 +92,10 @@ class BrowserTab:
     acting: threading.Lock = field(default_factory=threading.Lock)
     page: str = ""
     page_visits: int = 0
-    writes_afresh: bool = False  # Generate has been pressed
     opening_model: bool = False  # the page should show the part that uses a model
+
+    def press(self, name: str, action: Callable[[], object], then: str = "") -> None:
+        self.presses[name] = Press(action, then)
 
     def show(self, page: str) -> None:
         if page.lower() == self.next_page:
@@ -179,3 +184,9 @@ def page_named(name: str) -> st.Page:
 
 def link_to(name: str, label: str) -> None:
     st.page_link(page_named(name), label=label)
+
+
+def next_step(name: str, label: str) -> None:
+    """A page's one way on: a link that `app.css` dresses as a button."""
+    with st.container(key=f"next-step-{name}", width="content"):
+        st.page_link(page_named(name), label=label, icon=":material/east:", icon_position="right")

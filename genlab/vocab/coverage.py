@@ -1,11 +1,14 @@
 """What a vocabulary keeps and loses of its text: advice, sample passages, and an excerpt."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from genlab.vocab.scripts import BREAK
+from genlab.vocab.detokenize import TERMINALS
+from genlab.vocab.scripts import BREAK, GAP, is_mark
 from genlab.vocab.split import SplitText
 from genlab.vocab.vocabulary import Vocabulary
 from genlab.wording import percent
@@ -15,6 +18,8 @@ MOST_UNKNOWN = 0.2  # of the held-out tokens
 TOP, KEPT, CUT, LAST = 4, 2, 2, 2  # how many rows of each
 
 GOLDEN_STEP = 0.382  # of the book between one passage and the next, so that they never repeat
+LONGEST_EXAMPLE = 12  # tokens
+EXAMPLES_WEIGHED = 10
 
 
 def size_notice(vocabulary: Vocabulary) -> str | None:
@@ -97,3 +102,35 @@ def passage(book: SplitText, number: int, words: int) -> range:
 def indexes_of(book: SplitText, place: range, vocabulary: Vocabulary) -> list[int]:
     tokens = vocabulary.spell(book.tokens(place.start, place.stop))
     return [vocabulary.index(token) for token in tokens]
+
+
+def example_sentence(book: SplitText) -> str:
+    """A short sentence or line of the book. Of several, it is the one with the longest word."""
+    sentences = list(islice(_short_sentences(book), EXAMPLES_WEIGHED))
+    if not sentences:
+        return _plain(book.written(0, LONGEST_EXAMPLE)).partition(BREAK)[0]
+    return _plain(max(sentences, key=lambda written: max(map(len, written))))
+
+
+def _short_sentences(book: SplitText) -> Iterator[list[str]]:
+    """Sentences or lines from all over the book, as its author wrote them, without odd marks."""
+    endings = (BREAK,) if book.options.keep_lines else TERMINALS
+    for number in range(1, 200):
+        place = passage(book, number, LONGEST_EXAMPLE)
+        tokens = book.tokens(place.start, place.stop)
+        length = next((n for n, token in enumerate(tokens) if token in endings), 0)
+        stop = place.start + length + 1
+        is_plain = all(word == "," or not is_mark(word) for word in tokens[:length])
+        is_whole = not _ends_in_title(book, place.start) and not _ends_in_title(book, stop)
+        if is_plain and is_whole and length >= (1 if book.options.is_list else 5):
+            yield book.written(place.start, stop)
+
+
+def _ends_in_title(book: SplitText, stop: int) -> bool:
+    """Whether the tokens before `stop` look like "Mr.", whose full stop ends no sentence."""
+    word, mark = ["", "", *book.written(max(stop - 2, 0), stop)][-2:]
+    return mark == "." and word.istitle() and len(word.strip()) <= 3
+
+
+def _plain(written: list[str]) -> str:
+    return "".join(written).replace(GAP, " ").strip()

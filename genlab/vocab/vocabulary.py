@@ -195,7 +195,7 @@ class Vocabulary:
         written = iter(self.prose.write(words, self.options))
         spans = []
         for group in groups:
-            spans += _divide(next(written) if any(group) else "", group)
+            spans += divide_word(next(written) if any(group) else "", group)
         return spans
 
     def group(self, ids: Sequence[int]) -> Iterator[list[str]]:
@@ -215,10 +215,10 @@ class Vocabulary:
         return saved
 
 
-def _divide(written: str, pieces: list[str]) -> list[str]:
+def divide_word(written: str, pieces: list[str]) -> list[str]:
     """' French', ['fr', 'ench'] -> [' Fr', 'ench']"""
     spans, start = [], 0
-    stop = 1 if written.startswith(" ") else 0
+    stop = len(written) - len(written.lstrip())
     for piece in pieces[:-1]:
         stop += len(piece)
         spans.append(written[start:stop])

@@ -54,7 +54,9 @@ def url(browser, served_home, fast_reruns):
 
 @pytest.fixture
 def page(browser, url):
-    with browser.new_context(base_url=url, viewport={"width": 1300, "height": 1000}) as context:
+    """A page that asks for reduced motion, so that no test waits for live writing unawares."""
+    size = {"width": 1300, "height": 1000}
+    with browser.new_context(base_url=url, viewport=size, reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE)
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))

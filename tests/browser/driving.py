@@ -40,3 +40,21 @@ def saved(page, name):
 
 def predicted(page):
     return page.get_by_role("listbox", name="Coming out").get_by_role("option")
+
+
+def editor(page):
+    return page.get_by_role("textbox", name="The text")
+
+
+def type_afresh(page, text):
+    """Replace the text on the Generate page, and wait until the model has read it."""
+    editor(page).fill(text)
+    expect(predicted(page)).to_have_count(0)
+    settle(page)
+
+
+def click_word(page, number):
+    """Click one of the model's words. On the Generate page, they lie beneath the text box."""
+    word = page.locator(".word.pickable").nth(number)
+    word.wait_for()
+    word.click(force=True)

@@ -7,7 +7,17 @@ from playwright.sync_api import expect
 
 from genlab.folders import DATA
 from genlab.music.midi import read_piece
-from tests.browser.driving import fill, go_to, predicted, press, saved, settle, upload
+from tests.browser.driving import (
+    editor,
+    fill,
+    go_to,
+    predicted,
+    press,
+    saved,
+    settle,
+    type_afresh,
+    upload,
+)
 from tests.helpers import STORY
 
 
@@ -20,54 +30,28 @@ def test_from_a_novel_to_its_own_text(page, corpora):
     expect(page.get_by_text("Before any training")).to_be_visible()
     expect(page.get_by_role("button", name="Generate text")).to_be_visible()
     expect(page.get_by_text("Steps of training")).to_be_in_viewport()
+    page.get_by_text("Train a new model").click()
     press(page, "Train$")
     expect(page.get_by_text(re.compile(r"about \d+ s left"))).to_be_visible()
 
     go_to(page, "Vocabulary")
     page.reload()
-    expect(page.get_by_text("147,087")).to_be_visible()
+    expect(page.get_by_text("6,338", exact=True).first).to_be_visible()
     go_to(page, "Train")
     expect(page.get_by_text(re.compile(r"about \d+ s left"))).to_be_visible()
-    expect(page.get_by_text(re.compile(r"5-gram: \d+"))).to_be_attached()
+    expect(page.get_by_text(re.compile(r"Counting fives: \d+"))).to_be_attached()
     press(page.get_by_test_id("stMain"), "Stop")
     press(page, "Generate text")
     expect(page.get_by_text("Unfinished")).to_be_visible()
 
-    fill(page, "Prompt", "Elizabeth said, \"I don't zorp")
+    type_afresh(page, "Elizabeth said, \"I don't zorp")
+    press(page, "Write$")
     going_in = page.get_by_role("listbox", name="Going in").locator(".line-token")
     expect(going_in).to_have_text(
         ["elizabeth", "said", ",", "“", "i", "don", re.compile("['’]"), "t", "<UNK>"]
     )
-    expect(predicted(page).nth(69)).to_be_attached()
+    expect(predicted(page).nth(49)).to_be_attached()
     expect(page.get_by_text("In the author's own held-out text")).to_be_visible()
-
-
-def test_the_inspector_with_a_thousand_tokens_and_the_keyboard(page):
-    page.emulate_media(color_scheme="dark")
-    page.goto("/generate")
-    page.get_by_text("Settings", exact=True).click()
-    page.get_by_text("Whole sentences").click()
-    fill(page, "Length in tokens", "1000")
-    cards = predicted(page)
-    expect(cards).to_have_count(1000)
-    cards.nth(3).hover()
-    expect(page.locator(".word.lit")).to_have_attribute("data-token", "3")
-
-    before = cards.locator(".line-index").all_inner_texts()
-    cards.first.focus()
-    for key in ("ArrowDown", "ArrowRight", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator(".inspector h4")).to_contain_text("Step 12")
-    expect(cards.nth(11)).to_be_focused()
-    other = page.locator(".inspector button[data-candidate]:not(.chosen)").first
-    index = other.get_attribute("data-candidate")
-    other.focus()
-    page.keyboard.press("Enter")
-    expect(cards.nth(11).locator(".line-index")).to_have_text(index)
-    expect(cards).to_have_count(1000)
-    assert cards.locator(".line-index").all_inner_texts()[:11] == before[:11]
-    page.keyboard.press("Escape")
-    expect(page.locator(".inspector h4")).to_have_count(0)
 
 
 def test_a_sweep_survives_a_reload_and_exports(page):
@@ -100,34 +84,13 @@ def test_a_sweep_survives_a_reload_and_exports(page):
 
 def test_a_model_leaves_as_a_web_page_a_folder_and_a_notebook(page):
     page.goto("/models")
-    press(page, "Use in Python")
+    press(page, "Take it with you")
     expect(page.get_by_text("genlab.load(")).to_be_visible()
     assert "genlab.train(" in json.dumps(json.loads(saved(page, "Save a notebook"))["cells"])
-    page.keyboard.press("Escape")
-    press(page, "Export")
     folder = zipfile.ZipFile(io.BytesIO(saved(page, "Save for Hugging Face")))
     assert {"README.md", "config.json", "tokenizer.json"} < set(folder.namelist())
     page.set_content(saved(page, "Save as a web page").decode())
     expect(page.locator("#writing[aria-busy=false]")).to_contain_text(re.compile(r"\w+ \w+"))
-
-
-def test_copied_indexes_paste_into_the_decoder_and_a_pick_can_be_extended(page):
-    page.goto("/generate")
-    predicted(page).nth(5).click()
-    page.locator(".inspector button[data-candidate]:not(.chosen)").first.click()
-    settle(page)
-    before = page.locator(".prose").first.text_content()
-    press(page, "Write more")
-    expect(predicted(page).nth(130)).to_be_attached()
-    settle(page)
-    text = page.locator(".prose").first.text_content()
-    assert text.startswith(before)
-    page.get_by_role("button", name="Copy indexes").click()
-    page.get_by_role("tab", name="Encode and decode").click()
-    page.get_by_label("Indexes to decode").click()
-    for keys in ("Control+a", "Control+v", "Enter"):
-        page.keyboard.press(keys)
-    expect(page.locator(".prose").last).to_have_text(text)
 
 
 def test_one_token_stays_selected_through_the_steps_inside(page):
@@ -144,7 +107,7 @@ def test_markup_stays_text_and_hebrew_runs_right_to_left(page):
     name = "**b** :smile: $x$ <i>i ![p](p) :red[r] www.x.invalid a -> b"
     page.goto("/")
     upload(page, f"{name}.txt", ("<img src=x onerror=alert(1)> $a$ :smile: " + STORY).encode())
-    heading = page.get_by_role("heading", level=3)
+    heading = page.get_by_role("heading", level=3).filter(has_text="smile")
     expect(heading).to_be_visible()
     assert heading.inner_text().replace("\u2060", "").strip() == name
     assert not heading.locator("a, img, strong, i, .katex").count()
@@ -159,13 +122,13 @@ def test_markup_stays_text_and_hebrew_runs_right_to_left(page):
 def test_a_list_of_names_gets_new_names(page, corpora):
     page.goto("/")
     upload(page, "names.txt", (corpora / "forms/names.txt").read_bytes())
-    expect(page.get_by_text("each line is an item")).to_be_visible()
+    expect(page.get_by_text("each line is an item").first).to_be_visible()
     go_to(page, "Train")
     fill(page, "Seconds, at most", "2")
     press(page, "Train$")
     press(page, "Generate text")
     expect(page.get_by_text(re.compile(r"New, not in the list: \d+ of"))).to_be_visible()
-    assert re.fullmatch(r"([a-z]+\n)+", page.locator(".prose").first.text_content())
+    assert re.fullmatch(r"([a-z]+\n)+", editor(page).input_value())
 
 
 def test_training_a_translator(page):

@@ -10,8 +10,9 @@ from genlab.folders import DATA
 from genlab.runs.run import Run, find_runs
 from genlab.training.config import Budget
 from genlab.vocab import VocabOptions
+from genlab.workspace.drafts import Drafts
 from genlab.workspace.settings import CLEAN, vocab_options
-from tests.browser.driving import fill, go_to, predicted, press, settle, upload
+from tests.browser.driving import click_word, editor, fill, go_to, predicted, press, settle, upload
 from tests.helpers import STORY, wait_for
 
 # Two separate clicks, which the browser does not know for a double click.
@@ -109,21 +110,32 @@ def test_two_clicks_start_the_work_once(page, space, path, label, runs):
     expect(page.get_by_text("already have a job")).to_have_count(0)
 
 
-def test_text_stays_with_its_weights_while_the_model_trains(page, space, trained):
+def test_a_text_stays_as_it_is_while_its_model_trains(page, space, trained):
     add_models(space, trained, "A")
     [model] = [saved for saved in space.runs() if not saved.is_demo]
-    cards = predicted(open_page(page, "/generate"))
-    expect(cards.nth(69)).to_be_attached()
-    before, weights = cards.all_inner_texts(), model.run.checkpoint()
+    expect(predicted(open_page(page, "/generate")).nth(49)).to_be_attached()
+    before, weights = editor(page).input_value(), model.run.checkpoint()
     space.resume(model.id, Budget(seconds=100, device="cpu", end_early=False))
-    cards.nth(2).click()  # the server now starts a worker
-    expect(page.locator(".inspector h4")).to_contain_text("Step 3")
+    click_word(page, 2)  # the server now starts a worker
     wait_for(lambda: model.run.checkpoint() != weights)
-    cards.nth(5).click()
-    expect(page.locator(".inspector h4")).to_contain_text("Step 6")
+    click_word(page, 5)
     expect(page.get_by_text("still being trained")).to_be_visible()
-    expect(page.get_by_text("before the model's weights last changed")).to_be_visible()
-    assert cards.all_inner_texts() == before
+    expect(predicted(page)).to_have_count(0)  # these weights have predicted nothing
+    expect(editor(page)).to_have_value(before)
+
+
+def test_no_key_is_lost_while_the_server_answers(page, space):
+    sentence = "It was raining, and Jane stayed at home all day."
+    expect(predicted(open_page(page, "/generate")).first).to_be_attached()
+    editor(page).fill("")
+    for word in sentence.split(" "):  # each pause lets the text go to the server
+        page.keyboard.type(f"{word} ", delay=10)
+        page.wait_for_timeout(260)
+    page.keyboard.type("Then")
+    press(page, "Write$")
+    expect(editor(page)).to_have_value(re.compile(f"^{sentence} Then.{{40}}", re.DOTALL))
+    settle(page)
+    assert Drafts(space).history(Drafts(space).open_id()).draft.opening == f"{sentence} Then"
 
 
 def test_leaving_at_once_makes_no_model(page, space):
@@ -136,7 +148,7 @@ def test_leaving_at_once_makes_no_model(page, space):
 
 
 def test_quick_clicks_and_a_second_tab_undo_nothing(page, space):
-    with_story(page)
+    with_story(page).get_by_text("Reading options").click()
     for wanted in (False, True, False):
         page.get_by_text("Leave out boilerplate").click()
         wait_for(lambda wanted=wanted: space.choices.get(CLEAN) == wanted)
@@ -174,12 +186,12 @@ def test_a_reload_and_a_page_change_forget_nothing(page, space):
     go_to(page, "Compare")
     pick(page, "Comparison", "Any saved runs…")
     go_to(page, "Generate")
-    fill(page, "Prompt", "Jane said")
+    editor(page).fill("Jane said")
     go_to(page, "Music")
     expect(box(page, "Begin with the opening of")).to_have_value("lantern-waltz.mid")
     go_to(page, "Compare")
     expect(box(page, "Comparison")).to_have_value("Any saved runs…")
-    expect(open_page(page, "/generate").get_by_label("Prompt")).to_have_value("Jane said")
+    expect(editor(open_page(page, "/generate"))).to_have_value("Jane said")
 
 
 def test_tabs_opened_together_are_one_visitor(page):

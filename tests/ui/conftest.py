@@ -1,6 +1,7 @@
 import html
 import json
 import re
+import secrets
 from dataclasses import replace
 
 import pytest
@@ -62,6 +63,16 @@ class App:
             self.at.file_uploader[0].upload(*other)
         return self.settle()
 
+    def type(self, text):
+        """Replace the text of the Generate page's editor."""
+        edit = {"id": secrets.token_hex(4), "text": text, "burst": ""}
+        self.at.session_state["writing_view"] = {"edit": edit}
+        return self.settle()
+
+    @property
+    def text(self):
+        return self.view("writing_view")["editor"]["text"]
+
     def tab(self, key, title):
         self.open_tabs[key] = title
         return self.settle()
@@ -98,6 +109,7 @@ class App:
     def says(self):
         kinds = ("error", "warning", "info", "success", "toast", "text", "caption", "markdown")
         said = " ".join(each.value for kind in kinds for each in getattr(self.at, kind))
+        said += " ".join(each.label for each in self.at.expander)
         return said.replace("\u2060", "").replace("\\", "")
 
 

@@ -20,7 +20,7 @@ def test_add_replace_remove_and_go_back(app):
     assert "empty.txt" in app.errors
     assert in_use(app.upload("c.txt", b"A third.")) == ["c.txt"]
     assert not app.errors
-    app.at.segmented_control[0].set_value(True)
+    app.widget("segmented_control", "What new files do").set_value(True)
     assert in_use(app.settle().upload("d.txt", b"A fourth.")) == ["c.txt", "d.txt"]
     assert in_use(app.press("Remove")) == ["d.txt"]
     assert app.view("ends")["texts"][0]["spans"] == ["A fourth."]

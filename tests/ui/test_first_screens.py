@@ -6,10 +6,72 @@ from genlab.runs.run import find_runs
 from tests.helpers import vocabulary_of
 
 
-def test_the_sidebar_names_the_book_its_vocabulary_and_the_model(app, run):
+def test_the_sidebar_names_only_a_book_that_was_chosen(app, run):
+    assert "Book" not in app.at.sidebar.caption[0].value
     app.upload("tale.txt", b"The cat saw the dog.").open("models")
-    [facts] = [each.value.replace("\u2060", "") for each in app.at.sidebar.markdown]
+    [facts] = [each.value.replace("\u2060", "") for each in app.at.sidebar.caption]
     assert all(fact in facts for fact in ("tale", "6 words", run.info().name))
+
+
+def test_the_first_screen_writes_the_same_prompt_at_each_size(app):
+    view = app.set("text_input", "Prompt", "Jane walked to Netherfield").view("demo")
+    assert "".join(view["texts"][0]["spans"]).startswith("Jane walked to Netherfield")
+    assert not view["marks"]["unk"]
+    for position, index in list(enumerate(view["panels"][0]["rows"]["index"]))[4:]:
+        assert [each["id"] for each in view["draws"][str(position)] if each["chosen"]] == [index]
+    assert app.widget("select_slider", "Words").options == ["30", "100", "500", "2,000", "6,119"]
+    spans = app.set("select_slider", "Words", 30).view("demo")["texts"][0]["spans"]
+    assert spans[:4] == ["<UNK>", " <UNK>", " to", " <UNK>"]
+    assert " <UNK>" in spans[4:]
+    assert app.press("Mr. Darcy").widget("text_input", "Prompt").value == "Mr. Darcy"
+
+
+def test_examples_come_from_the_book(app):
+    sentence = "Der alte Fischer ging langsam zum Hafen."
+    app.upload("buch.txt", f"{sentence} ".encode() * 40).open("vocabulary")
+    assert app.widget("text_input", "Text to encode").value == sentence
+    assert not app.view("encoded")["marks"]["unk"]
+
+
+def test_vocabulary_invites_unk_and_its_words_follow_the_options(story):
+    assert (
+        story.open("vocabulary")
+        .press("Keep only 100 entries")
+        .view("passage_view")["marks"]["lost"]
+    )
+    assert "commonest first" in story.says
+    story.select("Follow a textbook", "Raschka, section 2.3")
+    assert "alphabetical order" in story.says
+    assert "Any other token is an error" in story.says
+    assert not [button for button in story.at.button if button.label.startswith("Keep only")]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["tensor([2, 0, 3])", "tensor([[2, 0, 3]], device='cuda:0')", "array([2, 0, 3], dtype=int32)"],
+)
+def test_the_decoder_takes_what_python_prints(app, typed):
+    app.open("vocabulary").set("text_input", "Indexes to decode", typed)
+    assert app.view("decoded")["panels"][0]["rows"]["index"] == [2, 0, 3]
+
+
+def test_a_run_that_learned_nothing_gets_a_reason_and_no_tick(story):
+    assert "It guesses the next word right" in story.open("train").at.success[0].value
+    story.open("vocabulary").set("select_slider", "Vocabulary size", 1).open("train")
+    story.select("Train by", "Epochs").set("number_input", "Epochs", 0.1).press("Train")
+    assert not story.train(briefly=False).at.success
+    assert "next to nothing" in story.says
+    assert "Choose a larger vocabulary" in story.says
+    assert "Your model of The Ferry at Low Water**, from nothing: `vocab_size` = 1," in story.says
+
+
+def test_the_demos_are_grouped_in_the_picker(app):
+    assert len(app.open("inside").widget("selectbox", "Model").options) == 2
+    app.select("Vocabulary", "500 words")
+    assert (app.open("generate").selected("Vocabulary"), app.selected("Model")) == (
+        "500 words",
+        "Demo: Pride and Prejudice · head start",
+    )
 
 
 def test_the_sorted_list_shows_the_top_the_cut_and_unk(app):
@@ -30,9 +92,9 @@ def test_a_size_chosen_on_the_sample_is_the_one_that_trains(app, home):
 
 def test_indexes_from_generate_decode_with_the_models_own_vocabulary(app):
     view = app.open("generate").view("writing_view")
-    copied = " ".join(map(str, view["panels"][0]["rows"]["index"]))
+    copied = " ".join(map(str, view["panels"][1]["rows"]["index"]))
     app.tab("generate_tab", "Encode and decode").set("text_input", "Indexes to decode", copied)
-    assert app.view("decoded")["texts"][0]["spans"] == view["texts"][0]["spans"]
+    assert "".join(app.view("decoded")["texts"][0]["spans"]).split() == app.text.split()
 
 
 def test_train_keeps_the_samples_of_ones_own_prompt(story, home):
@@ -42,9 +104,10 @@ def test_train_keeps_the_samples_of_ones_own_prompt(story, home):
     [run] = find_runs(home)
     first, *_, last = run.progress().points
     assert first.sample.startswith("Nell said")
-    assert "".join(story.view("samples")["texts"][0]["spans"]) == last.sample
+    shown = ["".join(text["spans"]) for text in story.view("samples")["texts"]]
+    assert shown == [first.sample, last.sample]
     story.set("select_slider", "Steps of training", 0)
-    assert "".join(story.view("samples")["texts"][0]["spans"]) == first.sample
+    assert "".join(story.view("samples")["texts"][-1]["spans"]) == first.sample
 
 
 def test_the_chart_counts_epochs_and_switches_to_the_loss(app, run):
@@ -58,4 +121,4 @@ def test_the_chart_counts_epochs_and_switches_to_the_loss(app, run):
 def test_baselines_that_nearly_meet_keep_their_labels_apart(app):
     _, spec = app.open("train").chart()
     labels = [layer["layer"][1]["mark"] for layer in spec["layer"][:-1]]
-    assert len({(label["dx"], label["dy"]) for label in labels}) == 3
+    assert [label["dy"] < 0 for label in labels] == [False, True, False]  # pairs are near fives

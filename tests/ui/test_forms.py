@@ -45,7 +45,7 @@ def test_a_lists_model_writes_whole_items_and_says_how_many_are_new(app):
 
 def test_a_verse_prompt_keeps_its_lines(app):
     app.upload("poem.txt", VERSE).press("Train a model on it").train().open("generate")
-    app.set("text_area", "Prompt", "The hill\nAnd")
+    app.type("The hill\nAnd")
     assert app.view("writing_view")["panels"][0]["rows"]["token"] == ["the", "hill", "¶", "and"]
 
 

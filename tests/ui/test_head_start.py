@@ -1,3 +1,4 @@
+from genlab.novel.generate import load_vocabulary
 from genlab.runs.run import find_runs
 from tests.helpers import STORY
 
@@ -13,13 +14,22 @@ def test_the_quick_button_takes_the_head_start_and_text_shows_before_any_step(ap
     assert titles(app, "first_text") == ["Before any training"]
     assert "The base knew 9" in app.train().says
     assert [run.info().start for run in find_runs(home)] == ["base"]
+    assert app.open("vocabulary").widget("toggle", "Keep paragraphs").value
     assert "only at your book" in app.open("generate").says
+
+
+def test_the_quick_button_leaves_paragraphs_off_for_one_who_chose_that(app, home):
+    app.upload("tale.txt", TALE).open("vocabulary")
+    app.set("toggle", "Keep paragraphs", True).set("toggle", "Keep paragraphs", False)
+    app.open("text").press("Train a model on it")
+    assert not load_vocabulary(find_runs(home)[0]).options.keep_paragraphs
 
 
 def test_where_the_base_cannot_help_the_pages_say_why(app, home):
     app.upload("conte.txt", "Le bateau était déjà parti quand nous sommes arrivés. ".encode() * 40)
     assert app.widget("button", "Train a model on it, from nothing")
-    assert "only English" in app.open("train").set("radio", "How should", "base").says
+    assert "only English" in app.open("train").says
+    assert not app.at.radio, "a head start that cannot help is not offered"
     app.press("Train")
     assert [run.info().start for run in find_runs(home)] == ["scratch"]
 

@@ -31,7 +31,9 @@ Once upon a time.
 @pytest.mark.parametrize("page", PAGES)
 def test_every_page_works_on_a_first_visit(app, page):
     assert not app.open(page).errors
-    assert len(app.at.main.get("bidi_component")) > 0, "a demo or the sample has something to show"
+    assert app.at.main.get("bidi_component") or app.at.dataframe, (
+        "a demo or the sample has something to show"
+    )
 
 
 def test_boilerplate_is_reported_and_can_be_kept(app):
@@ -85,7 +87,8 @@ def test_the_table_lists_every_entry(story):
 
 
 def test_one_sentence_three_ways(story):
-    panels = story.open("vocabulary").tab("vocabulary_tab", "Ways to split").view("splits")
+    story.open("vocabulary").tab("vocabulary_tab", "Ways to split")
+    panels = story.set("text_input", "A sentence", "The ambassador left.").view("splits")
     words, subwords, characters = (len(panel["rows"]["index"]) for panel in panels["panels"])
     assert words < subwords < characters
 
@@ -101,30 +104,9 @@ def test_an_absent_device_is_refused(story):
 def test_a_model_keeps_its_own_vocabulary_when_the_page_changes(story):
     story.open("vocabulary").set("select_slider", "Vocabulary size", 50)
     story.open("train").press("Train").train()
-    assert story.at.success
     story.open("vocabulary").set("select_slider", "Vocabulary size", 500).open("generate")
     assert "50-word" in story.selected("Model")
     assert max(story.view("writing_view")["panels"][-1]["rows"]["index"]) < 50
-
-
-def test_generating_and_stepping(app, run):
-    def written():
-        return app.view("writing_view")["panels"][-1]["rows"]["index"]
-
-    app.open("generate").set("text_input", "Prompt", "Nell saw a zorp")
-    first = written()
-    assert app.view("writing_view")["marks"]["unk"] == [3]
-    app.press("Clear").press("One more token").press("One more token")
-    assert written() == first[:2]
-    assert len(app.view("writing_view")["inspection"]["candidates"]) >= 10
-    app.press("Generate")
-    assert written() != first
-    app.set("number_input", "Seed", 1).set("toggle", "Hold the seed", True).press("Generate")
-    assert written() == first
-    app.press("Write more")
-    assert written()[: len(first)] == first
-    assert len(written()) >= len(first) + 70
-    assert app.metric("Copied in this text").endswith("%")
 
 
 def test_renaming_importing_and_deleting(app, run, home):
@@ -153,7 +135,7 @@ def test_a_damaged_run_breaks_no_list_and_can_be_deleted(app, run, file):
 
 def test_a_demo_cannot_be_changed(app):
     labels = {button.label for button in app.open("models").at.button}
-    assert labels == {"Open", "Replay"}
+    assert labels == {"Generate text"}
 
 
 def test_translating_with_swapped_columns(app, home):

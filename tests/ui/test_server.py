@@ -47,9 +47,9 @@ def test_started_from_anywhere_it_is_private_and_quiet(home, tmp_path):
         with Visitor(url) as owner, Visitor(url, host="rebound.invalid") as stranger:
             owner.open("")
             stranger.open("models")
-            assert owner.sees("Train a tiny GPT")
+            assert owner.sees("A tiny GPT")
             assert stranger.sees("This genlab is private")
-            assert not stranger.sees("All runs")
+            assert not stranger.sees("All saved runs")
         for header in ("X-Forwarded-For", "Forwarded", "X-Real-IP", "Cf-Connecting-Ip"):
             with Visitor(url, host="localhost", headers={header: "192.0.2.1"}) as tunnelled:
                 tunnelled.open("models")
@@ -86,7 +86,7 @@ def test_a_killed_server_loses_nothing(run, home, seed):
         with serving(home) as (url, _), Visitor(url) as visitor:
             visitor.open("train")
             visitor.follow()
-            assert visitor.sees("Trained for")
+            assert visitor.sees("Generate text")
         assert [each.progress().state for each in find_runs(home)] == ["finished"] * 2
         assert genlab.load(run.folder).generate(seed=0).ids == finished
         wait_for(lambda: not any(map(is_alive, workers)))

@@ -35,6 +35,7 @@ DEVICE_NAMES = {"auto": "Auto", "cpu": "CPU", "cuda": "CUDA", "mps": "Apple MPS"
 
 START: Choice[str] = Choice("train.start", Literal["scratch", "base"], SCRATCH)
 PRESET = Choice("train.preset", str, "auto")  # of a run from nothing
+SECTION = Choice("textbook.section", str, "")  # the one that the person follows, if any
 START_NAMES = {SCRATCH: "From nothing: watch it learn", BASE: "With a head start: better writing"}
 FROM_BASE = TrainOptions(start=BASE)
 HEAD_START_SECONDS = 10
@@ -93,6 +94,13 @@ def start_training(shown: BookId, options: TrainOptions, budget: Budget) -> None
     await_run(space, started)
 
 
+def get_worker_ready() -> None:
+    """Start the worker while the person reads the page. A host cannot spare the memory."""
+    space = workspace()
+    if not space.caps:
+        space.queue.warm_up()
+
+
 def longest_seconds(wanted: float = limits.TRAINING_SECONDS) -> int:
     caps = workspace().caps
     return max(int(min(wanted, caps.max_seconds) if caps else wanted), 1)
@@ -105,7 +113,8 @@ class BudgetInputs:
 
     def show(self, label: str = "Seconds, at most") -> None:
         self.show_seconds(label)
-        self.show_device()
+        with st.popover("Device"):
+            self.show_device()
 
     def show_seconds(self, label: str = "Seconds, at most") -> None:
         number(label, self.seconds, 1, longest_seconds(), step=5, width=150)

@@ -14,6 +14,8 @@ Spec = dict[str, Any]
 
 
 def show(rows: Any, spec: Spec, alt: str, height: int = 260) -> None:
+    text = {"labelColor": ink(), "titleColor": ink()}  # Streamlit's own grey is too pale to read
+    spec = spec | {"config": {"axis": text, "legend": text}}
     st.vega_lite_chart(pd.DataFrame(rows), spec, height=height, alt=alt)
 
 

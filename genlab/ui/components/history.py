@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Literal, get_args
 
 import streamlit as st
@@ -24,23 +25,23 @@ Measure = Literal["perplexity", "loss"]
 MEASURE: Choice[Measure] = Choice("train.measure", Measure, "perplexity")
 REPLAY_FRAMES, FRAME_SECONDS = 12, 1.0
 HELD_OUT, FROM_NOTHING = "Held-out part", "Held-out part, from nothing"
-LABEL_WIDTH = 120  # pixels
-HEIGHT = 310
+COUNTING = {"unigram": "Counting singles", "bigram": "Counting pairs", "5-gram": "Counting fives"}
+HEIGHT, PLOT_HEIGHT, LABEL_HEIGHT = 280, 120, 15  # pixels; the plot's is the least that it gets
 
 
 def show_history(shown: SavedRun, progress: Progress) -> None:
     tab, last = this_tab(), len(progress.points) - 1
     training = f"{shown.id} {progress.points[last].step}"
     if progress.state in BUSY:
-        _show_moving(shown, progress, last)
+        _show_up_to(shown, progress, last)
     elif training in tab.replays:
         _replay(shown, progress, training)
     else:
         number = tab.shown_points.get(training, last)
-        with _beside_chart(shown, progress, number):
+        with _show_up_to(shown, progress, number):
             if last:
                 _slider(progress.points, number, training)
-            _show_samples([progress.points[number]])
+            _measure_control()
 
 
 @st.fragment(run_every=FRAME_SECONDS)
@@ -52,28 +53,25 @@ def _replay(shown: SavedRun, progress: Progress, training: str) -> None:
         tab.replays.pop(training, None)
         tab.shown_points.pop(training, None)
         st.rerun()
-    _show_moving(shown, progress, number)
+    _show_up_to(shown, progress, number)
 
 
-def _show_moving(shown: SavedRun, progress: Progress, number: int) -> None:
-    first, latest = progress.points[0], progress.points[number]
-    with _beside_chart(shown, progress, number):
-        _show_samples([latest, first] if number else [first])
+def _show_up_to(shown: SavedRun, progress: Progress, number: int) -> DeltaGenerator:
+    """Show the writing before and after, and the chart, up to the point with this number.
 
-
-def _beside_chart(shown: SavedRun, progress: Progress, number: int) -> DeltaGenerator:
-    """Draws the chart up to the point with this number, and returns the place next to it."""
-    left, right = st.columns([6, 5], gap="medium")
+    Returns the place beside the chart.
+    """
+    points = [progress.points[0], progress.points[number]]
+    with st.container():
+        if samples := {_title(point): point.sample for point in points if point.sample}:
+            show_tokens("samples", replace(typeset_view(samples), layout="pair"))
+    left, right = st.columns([3, 2], gap="medium")
     with left:
         learning_curves(
             progress, progress.points[: number + 1], saved(MEASURE), scratch_twin(shown)
         )
+    right.markdown(_explanation(progress))
     return right
-
-
-def _show_samples(points: list[Point]) -> None:
-    if samples := {f"A sample {_when(point)}": point.sample for point in points if point.sample}:
-        show_tokens("samples", typeset_view(samples))
 
 
 def _slider(points: list[Point], number: int, training: str) -> None:
@@ -92,30 +90,32 @@ def _slider(points: list[Point], number: int, training: str) -> None:
         st.button("Replay", icon=":material/replay:", on_click=start_replay)
 
 
-def _when(point: Point) -> str:
+def _title(point: Point) -> str:
     if not point.step:
-        return "before any training"
-    return f"after {point.seconds:.0f} s and {count(point.step, 'step')}"
+        return "Before any training"
+    return f"After {point.seconds:.0f} s and {count(point.step, 'step')}"
 
 
-def explain_chart(progress: Progress) -> None:
-    caption = (
-        "The loss is what training lowers, and perplexity is e to its power. If the held-out "
-        "curve turns up while the other falls, the model is overfitting. Held-out points before "
-        "the last are estimates."
+def _explanation(progress: Progress) -> str:
+    explanation = "**Perplexity** is how many choices the model hesitates between."
+    if saved(MEASURE) == "loss":
+        explanation = "The **loss** is what training lowers: the logarithm of the perplexity."
+    explanation += (
+        " The **held-out part** is kept from training, as a test. If its curve turns up, the "
+        "model is learning by heart."
     )
-    if progress.baselines:
-        caption += " Dashed lines predict by counting alone."
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.segmented_control(
-            "The chart shows",
-            get_args(Measure),
-            format_func=str.title,
-            required=True,
-            label_visibility="collapsed",
-            **bind(MEASURE),
-        )
-        st.caption(caption)
+    return explanation + (" Dashed lines guess by counting alone." if progress.baselines else "")
+
+
+def _measure_control() -> None:
+    st.segmented_control(
+        "The chart shows",
+        get_args(Measure),
+        format_func=str.title,
+        required=True,
+        label_visibility="collapsed",
+        **bind(MEASURE),
+    )
 
 
 def learning_curves(
@@ -157,7 +157,7 @@ def learning_curves(
         },
     }
     y["scale"] |= {"nice": False, "zero": False}
-    spec = {"encoding": {"y": y}, "layer": [*_baselines(progress.baselines, measure), lines]}
+    spec = {"encoding": {"y": y}, "layer": [*_baselines(progress.baselines, measure, span), lines]}
     charts.show(rows, spec, f"{measure.title()} as training goes on", HEIGHT)
 
 
@@ -166,23 +166,29 @@ def _measured(perplexity: float, measure: Measure) -> float:
     return round(math.log(perplexity), 3) if measure == "loss" else round(perplexity, 2)
 
 
-def _baselines(perplexities: Mapping[str, float], measure: Measure) -> list[Spec]:
-    """A dashed line and a label for each counting baseline.
+def _baselines(
+    perplexities: Mapping[str, float], measure: Measure, span: list[float]
+) -> list[Spec]:
+    """A dashed line for each counting baseline, with a label in the margin at its right.
 
-    Lines may nearly meet. So the lowest label hangs below, and the others stand side by side.
+    Lines may nearly meet, so a label moves up until it is clear of the one below.
     """
-    layers = []
-    for rank, name in enumerate(sorted(perplexities, key=perplexities.__getitem__)):
+    logs = [math.log(value) for value in span] if measure == "perplexity" else span
+    pixels_per_nat = PLOT_HEIGHT / max(logs[1] - logs[0], 1e-6)
+    layers, lowest_free = [], -math.inf
+    for name in sorted(perplexities, key=perplexities.__getitem__):
         value = _measured(perplexities[name], measure)
-        text = f"{name}: {value:.2f}" if measure == "loss" else f"{name}: {value:,.1f}"
-        place = {"dx": -LABEL_WIDTH * (rank - 1), "dy": -8} if rank else {"dx": 0, "dy": 9}
-        label = {"type": "text", "x": "width", "align": "right", "fontSize": 13, "color": GREY}
+        height = pixels_per_nat * math.log(perplexities[name])
+        lift = max(lowest_free - height, 0)
+        lowest_free = height + lift + LABEL_HEIGHT
+        text = f"{COUNTING.get(name, name)}: {value:{'.2f' if measure == 'loss' else ',.1f'}}"
+        label = {"type": "text", "x": "width", "align": "left", "dx": 8, "dy": -round(lift)}
         layers.append(
             {
                 "data": {"values": [{measure: value}]},
                 "layer": [
                     {"mark": {"type": "rule", "color": GREY, "strokeDash": [4, 3]}},
-                    {"mark": {**label, **place, "text": text}},
+                    {"mark": {**label, "text": text, "fontSize": 13, "color": charts.ink()}},
                 ],
             }
         )

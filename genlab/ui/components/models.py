@@ -1,6 +1,8 @@
 """Choosing a model, and giving one that came without its text that text back."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,17 +11,20 @@ import streamlit as st
 from genlab.corpus.book import DEFAULT_READING, Reading
 from genlab.errors import GenlabError
 from genlab.kinds import attach_files
+from genlab.novel.plan import describe
 from genlab.runs.schema import Kind
+from genlab.ui.cache import vocabulary_of
 from genlab.ui.components.files import encoding_select, file_box, show_refusals
 from genlab.ui.controls import action_button, change, number, saved, select, text_box
 from genlab.ui.state import this_tab, workspace
 from genlab.wording import escape_markdown
 from genlab.workspace import selection
-from genlab.workspace.saved_runs import SavedRun
+from genlab.workspace.saved_runs import SavedRun, sweep_id, sweeps_among
 from genlab.workspace.settings import Choice, reading_options
 from genlab.workspace.uploads import File, Slot, file_id, sample
 
 PAGES = {"novel": "generate", "translation": "translate", "music": "music"}
+PICKER_WIDTH = 490  # pixels
 
 ENCODING = Choice("missing_text.encoding", str, "")
 COLUMN = Choice("missing_text.column", str, "")
@@ -41,9 +46,34 @@ def select_model(kind: Kind, **layout: Any) -> SavedRun | None:
     if not chosen:
         st.info("There is no trained model yet. Train one first.")
         return None
-    names = {each.id: each.name for each in selection.usable_models(space, kind)}
-    select("Model", selection.model_choice(kind), names, current=chosen.id, save=choose, **layout)
+    models = selection.usable_models(space, kind)
+    select_run("Model", selection.model_choice(kind), models, chosen, choose, **layout)
     return chosen
+
+
+def select_run(
+    label: str,
+    choice: Choice[str],
+    runs: Sequence[SavedRun],
+    current: SavedRun,
+    save: Callable[[str], object],
+    **layout: Any,
+) -> None:
+    """A box of runs, in which a sweep of demos is one line. A second box then picks its size."""
+    names = {each.id: each.name for each in runs if not each.is_demo or not sweep_id(each)}
+    sizes: dict[str, str] = {}
+    for sweep in sweeps_among([each for each in runs if each.is_demo]):
+        shown = sweep.members[-1]  # the largest
+        if current in sweep.members:
+            shown = current
+            sizes = {each.id: describe(vocabulary_of(each.run)) for each in sweep.members}
+        names[shown.id] = sweep.name
+    names = dict(sorted(names.items(), key=lambda row: row[0].startswith("demo:")))
+    with st.container(horizontal=True, vertical_alignment="bottom", width=PICKER_WIDTH):
+        select(label, choice, names, current=current.id, save=save, **layout)
+        if sizes:
+            size = replace(choice, name=f"{choice.name}.size")
+            select("Vocabulary", size, sizes, current=current.id, save=save, width=140, **layout)
 
 
 def show_model_notes(chosen: SavedRun) -> None:
@@ -59,9 +89,8 @@ def pick_watched(kind: Kind, **layout: Any) -> SavedRun | None:
     space = workspace()
     watched = selection.watched_run(space, kind)
     if watched:
-        names = {each.id: each.name for each in selection.watchable_runs(space, kind)}
-        choice, save = selection.watched_choice(kind), partial(_watch, kind)
-        select("Run", choice, names, current=watched.id, save=save, **layout)
+        runs, save = selection.watchable_runs(space, kind), partial(_watch, kind)
+        select_run("Run", selection.watched_choice(kind), runs, watched, save, **layout)
     return watched
 
 
@@ -84,7 +113,7 @@ def _watch(kind: Kind, run_id: str) -> None:
     change(selection.watched_choice(kind), run_id)
 
 
-def open_button(label: str, saved: SavedRun) -> None:
+def open_button(label: str, saved: SavedRun, *, primary: bool = True) -> None:
     """Go to the page on which the run's model is used."""
 
     def open_model() -> None:
@@ -92,7 +121,7 @@ def open_button(label: str, saved: SavedRun) -> None:
         this_tab().opening_model = True
 
     page, icon = PAGES[saved.info.kind], ":material/east:"
-    looks = "secondary" if saved.is_demo else "primary"
+    looks = "primary" if primary else "secondary"
     action_button(label, f"open {saved.id}", open_model, then=page, type=looks, icon=icon)
 
 

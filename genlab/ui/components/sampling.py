@@ -6,17 +6,19 @@ from typing import Any
 import streamlit as st
 
 from genlab import limits
+from genlab.novel.draft import Settings
 from genlab.novel.options import LIST_STYLES, STYLES, Style, StyleName
-from genlab.novel.steering import Request, make_request
 from genlab.ui.controls import action_button, bind, bind_value, change, number, saved, text_box
 from genlab.vocab import VocabOptions, Vocabulary
 from genlab.workspace.settings import Choice
 
-LENGTH = Choice("generate.sampling.length", int, 70)
+OPENING = Choice("generate.sampling.prompt", str, "")  # what was typed first in the latest draft
+LENGTH = Choice("generate.sampling.length", int, 50)
 TOP_K = Choice("generate.sampling.top_k", int, 0)
 FINISH = Choice("generate.sampling.finish", bool, True)
 ALLOW_UNK = Choice("generate.sampling.allow_unk", bool, False)
 HOLD_SEED = Choice("generate.hold_seed", bool, False)
+SHADE = Choice("generate.shade", bool, False)
 AT_MARKER = Choice("generate.sampling.at_marker", bool, False)
 
 
@@ -27,15 +29,8 @@ def prompt_input(page: str, options: VocabOptions, **looks: Any) -> str:
         hint = "Type a line or two and press Ctrl+Enter. With none, the model begins by itself."
     if options.is_list:
         hint = "Type how the first item begins and press Enter, or leave it to the model."
-    return text_box("Prompt", _prompt_choice(page), lines=is_verse, placeholder=hint, **looks)
-
-
-def saved_prompt(page: str) -> str:
-    return saved(_prompt_choice(page))
-
-
-def _prompt_choice(page: str) -> Choice[str]:
-    return Choice(f"{page}.sampling.prompt", str, "")
+    prompt = Choice(f"{page}.sampling.prompt", str, "")
+    return text_box("Prompt", prompt, lines=is_verse, placeholder=hint, **looks)
 
 
 def temperature_input(page: str, usual: float) -> float:
@@ -93,7 +88,7 @@ class RequestInputs:
 
     def show_settings(self) -> None:
         options = self.vocabulary.options
-        with st.expander("Settings"):
+        with st.expander("Settings for what comes next"):
             with st.container(horizontal=True, gap="medium"):
                 temperature_slider(self.temperature)
                 meaning = "Draw only from the likeliest entries whose chances add up to this."
@@ -107,13 +102,17 @@ class RequestInputs:
                 meaning = "Draw only from this many of the likeliest entries. 0 is no limit."
                 number("Top-k", TOP_K, 0, step=5, help=meaning, width=130)
                 seed_input("generate")
-                meaning = "Generate then gives the same text each time, to compare settings."
+                meaning = (
+                    "The same text then goes on in the same way each time, to compare settings."
+                )
                 st.toggle("Hold the seed", help=meaning, **bind(HOLD_SEED))
                 if not options.is_list:
                     meaning = "Goes on past the length to an ending, and keeps quotes in pairs."
                     unit = "lines" if options.keep_lines else "sentences"
                     st.toggle(f"Whole {unit}", help=meaning, **bind(FINISH))
                 st.toggle("Allow UNK", **bind(ALLOW_UNK))
+                meaning = "The darker the orange, the less the model expected the token."
+                st.toggle("Shade by surprise", help=meaning, **bind(SHADE))
                 if options.markers:
                     st.toggle("Stop at a marker", **bind(AT_MARKER))
 
@@ -121,19 +120,17 @@ class RequestInputs:
         if not saved(HOLD_SEED):
             next_seed("generate")
 
-    def request(self, prompt: str) -> Request:
-        return make_request(
-            self.vocabulary,
-            prompt,
-            saved(LENGTH),
+    def settings(self) -> Settings:
+        return Settings(
+            tokens=min(max(saved(LENGTH), 1), limits.OUTPUT_TOKENS),
             temperature=saved(self.temperature),
             top_k=saved(TOP_K),
             top_p=saved(self.top_p),
+            repetition_penalty=saved(self.penalty),
             seed=saved(seed_choice("generate")),
             allow_unk=saved(ALLOW_UNK),
             finish=saved(FINISH),
-            stop_at_marker=saved(AT_MARKER) and bool(self.vocabulary.options.markers),
-            repetition_penalty=saved(self.penalty),
+            stop_at_marker=saved(AT_MARKER),
         )
 
     def _choose_style(self, name: StyleName | None) -> None:

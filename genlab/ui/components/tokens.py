@@ -13,16 +13,21 @@ import regex
 import streamlit as st
 
 from genlab.errors import GenlabError
+from genlab.model.sampling import Guess
+from genlab.novel.draft import new_speakers
 from genlab.ui.controls import reporting, text_box
 from genlab.vocab import UnknownTokenError, Vocabulary
 from genlab.vocab.scripts import BREAK, GAP
 from genlab.vocab.split import split_typed
 from genlab.workspace.settings import Choice
 
-JS, CSS = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".js", ".css"))
+HERE = Path(__file__).parent
+JS = "\n".join((HERE / f"{name}.js").read_text("utf-8") for name in ("tokens", "live", "editor"))
+CSS = (HERE / "tokens.css").read_text("utf-8")
 
+# What Python prints around indexes, as in tensor([2, 0, 3], device='cuda:0').
+PYTHON_WRAPPING = re.compile(r"[A-Za-z_][\w.]*\(|\b(?:device|dtype|shape)=(?:\([^)]*\)|[^,)]*)")
 ITALICS = regex.compile(r"(?<!\w)_[^_\s](?:[^_\n]{0,200}[^_\s])?_(?!\w)")
-NEW_SPEAKER = regex.compile(r"""(?<=\p{P}["”’'»]) ["“‘'«`]""")
 
 
 @dataclass(frozen=True)
@@ -42,25 +47,45 @@ class Panel:
     title: str
     rows: dict[str, Any]
     start: int = 0
+    empty: str = ""  # shown if there is no card
+
+
+@dataclass(frozen=True)
+class Editor:
+    """Makes a view's one text a box to type in."""
+
+    text: str
+    placeholder: str
+    taken: str  # the id of the latest edit that `text` includes
+    offers: Sequence[str]  # ways to go on, shown in place of the guesses
 
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    # The texts stand above the panels, or to their left, or each in a row with its title.
-    layout: Literal["stacked", "beside", "rows"] = "stacked"
+    # The texts stand above the panels, as a pair of equal height, beside the model's guesses, or
+    # each in a row of its own.
+    layout: Literal["stacked", "pair", "beside", "rows"] = "stacked"
     large: bool = False  # for the back of a room
     texts: Sequence[Text] = ()
     panels: Sequence[Panel] = ()
     marks: dict[str, list[int]] = field(default_factory=dict)  # by class in the style sheet
     shades: dict[int, float] = field(default_factory=dict)  # from 0 to 1
-    new_from: int | None = None  # tokens from this one on appear one by one
-    pick_from: int | None = None  # tokens from this one on can be inspected
+    card_rows: int = 5  # a panel with more scrolls
+    hint: str = ""  # says what can be clicked
+    new_from: int | None = None  # when a text changes, its tokens from this one on are written live
+    draws: dict[int, list[dict[str, Any]]] = field(default_factory=dict)  # made by `draws_of`
+    pickable: Sequence[int] = ()  # the tokens that can be clicked
     selected: int | None = None  # the token that is outlined, if none is inspected
     inspection: dict[str, Any] | None = None
+    editor: Editor | None = None
 
 
 def show_tokens(key: str, view: View, **callbacks: Callable[[], None]) -> None:
-    """Draw a view. `on_pick_change` hears of a token, and `on_choose_change` of a candidate."""
+    """Draw a view. `on_pick_change` hears of a token, and `on_choose_change` of a candidate.
+
+    An editor keeps its latest edit in the state `edit`, sends its keys as a `command`, and
+    the number of a picked offer as `accept`.
+    """
     component = st.components.v2.component("genlab_tokens", js=JS, css=CSS)
     component(data=asdict(view), key=key, **callbacks)  # type: ignore[arg-type]
 
@@ -76,6 +101,24 @@ def entries_of(vocabulary: Vocabulary, ids: Sequence[int]) -> list[str]:
 
 def unknowns(vocabulary: Vocabulary, ids: Sequence[int]) -> list[int]:
     return [position for position, index in enumerate(ids) if index == vocabulary.unk]
+
+
+def draws_of(
+    vocabulary: Vocabulary, ids: Sequence[int], guesses: Sequence[Sequence[Guess]], start: int
+) -> dict[int, list[dict[str, Any]]]:
+    """The bars for each of `ids`: the guesses that it was drawn from."""
+    return {
+        position: [
+            {
+                "id": index,
+                "token": visibly(vocabulary.entries[index]),
+                "after": round(chance, 4),
+                "chosen": index == drawn,
+            }
+            for index, chance in its_guesses
+        ]
+        for position, (drawn, its_guesses) in enumerate(zip(ids, guesses, strict=True), start)
+    }
 
 
 def encoding(title: str, vocabulary: Vocabulary, text: str) -> Panel:
@@ -112,7 +155,7 @@ def typeset(spans: Sequence[str], start: int = 0) -> dict[str, list[int]]:
         first, last = position_of(found.start()), position_of(found.end() - 1)
         marks["italic"] += range(first + 1, last)
         marks["italic-mark"] += [first, last]
-    marks["new-speaker"] = [position_of(found.start()) for found in NEW_SPEAKER.finditer(text)]
+    marks["new-speaker"] = [start + position for position in new_speakers(spans)]
     return marks
 
 
@@ -129,10 +172,10 @@ def typeset_view(texts: Mapping[str, str]) -> View:
     return View(texts=shown, marks=dict(marks))
 
 
-def encode_and_decode(vocabulary: Vocabulary) -> None:
+def encode_and_decode(vocabulary: Vocabulary, example: str) -> None:
     left, right = st.columns(2)
     with left, reporting():
-        _encoder(vocabulary)
+        _encoder(vocabulary, example)
     with right, reporting():
         _decoder(vocabulary)
 
@@ -142,8 +185,8 @@ def typed_text(label: str, example: str, lines: bool = False) -> str:
     return text_box(label, typed, lines=True) if lines else text_box(label, typed, live=True)
 
 
-def _encoder(vocabulary: Vocabulary) -> None:
-    text = typed_text("Text to encode", "Hello, do you like tea?", vocabulary.options.keep_lines)
+def _encoder(vocabulary: Vocabulary, example: str) -> None:
+    text = typed_text("Text to encode", example, vocabulary.options.keep_lines)
     try:
         ids = vocabulary.encode(text)
     except UnknownTokenError:
@@ -162,7 +205,8 @@ def _encoder(vocabulary: Vocabulary) -> None:
 
 def _decoder(vocabulary: Vocabulary) -> None:
     example = " ".join(str(index) for index in (2, 0, 3, 1) if index < len(vocabulary))
-    numbers = re.findall(r"[^\s,;\[\]()]+", typed_text("Indexes to decode", example))
+    typed = typed_text("Indexes to decode", example)
+    numbers = re.findall(r"[^\s,;\[\]()]+", PYTHON_WRAPPING.sub(" ", typed))
     if wrong := [number for number in numbers if not re.fullmatch(r"-?\d{1,18}", number)]:
         raise GenlabError(f"{wrong[0][:20]} is not an index. Type whole numbers, like 2 0 3.")
     ids = [int(number) for number in numbers]

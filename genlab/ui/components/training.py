@@ -6,8 +6,9 @@ from functools import partial
 
 import streamlit as st
 
+from genlab.runs.outcome import outcome_of
 from genlab.runs.run import Record, Run
-from genlab.runs.schema import BUSY, Kind, Progress, usual_rate
+from genlab.runs.schema import BUSY, Checkpoint, Kind, Progress, usual_rate
 from genlab.training.config import Budget
 from genlab.ui.cache import vocabulary_of
 from genlab.ui.components.book import (
@@ -17,7 +18,7 @@ from genlab.ui.components.book import (
     show_known_share,
     show_origin,
 )
-from genlab.ui.components.history import explain_chart, show_history
+from genlab.ui.components.history import show_history
 from genlab.ui.components.models import ask_for_text, find_text, open_button, pick_watched
 from genlab.ui.controls import (
     action_button,
@@ -31,6 +32,7 @@ from genlab.ui.controls import (
 )
 from genlab.ui.state import this_tab, workspace
 from genlab.vocab.coverage import MOST_UNKNOWN
+from genlab.vocab.options import KIND_NAMES
 from genlab.wording import count, escape_markdown
 from genlab.workspace.queue import wait_of
 from genlab.workspace.saved_runs import SavedRun
@@ -54,45 +56,43 @@ LONG_WAIT_SECONDS, SLOW_POLL_SECONDS = 30, 10.0
 USUAL_SECONDS = 30
 
 
-def watch(saved: SavedRun) -> None:
+def watch(saved: SavedRun, *, primary: bool = True) -> None:
+    """Show how a run's training goes or went. `primary` says if its way on is the page's own."""
     progress = workspace().queue.progress(saved.run)
     if progress.state in BUSY:
         follow(saved.run, partial(_while_busy, saved))
-        explain_chart(progress)
         show_origin(saved.info)
         return
-    _outcome(saved, progress)
-    if saved.has_weights() and progress.message and progress.state != "failed":
-        st.caption(escape_markdown(progress.message))
-    if warning := saved.info.score_warning():
-        st.warning(warning, icon=":material/warning:")
-    offer_way_back(saved)
+    show_outcome(saved, progress, primary=primary)
     if progress.points:
         show_history(saved, progress)
-        explain_chart(progress)
     if saved.has_weights():
-        with st.container(horizontal=True):
-            _scores(saved.run)
-    _remarks(saved)
-    if not saved.is_demo:
-        with st.expander(
-            "Train it some more", expanded=progress.state in ("failed", "interrupted")
-        ):
-            continue_run(saved)
+        with st.expander("All its figures"):
+            with st.container(horizontal=True):
+                _scores(saved.run)
+            show_known_share(saved.info)
+    offer_more_training(saved, progress)
+    if saved.info.source.credit:
+        st.caption(escape_markdown(saved.info.source.credit))
 
 
-def _while_busy(saved: SavedRun, progress: Progress) -> None:
+def show_progress(saved: SavedRun, progress: Progress) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(progress.done, status(saved.run, progress))
         label = "Stop" if progress.state == "training" else "Cancel"
         action_button(label, f"stop {saved.id}", partial(workspace().stop, [saved.id]))
+
+
+def _while_busy(saved: SavedRun, progress: Progress) -> None:
+    show_progress(saved, progress)
     if progress.points:
         show_history(saved, progress)
     else:
         show_first_text(saved)
 
 
-def _outcome(saved: SavedRun, progress: Progress) -> None:
+def show_outcome(saved: SavedRun, progress: Progress, *, primary: bool) -> None:
+    """Say how a run that is not busy ended, and offer the ways on and back."""
     checkpoint = saved.run.checkpoint()
     kept = "Its last checkpoint is safe." if checkpoint else "It has no checkpoint yet."
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -100,30 +100,48 @@ def _outcome(saved: SavedRun, progress: Progress) -> None:
             show_error(f"{progress.message} {kept}")
         elif progress.state == "interrupted":
             st.warning(f"Training was interrupted. {kept} You can continue it below.")
-        elif not checkpoint:
+        elif not checkpoint or not checkpoint.scores:
             st.info(escape_markdown(progress.message or "It was stopped before it was trained."))
         else:
-            spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
-            if saved.is_demo:
-                st.info(f"This demo was trained for {spent}. Press Replay to watch it learn.")
-            elif progress.state == "finished":
-                st.success(f"Trained for {spent}.", icon=":material/check:")
-            else:
-                st.info(f"Unfinished: stopped after {spent}.", icon=":material/pause:")
+            _verdict(saved, checkpoint, progress)
         if checkpoint:
-            open_button("Open" if saved.is_demo else NEXT_STEP[saved.info.kind], saved)
-
-
-def _remarks(saved: SavedRun) -> None:
-    info, checkpoint = saved.info, saved.run.checkpoint()
-    show_known_share(info)
+            open_button(NEXT_STEP[saved.info.kind], saved, primary=primary)
+    if checkpoint and progress.message and progress.state != "failed":
+        st.caption(escape_markdown(progress.message))
+    if warning := saved.info.score_warning():
+        st.warning(warning, icon=":material/warning:")
     if checkpoint and _words_suit_badly(saved.run, checkpoint.scores.get("unk_rate", 0)):
         st.warning(
             "Its perplexity flatters it: no word was cut, yet much of the held-out part is "
             "UNK. Characters or subwords would suit this text better."
         )
-    if info.source.credit:
-        st.caption(escape_markdown(info.source.credit))
+    offer_way_back(saved)
+
+
+def _verdict(saved: SavedRun, checkpoint: Checkpoint, progress: Progress) -> None:
+    info, token = saved.info, "event" if saved.kind == "music" else "subword"
+    if saved.kind == "novel":
+        token = KIND_NAMES[vocabulary_of(saved.run).options.kind].removesuffix("s")
+    grade, summary, advice = outcome_of(info, checkpoint, progress, token)
+    spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
+    if progress.state != "finished":
+        st.info(f"**Unfinished:** stopped after {spent}. {summary}", icon=":material/pause:")
+    elif grade == "nothing":
+        words = f"**It learned next to nothing** in {spent}. {advice}"
+        st.warning(words, icon=":material/warning:")
+    elif grade == "fair":
+        st.info(f"**{summary}** Trained for {spent}, it is still less sure than counting. {advice}")
+    elif info.seen_before:
+        st.info(f"{summary} Trained for {spent}.")
+    else:
+        st.success(f"**{summary}** Trained for {spent}.", icon=":material/check:")
+
+
+def offer_more_training(saved: SavedRun, progress: Progress) -> None:
+    if not saved.is_demo:
+        is_cut_off = progress.state in ("failed", "interrupted")
+        with st.expander("Train it some more", expanded=is_cut_off):
+            continue_run(saved)
 
 
 def _words_suit_badly(run: Run, unk_rate: float) -> bool:
@@ -252,6 +270,11 @@ def train_button(kind: Kind, seconds: float, plan: Callable[[Budget], Record]) -
     show_failure(f"train {kind}")
 
 
-def watch_own(kind: Kind) -> None:
-    if watched := pick_watched(kind):
-        watch(watched)
+def training_tab(kind: Kind, show_form: Callable[[], None]) -> None:
+    """The form for a new run and the latest run, which comes first while it is busy."""
+    above = st.container()
+    with st.container(border=True), reporting():
+        show_form()
+    with above if any(busy.kind == kind for busy in workspace().busy()) else st.container():
+        if watched := pick_watched(kind):
+            watch(watched, primary=False)

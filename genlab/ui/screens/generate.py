@@ -1,136 +1,125 @@
-"""Prompt -> tokens -> indexes, and predicted indexes -> tokens -> text."""
+"""A page that a person and a model write together, with the indexes going in and coming out."""
+
+from functools import partial
 
 import streamlit as st
 
-from genlab import limits
-from genlab.files import stamp
+from genlab.novel.draft import Cowriter
 from genlab.novel.generate import novelty
-from genlab.novel.steering import Request
-from genlab.runs.run import WEIGHTS
-from genlab.ui.cache import model_of, vocabulary_of
-from genlab.ui.components.models import ask_for_text, find_text, select_model, show_model_notes
-from genlab.ui.components.sampling import RequestInputs, prompt_input
-from genlab.ui.components.tokens import encode_and_decode
-from genlab.ui.controls import action_button, bind, heading, saved
-from genlab.ui.screens.generate_writing import (
-    CopiedItems,
-    Copies,
-    ShownWriting,
-    find_copied_items,
-    find_copies,
-    show_copied_items,
-    show_copies,
-    show_writing,
-    write_on,
+from genlab.ui.components.files import download
+from genlab.ui.components.models import select_model, show_model_notes
+from genlab.ui.components.sampling import OPENING
+from genlab.ui.components.tokens import (
+    encode_and_decode,
+    show_tokens,
 )
-from genlab.ui.state import link_to, this_tab, workspace
-from genlab.wording import escape_markdown
+from genlab.ui.controls import action_button, heading, reporting, saved, show_failure
+from genlab.ui.screens.generate_copying import CopiedItems, copies_in, show_copying
+from genlab.ui.screens.generate_desk import Desk, view_of
+from genlab.ui.state import Binding, next_step, this_tab, workspace
+from genlab.wording import count, escape_markdown, shorten
+from genlab.workspace.drafts import Drafts
 from genlab.workspace.saved_runs import SavedRun
-from genlab.workspace.selection import model_choice
-from genlab.workspace.settings import Choice
 
-SHADE = Choice("generate.shade", bool, False)
-
-
-def own_edits() -> object:
-    """A value that changes when the person opens this page, or edits its model or settings."""
-    tab = this_tab()
-    settings = sum(n for name, n in tab.edits.items() if name.startswith("generate.sampling."))
-    return tab.page_visits, tab.edits[model_choice("novel").name], settings
+EDITOR = "writing_view"
+TITLE_CHARACTERS = 48
 
 
-def current_writing(model: SavedRun, request: Request, clear: bool) -> ShownWriting:
-    """The text to show. It is written afresh only when the person asks for that."""
-    tab, edits = this_tab(), own_edits()
-    fresh = ShownWriting(
-        writer=model_of(model.run),
-        model=model,
-        weights=stamp(model.run.folder / WEIGHTS),
-        request=request,
-        edits=edits,
-        length=request.stopping.tokens,
-        goal=None if clear else request.stopping,
-    )
-    writing = st.session_state.get("writing", fresh)
-    if tab.writes_afresh or clear or (writing.edits != edits and writing.inputs != fresh.inputs):
-        writing = fresh
-    st.session_state.writing, writing.edits, tab.writes_afresh = writing, edits, False
-    if writing.inputs != fresh.inputs:
-        st.info(f"{origin(writing, fresh)} Press Generate to write it afresh.")
-    return writing
+def open_desk(model: SavedRun) -> Desk:
+    """This tab's desk. On a first visit, or with a newly opened model, it writes at once."""
+    tab, desk = this_tab(), st.session_state.setdefault("desk", Desk(model=model))
+    desk.refresh(model)
+    if tab.opening_model or not desk.draft_id:
+        desk.begin("" if desk.draft_id else saved(OPENING))
+        desk.write()
+        tab.opening_model = False
+    return desk
 
 
-def origin(writing: ShownWriting, fresh: ShownWriting) -> str:
-    if writing.model.id != fresh.model.id:
-        return f"This text was written by {escape_markdown(writing.model.name)}."
-    if writing.weights != fresh.weights:
-        return "This text was written before the model's weights last changed."
-    return "This text was written before the settings were changed in another tab."
-
-
-def copies_in(writing: ShownWriting, model: SavedRun | None) -> Copies | CopiedItems | None:
-    if not model or not find_text(model):
-        return None
-    vocabulary = writing.writer.vocabulary
-    find = find_copied_items if vocabulary.options.is_list else find_copies
-    return find(model.run, vocabulary, writing.ids, len(writing.prompt_ids))
-
-
-def show_copying(copies: Copies | CopiedItems | None, model: SavedRun | None) -> None:
-    if isinstance(copies, CopiedItems):
-        show_copied_items(copies)
-    elif copies:
-        show_copies(copies)
-    elif model:
-        ask_for_text(model, "to check for copying")
-    else:
-        st.info("The model that wrote this text has been deleted.")
-
-
-def ask(inputs: RequestInputs) -> str:
-    """Draw the prompt, the Generate button and the styles, and return the prompt."""
-
-    def generate() -> None:
-        inputs.draw_new_seed()
-        this_tab().writes_afresh = True
-
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        prompt = prompt_input("generate", inputs.vocabulary.options)
-        action_button("Generate", "generate", generate, repeatable=True, type="primary")
-        inputs.show_style()
-    return prompt
-
-
-def show_generating(chosen: SavedRun) -> None:
-    inputs = RequestInputs(vocabulary_of(chosen.run))
-    request = inputs.request(ask(inputs))
-    notices, stage = st.container(), st.container()
+def show_toolbar(desk: Desk) -> None:
+    history = Drafts(workspace()).history(desk.draft_id)
+    button = partial(action_button, repeatable=True)
     with st.container(horizontal=True, vertical_alignment="center"):
-        more = st.button("Write more", icon=":material/add:")
-        step = st.button("One more token", icon=":material/step:")
-        clear = st.button("Clear", help="Go back to the prompt, to step from there.")
-        meaning = "The darker the orange, the less the model expected the token."
-        st.toggle("Shade by surprise", help=meaning, **bind(SHADE))
-        st.caption("Click a word to see what else the model could have written.")
-    show_model_notes(chosen)
-    inputs.show_settings()
+        button("Write", "write", desk.write, type="primary", icon=":material/edit_note:")
+        button("Offer three", "offer", desk.offer)
+        button("One token", "step", partial(desk.write, one_token=True))
+        desk.inputs().show_style()
+        st.space("stretch")
+        button("Undo", "undo", desk.undo, disabled=len(history.versions) < 2)
+        button("Redo", "redo", desk.redo, disabled=not history.undone)
+        action_button("New text", "new text", desk.begin)
+        show_texts_menu(desk)
 
-    with notices:
-        writing = current_writing(chosen, request, clear)
-        write_on(writing)
-        if more:
-            writing.picked = None
-            writing.extend(request.stopping.tokens)
-        elif step and len(writing.written) < limits.OUTPUT_TOKENS:
-            writing.picked = len(writing.ids)
-            writing.step()
-        write_on(writing)
-    model = next((each for each in workspace().runs() if each.id == writing.model.id), None)
-    copies = copies_in(writing, model)
-    with stage:
-        show_writing(writing, copies.marks if copies else {}, saved(SHADE))
-        if isinstance(copies, CopiedItems):
-            st.markdown(f"**{novelty(copies.items)}** Those in the list are underlined.")
+
+def show_texts_menu(desk: Desk) -> None:
+    menu = st.popover("Texts", key=f"texts {desk.draft_id}", on_change="rerun")
+    if not menu.open:
+        return
+    drafts, text = Drafts(workspace()), desk.draft.text
+    with menu:
+        download("Save this one as a file", shorten(text, TITLE_CHARACTERS), ".txt", lambda: text)
+        earlier = {each: text for each, text in drafts.texts().items() if each != desk.draft_id}
+        st.markdown("**Reopen an earlier text**" if earlier else "Your earlier texts will be here.")
+        for draft_id, its_text in earlier.items():
+            title = escape_markdown(shorten(its_text, TITLE_CHARACTERS))
+            label = f"{title} ({count(len(its_text), 'character')})"
+            reopen = partial(drafts.reopen, draft_id)
+            action_button(label, f"reopen {draft_id}", reopen, type="tertiary")
+
+
+def show_editor(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> None:
+    tab = this_tab()
+    view, shown = view_of(desk, cowriter, copied), desk.draft
+    position = len(cowriter.ids) if desk.picked is None else desk.picked
+    candidates = {candidate.id: candidate for candidate in desk.candidates}
+
+    def pick() -> None:
+        picked = st.session_state[EDITOR]["pick"]
+        desk.picked = picked if picked in view.pickable else None
+
+    def choose() -> None:
+        if candidate := candidates.get(st.session_state[EDITOR]["choose"]):
+            tab.press("write", partial(desk.go_on_from, shown, position, candidate))
+
+    def accept() -> None:
+        if (number := st.session_state[EDITOR]["accept"]) in range(len(shown.offers)):
+            tab.press("offer", partial(desk.accept, shown.offers[number]))
+
+    def command() -> None:
+        name = st.session_state[EDITOR]["command"]
+        if name in ("write", "undo", "redo"):
+            tab.press(name, getattr(desk, name))
+
+    # Like any other edit, typing is saved at the start of a rerun, before any press is performed.
+    tab.bindings[EDITOR] = Binding(key=EDITOR, value=None, options=None, save=desk.take_edit)
+    show_tokens(
+        EDITOR,
+        view,
+        on_pick_change=pick,
+        on_choose_change=choose,
+        on_accept_change=accept,
+        on_command_change=command,
+        on_edit_change=lambda: None,
+    )
+
+
+def show_generating(model: SavedRun) -> None:
+    with st.container():  # for spinners, which must not shift the editor
+        desk = open_desk(model)
+        cowriter = desk.cowriter()
+        copies = copies_in(cowriter, model)
+    show_toolbar(desk)
+    with st.container():
+        for name in ("write", "offer", "step", EDITOR):
+            show_failure(name)
+    show_editor(desk, cowriter, copies.marks if copies else {})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container():
+            if isinstance(copies, CopiedItems):
+                st.markdown(f"**{novelty(copies.items)}** Those in the list are underlined.")
+            show_model_notes(model)
+        next_step("compare", "Next: compare models")
+    desk.inputs().show_settings()
 
     titles = ["Is it just copying?", "Encode and decode"]
     copying, coder = st.tabs(titles, key="generate_tab", on_change="rerun")
@@ -139,12 +128,12 @@ def show_generating(chosen: SavedRun) -> None:
     if coder.open:
         with coder:
             st.caption("With this model's own vocabulary. Paste indexes that you copied above.")
-            encode_and_decode(writing.writer.vocabulary)
+            example = "".join(cowriter.spans[:10]).strip().partition("\n")[0]
+            encode_and_decode(cowriter.vocabulary, example)
 
 
-with heading("Generate", "Predicted indexes are turned back into text."):
-    chosen = select_model("novel", width=430, label_visibility="collapsed")
+with heading("Generate", "Write together: you type, and the model goes on from the end."):
+    chosen = select_model("novel", label_visibility="collapsed")
 if chosen:
-    show_generating(chosen)
-    link_to("compare", "Next: compare vocabulary sizes")
-    link_to("inside", "Or look inside the model")
+    with reporting():
+        show_generating(chosen)

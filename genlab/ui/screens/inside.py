@@ -61,7 +61,7 @@ def show_diagram(sentence: Sentence, step: InsideStep) -> None:
 
 
 with heading("Inside", "Follow one sentence from indexes to the next word."):
-    chosen = select_model("novel", width=430, label_visibility="collapsed")
+    chosen = select_model("novel", label_visibility="collapsed")
 if chosen:
     sentence = ask_for_sentence(chosen)
     step = choose_step()

@@ -32,7 +32,7 @@ from genlab.workspace.settings import Choice
 
 CONTEXT = Choice("inside.context", int, 4)
 STRIDE = Choice("inside.stride", int, 4)
-OF_BOOK = Choice("inside.examples_of_book", bool, True)
+OF_BOOK = Choice("inside.examples_of_book", bool, False)
 MOST, COLUMNS, SHOWN = 8, 17, 4
 
 SHOWN_COLUMNS = 128
@@ -67,6 +67,10 @@ def show_examples(sentence: Sentence) -> None:
         source, tokens = "The book's training part", training_tokens(book, vocabulary)
         marked = [i for i, index in enumerate(ids) if index == sentence.ids[sentence.position]]
     ids = ids[:COLUMNS]
+    if len(ids) < 2:
+        st.info("An example needs a token and the one after it. Type a longer sentence.")
+        return
+    asked, context = context, min(context, len(ids) - 1)
     starts = example_starts(len(ids), context, stride)[:SHOWN]
     show_template(
         "examples.html",
@@ -80,8 +84,8 @@ def show_examples(sentence: Sentence) -> None:
         f"{source} gives {count(len(example_starts(tokens, context, stride)), 'example')}. "
         f"This model was trained with a context and a stride of {real}."
     )
-    if not run.has_text():
-        caption += " It came without its book, so your sentence is cut instead."
+    if context < asked:
+        caption += f" Your sentence is long enough for a context of only {context}."
     st.caption(caption)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -10,16 +11,18 @@ import numpy as np
 import streamlit as st
 from jinja2 import Template
 
+from genlab.errors import GenlabError
 from genlab.files import Stamp, stamp
 from genlab.model.trace import Trace
 from genlab.novel.generate import Writer
 from genlab.novel.steering import lead_in
 from genlab.runs.run import WEIGHTS
-from genlab.ui.cache import model_of
+from genlab.ui.cache import model_of, split_of
 from genlab.ui.components import charts
 from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec
 from genlab.ui.components.tokens import View, encoded, entries_of, show_tokens, unknowns
 from genlab.ui.controls import change, saved, text_box
+from genlab.vocab.coverage import example_sentence
 from genlab.wording import escape_markdown
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.settings import Choice
@@ -53,7 +56,7 @@ class Sentence:
 
 def ask_for_sentence(model: SavedRun) -> Sentence:
     weights, writer = stamp(model.run.folder / WEIGHTS), model_of(model.run)
-    vocabulary, example = writer.vocabulary, _example(weights, writer)
+    vocabulary, example = writer.vocabulary, _example(weights, model, writer)
     left, right = st.columns([2, 5], vertical_alignment="top")
     with left:
         typed = text_box("A sentence", SENTENCE, placeholder=example)
@@ -74,7 +77,7 @@ def ask_for_sentence(model: SavedRun) -> Sentence:
     view = View(
         panels=[encoded(title, vocabulary, ids)],
         marks={"unk": unknowns(vocabulary, ids)},
-        pick_from=0,
+        pickable=list(range(len(ids))),
         selected=position,
     )
     with right:
@@ -86,10 +89,13 @@ def ask_for_sentence(model: SavedRun) -> Sentence:
 
 
 @st.cache_data(max_entries=16, show_spinner=False)
-def _example(weights: Stamp, _writer: Writer) -> str:
-    """A sentence to begin with: an English one if the book has its words, or else the model's."""
+def _example(weights: Stamp, _model: SavedRun, _writer: Writer) -> str:
+    """A sentence to begin with: the book's own, or else an English one, or else the model's."""
     vocabulary = _writer.vocabulary
-    if vocabulary.options.kind != "char" and vocabulary.unk not in vocabulary.encode(EXAMPLE):
+    if _model.run.has_text():
+        with suppress(GenlabError):  # a model can be looked into without its text
+            return example_sentence(split_of(_model.run))
+    if vocabulary.options.kind == "word" and vocabulary.unk not in vocabulary.encode(EXAMPLE):
         return EXAMPLE
     tokens = 20 if vocabulary.options.kind == "char" else 11
     return _writer.generate(tokens=tokens, seed=0).text
@@ -155,7 +161,7 @@ def bars_by_target(
     labels = [f"{before} → {after}" for before, after in pairwise(tokens)]
     palette = dict(zip(series, (GREY, TEAL)[-len(series) :], strict=True))
     place = {
-        "x": labelled("place", labels, None, labelAngle=-30),
+        "x": labelled("place", labels, None, labelAngle=-45 if len(labels) < 20 else -90),
         "xOffset": {"field": "series", "sort": None},
         "y": charts.number("value", title, form=form),
     }
@@ -166,10 +172,10 @@ def bars_by_target(
         "encoding": {"color": colour, "stroke": {"condition": selected, "value": None}},
     }
     figures = {
-        "mark": {"type": "text", "dy": -9, "color": GREY, "fontSize": 13},
+        "mark": {"type": "text", "dy": -9, "color": charts.ink(), "fontSize": 13},
         "encoding": {"text": {"field": "value", "format": form}},
     }
-    layers = [bars, figures] if len(rows) <= 26 else [bars]
+    layers = [bars, figures] if len(rows) <= 16 else [bars]
     charts.show(rows, {"encoding": place, "layer": layers}, f"{title}, token by token", 320)
 
 

@@ -1,5 +1,6 @@
 """Saved runs: reopen, continue, download, export, import, rename and delete."""
 
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -15,29 +16,69 @@ from genlab.export.web_page import web_page
 from genlab.kinds import open_model
 from genlab.runs.archive import SUFFIX, export_run
 from genlab.runs.run import NAME_CHARACTERS
+from genlab.runs.schema import BUSY, digest
 from genlab.ui.cache import vocabulary_of
 from genlab.ui.components.files import as_zip, download, file_box, file_name, show_refusals
-from genlab.ui.components.models import choose
-from genlab.ui.components.sampling import RequestInputs, saved_prompt
-from genlab.ui.components.training import watch
-from genlab.ui.controls import action_button, change, heading, reporting, select, show_failure, tell
-from genlab.ui.state import link_to, workspace
+from genlab.ui.components.models import choose, select_run
+from genlab.ui.components.sampling import OPENING, RequestInputs
+from genlab.ui.components.training import follow, offer_more_training, show_outcome, show_progress
+from genlab.ui.controls import action_button, change, heading, reporting, show_failure, tell
+from genlab.ui.state import link_to, this_tab, workspace
 from genlab.wording import escape_markdown
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.selection import MANAGED, managed_run
 from genlab.workspace.uploads import File
 
+LIST_HEIGHT = 283  # pixels: a header and seven rows
 SHOWN_DELETED = 2  # older ones are in an expander
 
 
-def download_popover(saved: SavedRun) -> None:
-    with st.popover("Download", icon=":material/download:", key=f"download {saved.id}"):
-        with_text = saved.run.has_text() and st.checkbox(
-            "Include the text that it learned from", key=f"with text {saved.id}"
-        )
-        st.caption("Without the text it can generate, but not train on or check for copying.")
-        contents = partial(export_run, saved.run, with_text=with_text)
-        download("Save the file", saved.name, SUFFIX, contents)
+def take_popover(saved: SavedRun) -> None:
+    """Every way to take a model elsewhere."""
+    with st.popover("Take it with you", icon=":material/download:", key=f"take {saved.id}"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            place = st.container(width="content")
+            st.caption("It opens in genlab.", width="content")
+            with_text = saved.run.has_text() and st.checkbox(
+                "Include the text that it learned from",
+                key=f"with text {saved.id}",
+                help="Without the text it can write, but not train on or check for copying.",
+            )
+        with place:
+            contents = partial(export_run, saved.run, with_text=with_text)
+            download("Save the file", saved.name, SUFFIX, contents)
+        if saved.kind == "novel":
+            _exports(saved)
+        st.code(snippet(saved.run, file_name(saved.name) + SUFFIX), wrap_lines=True)
+
+
+def _exports(saved: SavedRun) -> None:
+    run, book, vocabulary = saved.run, saved.info.source.name, vocabulary_of(saved.run)
+    opening = workspace().choices.get(OPENING)
+    request = RequestInputs(vocabulary).settings().request(vocabulary, opening)
+    exports: dict[str, tuple[str, Callable[[], bytes | str], str]] = {
+        "Save as a web page": (
+            ".html",
+            partial(web_page, [run], lambda _: request),
+            "It writes in any browser, offline, with your Generate settings.",
+        ),
+        "Save for Hugging Face": (
+            ".zip",
+            lambda: as_zip(transformers_files(run)),
+            "Unzipped, it opens in the transformers library.",
+        ),
+        "Save a notebook": (
+            ".ipynb",
+            partial(notebook, run, f"{file_name(book)}.txt"),
+            "It repeats the training, step by step.",
+        ),
+    }
+    for label, (suffix, contents, meaning) in exports.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            download(label, saved.name, suffix, contents)
+            st.caption(meaning)
+    if run.has_text():
+        download("Save the text that the notebook needs", book, ".txt", run.text)
 
 
 def rename_popover(saved: SavedRun) -> None:
@@ -93,48 +134,48 @@ def _restore(deleted_id: str) -> None:
     tell(f"{restored.name} is back.")
 
 
-def export_popover(saved: SavedRun) -> None:
-    with st.popover("Export", icon=":material/ios_share:", key=f"export {saved.id}"):
-        request = RequestInputs(vocabulary_of(saved.run)).request(saved_prompt("generate"))
-        page = partial(web_page, [saved.run], lambda _: request)
-        download("Save as a web page", saved.name, ".html", page)
-        st.caption("One file that writes in any browser, offline, with your Generate settings.")
-        download(
-            "Save for Hugging Face",
-            saved.name,
-            ".zip",
-            lambda: as_zip(transformers_files(saved.run)),
-        )
-        st.caption("Unzipped, it opens in the transformers library. Neither holds the book's text.")
-
-
-def python_popover(saved: SavedRun) -> None:
-    with st.popover("Use in Python", icon=":material/code:", key=f"python {saved.id}"):
-        st.caption("Download the run, and paste this:")
-        st.code(snippet(saved.run, file_name(saved.name) + SUFFIX), wrap_lines=True)
-        if saved.kind != "novel":
-            return
-        book = saved.info.source.name
-        st.caption("Or repeat the run, step by step, with your own options:")
-        contents = partial(notebook, saved.run, f"{file_name(book)}.txt")
-        download("Save a notebook", saved.name, ".ipynb", contents)
-        if saved.run.has_text():
-            download("Save the text that it needs", book, ".txt", saved.run.text)
-
-
 def summary(saved: SavedRun) -> dict[str, Any]:
     try:
         info, checkpoint = saved.info, saved.run.checkpoint()
+        config, scores = info.config.model, checkpoint.scores if checkpoint else {}
         return {
             "Name": saved.name,
-            "Kind": info.kind,
+            "Right guesses": round(scores["accuracy"], 2) if "accuracy" in scores else None,
+            "Bits per character": scores.get("bits_per_char"),
+            "Perplexity": scores.get("perplexity"),
+            "Layers × width": f"{config.layers} × {config.width}",
+            "Context": config.context,
+            "Seconds": round(checkpoint.seconds) if checkpoint else 0,
             "State": workspace().queue.progress(saved.run).state,
-            "Parameters": info.config.model.parameters,
-            "Seconds trained": round(checkpoint.seconds) if checkpoint else 0,
+            "Parameters": config.parameters,
             "Made": datetime.fromtimestamp(info.created).strftime("%Y-%m-%d %H:%M"),
         }
     except (GenlabError, OverflowError, ValueError, OSError):
         return {"Name": saved.name, "State": "damaged"}
+
+
+def show_list(runs: Sequence[SavedRun]) -> None:
+    forms = {"Bits per character": "%.3f", "Perplexity": "%.1f", "Parameters": "%,d"}
+    columns = {title: st.column_config.NumberColumn(format=form) for title, form in forms.items()}
+    columns["Right guesses"] = st.column_config.NumberColumn(format="percent")
+    ids = [each.id for each in runs]
+
+    def choose_row() -> None:
+        for row, _ in st.session_state[key]["selection"]["cells"]:
+            this_tab().press("manage", partial(manage, ids[row]))
+
+    key = f"runs {digest(repr(ids).encode())}"
+    st.dataframe(
+        pd.DataFrame([summary(each) for each in runs]),
+        column_config=columns,
+        hide_index=True,
+        height=LIST_HEIGHT,
+        placeholder="",
+        key=key,
+        on_select=choose_row,
+        selection_mode="single-cell",
+        alt="All saved runs",
+    )
 
 
 def import_run(files: list[File]) -> None:
@@ -152,22 +193,33 @@ def manage(run_id: str) -> None:
         choose(run_id)
 
 
-def show_run(saved: SavedRun) -> None:
-    with st.container(horizontal=True):
+def show_run(runs: Sequence[SavedRun], saved: SavedRun) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        select_run("Run", MANAGED, runs, saved, manage, label_visibility="collapsed")
         if saved.listed and saved.has_weights():
-            download_popover(saved)
-            if saved.kind == "novel":
-                export_popover(saved)
-            python_popover(saved)
+            take_popover(saved)
         if saved.listed and not saved.is_demo:
             rename_popover(saved)
         if not saved.is_demo:
             delete_popover(saved)
     saved.run.info()  # raises if the run is damaged
-    watch(saved)
+    progress = workspace().queue.progress(saved.run)
+    if progress.state in BUSY:
+        follow(saved.run, partial(show_progress, saved))
+    else:
+        show_outcome(saved, progress, primary=True)
+        offer_more_training(saved, progress)
 
 
 heading("Models", "Every run is saved with its vocabulary, and is still here after a restart.")
+if managed := managed_run(workspace()):
+    all_runs = workspace().runs()
+    show_list(all_runs)
+    with st.container(), reporting():
+        show_run(all_runs, managed)
+else:
+    link_to("train", "There are no runs yet. Train one")
+show_deleted()
 with st.expander("Import a run", icon=":material/upload:"):
     file_box(
         f"A {SUFFIX} file",
@@ -178,15 +230,3 @@ with st.expander("Import a run", icon=":material/upload:"):
         for_runs=True,
     )
     show_refusals("import")
-show_deleted()
-runs = workspace().runs()
-if managed := managed_run(workspace()):
-    select("Run", MANAGED, {each.id: each.name for each in runs}, current=managed.id, save=manage)
-    with reporting():
-        show_run(managed)
-    st.subheader("All runs", anchor=False)
-    commas = {"Parameters": st.column_config.NumberColumn(format="%,d")}
-    table = pd.DataFrame([summary(each) for each in runs])
-    st.dataframe(table, column_config=commas, hide_index=True, alt="All saved runs")
-else:
-    link_to("train", "There are no runs yet. Train one")

@@ -18,11 +18,11 @@ from genlab.training.config import Budget, TrainOptions
 from genlab.ui.cache import model_of
 from genlab.ui.components import charts
 from genlab.ui.components.files import FileList, download
-from genlab.ui.components.models import pick_model
+from genlab.ui.components.models import select_model, show_model_notes
 from genlab.ui.components.sampling import another_seed_button, seed_input, temperature_input
 from genlab.ui.components.tokens import Panel, View, show_tokens
-from genlab.ui.components.training import page_tabs, train_button, watch_own
-from genlab.ui.controls import heading, number, reporting, select
+from genlab.ui.components.training import page_tabs, train_button, training_tab
+from genlab.ui.controls import heading, number, select
 from genlab.ui.state import workspace
 from genlab.workspace.settings import Choice
 from genlab.workspace.uploads import File, Upload, sample
@@ -105,11 +105,7 @@ def pick_opening() -> Piece | None:
     by_id = own | _by_id(current_pieces()[1])
     names = {"": "Nothing"} | {piece_id: piece.name for piece_id, piece in by_id.items()}
     choice = Choice(f"{OPENING}piece", str, next(iter(own), ""))
-    opening = by_id.get(select("Begin with the opening of", choice, names))
-    with st.expander("Begin with a MIDI file of your own"):
-        OPENING_FILE.show_box()
-        OPENING_FILE.show_files()
-    return opening
+    return by_id.get(select("Begin with the opening of", choice, names))
 
 
 def _by_id(pieces: list[Piece]) -> dict[str, Piece]:
@@ -129,8 +125,8 @@ def show_music(name: str, prompt: Sequence[int], ids: Sequence[int], *, predicte
     left, right = st.columns(2)
     with left:
         if notes:
-            charts.piano_roll(notes, events.decode(prompt))
             st.audio(synthesise(notes), "audio/wav")
+            charts.piano_roll(notes, events.decode(prompt))
             if (end := cut_off(notes)) is not None:
                 minutes, seconds = divmod(int(end), 60)
                 st.caption(f"The sound stops at {minutes}:{seconds:02}. The MIDI file goes on.")
@@ -144,20 +140,26 @@ def show_music(name: str, prompt: Sequence[int], ids: Sequence[int], *, predicte
 
 
 def compose() -> None:
-    left, right = st.columns(2)
-    with left:
-        model = pick_model("music")
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row:
+        model = select_model("music")
     if not model:
         return
-    with right:
+    with row:
         opening = pick_opening()
+        another_seed_button("music", "Compose another")
+    stage = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         length = number("Events", LENGTH, 10, 2_000, step=100, width=150)
         temperature, seed = temperature_input("music", 0.9), seed_input("music")
-        another_seed_button("music")
+    with st.expander("Begin with a MIDI file of your own"):
+        OPENING_FILE.show_box()
+        OPENING_FILE.show_files()
     prompt = opening.ids[:OPENING_EVENTS] if opening else ()
     piece = model_of(model.run).generate(prompt, length, temperature=temperature, seed=seed)
-    show_music(f"{model.name} {seed}", prompt, piece.ids, predicted=True)
+    with stage:
+        show_music(f"{model.name} {seed}", prompt, piece.ids, predicted=True)
+        show_model_notes(model)
 
 
 def show_events() -> None:
@@ -199,6 +201,4 @@ elif look.open:
         show_events()
 else:
     with train:
-        with st.container(), reporting():
-            new_composer()
-        watch_own("music")
+        training_tab("music", new_composer)

@@ -1,8 +1,8 @@
-"""The first page: choose a book, and how its files are read."""
+"""The first page: a demo to play with until there is a book, and then what was read of it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
@@ -10,43 +10,46 @@ from genlab import folders
 from genlab.corpus import Book
 from genlab.corpus.catalogue import download, read_catalogue
 from genlab.errors import GenlabError
-from genlab.novel.generate import Generation
 from genlab.novel.options import PreparedBook
-from genlab.runs.run import Run
 from genlab.training.config import Budget, TrainOptions
-from genlab.ui.cache import OpenBook, as_guessed, model_of, open_book
+from genlab.ui.cache import BookId, OpenBook, as_guessed, open_book
 from genlab.ui.components.book import (
     BOOK_FILES,
     FROM_BASE,
     HEAD_START_SECONDS,
     MEANING,
+    SECTION,
     base_suits,
+    book_if_unchanged,
+    get_worker_ready,
     longest_seconds,
     offer_pieces,
     start_training,
     use_story_if_no_book,
 )
 from genlab.ui.components.files import encoding_select, offer, show_warnings
-from genlab.ui.components.tokens import Text, View, decoding, show_tokens, typeset
+from genlab.ui.components.tokens import Text, View, show_tokens
 from genlab.ui.controls import (
     action_button,
     bind,
     bind_value,
+    change,
     heading,
     reporting,
     saved,
     select,
     show_failure,
 )
+from genlab.ui.screens.text_demo import demos_by_size, load_ahead, show_demo
 from genlab.ui.state import link_to, workspace
 from genlab.vocab.coverage import repeats_notice
 from genlab.wording import count, escape_markdown
-from genlab.workspace.selection import usable_models
 from genlab.workspace.settings import (
     CLEAN,
     COLUMN,
     FORM,
     PER_BOOK,
+    VOCABULARY,
     Choice,
     choose_form,
     encoding_choice,
@@ -64,26 +67,23 @@ MEANINGS = {
 SHOWN_CHARACTERS = 300
 SHOWN_LINES = 8
 SHOWN_REPORT = 12  # lines; a longer report is folded away
-DEMO_SEED = 7  # picked by reading the first ten
 LISTING = Choice("text.listing", str, "")
 
 
-def reading_inputs(upload: Upload | None) -> None:
+def reading_inputs(upload: Upload) -> None:
     """Draw the controls for reading, even if that fails, so that a wrong choice can be undone."""
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with row:
-        if upload:
-            _form_control()
-        if upload and not upload.pasted:
+        _form_control()
+        if not upload.pasted:
             _file_encoding(upload)
-    if upload:
-        with st.container(), suppress(GenlabError):  # the page goes on to say why
-            guessed = as_guessed(upload).book
-            with row:
-                _column_select(guessed)
-            _explain_form(guessed)
+    with st.container(), suppress(GenlabError):  # the page has said why
+        guessed = as_guessed(upload).book
+        with row:
+            _column_select(guessed)
+        _explain_form(guessed)
     with row:
-        meaning = "Project Gutenberg's header and licence, and Aozora Bunko's notes."
+        meaning = "Licences, headers, time stamps and other wrapping that is not the text itself."
         st.toggle("Leave out boilerplate", help=meaning, **bind(CLEAN))
 
 
@@ -122,29 +122,6 @@ def _explain_form(guessed: Book) -> None:
         st.caption(f"Now {MEANINGS[form]}. **{suggested}** is suggested for this text.")
 
 
-@st.cache_resource(show_spinner=False)
-def demo_text(folder: Path) -> Generation:
-    return model_of(Run(folder)).generate("Elizabeth was", 20, seed=DEMO_SEED, style="natural")
-
-
-def show_demo() -> None:
-    demos = [saved.run for saved in usable_models(workspace(), "novel") if saved.is_demo]
-    if not demos:
-        return
-    run = max(demos, key=lambda run: run.info().config.model.parameters)
-    writer = model_of(run)
-    written = demo_text(run.folder)
-    spans = writer.vocabulary.render(written.prompt_ids + written.ids)
-    start = len(written.prompt_ids)
-    how = ", with a head start," if run.info().head_start else ""
-    title = f"A model that learned {run.info().source.name}{how} writes"
-    predicted = decoding("It predicted", writer.vocabulary, written.ids, start)
-    marks = {"prompt": list(range(start)), **typeset(spans)}
-    show_tokens(
-        "demo", View(layout="beside", texts=[Text(title, spans)], panels=[predicted], marks=marks)
-    )
-
-
 def use_pasted() -> None:
     file = "Pasted text", st.session_state.get("pasted", "").encode(errors="replace")
     offer(BOOK_FILES.slot, [file], partial(BOOK_FILES.take, pasted=True))
@@ -178,13 +155,6 @@ def choose_book() -> None:
     with pick:
         pick_from_catalogue()
     BOOK_FILES.show_files()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if not BOOK_FILES.own():
-            icon = ":material/auto_stories:"
-            action_button(BOOK_FILES.sample_label, "first book", use_story_if_no_book, icon=icon)
-            st.caption(
-                "No file at hand? This model-written story of 15,000 words needs no network."
-            )
 
 
 def show_book(current: OpenBook) -> None:
@@ -193,10 +163,10 @@ def show_book(current: OpenBook) -> None:
     st.subheader(escape_markdown(book.name), anchor=False)
     show_warnings(book.warnings)
     offer_pieces(split, options)
+    show_report(current.prepared(options))
     has_head_start = base_suits(split, current.vocabulary(options))
     seconds = longest_seconds(HEAD_START_SECONDS if has_head_start else Budget.seconds)
-    train_options = FROM_BASE if has_head_start else TrainOptions()
-    train = partial(start_training, current.id, train_options, Budget(seconds=seconds))
+    train = partial(train_at_once, current.id, has_head_start, seconds)
     with st.container(horizontal=True, vertical_alignment="center"):
         how = "with a head start" if has_head_start else "from nothing"
         label = f"Train a model on it, {how} ({seconds} s)"
@@ -204,14 +174,27 @@ def show_book(current: OpenBook) -> None:
         action_button(label, "train at once", train, then="train", type="primary", help=meaning)
         link_to("vocabulary", "Or see its vocabulary first")
     show_failure("train at once")
-    show_report(current.prepared(options))
     show_ends(book.text, keep_lines=options.keep_lines)
+    get_worker_ready()
+
+
+def train_at_once(shown: BookId, has_head_start: bool, seconds: int) -> None:
+    """Start the quick button's run. It keeps paragraphs, unless the person has turned them off."""
+    book_if_unchanged(shown)
+    paragraphs = VOCABULARY["keep_paragraphs"]
+    if saved(FORM) == "prose" and not saved(SECTION):
+        change(paragraphs, saved(replace(paragraphs, default=True)))
+    start_training(shown, FROM_BASE if has_head_start else TrainOptions(), Budget(seconds=seconds))
 
 
 def show_report(prepared: PreparedBook) -> None:
     report, split = prepared.book.report, prepared.split
     tokens = prepared.vocabulary.count_tokens(split, 0, len(split)).total()
-    totals = [f"That makes {count(tokens, 'token')}.", repeats_notice(split)]
+    form = saved(FORM)
+    totals = [
+        f"That makes {count(tokens, 'token')}, read as {FORMS[form].lower()}: {MEANINGS[form]}.",
+        repeats_notice(split),
+    ]
     if len(report) > SHOWN_REPORT:
         with st.expander(f"What was read and left out, in {len(report):,} lines"):
             st.container(height=240, border=False).text("\n".join(report))
@@ -235,21 +218,30 @@ def show_ends(text: str, *, keep_lines: bool) -> None:
     show_tokens("ends", View(texts=texts))
 
 
-def show_text() -> None:
-    top = st.container()
+def show_first_visit() -> None:
+    heading("A tiny GPT", "It writes by guessing the next word, again and again, as ChatGPT does.")
+    if demos := demos_by_size():
+        show_demo(demos)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Now train one on your own book", anchor=False, width="stretch")
+        meaning = "No file at hand? This model-written story of 15,000 words needs no network."
+        action_button(BOOK_FILES.sample_label, "first book", use_story_if_no_book, help=meaning)
     choose_book()
-    upload = workspace().upload("book")
-    reading_inputs(upload)
-    if upload:
+    load_ahead(demos)
+
+
+def show_own_book(upload: Upload) -> None:
+    heading("Text", "genlab has read your book, and cut it into tokens: words and marks.")
+    is_readable = False
+    with st.container(), reporting():
         show_book(open_book(upload))
-    else:
-        with top, reporting():
-            show_demo()
+        is_readable = True
+    with st.expander("Reading options", expanded=not is_readable):
+        reading_inputs(upload)
+    choose_book()
 
 
-heading(
-    "Train a tiny GPT on your own book",
-    "genlab numbers a novel's words, trains a model on the numbers in seconds, and shows you "
-    "every step.",
-)
-show_text()
+if own := workspace().upload("book"):
+    show_own_book(own)
+else:
+    show_first_visit()

@@ -2,21 +2,24 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
 from genlab import limits
+from genlab.model.config import ModelConfig
 from genlab.novel.plan import choose_start, describe, plan_config
 from genlab.runs.schema import BASE, SCRATCH
 from genlab.training.config import Budget, TrainOptions
 from genlab.training.device_choice import nvidia_advice
 from genlab.ui.cache import BookId, OpenBook, current_book
 from genlab.ui.components.book import (
+    FROM_BASE,
     HEAD_START_SECONDS,
     PRESET,
     BudgetInputs,
     book_if_unchanged,
+    get_worker_ready,
     invite_own_book,
     offer_pieces,
     on_present_device,
@@ -41,6 +44,7 @@ from genlab.ui.controls import (
 from genlab.ui.state import workspace
 from genlab.vocab import SplitText, Vocabulary
 from genlab.wording import count, escape_markdown
+from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.settings import Choice, vocab_options
 
 PRESET_NAMES = {
@@ -60,6 +64,11 @@ LEARNING_RATES: dict[str, Choice[float | None]] = {
     SCRATCH: Choice("train.learning_rate", float, None),
     BASE: Choice("train.base.learning_rate", float, None),
 }
+UNIT: Choice[str] = Choice("train.unit", Literal["Seconds", "Epochs"], "Seconds")
+EPOCHS = {
+    SCRATCH: Choice("train.epochs", float, 3.0),
+    BASE: Choice("train.base.epochs", float, 1.0),
+}
 SEED = Choice("train.seed", int, 0)
 PROMPT = Choice("train.prompt", str, "")
 KEEP_GOING = Choice("train.keep_going", bool, False)
@@ -74,9 +83,8 @@ def more_settings(start: str) -> None:
         with st.container(horizontal=True):
             budget_inputs[start].show_device()
             if start == SCRATCH:
-                select("Preset", PRESET, PRESET_NAMES, width=260)
+                select("Preset", PRESET, PRESET_NAMES, help=PRESETS_DIFFER, width=260)
         if start == SCRATCH:
-            st.caption(PRESETS_DIFFER)
             with st.container(horizontal=True):
                 number("Layers", SIZES["layers"], 1, limits.LAYERS, placeholder="Auto")
                 number("Width", SIZES["width"], 8, step=8, placeholder="Auto")
@@ -86,6 +94,8 @@ def more_settings(start: str) -> None:
             number("Learning rate", rate, 0.0, step=0.005, format="%g", placeholder="Auto")
             number("Seed", SEED, 0)
         st.toggle("Use all the time, even if the model overfits", **bind(KEEP_GOING))
+        if not workspace().caps and (advice := nvidia_advice()):
+            st.caption(escape_markdown(advice))
 
 
 def train_options(start: str) -> TrainOptions:
@@ -103,7 +113,17 @@ def train_options(start: str) -> TrainOptions:
 
 
 def budget(start: str) -> Budget:
-    return replace(budget_inputs[start].budget(), end_early=not saved(KEEP_GOING))
+    timed = replace(budget_inputs[start].budget(), end_early=not saved(KEEP_GOING))
+    return replace(timed, epochs=saved(EPOCHS[start])) if saved(UNIT) == "Epochs" else timed
+
+
+def length_inputs(start: str) -> None:
+    meaning = "An epoch is one reading of the book. By epochs, a slow laptop learns as much."
+    select("Train by", UNIT, {"Seconds": "Seconds", "Epochs": "Epochs"}, help=meaning, width=120)
+    if saved(UNIT) == "Epochs":
+        number("Epochs", EPOCHS[start], 0.01, float(limits.EPOCHS), step=0.5, width=150)
+    else:
+        budget_inputs[start].show_seconds()
 
 
 def model_size(split: SplitText, vocabulary: Vocabulary, start: str) -> str:
@@ -111,10 +131,24 @@ def model_size(split: SplitText, vocabulary: Vocabulary, start: str) -> str:
     chosen, _ = choose_start(split, vocabulary, asked)
     config = plan_config(split, vocabulary, asked, on_present_device(budget(start)), chosen).model
     return (
-        f"Your vocabulary has {describe(vocabulary)}, so **`vocab_size` = {config.vocab_size:,}**. "
-        f"With {count(config.layers, 'layer')} of width {config.width} and a context of "
-        f"{config.context}, that makes {config.parameters:,} parameters, "
+        f"The new model gives a guess for each of your {describe(vocabulary)}. "
+        f"With {_shape(config)}, that makes {config.parameters:,} parameters, "
         f"{config.embedding_parameters / config.parameters:.0%} of them in the embeddings."
+    )
+
+
+def _shape(config: ModelConfig) -> str:
+    layers = count(config.layers, "layer")
+    return f"{layers} of width {config.width} and a context of {config.context}"
+
+
+def describe_run(shown: SavedRun) -> str:
+    info, config = shown.info, shown.info.config.model
+    whose = "A demo" if shown.is_demo else "Your model"
+    return (
+        f"**{whose} of {escape_markdown(info.source.name)}**, "
+        f"{'with a head start' if info.head_start else 'from nothing'}: "
+        f"`vocab_size` = {config.vocab_size:,}, {_shape(config)}."
     )
 
 
@@ -130,37 +164,68 @@ def train(shown: BookId) -> None:
     start_training(shown, train_options(start), budget(start))
 
 
-def new_run(current: OpenBook) -> None:
+def new_run(current: OpenBook, *, primary: bool) -> None:
     options = vocab_options(workspace().choices)
     split, vocabulary = current.split(options), current.vocabulary(options)
-    start, objection = real_start(split, vocabulary)
+    start, _ = real_start(split, vocabulary)
+    _, objection = choose_start(split, vocabulary, FROM_BASE)
 
     can_train = False
     with st.container(), reporting():
         st.markdown(model_size(split, vocabulary, start))
         can_train = True
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        start_control()
-        budget_inputs[start].show_seconds()
+        if not objection:
+            start_control()
+        length_inputs(start)
         text_box("Prompt for the samples", PROMPT, placeholder="None")
         more_settings(start)
-        icon = ":material/play_arrow:"
-        action = partial(train, current.id)
-        action_button("Train", "train", action, type="primary", icon=icon, disabled=not can_train)
+        looks: dict[str, Any] = {
+            "type": "primary" if primary else "secondary",
+            "icon": ":material/play_arrow:",
+        }
+        action_button("Train", "train", partial(train, current.id), disabled=not can_train, **looks)
     show_failure("train")
-    if not workspace().caps and (advice := nvidia_advice()):
-        st.caption(escape_markdown(advice))
     if objection:
-        st.info(escape_markdown(objection))
+        st.caption(escape_markdown(f"It starts from nothing, with no head start. {objection}"))
     if can_train and start == BASE and not has_tried_head_start(current):
         show_preview(current, options)
     offer_pieces(split, options)
+    invite_own_book()
 
 
-with heading("Train", "It learns to predict the next token. A tenth is held out, to test it."):
-    watched = pick_watched("novel", width=430, label_visibility="collapsed")
-with st.container(border=True, gap="xsmall"), reporting():
-    new_run(current_book())
+def is_trained_on(shown: SavedRun | None, current: OpenBook, vocabulary: Vocabulary) -> bool:
+    """Whether the run on show is the person's own, with the present book and vocabulary."""
+    if not shown or shown.is_demo or not shown.listed:
+        return False
+    same_text = shown.info.source.sha256 == current.sha256
+    return same_text and shown.info.config.model.vocab_size == len(vocabulary)
+
+
+def show_form(watched: SavedRun | None) -> bool:
+    """Show the form for a new run, folded unless that is the next step. Returns if it is."""
+    current, space = current_book(), workspace()
+    vocabulary = current.vocabulary(vocab_options(space.choices))
+    is_next = not watched or bool(space.upload("book"))
+    is_next = is_next and not is_trained_on(watched, current, vocabulary)
+    title = (
+        f"**Train a new model** on {escape_markdown(current.book.name)}: "
+        f"**`vocab_size` = {len(vocabulary):,}**, from its vocabulary"
+    )
+    # A new key folds the form again, once its run has started.
+    key = f"new run {watched and watched.id} {is_next}"
+    with st.expander(title, is_next, key=key, icon=":material/add_circle:"), reporting():
+        new_run(current, primary=is_next)
+    if is_next:
+        get_worker_ready()
+    return is_next
+
+
+with heading("Train", "The model learns to guess the next token of the book."):
+    watched = pick_watched("novel", label_visibility="collapsed")
+is_form_open = False
+with st.container(), reporting():
+    is_form_open = show_form(watched)
 if watched:
-    watch(watched)
-invite_own_book()
+    st.markdown(describe_run(watched))
+    watch(watched, primary=not is_form_open)

@@ -26,7 +26,7 @@ from genlab.ui.components.entries import entries_table
 from genlab.ui.components.files import FileList, encoding_select, show_warnings
 from genlab.ui.components.models import pick_model
 from genlab.ui.components.tokens import Panel, Text, View, decoding, entries_of, show_tokens
-from genlab.ui.components.training import page_tabs, train_button, watch_own
+from genlab.ui.components.training import page_tabs, train_button, training_tab
 from genlab.ui.controls import bind, heading, number, reporting, saved, select
 from genlab.ui.state import workspace
 from genlab.workspace.settings import Choice
@@ -221,6 +221,4 @@ elif look.open:
         show_vocabularies()
 else:
     with train:
-        with st.container(), reporting():
-            new_translator()
-        watch_own("translation")
+        training_tab("translation", new_translator)

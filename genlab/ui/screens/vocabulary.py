@@ -1,13 +1,14 @@
 """How the book's tokens become numbered entries, and what a smaller vocabulary loses."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import streamlit as st
 
 from genlab.ui.cache import OpenBook, current_book
 from genlab.ui.components import charts
-from genlab.ui.components.book import invite_own_book, offer_pieces
+from genlab.ui.components.book import SECTION, invite_own_book, offer_pieces, use_story_if_no_book
 from genlab.ui.components.entries import entries_table, sorted_list
 from genlab.ui.components.tokens import (
     Text,
@@ -18,8 +19,9 @@ from genlab.ui.components.tokens import (
     unknowns,
     visibly,
 )
-from genlab.ui.controls import heading, show_error
+from genlab.ui.controls import action_button, change, heading, saved, show_error
 from genlab.ui.screens.vocabulary_options import (
+    STOPS,
     expert_options,
     kind_control,
     show_ticks,
@@ -27,12 +29,13 @@ from genlab.ui.screens.vocabulary_options import (
     textbook_menu,
 )
 from genlab.ui.screens.vocabulary_splits import show_merges, ways_to_split
-from genlab.ui.state import link_to, workspace
+from genlab.ui.state import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
-from genlab.vocab.coverage import indexes_of, lost_tokens, passage, size_notice
+from genlab.vocab.coverage import example_sentence, indexes_of, lost_tokens, passage, size_notice
 from genlab.wording import count, escape_markdown, percent
-from genlab.workspace.settings import vocab_options
+from genlab.workspace.settings import size_choice, vocab_options
 
+TEXTBOOK_EXAMPLE = "Hello, do you like tea?"  # Raschka shows an unknown word with it
 PASSAGE_WORDS = {"word": 44, "subword": 32, "char": 18}  # as many as fit the first screen
 
 
@@ -50,6 +53,7 @@ def show_passage(split: SplitText, vocabulary: Vocabulary) -> None:
         texts=[Text("A passage of the book", written)],
         panels=[encoded("What a model gets", vocabulary, ids)],
         marks={"lost": unknowns(vocabulary, ids)},
+        card_rows=4,
     )
     show_tokens("passage_view", view)
 
@@ -70,7 +74,8 @@ def show_counts(name: str, split: SplitText, vocabulary: Vocabulary, counts: Cou
         held_out = vocabulary.count_tokens(split, split.cut, len(split))
         unknown = sum(n for token, n in held_out.items() if token not in vocabulary.token_to_index)
         sentences.append(
-            "These figures count the training part only. In the held-out part, UNK stands for "
+            "These figures count the training part only. In the held-out part, which is kept "
+            "for testing, UNK stands for "
             f"{count(unknown, 'token')}."
         )
     if commonest := counts.most_common(9):
@@ -94,10 +99,30 @@ def show_losses(vocabulary: Vocabulary, counts: Counter[str]) -> None:
     elif vocabulary.options.kind == "subword":
         st.caption("Subwords lose nothing. With fewer entries, words fall into more pieces.")
     else:
-        part = counted_part(vocabulary)
-        st.caption(f"Nothing is lost in {part} at this size. Drag the slider to the left.")
+        st.caption(f"Nothing is lost in {counted_part(vocabulary)} with these options.")
     if notice := size_notice(vocabulary):
         st.info(notice)
+
+
+def invite_unk(vocabulary: Vocabulary, counts: Counter[str]) -> None:
+    """While no token is lost, offer a size at which many are."""
+    options = vocabulary.options
+    size = max((stop for stop in STOPS if stop <= len(counts) / 10), default=0)
+    is_whole = vocabulary.unk is not None and not lost_tokens(vocabulary, counts)
+    if is_whole and size > len(options.markers) + 1:
+        label = f"Keep only {size:,} entries, and see the other tokens turn to UNK"
+        cut = partial(change, size_choice(options.kind), size)
+        action_button(label, "make unk", cut, icon=":material/content_cut:")
+
+
+def explanation(options: VocabOptions) -> str:
+    order = "commonest first" if options.order == "frequency" else "in alphabetical order"
+    listed = f"Tokens are listed {order}. A token's number is its **index**."
+    if options.kind == "subword":
+        return f"{listed} Subwords can spell any word."
+    if options.no_unk:
+        return f"{listed} Any other token is an error."
+    return f"{listed} Any other token is **UNK**: unknown."
 
 
 def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
@@ -114,12 +139,22 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         size_slider(options, len(counts))
         kind_control()
-        st.button("Another passage", on_click=next_passage)
+        action_button(
+            "Next: train",
+            "to train",
+            use_story_if_no_book,
+            then="train",
+            type="primary",
+            icon=":material/east:",
+        )
     left, right = st.columns([3, 8], gap="medium")
     with left:
         sorted_list(vocabulary, counts)
     with right:
         show_passage(split, vocabulary)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            invite_unk(vocabulary, counts)
+            st.button("Another passage", on_click=next_passage)
     show_counts(current.book.name, split, vocabulary, counts)
     with st.container():  # always there, so that the expander below stays open
         show_losses(vocabulary, counts)
@@ -135,7 +170,8 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
     ]
     coder, table, plots, ways, merging = st.tabs(titles, key="vocabulary_tab", on_change="rerun")
     with coder:
-        encode_and_decode(vocabulary)
+        example = TEXTBOOK_EXAMPLE if saved(SECTION) else example_sentence(split)
+        encode_and_decode(vocabulary, example)
     if table.open:
         with table:
             entries_table(vocabulary, current.book.name, "vocabulary", training_only=training_only)
@@ -149,11 +185,9 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
         with merging:
             show_merges(current, options)
     st.caption("Books call these indexes token IDs, and the held-out part the validation set.")
-    link_to("train", "Next: train a model on this vocabulary")
 
 
-with heading(
-    "Vocabulary", "Tokens are sorted by frequency and numbered. UNK stands for any other."
-):
+chosen = vocab_options(workspace().choices)
+with heading("Vocabulary", explanation(chosen)):
     textbook_menu()
-show_vocabulary(current_book(), vocab_options(workspace().choices))
+show_vocabulary(current_book(), chosen)

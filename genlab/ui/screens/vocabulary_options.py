@@ -8,7 +8,7 @@ from genlab.corpus import Form
 from genlab.novel.textbooks import SECTIONS
 from genlab.runs.schema import SCRATCH
 from genlab.ui.cache import OpenBook
-from genlab.ui.components.book import PRESET, START
+from genlab.ui.components.book import PRESET, SECTION, START
 from genlab.ui.controls import action_button, bind, bind_value, change, number, saved, select
 from genlab.ui.state import workspace
 from genlab.vocab import VocabOptions
@@ -24,7 +24,6 @@ ORDERS = {"frequency": "frequency", "alphabetical": "alphabetical"}
 HYPHENS = {"split": "split", "drop": "drop", "keep": "keep"}
 PARTS = {"all": "the whole text", "train": "the training part only"}
 
-SECTION = Choice("textbook.section", str, "")
 FORM_BEFORE: Choice[Form | None] = Choice(f"{PER_BOOK}form_before_textbook", Form, None)
 
 
@@ -46,13 +45,15 @@ def size_slider(options: VocabOptions, distinct: int) -> None:
         size = options.size or ALL
         stops = [*sorted({size, *(stop for stop in STOPS if stop <= distinct)} - {ALL}), ALL]
 
+    largest = "All" if options.min_count == 1 else f"All seen {options.min_count} times"
+
     def save(stop: int) -> None:
         change(settings.size_choice(options.kind), None if stop == ALL else stop)
 
     st.select_slider(
         "Vocabulary size",
         stops,
-        format_func=lambda stop: "All" if stop == ALL else f"{stop:,}",
+        format_func=lambda stop: largest if stop == ALL else f"{stop:,}",
         disabled=options.no_unk,
         **bind_value(f"size slider {options.kind}", size, save, stops),
     )

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+import regex
 import streamlit as st
 
 from genlab.errors import GenlabError
@@ -20,6 +21,7 @@ from genlab.ui.components.tokens import (
 )
 from genlab.ui.controls import action_button, bind_value, change, reporting, saved, show_failure
 from genlab.vocab import VocabOptions, Vocabulary
+from genlab.vocab.coverage import example_sentence
 from genlab.vocab.gpt2 import gpt2_tokenizer, gpt2_tokens
 from genlab.vocab.options import BYTES, KIND_NAMES
 from genlab.vocab.subwords import MergeHistory, SubwordTokenizer
@@ -43,7 +45,7 @@ def vocabulary_of_kind(current: OpenBook, options: VocabOptions, kind: Any) -> V
 
 def ways_to_split(current: OpenBook, options: VocabOptions) -> None:
     st.markdown("Smaller entries need no UNK for a new word, but a sentence takes more of them.")
-    text = typed_text("A sentence", "The French ambassador was unimpressed.")
+    text = typed_text("A sentence", example_sentence(current.split(options)))
     panels, unknown, start = [], [], 0
     for kind in KIND_NAMES:
         vocabulary = vocabulary_of_kind(current, options, kind)
@@ -105,7 +107,7 @@ def show_merges(current: OpenBook, options: VocabOptions) -> None:
         bound = bind_value(MERGES.name, merges, lambda new: change(MERGES, new), last)
         st.slider("Merges so far", 0, last, **bound)
     with right:
-        words = vocabulary.split(typed_text("A word", "something"))
+        words = vocabulary.split(typed_text("A word", _long_word(current, options)))
     if merges:
         first, second = (escape_markdown(visibly(piece)) for piece in history.pair(merges))
         joined = escape_markdown(visibly(history.joined(merges)))
@@ -120,6 +122,13 @@ def show_merges(current: OpenBook, options: VocabOptions) -> None:
         panels.append(Panel(title, {"token": [visibly(piece) for piece in pieces]}, start))
         start += len(pieces)
     show_tokens("merging", View(panels=panels))
+
+
+def _long_word(current: OpenBook, options: VocabOptions) -> str:
+    """The longest word of the book's example sentence."""
+    return max(
+        regex.findall(r"[\p{L}\p{M}]+", example_sentence(current.split(options))) or [""], key=len
+    )
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)

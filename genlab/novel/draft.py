@@ -1,0 +1,282 @@
+"""A draft: a text that a person and a model write together.
+
+The text is kept as it was typed and written, in passages that know their author. The model goes on
+from its end. Whatever it has predicted since the person last typed stays a list of indexes, and
+all that comes before is encoded afresh:
+
+    It was raining at | Longbourn, and Jane
+    it was <UNK> at   | longbourn , and jane
+    going in          | coming out
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import accumulate
+from typing import NamedTuple
+
+import regex
+
+from genlab import limits
+from genlab.errors import GenlabError
+from genlab.model.cache import visible
+from genlab.model.sampling import Guess
+from genlab.model.trace import Prediction, look_inside
+from genlab.novel.generate import Writer, draw_together
+from genlab.novel.steering import Request, Steering, Stopping, lead_in, make_request
+from genlab.runs.weights import record_of
+from genlab.vocab import Vocabulary
+from genlab.vocab.scripts import BREAK, GAP
+from genlab.vocab.split import split_typed
+from genlab.vocab.vocabulary import divide_word
+
+MOST_CHARACTERS = 200_000
+NEW_SPEAKER = regex.compile(r"""(?<=\p{P}["”’'»]) ["“‘'«`]""")
+NEAR = 64  # characters within which the next token of a typed text is looked for
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How the model writes a passage. The fields are keywords of `make_request`."""
+
+    tokens: int
+    temperature: float
+    top_k: int
+    top_p: float
+    repetition_penalty: float
+    seed: int
+    allow_unk: bool
+    finish: bool
+    stop_at_marker: bool
+
+    def request(self, vocabulary: Vocabulary, prompt: str) -> Request:
+        settings = self if vocabulary.options.markers else replace(self, stop_at_marker=False)
+        return make_request(vocabulary, prompt, **asdict(settings))
+
+
+class Passage(NamedTuple):
+    text: str
+    settings: Settings | None = None  # None if the person typed it
+
+
+class Predicted(NamedTuple):
+    id: int
+    probability: float  # the model's own
+    span: str  # its part of the text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    passages: list[Passage] = field(default_factory=list)
+    predicted: list[Predicted] = field(default_factory=list)  # since the person last typed
+    weights: str = ""  # the checksum of the model that predicted them
+    offers: list["Draft"] = field(
+        default_factory=list
+    )  # longer drafts, for the person to pick from
+
+    @property
+    def text(self) -> str:
+        return "".join(passage.text for passage in self.passages)
+
+    @property
+    def opening(self) -> str:
+        """What the person typed before the model first wrote."""
+        return self.passages[0].text if self.passages and not self.passages[0].settings else ""
+
+    def edited(self, text: str) -> "Draft":
+        """The draft with `text` in place of its own. The part that differs is the person's."""
+        if len(text) > MOST_CHARACTERS:
+            raise GenlabError(f"A text here holds at most {MOST_CHARACTERS:,} characters.")
+        old, text = self.text, text.encode(errors="replace").decode()
+        if text == old:
+            return self
+        start = _same_start(old, text)
+        same_end = _same_start(old[start:][::-1], text[start:][::-1])
+        typed = Passage(text[start : len(text) - same_end])
+        before, after = self.between(0, start), self.between(len(old) - same_end, len(old))
+        return Draft(passages=_joined([*before, typed, *after]))
+
+    def between(self, start: int, stop: int) -> list[Passage]:
+        """The passages, cut to a range of the text's characters."""
+        passages, offset = [], 0
+        for text, settings in self.passages:
+            passages.append(Passage(text[max(start - offset, 0) : max(stop - offset, 0)], settings))
+            offset += len(text)
+        return _joined(passages)
+
+
+def _same_start(one: str, other: str) -> int:
+    """The number of characters with which both texts begin."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def _joined(passages: Sequence[Passage]) -> list[Passage]:
+    """The passages without empty ones, and with neighbours of one author as one."""
+    joined: list[Passage] = []
+    for text, settings in passages:
+        if joined and joined[-1].settings == settings:
+            joined[-1] = Passage(joined[-1].text + text, settings)
+        elif text:
+            joined.append(Passage(text, settings))
+    return joined
+
+
+class Continuation(NamedTuple):
+    draft: Draft
+    guesses: list[list[Guess]]  # for each new token, the entries that it was drawn from
+
+
+class Cowriter:
+    """A draft as one model reads it. Positions count through `ids`, and `spans` is their text."""
+
+    def __init__(self, writer: Writer, draft: Draft) -> None:
+        checkpoint = record_of(writer).checkpoint
+        assert checkpoint
+        if draft.weights != checkpoint.sha256:  # another model's indexes mean nothing to this one
+            draft = Draft(passages=draft.passages, weights=checkpoint.sha256)
+        self.writer, self.vocabulary, self.draft = writer, writer.vocabulary, draft
+
+        text, predicted_spans = draft.text, [token.span for token in draft.predicted]
+        prompt_end = len(text) - len("".join(predicted_spans))
+        prompt_start = max(prompt_end - limits.PROMPT_CHARACTERS, 0)
+        self.prompt = text[prompt_start:prompt_end]
+        self.prompt_ids, prompt_spans = encode_typed(self.vocabulary, self.prompt)
+        self.lead_in = lead_in(self.vocabulary, self.prompt_ids)
+        self.ids = [*self.lead_in, *self.prompt_ids, *(token.id for token in draft.predicted)]
+        self.spans = [*[""] * len(self.lead_in), *prompt_spans, *predicted_spans]
+        self.first_predicted = len(self.lead_in) + len(self.prompt_ids)
+        # Where each span begins in the text, and then where the text ends.
+        unread = len(text) - len("".join(self.spans))
+        self.offsets = list(accumulate(map(len, self.spans), initial=unread))
+
+    @property
+    def first_seen(self) -> int:
+        """The position at which the model's context began, when it made its first prediction."""
+        context = self.writer.network.config.context
+        return self.first_predicted - len(visible(self.ids[: self.first_predicted], context))
+
+    def authors(self) -> list[Settings | None]:
+        """For each token, the settings that it was drawn with; None if any of it was typed."""
+        passages = self.draft.passages
+        ends = list(accumulate(len(passage.text) for passage in passages))
+        authors: list[Settings | None] = [None] * len(self.lead_in)
+        for position in range(len(self.lead_in), len(self.ids)):
+            span, offset = self.spans[position], self.offsets[position]
+            letters = span.strip() or span
+            start = offset + span.index(letters)
+            first = min(bisect_right(ends, start), len(passages) - 1)
+            last = bisect_right(ends, start + len(letters) - 1)
+            is_typed = not all(passage.settings for passage in passages[first : last + 1])
+            authors.append(None if is_typed or not passages else passages[first].settings)
+        return authors
+
+    def write(
+        self, settings: Settings, number: int = 1, *, one_token: bool = False
+    ) -> list[Continuation]:
+        """Go on from the end of the text, in `number` different ways."""
+        if len(self.draft.text) >= MOST_CHARACTERS:
+            raise GenlabError("This text is full. Begin a new one.")
+        so_far = [token.id for token in self.draft.predicted]
+        if so_far and len(so_far) + settings.tokens > limits.OUTPUT_TOKENS:
+            afresh = Cowriter(self.writer, Draft(passages=self.draft.passages))
+            return afresh.write(settings, number, one_token=one_token)
+        settings = self.counting_on(settings)
+        request = self._request(settings)
+        stopping = Stopping(tokens=len(so_far) + 1) if one_token else request.stopping
+        samplings = [request.sampling.for_sample(n) for n in range(number)]
+        tokens: list[list[Guess]] = [[] for _ in samplings]
+        guesses: list[list[list[Guess]]] = [[] for _ in samplings]
+        for n, token in draw_together(self.writer, request, samplings, stopping, so_far):
+            tokens[n].append((token.id, token.probability))
+            guesses[n].append(token.guesses())
+        return [
+            Continuation(self._extended(tokens[n], settings), guesses[n]) for n in range(number)
+        ]
+
+    def counting_on(self, settings: Settings) -> Settings:
+        """The settings, with a length that includes the tokens predicted so far, as rules count."""
+        tokens = len(self.draft.predicted) + settings.tokens
+        return replace(settings, tokens=min(tokens, limits.OUTPUT_TOKENS))
+
+    def explain(self, position: int, settings: Settings) -> Prediction:
+        """The candidates at a position, or for the next token if that is the end of the text."""
+        before, chosen = self.ids[:position], self.ids[position:][:1]
+        request = self._request(settings)
+        if position < self.first_predicted:
+            request = replace(request, prompt="", prompt_ids=before[len(self.lead_in) :])
+        rules = Steering(self.vocabulary, request).rules(before[len(self.lead_in) :])
+        before = before or lead_in(self.vocabulary, [])
+        network = self.writer.network
+        return look_inside(network, before, next(iter(chosen), None), request.sampling, rules)
+
+    def with_token(self, position: int, token: Guess, settings: Settings) -> Draft:
+        """The draft up to a position, and then this entry in place of all that followed."""
+        kept = replace(
+            self.draft,
+            passages=self.draft.between(0, self.offsets[position]),
+            predicted=self.draft.predicted[: max(position - self.first_predicted, 0)],
+        )
+        cowriter = Cowriter(self.writer, kept)
+        return cowriter._extended([token], cowriter.counting_on(settings))
+
+    def _request(self, settings: Settings) -> Request:
+        return replace(settings.request(self.vocabulary, self.prompt), prompt_ids=self.prompt_ids)
+
+    def _extended(self, tokens: Sequence[Guess], settings: Settings) -> Draft:
+        shown = self.ids[len(self.lead_in) :]
+        spans = self.vocabulary.render([*shown, *(index for index, _ in tokens)])
+        options = self.vocabulary.options
+        if not options.keep_lines and not options.keep_paragraphs:
+            for position in new_speakers(spans):
+                spans[position] = "\n\n" + spans[position].lstrip(" ")
+        spans = spans[len(shown) :]
+        if self.draft.text[-1:].isspace():
+            spans[0] = spans[0].lstrip(" ")
+        predicted = [Predicted(*token, span) for token, span in zip(tokens, spans, strict=True)]
+        return Draft(
+            passages=_joined([*self.draft.passages, Passage("".join(spans), settings)]),
+            predicted=[*self.draft.predicted, *predicted],
+            weights=self.draft.weights,
+        )
+
+
+def new_speakers(spans: Sequence[str]) -> list[int]:
+    """The positions at which a quotation opens straight after another has closed."""
+    ends = list(accumulate(map(len, spans)))
+    return [bisect_right(ends, found.start()) for found in NEW_SPEAKER.finditer("".join(spans))]
+
+
+def encode_typed(vocabulary: Vocabulary, text: str) -> tuple[list[int], list[str]]:
+    """A typed text's indexes, and each one's part of the text, exactly as it was typed."""
+    options, plain = vocabulary.options, text
+    if not options.keep_lines:  # on the page, one line break begins a paragraph
+        plain = re.sub(r"\n+", "\n\n", text)
+    tokens, forms = vocabulary.tokenize(plain), split_typed(plain, options)
+    has_paragraphs = options.keep_paragraphs and not options.keep_lines
+    if tokens and has_paragraphs and plain.rstrip(" ").endswith("\n"):  # splitting drops that
+        tokens, forms = [*tokens, *vocabulary.spell([BREAK])], [*forms, BREAK]
+    words = iter(_as_typed(text, forms))
+    spans: list[str] = []
+    for pieces in vocabulary.tokenizer.group(tokens):
+        spans += divide_word(next(words, "") if any(pieces) else "", pieces)
+    if spans:
+        spans[-1] += text[len("".join(spans)) :]
+    return [vocabulary.index(token) for token in tokens], spans
+
+
+def _as_typed(text: str, forms: Sequence[str]) -> list[str]:
+    """Cut a text after each of its words: 'It  is.' -> ['It', '  is', '.']
+
+    Splitting respells a few words, such as those with a ligature. Their letters go to the next.
+    """
+    words, start = [], 0
+    for form in forms:
+        letters = form.lstrip(" ").replace(GAP, " ")
+        blank = len(text) - start - len(text[start:].lstrip())
+        found = text.find(letters, start, start + blank + NEAR + len(letters))
+        stop = found + len(letters) if found >= 0 else start
+        words.append(text[start:stop])
+        start = stop
+    return words

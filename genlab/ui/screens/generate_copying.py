@@ -1,0 +1,108 @@
+"""The Generate page's check for copying: passages of the book, or items of the list."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+import streamlit as st
+
+from genlab.novel.draft import Cowriter
+from genlab.novel.generate import Item, item_places, read_item
+from genlab.runs.run import Run
+from genlab.scoring.copying import PASSAGE, CopyFinder, Passage, longest_places
+from genlab.ui.cache import copy_finder, items_in, split_of
+from genlab.ui.components.models import ask_for_text, find_text
+from genlab.ui.components.tokens import Text, View, show_tokens
+from genlab.vocab import Vocabulary
+from genlab.wording import percent
+from genlab.workspace.saved_runs import SavedRun
+
+AROUND = 25  # tokens of the book on each side of a copied passage
+SHOWN_PASSAGES = 5
+
+
+@dataclass(frozen=True)
+class Copies:
+    finder: CopyFinder
+    passages: list[Passage]  # in words
+    fraction: float
+    marks: dict[str, list[int]]  # the positions of the tokens to underline, by style
+
+
+def find_copies(run: Run, vocabulary: Vocabulary, ids: list[int], start: int) -> Copies:
+    """Find the book's passages among the generated tokens, `ids[start:]`."""
+    finder = copy_finder(split_of(run))
+    passages, fraction = finder.find(vocabulary.words(ids[start:]))
+    edges = list(accumulate(map(len, vocabulary.group(ids[start:])), initial=start))
+    marks: dict[str, list[int]] = {"copied": [], "copied-next": []}
+    for passage in passages:
+        positions = range(edges[passage.start], edges[passage.stop])
+        # Two passages that touch must not look like one.
+        touches = marks["copied"][-1:] == [positions.start - 1]
+        marks["copied-next" if touches else "copied"] += positions
+    return Copies(finder, passages, fraction, marks)
+
+
+def show_copies(copies: Copies) -> None:
+    st.markdown(
+        f"A passage counts as copied if {PASSAGE} or more tokens in a row stand in the training "
+        "text. Each solid underline above is one such passage; a change of style begins another. "
+        "Authors repeat themselves too, so compare the two. This looks only at your book, not "
+        "at any that the model read for its head start."
+    )
+    with st.container(horizontal=True):
+        st.metric("Copied since you last typed", percent(copies.fraction))
+        st.metric("In the author's own held-out text", percent(copies.finder.held_out_share))
+    book = copies.finder.book
+    texts: list[Text] = []
+    marked: list[int] = []
+    for passage in longest_places(copies.passages, SHOWN_PASSAGES):
+        place, length = passage.place, passage.length
+        first, offset = max(place - AROUND, 0), sum(len(text.spans) for text in texts)
+        title = f"{length} tokens, {place / book.cut:.0%} of the way through the training part"
+        texts.append(Text(title, book.written(first, place + length + AROUND), offset))
+        marked += range(offset + place - first, offset + place - first + length)
+    if texts:
+        show_tokens("copied_view", View(texts=texts, marks={"copied": marked}))
+
+
+@dataclass(frozen=True)
+class CopiedItems:
+    items: list[Item]  # all that were written
+    marks: dict[str, list[int]]
+
+
+def find_copied_items(run: Run, vocabulary: Vocabulary, ids: list[int], start: int) -> CopiedItems:
+    known = items_in(run)
+    items: list[Item] = []
+    copied: list[int] = []
+    for place in item_places(vocabulary, ids):
+        if place.stop >= start:
+            items.append(read_item(vocabulary, ids[place.start : place.stop], known))
+            if not items[-1].new:
+                copied += place
+    return CopiedItems(items, {"copied": copied})
+
+
+def show_copied_items(copies: CopiedItems) -> None:
+    st.markdown("An item is new if no line of the list spells it, held-out lines included.")
+    new = ", ".join(item.text for item in copies.items if item.new)
+    old = ", ".join(item.text for item in copies.items if not item.new)
+    texts = [Text("New", [new or "None"]), Text("In the list already", [old or "None"], start=1)]
+    show_tokens("copied_view", View(texts=texts))
+
+
+def copies_in(cowriter: Cowriter, model: SavedRun) -> Copies | CopiedItems | None:
+    """What the model has copied since the person last typed. None if its text is not at hand."""
+    if not find_text(model):
+        return None
+    find = find_copied_items if cowriter.vocabulary.options.is_list else find_copies
+    return find(model.run, cowriter.vocabulary, cowriter.ids, cowriter.first_predicted)
+
+
+def show_copying(copies: Copies | CopiedItems | None, model: SavedRun) -> None:
+    if isinstance(copies, CopiedItems):
+        show_copied_items(copies)
+    elif copies:
+        show_copies(copies)
+    else:
+        ask_for_text(model, "to check for copying")

@@ -1,0 +1,228 @@
+"""The Generate page's desk: the draft that this tab shows, and all that can be done to it.
+
+An action may be run again if its rerun is interrupted, which any call of Streamlit can cause. So
+each action saves the draft last, and calls nothing of Streamlit after that.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from genlab import limits
+from genlab.model.trace import Candidate
+from genlab.novel.draft import Continuation, Cowriter, Draft, Settings
+from genlab.ui.cache import model_of, vocabulary_of
+from genlab.ui.components.sampling import OPENING, SHADE, RequestInputs
+from genlab.ui.components.tokens import (
+    Editor,
+    Panel,
+    Text,
+    View,
+    decoding,
+    draws_of,
+    entries_of,
+    unknowns,
+)
+from genlab.ui.controls import saved
+from genlab.ui.state import this_tab, workspace
+from genlab.vocab import UNK
+from genlab.workspace.drafts import Drafts
+from genlab.workspace.saved_runs import SavedRun
+
+MOST_BITS = 12  # of a token's loss, for the darkest shade
+OFFERS, OFFER_SHARE = 3, 0.3  # the number of ways on, and their share of the usual length
+
+
+@dataclass(kw_only=True)
+class Desk:
+    model: SavedRun
+    draft_id: str = ""
+    draft: Draft = field(default_factory=Draft)  # as this tab last showed it or changed it
+    taken_edit: str = ""  # the id of the editor's latest edit
+    picked: int | None = None  # the position whose candidates are shown; None is the next token
+    candidates: list[Candidate] = field(default_factory=list)
+    latest: Continuation | None = None  # what was just written, and so is shown live
+    page_visit: int = 0
+
+    def refresh(self, model: SavedRun) -> None:
+        """Catch up with the disk, where another tab may have changed the draft."""
+        drafts, visit = Drafts(workspace()), this_tab().page_visits
+        draft_id = drafts.open_id()
+        draft = drafts.history(draft_id).draft
+        if (draft, visit, model.id) != (self.draft, self.page_visit, self.model.id):
+            self.picked = self.latest = None
+        self.model, self.draft_id, self.draft, self.page_visit = model, draft_id, draft, visit
+
+    def cowriter(self) -> Cowriter:
+        return Cowriter(model_of(self.model.run), self.draft)
+
+    def inputs(self) -> RequestInputs:
+        return RequestInputs(vocabulary_of(self.model.run))
+
+    # Actions
+
+    def take_edit(self, state: Mapping[str, Any]) -> None:
+        """Save what the person has typed, from the editor's state."""
+        edit, space = state.get("edit"), workspace()
+        if not edit or edit["id"] == self.taken_edit:
+            return
+        self.taken_edit = edit["id"]
+        edited = self.draft.edited(edit["text"])
+        if edited != self.draft:
+            self._save(Drafts(space), edited, edit["burst"])
+            space.choices.set(OPENING, edited.opening[: limits.PROMPT_CHARACTERS])
+
+    def write(self, *, one_token: bool = False) -> None:
+        drafts, settings = self._get_ready()
+        with st.spinner("Writing"):
+            [written] = self.cowriter().write(settings, one_token=one_token)
+        self._save(drafts, written.draft)
+        self.latest = written
+
+    def offer(self) -> None:
+        drafts, settings = self._get_ready()
+        short = replace(settings, tokens=math.ceil(OFFER_SHARE * settings.tokens))
+        with st.spinner("Writing"):
+            cowriter = self.cowriter()
+            offers = [each.draft for each in cowriter.write(short, OFFERS)]
+        self._save(drafts, replace(cowriter.draft, offers=offers))
+
+    def accept(self, offer: Draft) -> None:
+        if offer in self.draft.offers:
+            self._save(Drafts(workspace()), offer)
+
+    def go_on_from(self, shown: Draft, position: int, candidate: Candidate) -> None:
+        """Put a candidate at a position, and write anew as much as followed it."""
+        if shown != self.draft:
+            return
+        drafts, settings, cowriter = Drafts(workspace()), self.inputs().settings(), self.cowriter()
+        draft = cowriter.with_token(position, (candidate.id, candidate.before), settings)
+        latest = None
+        if (rest := len(cowriter.ids) - position - 1) > 0:
+            with st.spinner("Writing"):
+                rest_settings = replace(settings, tokens=min(rest, settings.tokens))
+                [latest] = Cowriter(cowriter.writer, draft).write(rest_settings)
+        self._save(drafts, latest.draft if latest else draft)
+        self.latest = latest
+
+    def begin(self, opening: str = "") -> None:
+        """Open a new draft, unless the one on show has never been written in."""
+        drafts, draft = Drafts(workspace()), Draft().edited(opening)
+        if opening or not self.draft_id or drafts.history(self.draft_id).latest_text():
+            self.draft_id, self.draft = drafts.begin(draft), draft
+        self.picked = self.latest = None
+
+    def undo(self) -> None:
+        Drafts(workspace()).undo(self.draft_id)
+
+    def redo(self) -> None:
+        Drafts(workspace()).redo(self.draft_id)
+
+    def _get_ready(self) -> tuple[Drafts, Settings]:
+        """Take a new seed, and the draft's latest version, which may be another tab's."""
+        inputs, drafts = self.inputs(), Drafts(workspace())
+        inputs.draw_new_seed()
+        self.draft = drafts.history(self.draft_id).draft
+        return drafts, inputs.settings()
+
+    def _save(self, drafts: Drafts, draft: Draft, burst: str = "") -> None:
+        self.draft_id = drafts.revise(self.draft_id, self.draft, draft, burst)
+        self.draft, self.picked, self.latest = draft, None, None
+
+
+def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> View:
+    """The editor, with the model's guesses beside it, and the indexes that go in and come out."""
+    vocabulary, ids, spans = cowriter.vocabulary, cowriter.ids, cowriter.spans
+    authors, start = cowriter.authors(), cowriter.first_predicted
+    unknown = unknowns(vocabulary, ids)
+    bits = (-math.log2(token.probability + 1e-30) for token in cowriter.draft.predicted)
+    new_from, draws = None, {}
+    if desk.latest and desk.latest.draft == cowriter.draft:
+        new_from = len(ids) - len(desk.latest.guesses)
+        draws = draws_of(vocabulary, ids[new_from:], desk.latest.guesses, new_from)
+    if desk.picked is not None and not any(authors[desk.picked :][:1]):
+        desk.picked = None
+    coming_out = decoding("Coming out", vocabulary, ids[start:], start)
+    text = desk.draft.text
+    offers = [offer.text[len(text) :].strip() for offer in desk.draft.offers]
+    placeholder = "Type how it begins, or leave that to the model. Ctrl+Enter asks it to write."
+    return View(
+        layout="beside",
+        texts=[Text("Your words are in colour. Type anywhere.", spans)],
+        panels=[_going_in(cowriter), replace(coming_out, empty="Nothing yet. Press Write.")],
+        marks={
+            "typed": [position for position, author in enumerate(authors) if not author],
+            "marker": list(range(len(cowriter.lead_in))),
+            "unk": [position for position in unknown if UNK in spans[position]],
+            "unknown": [position for position in unknown if UNK not in spans[position]],
+            **copied,
+        },
+        shades={i: min(b / MOST_BITS, 1) for i, b in enumerate(bits, start)}
+        if saved(SHADE)
+        else {},
+        card_rows=2,
+        hint="Click any of the model's words to see what else could have come.",
+        new_from=new_from,
+        draws=draws,
+        pickable=[position for position, author in enumerate(authors) if author],
+        inspection=_inspection(desk, cowriter, authors),
+        editor=Editor(text, placeholder, desk.taken_edit, offers),
+    )
+
+
+def _going_in(cowriter: Cowriter) -> Panel:
+    """The cards of what the model read: as much of the text as its context holds."""
+    vocabulary, first, stop = cowriter.vocabulary, cowriter.first_seen, cowriter.first_predicted
+    ids, spans = cowriter.ids[first:stop], cowriter.spans[first:stop]
+    typed = [
+        span.strip().replace(UNK, "") if index == vocabulary.unk else ""
+        for index, span in zip(ids, spans, strict=True)
+    ]
+    title = "Going in"
+    if first:
+        title += f": the last {len(ids):,}"
+    elif not cowriter.prompt_ids:
+        title += ": a cue to begin"
+    return Panel(title, {"typed": typed, "token": entries_of(vocabulary, ids), "index": ids}, first)
+
+
+def _inspection(desk: Desk, cowriter: Cowriter, authors: list[Settings | None]) -> dict[str, Any]:
+    """The candidates for the picked token or, with none picked, for the next one."""
+    vocabulary, ids, picked = cowriter.vocabulary, cowriter.ids, desk.picked
+    position = len(ids) if picked is None else picked
+    settings = None if picked is None else authors[picked]
+    settings = settings or cowriter.counting_on(desk.inputs().settings())
+    prediction = cowriter.explain(position, settings)
+    desk.candidates = prediction.candidates
+    candidates = [
+        candidate._asdict()
+        | {
+            "token": entries_of(vocabulary, [candidate.id])[0],
+            "chosen": [candidate.id] == ids[position:][:1],
+            "turned_off": candidate.id == vocabulary.unk and not settings.allow_unk,
+        }
+        for candidate in prediction.candidates
+    ]
+    if picked is None:
+        return {"title": "Its guesses for what comes next. Pick one!", "candidates": candidates}
+
+    weights = enumerate(prediction.attention, position - len(prediction.attention))
+    attention = {place: weight for place, weight in weights if place >= 0}
+    most = sorted(attention, key=attention.__getitem__, reverse=True)[:3]
+    attended = ", ".join(
+        f"“{entries_of(vocabulary, [ids[place]])[0]}” {attention[place]:.0%}" for place in most
+    )
+    note = f"It attended most to the blue words: {attended}." if most else ""
+    if picked < cowriter.first_predicted:
+        note += " These are its guesses for the text as it now stands."
+    [token] = entries_of(vocabulary, [ids[picked]])
+    return {
+        "token": picked,
+        "title": f"Pick a token to go on from, in place of “{token}”",
+        "candidates": candidates,
+        "attention": attention,
+        "note": note,
+    }

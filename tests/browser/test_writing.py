@@ -1,0 +1,133 @@
+"""Live writing, and the page that two write on."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.driving import click_word, editor, fill, predicted, press, saved, settle
+
+LAPTOP = {"width": 1366, "height": 768}
+CUT_CARDS = """(cards) => cards.filter((card) => {
+  const [own, box] = [card, card.parentElement].map((each) => each.getBoundingClientRect());
+  const crosses = (edge) => own.top < edge - 1 && own.bottom > edge + 1;
+  return crosses(box.top) || crosses(box.bottom);
+}).length"""
+
+
+def test_the_first_screen_writes_live_and_can_be_paused_slowed_and_skipped(page):
+    page.set_viewport_size(LAPTOP)
+    page.emulate_media(reduced_motion="no-preference")
+    page.clock.install()
+    page.goto("/")
+    words, cards = page.locator(".word.unwritten"), page.locator(".card.unwritten")
+    expect(page.locator(".word.newest")).to_be_visible()
+    for part in (".prose", ".guesses", ".cards", "[data-testid=stFileUploaderDropzone]"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+    settle(page)
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
+    page.get_by_role("button", name="Skip").click(force=True)
+    press(page, "Replay")
+    page.clock.run_for(500)
+    press(page, "Pause")
+    left = words.count()
+    page.clock.run_for(5_000)
+    assert 0 < left == words.count() == cards.count()
+    drawn = page.locator(".card.newest .line-index").inner_text()
+    expect(page.locator("tr.chosen .line-index")).to_have_text(drawn)
+
+    press(page, "Slow")
+    assert (page.locator("tr.chosen").count(), words.count()) == (0, left)
+    page.clock.run_for(1_000)
+    assert (page.locator("tr.chosen").count(), words.count()) == (1, left - 1)
+    page.keyboard.press("Escape")
+    assert words.count() == cards.count() == 0
+    click_word(page, 0)
+    first = page.locator(".card.picked .line-index").inner_text()
+    expect(page.locator("tr.chosen .line-index")).to_have_text(first)
+
+
+def test_with_reduced_motion_the_text_is_there_at_once(page):
+    page.goto("/")
+    expect(page.get_by_role("button", name="Replay")).to_be_visible()
+    assert page.locator(".word").count() > 20
+    assert not page.locator(".unwritten").count()
+
+
+def test_writing_together(page):
+    page.set_viewport_size(LAPTOP)
+    page.goto("/generate")
+    expect(predicted(page).first).to_be_attached()
+    press(page, "New text")
+    expect(editor(page)).to_have_value("")
+    typed = "It was raining at Longbourn.\n\nJane"
+    editor(page).fill(typed)
+    page.keyboard.press("Control+Enter")
+    expect(predicted(page).nth(49)).to_be_attached()
+    expect(page.locator(".word.unknown")).to_have_text("raining")
+    expect(page.locator(".card.unknown")).to_contain_text("<UNK>")
+    first = editor(page).input_value()
+    assert first.startswith(typed)
+    assert page.locator("div.prose").text_content() == first
+
+    press(page, "Offer three")
+    offer = page.locator(".offer").nth(1).text_content()
+    page.locator(".offer").nth(1).click()
+    expect(editor(page)).not_to_have_value(first)
+    second = editor(page).input_value()
+    assert second.removeprefix(first).strip() == offer
+    assert not page.locator(".card").evaluate_all(CUT_CARDS)
+
+    editor(page).focus()
+    page.keyboard.press("Control+Home")
+    page.keyboard.type("Oh! ")
+    expect(predicted(page)).to_have_count(0)
+    assert "".join(page.locator(".word.typed").all_inner_texts()) == "".join(f"Oh!{typed}".split())
+    page.reload()
+    expect(editor(page)).to_have_value(f"Oh! {second}")
+    press(page, "Texts")
+    assert saved(page, "Save this one").decode() == f"Oh! {second}"
+    page.keyboard.press("Escape")
+    editor(page).press("Control+z")
+    expect(editor(page)).to_have_value(second)
+
+
+def test_inspecting_and_picking_among_a_thousand_tokens_by_keyboard(page):
+    page.emulate_media(color_scheme="dark")
+    page.goto("/generate")
+    page.get_by_text("Settings for what comes next").click()
+    page.get_by_text("Whole sentences").click()
+    fill(page, "Length in tokens", "1000")
+    press(page, "Undo")
+    press(page, "Write$")
+    cards = predicted(page)
+    expect(cards).to_have_count(1000)
+    settle(page)
+    height = page.locator(".sheet").bounding_box()["height"]
+
+    before = cards.locator(".line-index").all_text_contents()
+    cards.first.focus()
+    for key in ("ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("tr.chosen .line-index")).to_have_text(before[11])
+    expect(cards.nth(11)).to_be_focused()
+    assert page.locator(".sheet").bounding_box()["height"] == height
+    expect(page.get_by_role("button", name="<UNK>")).to_be_disabled()
+    other = page.locator("tr:not(.chosen) button[data-candidate]:enabled").first
+    index = other.get_attribute("data-candidate")
+    other.press("Enter")
+    expect(cards.nth(11).locator(".line-index")).to_have_text(index)
+    expect(cards).to_have_count(1000)
+    assert cards.locator(".line-index").all_text_contents()[:11] == before[:11]
+
+
+def test_copied_indexes_paste_into_the_decoder(page):
+    page.goto("/generate")
+    expect(predicted(page).first).to_be_attached()
+    page.get_by_role("button", name="Copy indexes").last.click()
+    page.get_by_role("tab", name="Encode and decode").click()
+    page.get_by_label("Indexes to decode").click()
+    for keys in ("Control+a", "Control+v", "Enter"):
+        page.keyboard.press(keys)
+    words = map(re.escape, editor(page).input_value().split())
+    expect(page.locator(".prose").last).to_have_text(re.compile(r"\s+".join(words)))

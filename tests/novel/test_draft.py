@@ -1,0 +1,156 @@
+"""A person and a model writing one text."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import genlab
+from genlab import GenlabError
+from genlab.folders import DEMOS
+from genlab.novel.draft import MOST_CHARACTERS, Cowriter, Draft, Passage, Settings, encode_typed
+from tests.helpers import STORY, vocabulary_of
+
+NATURAL = Settings(
+    tokens=12,
+    temperature=0.8,
+    top_k=0,
+    top_p=0.95,
+    repetition_penalty=1.3,
+    seed=1,
+    allow_unk=False,
+    finish=True,
+    stop_at_marker=False,
+)
+WILD = replace(NATURAL, temperature=1.5, seed=2)
+VOCABULARIES = [
+    vocabulary_of(STORY[:5_000], **options)
+    for options in (
+        {},
+        {"keep_paragraphs": True, "hyphens": "drop"},
+        {"kind": "char", "keep_lines": True},
+        {"kind": "char", "keep_paragraphs": True, "size": 10},
+        {"kind": "subword", "size": 400, "keep_paragraphs": True},
+    )
+]
+PIECES = [
+    " ",
+    "  ",
+    "\n",
+    "\n\n",
+    "The",
+    "boat",
+    "Zorp",
+    "ﬁne",
+    "e\u0301",
+    '"',
+    "'",
+    "-",
+    ".",
+    "<UNK>",
+]
+
+
+@pytest.fixture(scope="module")
+def austen():
+    return genlab.load(DEMOS / "word-all")
+
+
+def typed(text):
+    return Draft().edited(text)
+
+
+def written(model, draft, settings=NATURAL, **options):
+    return Cowriter(model, draft).write(settings, **options)[0].draft
+
+
+@given(st.sampled_from(VOCABULARIES), st.lists(st.sampled_from([*PIECES, "猫", "ไก่ ไข่", "🙂"])))
+def test_the_spans_of_a_typed_text_spell_it_exactly(vocabulary, pieces):
+    text = "".join(pieces)
+    ids, spans = encode_typed(vocabulary, text)
+    assert len(ids) == len(spans)
+    assert "".join(spans) == (text if ids else "")
+
+
+def test_each_token_keeps_its_own_letters():
+    words, paragraphs, letters, *_ = VOCABULARIES
+    assert encode_typed(words, 'The  Zorp, "no" ')[1] == ["The", "  Zorp", ",", ' "', "no", '" ']
+    assert encode_typed(letters, "A\nBe c")[1] == ["A", "\n", "B", "e", " ", "c"]
+    ids, _ = encode_typed(paragraphs, "The\nboat\n")
+    assert [paragraphs.entries[index] for index in ids] == ["the", "\n", "boat", "\n"]
+
+
+def test_typed_words_stay_as_typed_while_the_model_reads_unk(austen):
+    draft = written(austen, typed("It was RAINING at  Longbourn"))
+    cowriter = Cowriter(austen, draft)
+    assert draft.passages[0] == Passage("It was RAINING at  Longbourn")
+    assert cowriter.prompt_ids == austen.vocabulary.encode("It was raining at Longbourn")
+    assert (cowriter.spans[2], cowriter.ids[2]) == (" RAINING", austen.vocabulary.unk)
+    alone = austen.generate("It was raining at Longbourn", 12, seed=1, style="natural")
+    assert cowriter.ids[cowriter.first_predicted :] == alone.ids
+
+
+def test_writing_token_by_token_gives_the_same_text(austen):
+    draft = Draft()
+    for _ in range(3):
+        draft = written(austen, draft, one_token=True)
+    assert len(draft.predicted) == 3
+    whole = written(austen, Draft())
+    assert [token.id for token in draft.predicted] == [token.id for token in whole.predicted[:3]]
+
+
+def test_a_style_applies_only_to_what_comes_next(austen):
+    first = written(austen, typed("Jane"))
+    second = written(austen, first, WILD)
+    assert second.text.startswith(first.text)
+    assert [p.settings and p.settings.temperature for p in second.passages] == [None, 0.8, 1.5]
+    cowriter = Cowriter(austen, second)
+    for position, settings in enumerate(cowriter.authors()[1:], 1):
+        candidates = cowriter.explain(position, settings).candidates
+        [drawn] = [each for each in candidates if each.id == cowriter.ids[position]]
+        assert drawn.before == pytest.approx(second.predicted[position - 1].probability, rel=1e-3)
+        assert drawn.after > 0
+
+
+def test_an_edit_takes_over_only_the_words_that_it_touches(austen):
+    draft = Draft(passages=[Passage("Jane"), Passage(" was very glad.", NATURAL)])
+    cowriter = Cowriter(austen, draft.edited("Jane was not very glad."))
+    assert [bool(each) for each in cowriter.authors()] == [False, True, False, True, True, True]
+    cowriter = Cowriter(austen, draft.edited("Jane was very gladly."))
+    assert [bool(each) for each in cowriter.authors()] == [False, True, True, False, True]
+
+
+def test_an_edit_or_another_model_encodes_the_whole_text_afresh(austen):
+    draft, small = written(austen, typed("Jane")), genlab.load(DEMOS / "word-30")
+    for model, version in ((austen, draft.edited(f"Dear {draft.text}")), (small, draft)):
+        cowriter = Cowriter(model, version)
+        assert cowriter.ids == cowriter.prompt_ids == model.vocabulary.encode(version.text)
+        assert written(model, version).text.startswith(version.text)
+
+
+def test_each_new_token_comes_with_the_guesses_that_it_was_drawn_from(austen):
+    ways = Cowriter(austen, typed("Jane ")).write(NATURAL, 3)
+    assert len({way.draft.text for way in ways}) == 3
+    for draft, guesses in ways:
+        assert not draft.text.startswith("Jane  ")
+        for token, its_guesses in zip(draft.predicted, guesses, strict=True):
+            assert 0 < dict(its_guesses)[token.id] <= sum(dict(its_guesses).values()) < 1.001
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_picked_token_replaces_all_that_followed(austen, is_edited):
+    draft = written(austen, typed("Jane"))
+    cowriter = Cowriter(austen, draft.edited(draft.text + " So") if is_edited else draft)
+    sister = austen.vocabulary.index("sister")
+    picked = Cowriter(austen, cowriter.with_token(3, (sister, 0.1), NATURAL))
+    assert picked.ids == [*cowriter.ids[:3], sister]
+
+
+def test_a_long_text_is_kept_whole_and_its_end_is_read(austen):
+    text = "Jane was glad. " * 2_000
+    cowriter = Cowriter(austen, written(austen, typed(text)))
+    assert cowriter.draft.text.startswith(text)
+    assert 0 < cowriter.first_predicted - cowriter.first_seen <= austen.network.config.context
+    with pytest.raises(GenlabError, match="200,000 characters"):
+        typed("a" * (MOST_CHARACTERS + 1))

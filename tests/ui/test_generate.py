@@ -1,0 +1,72 @@
+"""The page that a person and a model write on together."""
+
+import pytest
+
+
+@pytest.fixture
+def page(app, run):
+    return app.open("generate")
+
+
+def cards(app, number):
+    return app.view("writing_view")["panels"][number]["rows"]
+
+
+def test_typed_words_stay_and_an_unknown_one_goes_in_as_unk(page):
+    view = page.type("Nell saw a ZORP").press("Write").view("writing_view")
+    assert page.text.startswith("Nell saw a ZORP")
+    assert (view["marks"]["typed"], view["marks"]["unknown"]) == ([0, 1, 2, 3], [3])
+    assert (cards(page, 0)["typed"][3], cards(page, 0)["token"][3]) == ("ZORP", "<UNK>")
+    assert view["new_from"] == view["pickable"][0] == 4
+    assert len(view["draws"]) == len(cards(page, 1)["index"]) >= 50
+    assert page.metric("Copied since").endswith("%")
+
+
+def test_unk_cannot_be_picked_while_it_is_turned_off(page):
+    def turned_off():
+        candidates = page.view("writing_view")["inspection"]["candidates"]
+        return [each["token"] for each in candidates if each["turned_off"]]
+
+    assert turned_off() == ["<UNK>"]
+    page.set("toggle", "Allow UNK", True)
+    assert turned_off() == []
+
+
+def test_a_held_seed_goes_on_alike_by_token_or_at_once(page):
+    page.set("toggle", "Hold the seed", True).type("Nell").press("Write")
+    whole = cards(page, 1)["index"]
+    page.press("Undo").press("One token").press("One token")
+    assert cards(page, 1)["index"] == whole[:2]
+
+
+def test_a_style_a_model_and_a_reload_change_nothing_that_is_written(page, new_tab):
+    first = page.text
+    text = page.press("Write").press("Write").text
+    assert text.startswith(first)
+    assert page.set("segmented_control", "Style", "wild").text == text
+    assert page.select("Model", "Demo: Pride and Prejudice · head start").text == text
+    assert cards(page, 1)["index"] == [], "this model has predicted nothing yet"
+    reloaded = new_tab().open("generate")
+    assert reloaded.text == text
+    assert reloaded.press("Undo").press("Undo").text == first
+    assert reloaded.press("Redo").press("Redo").text == text
+
+
+def test_three_ways_on_are_offered_and_none_is_written_yet(page, new_tab):
+    text = page.text
+    offers = page.press("Offer three").view("writing_view")["editor"]["offers"]
+    assert (len(set(offers)), page.text) == (3, text)
+    assert new_tab().open("generate").view("writing_view")["editor"]["offers"] == offers
+
+
+def test_a_stale_tab_writes_on_from_the_latest_text(page, new_tab):
+    stale = new_tab().open("generate")
+    text = page.press("Write").text
+    assert stale.press("Write").text.startswith(text)
+
+
+def test_a_model_fresh_from_training_begins_a_text_and_the_last_is_kept(page):
+    page.type("My own words").open("models").press("Generate text").open("generate")
+    assert "My own words" not in page.text
+    page.tab(f"texts {page.at.session_state['desk'].draft_id}", True)
+    assert page.press("My own words").text == "My own words"
