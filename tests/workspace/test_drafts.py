@@ -1,9 +1,14 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
-from genlab.novel.draft import Draft
+from genlab.novel.draft import Draft, Passage
 from genlab.workspace.drafts import Drafts
 from genlab.workspace.queue import JobQueue
 from genlab.workspace.workspace import Workspace
+
+FIXTURE = Path(__file__).parents[1] / "fixtures/format-3/workspace/.inputs/drafts"
 
 
 @pytest.fixture
@@ -52,3 +57,13 @@ def test_a_cleared_text_is_still_listed_and_a_damaged_one_stops_nothing(drafts):
     (drafts.folder / f"{damaged}.json").write_bytes(b"{\xff")
     assert drafts.texts() == {cleared: "Kept"}
     assert drafts.history(type_in(drafts, "Anew")).draft.text == "Anew"
+
+
+def test_a_draft_of_format_3_opens_with_its_authors_and_versions(drafts):
+    shutil.copytree(FIXTURE, drafts.folder)
+    [draft_id] = drafts.texts()
+    history = drafts.history(draft_id)
+    assert history.draft.passages[0] == Passage("It was raining")
+    assert history.draft.passages[1].settings.temperature == 0.8
+    assert [version.text for version in history.versions[:2]] == ["", "It was raining"]
+    assert len(history.undone[0].offers) == 3

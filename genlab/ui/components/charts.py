@@ -47,7 +47,8 @@ def shading(field: str) -> Spec:
 
 
 def ink() -> str:
-    return "#f0f0f0" if st.context.theme.type == "dark" else "#26272f"
+    """The page's own colour for text, which follows the theme."""
+    return "currentColor"
 
 
 def frequency_charts(counts: np.ndarray, size: int) -> None:

@@ -152,7 +152,7 @@ function drawGuesses(root, { title, candidates, note, token }, isDrawn = true) {
 // While nothing is being written, show the server's inspection, or else a draw that came along.
 function showIdleGuesses(root) {
   const { inspection, draws, editor } = root.view;
-  const draw = draws[root.picked] ?? Object.values(draws).at(-1);
+  const draw = draws[root.picked] ?? Object.values(draws)[0];
   if (editor?.offers.length && inspection.token == null) drawOffers(root);
   else if (inspection) drawGuesses(root, inspection);
   else if (draw) drawGuesses(root, { title: titleOfDraw(draw), candidates: draw });

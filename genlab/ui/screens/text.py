@@ -219,7 +219,7 @@ def show_ends(text: str, *, keep_lines: bool) -> None:
 
 
 def show_first_visit() -> None:
-    heading("A tiny GPT", "It writes by guessing the next word, again and again, as ChatGPT does.")
+    heading("genlab", "A tiny GPT writes by guessing the next word, as ChatGPT does. Try it!")
     if demos := demos_by_size():
         show_demo(demos)
     with st.container(horizontal=True, vertical_alignment="center"):

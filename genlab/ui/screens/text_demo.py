@@ -61,6 +61,7 @@ def show_demo(demos: Mapping[int, SavedRun]) -> None:
             list(demos),
             value=max(demos),
             format_func="{:,}".format,
+            key="demo_size",
             label_visibility="collapsed",
         )
         st.markdown("Any other word is **UNK**: unknown.", width="content")
