@@ -1,12 +1,17 @@
-"""Opening a zip that someone else made, within the limits."""
+"""Opening a zip or a compressed file that someone else made, within the limits."""
 
+import bz2
+import gzip
 import io
+import lzma
 import os
+import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from genlab import limits
 from genlab.errors import GenlabError
@@ -23,6 +28,11 @@ DAMAGE = (
     UnicodeDecodeError,
 )
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin"}
+OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {  # by the signature of a compressed file
+    rb"\x1f\x8b\x08": gzip.open,
+    rb"BZh\d(?:1AY&SY|\x17rE8P\x90)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 
 
 class _ZipStream(io.BytesIO):
@@ -37,6 +47,38 @@ class _ZipStream(io.BytesIO):
 
 def is_zip(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))  # the second has no members
+
+
+def is_compressed(data: bytes) -> bool:
+    """Whether the data is one file compressed with gzip, bzip2 or xz."""
+    return any(re.match(signature, data) for signature in OPENERS)
+
+
+def decompress(name: str, data: bytes) -> bytes:
+    """What a compressed file holds; any other file as it is.
+
+    Unpacking stops one byte past the limit for what is inside, which its reader then refuses.
+    """
+    for signature, opener in OPENERS.items():
+        if re.match(signature, data):
+            try:
+                with opener(io.BytesIO(data)) as file:
+                    start = file.read(4)
+                    has_pictures = is_zip(start) or start == b"%PDF"
+                    limit = limits.FILE_BYTES if has_pictures else limits.TEXT_BYTES
+                    return start + file.read(limit + 1 - len(start))
+            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+                raise damaged(name) from error
+    return data
+
+
+def without_compression(name: str) -> str:
+    """A file's name as it was before it was compressed: "posts.csv.gz" -> "posts.csv"."""
+    return re.sub(r"(?i)(?<=.)\.(?:gz|bz2|xz)$", "", name)
+
+
+def has_suffix(name: str, suffixes: str | tuple[str, ...]) -> bool:
+    return without_compression(name).lower().endswith(suffixes)
 
 
 def damaged(name: str) -> GenlabError:

@@ -210,7 +210,12 @@ def advice_on(prepared: PreparedBook) -> list[str | None]:
     if book.form == "list" and not options.is_list:
         advice.append("This looks like a list. Give --list to learn and write whole items.")
     if book.form == "verse" and not options.keep_lines:
-        advice.append("This looks like verse or a play. Give --keep-lines to keep its line breaks.")
+        advice.append(
+            "This looks like verse, a play or short posts. Give --keep-lines to keep its lines."
+        )
+    if unused := [marker for marker in book.found_markers if marker not in options.markers]:
+        flags = " ".join(f"--marker '{marker}'" for marker in unused)
+        advice.append(f"This text has markers. Give {flags} to keep each as one token.")
     if options.kind == "word" and (notice := words_notice(prepared.split)):
         advice.append(f"{notice} Give --kind char or --kind subword.")
     return advice

@@ -1,15 +1,20 @@
 """One or more files -> one book: its clean text, its name, and a report of what was left out."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from genlab.corpus.clean import (
+    INDENT,
+    OLD_HYPHEN,
     aozora_title,
     gutenberg_title,
+    indents_note,
     is_cut_short,
     one_line,
+    strip_ao3,
     strip_aozora,
     strip_gutenberg,
     tidy_characters,
@@ -18,16 +23,20 @@ from genlab.corpus.clean import (
 )
 from genlab.corpus.decode import WAY_OUT, EncodingGuess, check_encoding
 from genlab.corpus.extract import Extract, Reading, with_rows
-from genlab.corpus.files import Contents, among_others, read_contents
+from genlab.corpus.files import Contents, read_contents
 from genlab.corpus.form import Form, suggest_form
+from genlab.corpus.stamps import Cleaned, strip_stamps
 from genlab.errors import GenlabError
 from genlab.limits import check_text_size
 from genlab.wording import count
+from genlab.zips import without_compression
 
 Files = Sequence[tuple[str, bytes]]  # names and contents
 BETWEEN_FILES = "\n\n"
 PASTED = "Pasted text"
 DEFAULT_READING = Reading()
+SPECIAL_TOKEN = re.compile(r"<\|\w{1,40}\|>")  # as in <|endoftext|>
+MOST_FOUND_MARKERS = 10
 
 LONGEST_TITLE = 60  # characters
 LONGEST_WITH_SUBTITLE = 40
@@ -59,6 +68,7 @@ class Book:
     columns: tuple[str, ...] = ()  # the names of the first table's columns
     column: str | None = None  # the one of them that was read
     reading: Reading = DEFAULT_READING
+    found_markers: tuple[str, ...] = ()  # such as <|endoftext|>, to offer as markers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +79,7 @@ class Part:
     report: list[str]
     warnings: list[str]
     extract: Extract  # what it was made from
+    has_posts: bool  # whether each line is a message or a table's row
 
 
 def read_book(files: Files, reading: Reading = DEFAULT_READING) -> Book:
@@ -85,7 +96,9 @@ def read_book(files: Files, reading: Reading = DEFAULT_READING) -> Book:
     notes: list[str] = []
     size = 0
     for number, (name, data) in enumerate(files):
-        contents = read_contents(name, data, _reading_of(files, number, reading))
+        own = reading.file_encodings[number] if number < len(reading.file_encodings) else None
+        own_reading = replace(reading, encoding=own or reading.encoding)
+        contents = read_contents(name, data, own_reading, alone=bool(own) or len(files) == 1)
         new_parts, reasons = _make_parts(contents, reading)
         size += sum(len(part.text.encode()) for part in new_parts)
         check_text_size(f"With {contents.name}, the book", size)
@@ -109,14 +122,6 @@ def book_from_text(text: str, reading: Reading = DEFAULT_READING) -> Book:
     """Tidy text that came without a file. Markup in it stays as typed."""
     part = make_part(Extract(name=PASTED, format="plain text", text=text), reading)
     return _join_parts(part.title or PASTED, [part], replace(reading, as_typed=True))
-
-
-def _reading_of(files: Files, number: int, reading: Reading) -> Reading:
-    """The reading of one of the files, with its own encoding."""
-    if number < len(reading.file_encodings) and reading.file_encodings[number]:
-        return replace(reading, encoding=reading.file_encodings[number])
-    _, data = files[number]
-    return reading if len(files) == 1 else among_others(data, reading)
 
 
 def _make_parts(contents: Contents, reading: Reading) -> tuple[list[Part], list[str]]:
@@ -151,18 +156,26 @@ def _join_parts(name: str, parts: list[Part], reading: Reading) -> Book:
 
     extracts = [part.extract for part in parts]
     table = next((each.columns for each in extracts if each.columns), None)
+    lines = BETWEEN_FILES.join(part.lines for part in parts)
     return Book(
         name=name,
         text=BETWEEN_FILES.join(texts),
         report=tuple(report),
         starts=tuple(starts),
         warnings=tuple(sentence for part in parts for sentence in part.warnings),
-        form=suggest_form(BETWEEN_FILES.join(part.lines for part in parts)),
+        form=suggest_form(lines, are_posts=all(part.has_posts for part in parts)),
         encoding_guess=next(filter(None, (each.encoding_guess for each in extracts)), None),
         columns=table.names if table else (),
         column=table.chosen if table else None,
         reading=reading,
+        found_markers=_found_markers(lines),
     )
+
+
+def _found_markers(text: str) -> tuple[str, ...]:
+    """The commonest special tokens. Those that end a text come first, to be put after each file."""
+    common = Counter(SPECIAL_TOKEN.findall(text)).most_common(MOST_FOUND_MARKERS)
+    return tuple(sorted((token for token, _ in common), key=lambda token: "end" not in token))
 
 
 def _end_marker(parts: list[Part], markers: Sequence[str]) -> str:
@@ -195,13 +208,12 @@ def make_part(extract: Extract, reading: Reading) -> Part:
     if not whole.strip():
         raise GenlabError(f"{name} is blank: there is no text in it. Use one with words in it.")
 
-    text, removed = _strip_boilerplate(whole) if clean else (whole, [])
-    lines = text
+    paragraphs = lines = _clean(whole, extract.text) if clean else Cleaned(whole, [])
     if extract.lines is not None:
-        lines = tidy_characters(extract.lines)
-        if clean:
-            lines, _ = _strip_boilerplate(lines)
-    text = tidy_lines(lines) if keep_lines else tidy_paragraphs(text)
+        tidy = tidy_characters(extract.lines)
+        lines = _clean(tidy, extract.lines) if clean else Cleaned(tidy, [])
+    chosen = lines if keep_lines else paragraphs
+    text = tidy_lines(chosen.text) if keep_lines or chosen.is_chat else tidy_paragraphs(chosen.text)
     if not text:
         raise GenlabError(f"{name} holds only boilerplate. Turn cleaning off to read it as it is.")
 
@@ -219,11 +231,12 @@ def make_part(extract: Extract, reading: Reading) -> Part:
     titles = (gutenberg_title(whole), aozora_title(whole), extract.title)
     return Part(
         text=text,
-        lines=lines,
+        lines=lines.text,
         title=next(filter(None, map(short_title, titles)), ""),
-        report=[summary, *notes, *removed],
+        report=[summary, *notes, *chosen.notes, *indents_note(len(INDENT.findall(chosen.text)))],
         warnings=warnings,
         extract=extract,
+        has_posts=bool(extract.rows) or lines.is_chat,
     )
 
 
@@ -234,10 +247,14 @@ def unreadable_characters(name: str, text: str) -> list[str]:
     return []
 
 
-def _strip_boilerplate(text: str) -> tuple[str, list[str]]:
-    text, gutenberg_notes = strip_gutenberg(text)
-    text, aozora_notes = strip_aozora(text)
-    return text, gutenberg_notes + aozora_notes
+def _clean(text: str, untidied: str) -> Cleaned:
+    """Leave out the publisher's boilerplate and the stamps."""
+    notes = []
+    for strip in (strip_gutenberg, strip_aozora, strip_ao3):
+        text, removed = strip(text)
+        notes += removed
+    cleaned = strip_stamps(OLD_HYPHEN.sub("-", text), untidied)
+    return cleaned._replace(notes=notes + cleaned.notes)
 
 
 def short_title(title: str) -> str:
@@ -258,4 +275,5 @@ def file_stem(name: str) -> str:
     if name.endswith("/"):
         return PurePath(name).name or "Untitled"
     # Not `stem`, which would cut "Dr. Jekyll" to "Dr".
-    return re.sub(r"(?<=.)(?:\.epub\.zip|\.\w{1,8})$", "", PurePath(name).name)
+    name = without_compression(PurePath(name).name)
+    return re.sub(r"(?<=.)(?:\.(?:epub|fb2)\.zip|\.\w{1,8})$", "", name)

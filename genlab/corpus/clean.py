@@ -27,6 +27,8 @@ LINE_END = re.compile(r"[\r\v\f\x85\u2028]")
 ODD_SPACE = re.compile(r"[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 # No script stacks more marks than this on a letter, and NFC sorts a pile in quadratic time.
 PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
+INDENT = re.compile(r"^[ \t]++\S", re.MULTILINE)
+OLD_HYPHEN = re.compile(r"(?<=\w)[¬⸗](?= *+$)", re.MULTILINE)  # as OCR and Fraktur have it
 
 BLOCK = re.compile(r"^(?: *+[^\n]++\n?)++", re.MULTILINE)  # the lines between blank lines
 WIDEST_WRAP = 200  # characters; a longer line was never wrapped
@@ -62,6 +64,16 @@ BLANK_LINE = re.compile(r"\n *+\n")
 REACH = 5_000  # characters; no header or licence goes further without naming Gutenberg
 SCRAP = 500  # characters; less than this outside the books is not a text of its own
 
+# In a PDF from Archive of Our Own, nothing marks where a summary or an author's note ends.
+AO3_TAGS = re.compile(
+    r"\A.{0,500}?Posted\s+originally\s+on\s+the\s+Archive\s+of\s+Our\s+Own\s+at"
+    r".{0,10000}?Chapters:\s+\d+/[\d?]+",
+    re.DOTALL,
+)
+AO3_FAREWELL = re.compile(
+    r"Please\s+drop\s+by\s+the\s+archive\s+and\s+comment.{0,99}\Z", re.I | re.S
+)
+
 # Chinese sets titles in the brackets that Aozora uses for ruby, so look for a surer sign first.
 SIGN = re.compile("［＃|青空文庫作成ファイル|《》：ルビ|[一-鿿々]《[ぁ-ゖ]{1,30}》")
 LEGEND = re.compile(
@@ -88,6 +100,10 @@ def one_line(text: str) -> str:
 def tidy_lines(text: str) -> str:
     """One space between words and no indents. Line breaks and blank lines stay as they are."""
     return re.sub("  +", " ", text).replace(" \n", "\n").replace("\n ", "\n").strip()
+
+
+def indents_note(lines: int) -> list[str]:
+    return [f"Left out the indents of {count(lines, 'line')}."] if lines else []
 
 
 def tidy_paragraphs(text: str) -> str:
@@ -182,6 +198,20 @@ def _boilerplate_length(text: str, name: re.Pattern[str]) -> int:
         return 0
     paragraph_end = BLANK_LINE.search(text, end, end + SCRAP)
     return paragraph_end.start() if paragraph_end else max(end, text.find("\n", end, end + SCRAP))
+
+
+def strip_ao3(text: str) -> tuple[str, list[str]]:
+    """The text without Archive of Our Own's tags and last line, and a sentence on what went."""
+    tags = AO3_TAGS.match(text)
+    if not tags:
+        return text, []
+    kept = AO3_FAREWELL.sub("", text[tags.end() :].rstrip())
+    removed = count(len(text) - len(kept), "character")
+    note = (
+        f"Left out Archive of Our Own's tags and links: {removed}. "
+        "To leave out the summary and the author's notes too, download the work as EPUB or HTML."
+    )
+    return kept, [note]
 
 
 def strip_aozora(text: str) -> tuple[str, list[str]]:

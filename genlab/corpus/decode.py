@@ -37,16 +37,15 @@ PASSAGE_CHARACTERS = 80
 
 SIGNATURE_BYTES = 1_024  # every signature lies within this much of a file
 MIDI = re.compile(rb"MThd\x00\x00|RIFF....RMID", re.DOTALL)
+RTF = re.compile(r"\s*\{\\rtf")
 COMPRESSED = re.compile(
     rb"\x1f\x8b\x08|BZh\d1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\x00 ]{2}"
     rb"|.{257}ustar\x0000",
     re.DOTALL,
 )
 SIGNATURES = {
-    "an RTF document": rb"\{\\rtf",
     "an old or password-locked Office document": rb"\xd0\xcf\x11\xe0",
     "a Kindle book": rb".{60}BOOKMOBI|\xeaDRMION",
-    "a FictionBook": rb".{0,200}<FictionBook",
     "a DjVu scan": rb"AT&TFORM",
     "a PostScript file": rb"%!PS",
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP|BM....\x00{4}"
@@ -57,7 +56,6 @@ SIGNATURES = {
     "a program": rb"\x7fELF|MZ.\x00|\xcf\xfa\xed\xfe",
 }
 ZIP_SIGNATURES = {
-    "an OpenDocument file": "content.xml",
     "a PowerPoint presentation": "ppt/presentation.xml",
     "a Pages or Numbers document": "Index/Document.iwa",
     "a binary Excel workbook": "xl/workbook.bin",
@@ -76,7 +74,7 @@ NEVER_TYPED = regex.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\p{Co}\p{Cn}]")
 BINARY_SHARE = 0.05  # random bytes have twice this share of them, in any encoding
 SAMPLE_CHARACTERS = 100_000
 
-WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx, PDF, table or subtitle file."
+WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx, .odt, RTF, PDF, table or subtitle file."
 
 
 @dataclass(frozen=True)
@@ -195,6 +193,8 @@ def decode_text_file(name: str, data: bytes, encoding: str | None) -> Decoded:
     refuse_known_binary(name, data)
     decoded = decode(name, data, encoding)
     sample = decoded.text[:SAMPLE_CHARACTERS]
+    if RTF.match(sample):
+        raise GenlabError(f"{name} is an RTF document, not plain text. Save it as plain text.")
     if len(NEVER_TYPED.findall(sample)) > max(1, BINARY_SHARE * len(sample)):
         if encoding is None:
             raise binary_file(name)

@@ -17,13 +17,13 @@ TAGS = 1_000_000  # in one file's markup; each takes some 400 bytes once it is p
 class Reading:
     """How files become a text. A run records this, to read the same files the same way again."""
 
-    no_clean: bool = option(False, "keep publishers' boilerplate")
+    no_clean: bool = option(False, "keep boilerplate and stamps, and a table's rows as they are")
     encoding: str | None = option(None, "such as utf-8, in place of the guess")
     file_encodings: tuple[str | None, ...] = ()  # the same for each file in turn; these win
     column: str | None = option(None, "of a table: its name, or its number from 1")
     keep_lines: bool = False
     markers: tuple[str, ...] = ()  # one of them may be put after each file or row
-    as_typed: bool = False  # Markdown, HTML, tables and subtitles are read as plain text
+    as_typed: bool = False  # Markdown, HTML, XML, tables and subtitles are read as plain text
     # For sentence pairs. Both are worked out unless they are given.
     pair_columns: tuple[int, int] | None = None  # the source's and the target's, from 0
     header: bool | None = None
@@ -52,6 +52,7 @@ class Extract:
     encoding_guess: EncodingGuess | None = None
     columns: Columns | None = None
     rows: list[str] = field(default_factory=list)  # a table's cells, of which `text` is made
+    oldest: float | None = None  # the time of the first row, if the rows are in order of date
 
 
 def with_rows(extract: Extract, rows: list[str]) -> Extract:
@@ -62,6 +63,16 @@ def with_rows(extract: Extract, rows: list[str]) -> Extract:
     text = "\n\n".join(rows)
     lines = text if mostly_stanzas(rows) else "\n".join(" ".join(row.split()) for row in rows)
     return replace(extract, text=text, lines=lines, rows=rows)
+
+
+def with_paragraphs(extract: Extract, paragraphs: list[str]) -> Extract:
+    """The extract, with these paragraphs of a word processor as its text.
+
+    Enter ends a line, unless the poet kept it for stanzas and broke lines with Shift+Enter.
+    """
+    are_stanzas = all(paragraphs[:-1]) and mostly_stanzas(paragraphs)
+    lines = None if are_stanzas else "\n".join(paragraphs)
+    return replace(extract, text="\n\n".join(paragraphs), lines=lines)
 
 
 def mostly_stanzas(blocks: Sequence[str]) -> bool:
@@ -76,7 +87,7 @@ def check_tags(name: str, markups: list[bytes]) -> None:
 
 
 def read_markup(name: str, archive: ZipFile, members: list[ZipInfo]) -> list[bytes]:
-    """Unpack these members of an EPUB or a Word document, if together they are within limits."""
+    """Unpack these members of an EPUB or a document, if together they are within limits."""
     check_text_size(name, sum(member.file_size for member in members))
     markups = [read_member(name, archive, member) for member in members]
     check_tags(name, markups)

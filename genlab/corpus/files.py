@@ -16,8 +16,9 @@ from typing import NoReturn
 from zipfile import ZipFile, ZipInfo
 
 from genlab import limits
-from genlab.corpus.clean import one_line
+from genlab.corpus.clean import one_line, tidy_characters
 from genlab.corpus.decode import (
+    RTF,
     SIGNATURE_BYTES,
     WAY_OUT,
     decode_text_file,
@@ -36,7 +37,10 @@ from genlab.wording import left_out
 from genlab.zips import (
     check_member_count,
     check_unpacked_size,
+    decompress,
+    has_suffix,
     is_clutter,
+    is_compressed,
     is_zip,
     list_files,
     open_zip,
@@ -44,15 +48,17 @@ from genlab.zips import (
 )
 
 # These are text to a computer, and come along with saved web pages and exported notes.
-SUPPORT_SUFFIXES = (".css", ".js", ".svg", ".xml", ".opf", ".ncx", ".ini", ".url", ".webloc")
+SUPPORT_SUFFIXES = (".css", ".js", ".svg", ".opf", ".ncx", ".ini", ".url", ".webloc")
 SAVED_PAGE = b'<meta name="generator" content="genlab">'
+# A Twitter archive has scripts of likes, followers and more. Its writing is in these.
+TWEETS = re.compile(r"(?:^|/)(?:tweets?(?:-part\d+)?|tweets/\d{4}_\d\d)\.js$")
+TWEETS_OPENING = re.compile(rb"window\.YTD\.|Grailbird\.data\.")
 
+OPENDOCUMENT_BODY = "content.xml"
 EPUB_CONTAINER = "META-INF/container.xml"
 WORD_BODY = re.compile(r"word/document\d*\.xml")  # Word on the web writes document2.xml
 PDF_HEADER = b"%PDF-"
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
-HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
-HTML_LAST_TAG = re.compile(r"</(?:html|body|p|div|section|article|pre|h\d)>$", re.IGNORECASE)
 
 
 def read_paths(paths: Iterable[str | os.PathLike[str]]) -> list[tuple[str, bytes]]:
@@ -105,7 +111,8 @@ def _read_if_it_may_be_text(path: Path) -> bytes:
     with path.open("rb") as file:
         start = file.read(SIGNATURE_BYTES)
         try:
-            refuse_known_binary(path.name, start)
+            if not is_compressed(start):
+                refuse_known_binary(path.name, start)
         except GenlabError:
             return start
         return start + file.read(limits.FILE_BYTES)
@@ -124,9 +131,14 @@ class Contents:
     notes: list[str] = field(default_factory=list)  # sentences for the report
 
 
-def read_contents(file_name: str, data: bytes, reading: Reading) -> Contents:
+def read_contents(file_name: str, data: bytes, reading: Reading, *, alone: bool) -> Contents:
+    """`alone` says that the reading's encoding was chosen for this file, and not for several."""
     name = one_line(file_name) or "Untitled"
     check_file_size(name, len(data))
+    data = decompress(name, data)
+    check_file_size(name, len(data))
+    if not alone:
+        reading = among_others(data, reading)
     if is_zip(data):
         with open_zip(name, data) as archive:
             if not is_document(archive):
@@ -154,6 +166,12 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
     refuse_known_zip(name, members)
     of_models = model_files(members)
     members = {path: member for path, member in members.items() if path not in of_models}
+    removed = {"saved model's file": len(of_models)}
+    tweets = _tweets(name, archive, members)
+    if tweets:
+        removed["other Twitter archive file"] = len(members) - len(tweets)
+        members = tweets
+    support = _support_suffixes(members)
     epubs = _unpacked_epubs(members)
     paths = [*epubs, *(path for path in members if not path.startswith(epubs))]
     if not paths:
@@ -168,6 +186,10 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
         try:
             if path in epubs:
                 extract = _read_unpacked_epub(member_name, archive, path, reading)
+            elif has_suffix(path, support) and not tweets:
+                raise GenlabError(
+                    f"{member_name} is a program's file, not writing. Give it alone to read it."
+                )
             else:
                 data = _unpack(member_name, archive, members[path])
                 unpacked_size += _unpacked_size(member_name, data)
@@ -179,8 +201,24 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
             text_size += len(extract.text)
         check_text_size(name, text_size)
         check_unpacked_size(name, unpacked_size)
-    notes = left_out({"saved model's file": len(of_models)})
-    return Contents(name, extracts, is_bundle=True, skipped=skipped, notes=notes)
+    if all(extract.oldest is not None for extract in extracts):  # an export in several parts
+        extracts.sort(key=lambda extract: extract.oldest or 0)
+    return Contents(name, extracts, is_bundle=True, skipped=skipped, notes=left_out(removed))
+
+
+def _tweets(name: str, archive: ZipFile, members: dict[str, ZipInfo]) -> dict[str, ZipInfo]:
+    """The members that hold tweets, if this is a Twitter archive."""
+    return {
+        path: member
+        for path, member in members.items()
+        if TWEETS.search(path) and TWEETS_OPENING.search(read_member(name, archive, member, 100))
+    }
+
+
+def _support_suffixes(paths: Collection[str]) -> tuple[str, ...]:
+    """XML is writing where most of the files are XML. Beside other texts it describes them."""
+    mostly_xml = sum(has_suffix(path, ".xml") for path in paths) > len(paths) / 2
+    return SUPPORT_SUFFIXES if mostly_xml else (*SUPPORT_SUFFIXES, ".xml")
 
 
 def _unpacked_epubs(paths: Collection[str]) -> tuple[str, ...]:
@@ -196,10 +234,8 @@ def _read_unpacked_epub(name: str, archive: ZipFile, folder: str, reading: Readi
 
 
 def _unpack(name: str, archive: ZipFile, member: ZipInfo) -> bytes:
-    if name.lower().endswith(SUPPORT_SUFFIXES):
-        raise GenlabError(f"{name} is a program's file, not writing. Give it alone to read it.")
     check_file_size(name, member.file_size)
-    data = read_member(name, archive, member)
+    data = decompress(name, read_member(name, archive, member))
     if SAVED_PAGE in data[:SIGNATURE_BYTES]:
         raise GenlabError(f"{name} is a model that genlab saved as a web page, not writing.")
     return data
@@ -221,6 +257,10 @@ def extract_text(name: str, data: bytes, reading: Reading) -> Extract:
         from genlab.corpus.formats.pdf import read_pdf
 
         return read_pdf(name, data)
+    if RTF.match(data[:SIGNATURE_BYTES].decode("utf-8-sig", errors="replace")):
+        from genlab.corpus.formats.rtf import read_rtf
+
+        return read_rtf(name, data)
     decoded = decode_text_file(name, data, reading.encoding)
     extract = None if reading.as_typed else _read_structured(name, decoded.text, reading)
     extract = extract or Extract(name=name, format="plain text", text=decoded.text)
@@ -230,9 +270,10 @@ def extract_text(name: str, data: bytes, reading: Reading) -> Extract:
 
 
 def is_document(archive: ZipFile) -> bool:
-    """Whether a zip is one EPUB, Word document or workbook, and not a bundle of files."""
+    """Whether a zip is one EPUB, document or workbook, and not a bundle of files."""
     paths = list_files(archive)
-    return EPUB_CONTAINER in paths or WORKBOOK in paths or any(map(WORD_BODY.fullmatch, paths))
+    signs = (EPUB_CONTAINER, OPENDOCUMENT_BODY, WORKBOOK)
+    return any(sign in paths for sign in signs) or any(map(WORD_BODY.fullmatch, paths))
 
 
 def _read_zipped_document(name: str, data: bytes, reading: Reading) -> Extract:
@@ -246,10 +287,14 @@ def _read_zipped_document(name: str, data: bytes, reading: Reading) -> Extract:
             from genlab.corpus.formats.word import read_docx
 
             return read_docx(name, archive, body)
+        if OPENDOCUMENT_BODY in members:
+            from genlab.corpus.formats.xml import read_odt
+
+            return read_odt(name, archive)
     if WORKBOOK in members:
         from genlab.corpus.formats.excel import read_workbook
 
-        return read_column(name, read_workbook(name, data), reading.column)
+        return read_column(name, read_workbook(name, data), reading)
     refuse_known_zip(name, members)
     raise GenlabError(f"{name} is a zip inside a zip or a folder. Unpack it first.")
 
@@ -257,17 +302,24 @@ def _read_zipped_document(name: str, data: bytes, reading: Reading) -> Extract:
 def _read_structured(name: str, text: str, reading: Reading) -> Extract | None:
     if kind := subtitle_format(name, text):
         return read_subtitles(name, text, kind)
-    if name.lower().endswith(MARKDOWN_SUFFIXES):
+    if has_suffix(name, MARKDOWN_SUFFIXES):
         from genlab.corpus.formats.markdown import read_markdown
 
         return read_markdown(name, text)
     if table := find_table(name, text, reading.column):
-        return read_column(name, table, reading.column)
-    if _is_html(text.strip()):
-        from genlab.corpus.formats.html import read_html
+        return read_column(name, table, reading)
+    return _read_tagged(name, text, reading) if text.lstrip().startswith("<") else None
 
-        return read_html(name, text)
-    return None
+
+def _read_tagged(name: str, text: str, reading: Reading) -> Extract | None:
+    """Read XML or HTML. None for a text that only opens with a bracket, or with a marker."""
+    from genlab.corpus.formats.html import is_html, read_html
+    from genlab.corpus.formats.xml import is_xml, read_xml
+
+    tidy = tidy_characters(text).lstrip()
+    if is_xml(tidy, named_xml=has_suffix(name, ".xml")) and not tidy.startswith(reading.markers):
+        return read_xml(name, tidy)
+    return read_html(name, text, reading) if is_html(text) else None
 
 
 def _is_pdf(data: bytes) -> bool:
@@ -276,10 +328,3 @@ def _is_pdf(data: bytes) -> bool:
     if not header:
         return False
     return not before.removeprefix(b"\xef\xbb\xbf").strip() or b"startxref" in data[-1024:]
-
-
-def _is_html(text: str) -> bool:
-    """Whether the text is a page or a part of one. A book that mentions some tags is not."""
-    return text.startswith("<") and bool(
-        HTML_PAGE.search(text[:4096]) or HTML_LAST_TAG.search(text[-16:])
-    )

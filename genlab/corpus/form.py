@@ -23,21 +23,31 @@ FEWEST_LINES = 4
 WIDEST_VERSE = 100
 WIDEST_COUPLET = 32  # classical Chinese verse: twice seven characters, with their marks
 WIDEST_ITEM = 50
+LONGEST_POST = 300  # characters
 NARROWEST_USUAL_WRAP = 55
 FULL_LINE = 0.8  # of the margin; less than 1, since print and hand wrapping are uneven
 
 SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\p{Quotation_Mark}\p{Pe}_*]*$")
 PUNCTUATED = regex.compile(r"\p{P}$")
 BROKEN_WORD = regex.compile(r"\p{Ll}-$")
+TAG_OR_LINK = regex.compile(r"(?<!\S)[@#]\p{L}|https?://")
 CAPITAL_FIRST = regex.compile(r"\P{L}*\p{Lu}")
 SPEAKER = regex.compile(
     r"(\p{Lu}[\p{L}\d .'’-]{1,24}):(?= |$)|(\p{Lu}[\p{Lu} .'’-]{2,24})(?:\. |$)"
 )
+# Without a capital, a name looks like any words. In a story, a quotation mark follows "he said:".
+ANY_SPEAKER = regex.compile(
+    r"(\w[\w .'’-]{0,24}?) ?(?:\([^()]{1,40}\) ?)?(?::(?= |$)|：)(?! ?[\p{Quotation_Mark}—])"
+    r"|(\w{1,8}) ?「[^「」]*」$"
+)
 
 
-def suggest_form(text: str) -> Form:
-    """The form of most of a text, which must still have its own line breaks."""
-    votes = Counter(_form_of(passage) for passage in _passages(text))
+def suggest_form(text: str, *, are_posts: bool = False) -> Form:
+    """The form of most of a text, which must still have its own line breaks.
+
+    `are_posts` says that each line is known to be a message or a table's row.
+    """
+    votes = Counter(_form_of(passage, are_posts) for passage in _passages(text))
     [(form, times)] = votes.most_common(1)
     return form if times > votes.total() / 2 else "prose"
 
@@ -54,17 +64,22 @@ def _passages(text: str) -> list[str]:
     return passages
 
 
-def _form_of(passage: str) -> Form:
+def _form_of(passage: str, are_posts: bool) -> Form:
     lines = [" ".join(line.split()) for line in passage.splitlines() if line.strip()]
     if len(lines) < FEWEST_LINES:
         return "prose"
+    if _spoken_share(lines, ANY_SPEAKER) >= 0.8:  # however short the speeches are
+        return "verse"
     if _is_list(lines, gaps=len(re.findall(r"\n\s*\n", passage.strip()))):
         return "list"
-    if _is_play(lines):
+    if _spoken_share(lines, SPEAKER) >= 0.1 or _spoken_share(lines, ANY_SPEAKER) >= 0.25:
+        return "verse"
+    are_short = mean(len(line) <= LONGEST_POST for line in lines) >= 0.9
+    if are_posts and are_short:
         return "verse"
     if _is_wrapped(lines):
         return "prose"
-    return "verse" if _is_verse(lines) else "prose"
+    return "verse" if _is_verse(lines) or (are_short and _read_as_posts(lines)) else "prose"
 
 
 def _is_list(lines: list[str], gaps: int) -> bool:
@@ -78,11 +93,11 @@ def _is_list(lines: list[str], gaps: int) -> bool:
     )
 
 
-def _is_play(lines: list[str]) -> bool:
-    """Whether the same few names keep opening lines, as "ROMEO:" or "ALGERNON." does."""
-    names = Counter(found[1] or found[2] for found in map(SPEAKER.match, lines) if found)
+def _spoken_share(lines: list[str], speaker: regex.Pattern[str]) -> float:
+    """The share of lines that the same few names keep opening, as "ROMEO:" or "ALGERNON." does."""
+    names = Counter(found[1] or found[2] for found in map(speaker.match, lines) if found)
     recurring = [times for times in names.values() if times >= 2]
-    return len(recurring) >= 2 and sum(recurring) >= 0.1 * len(lines)
+    return sum(recurring) / len(lines) if len(recurring) >= 2 else 0.0
 
 
 def _is_wrapped(lines: list[str]) -> bool:
@@ -123,6 +138,12 @@ def _is_verse(lines: list[str]) -> bool:
         if width <= WIDEST_VERSE and not _ends_sentence(line)
     )
     return open_ended >= 0.4 * sum(widths)
+
+
+def _read_as_posts(lines: list[str]) -> bool:
+    """Whether much of the text is in lines with a tag or a link, or with no mark at their end."""
+    casual = [line for line in lines if TAG_OR_LINK.search(line) or not PUNCTUATED.search(line)]
+    return sum(map(len, casual)) >= 0.5 * sum(map(len, lines))
 
 
 def _ends_sentence(line: str) -> bool:

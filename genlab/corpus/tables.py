@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from genlab.corpus.clean import one_line, tidy_characters, tidy_lines
-from genlab.corpus.extract import Columns, Extract, with_rows
+from genlab.corpus.clean import INDENT, indents_note, one_line, tidy_characters, tidy_lines
+from genlab.corpus.extract import Columns, Extract, Reading, with_rows
+from genlab.corpus.records import TIME_OF_DAY, holds_dates, oldest_first, read_times, repair
 from genlab.errors import GenlabError
 from genlab.wording import count
 
@@ -43,6 +44,7 @@ class Row(NamedTuple):
     last_line: int
     cells: list[str]  # tidy, with their line breaks; none if the row is broken
     broken: bool = False
+    written: Sequence[str] = ()  # the cells as the file has them, if tidying changed any
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -84,6 +86,11 @@ def tidy_cell(cell: str) -> str:
     if cell.isascii() and cell.isprintable():  # most cells, and several times faster
         return " ".join(cell.split())
     return tidy_lines(tidy_characters(cell))
+
+
+def tidy_row(row: Row) -> Row:
+    cells = [tidy_cell(cell) for cell in row.cells]
+    return row if cells == row.cells else row._replace(cells=cells, written=row.cells)
 
 
 def holds_words(cell: str) -> bool:
@@ -190,12 +197,12 @@ def _words(cell: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", spaced.lower())
 
 
-def read_column(name: str, table: Table, wanted: str | None) -> Extract:
-    """Read the column with the name or number `wanted`, or else the one that holds the text."""
+def read_column(name: str, table: Table, reading: Reading) -> Extract:
+    """Read the column that was asked for by name or number, or else the one that holds the text."""
     rows = [row for row in table.rows if row.filled]
     if not rows:
         raise GenlabError(f"{name} is blank: its cells are empty. Use one with words in it.")
-    wanted = None if wanted is None else one_line(wanted)
+    wanted = None if reading.column is None else one_line(reading.column)
     header = None
     if table.keys is None:
         header = find_header(rows, None if wanted is None or _is_number(wanted) else wanted)
@@ -210,26 +217,76 @@ def read_column(name: str, table: Table, wanted: str | None) -> Extract:
     names = _column_names(titles, width)
     column = _guess_column(names, body) if wanted is None else _find_column(name, names, wanted)
 
-    cells, skipped, lost = _collect(table, header, column, width)
-    if not cells:
+    kept, skipped, lost = _collect(table, header, column, width)
+    if not kept:
         raise GenlabError(f"The column “{names[column]}” of {name} is empty. Choose another one.")
-    amount = count(len(cells), "row")
+    amount = count(len(kept), "row")
     notes = [f"Used the column “{names[column]}”, number {column + 1} of {width}: {amount}."]
     if table.keys is None:
         notes.append(f"Line {header.line} is the header." if header else "There is no header.")
     notes += table.notes
     notes += [f"Skipped {describe_rows(lines, reason)}." for reason, lines in skipped.items()]
+    oldest = None
+    if not reading.no_clean:
+        kept, oldest, order_notes = _in_order_of_date(kept, names, column)
+        notes += order_notes
+    written = [_written(row, column, width, table.separator) for row in kept]
+    cells, cell_notes = _texts(written, no_clean=reading.no_clean)
     extract = Extract(
         name=name,
         format=table.format,
         text="",
-        notes=notes,
+        notes=notes + cell_notes,
         warnings=[
             f"Skipped in {name}: {describe_rows(lines, reason)}." for reason, lines in lost.items()
         ],
         columns=Columns(names, chosen=names[column]),
+        oldest=oldest,
     )
     return with_rows(extract, cells)
+
+
+def _in_order_of_date(
+    rows: list[Row], names: tuple[str, ...], text_column: int
+) -> tuple[list[Row], float | None, list[str]]:
+    """The rows oldest first if a column dates them, the time of the oldest, and what to report."""
+    for column, title in enumerate(names):
+        if column == text_column or not holds_dates(title, sample_column(rows, column)):
+            continue
+        dates = [row.cell(column) for row in rows]
+        if all(map(TIME_OF_DAY.fullmatch, sample_column(rows, column + 1))):
+            dates = [f"{row.cell(column)} {row.cell(column + 1)}" for row in rows]
+        times = read_times(dates)
+        if times is None:
+            note = (
+                f"The rows keep their order, since the dates in “{title}” are unclear. "
+                "Write them as 2024-03-14 to have the oldest read first."
+            )
+            return rows, None, [note]
+        in_order = [rows[position] for position in oldest_first(times)]
+        notes = [] if in_order == rows else [f"Put the rows oldest first, by “{title}”."]
+        return in_order, min(times), notes
+    return rows, None, []
+
+
+def _written(row: Row, column: int, width: int, separator: str | None) -> str:
+    """A row's cell as the file has it. The last column may have its own commas, without quotes."""
+    cells = row.written or row.cells
+    if separator and column == width - 1:
+        return f"{separator.strip()} ".join(cell for cell in cells[column:] if cell.strip())
+    return cells[column]
+
+
+def _texts(written: list[str], *, no_clean: bool) -> tuple[list[str], list[str]]:
+    """The cells repaired and tidy, and what to report."""
+    texts = [tidy_cell(cell) for cell in written]
+    notes = indents_note(sum(len(INDENT.findall(cell.strip())) for cell in written))
+    if no_clean:
+        return texts, notes
+    repaired = [tidy_cell(repair(cell)) for cell in written]
+    if changed := sum(map(str.__ne__, texts, repaired)):
+        notes.append(f"Undid HTML or double encoding in {count(changed, 'row')}.")
+    return list(filter(None, repaired)), notes
 
 
 def _column_names(titles: list[str], width: int) -> tuple[str, ...]:
@@ -282,9 +339,9 @@ def _is_number(wanted: str) -> bool:
 
 def _collect(
     table: Table, header: Row | None, column: int, width: int
-) -> tuple[list[str], dict[str, list[int]], dict[str, list[int]]]:
-    """The column's cells; then, by reason, the lines without text and those whose text is lost."""
-    cells = []
+) -> tuple[list[Row], dict[str, list[int]], dict[str, list[int]]]:
+    """The rows with text; then, by reason, the lines without text and those whose text is lost."""
+    kept = []
     skipped: dict[str, list[int]] = defaultdict(list)
     lost: dict[str, list[int]] = defaultdict(list)
     for row in table.rows:
@@ -297,15 +354,13 @@ def _collect(
         elif header and width > 1 and row.cells == header.cells:
             skipped["repeating the header"].append(row.line)
         elif table.separator and any(row.cells[width:]):
-            if column == width - 1:  # the last column's own commas, typed without quotes
-                cells.append(f"{table.separator.strip()} ".join(filter(None, row.cells[column:])))
-            elif table.separator == "\t" and row.cell(column):
-                cells.append(row.cell(column))
+            if column == width - 1 or (table.separator == "\t" and row.cell(column)):
+                kept.append(row)
             else:
                 reason = f"with too many cells; quote text that holds {SEPARATORS[table.separator]}"
                 lost[reason].append(row.line)
         elif row.cell(column):
-            cells.append(row.cell(column))
+            kept.append(row)
         else:
             skipped["with nothing in that column"].append(row.line)
-    return cells, skipped, lost
+    return kept, skipped, lost

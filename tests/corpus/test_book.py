@@ -158,6 +158,7 @@ def test_reading_plain_text_loads_no_other_readers_library():
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
     imported, after_reading = (set(line.split()) for line in printed.splitlines())
     libraries = {"docx", "inscriptis", "lxml", "markdown_it", "openpyxl", "pypdfium2", "pysubs2"}
+    libraries |= {"dateutil", "ftfy", "striprtf"}
     assert "chardet" not in imported
     assert not libraries & after_reading
 

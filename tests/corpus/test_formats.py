@@ -252,7 +252,7 @@ NO_CHAPTER = {path: data for path, data in epub_members(ONE).items() if "part" n
         (bytes(range(256)), "is a binary file, not text"),
         (struct.pack("<2000h", *range(-1000, 1000)), "is a binary file, not text"),
         (write_midi([60, 300, 188]), "is a MIDI file, not text. Use it on the Music page"),
-        (gzip.compress(ONE.encode()), "is a compressed archive"),
+        (gzip.compress(gzip.compress(ONE.encode())), "is a compressed archive"),
         (
             zip_of({"run.json": "{}", "vocabulary.json": "{}", "model.safetensors": ""}),
             "is a trained model",
@@ -268,15 +268,13 @@ def test_refusals_name_the_file_and_the_cause(data, cause):
 @pytest.mark.parametrize(
     ("data", "kind"),
     [
-        (rb"{\rtf1\ansi Words.}", "an RTF document"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an old or password-locked Office document"),
         (bytes(60) + b"BOOKMOBI", "a Kindle book"),
-        (b'<?xml version="1.0"?>\n<FictionBook>', "a FictionBook"),
         (b"AT&TFORM", "a DjVu scan"),
         (b"%!PS-Adobe-3.0", "a PostScript file"),
         (b"\x89PNG\r\n\x1a\n", "a picture"),
         (b"GIF87a2\x002\x00\x81\x00\x00", "a picture"),
-        (zip_of({"content.xml": ""}), "an OpenDocument file"),
+        (zip_of({"ppt/presentation.xml": ""}), "a PowerPoint presentation"),
         (b"RIFF\x24\x08\0\0WAVEfmt ", "a sound or video file"),
         (b"SQLite format 3\0\x10\0", "a database or a data file"),
     ],

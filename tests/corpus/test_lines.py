@@ -1,9 +1,11 @@
 """Keeping line breaks, and telling verse and lists from prose."""
 
+import json
 import textwrap
 
 import pytest
 
+from genlab.cli import main
 from genlab.corpus import Reading, book_from_text, suggest_form
 from genlab.folders import DATA
 from tests.corpus.builders import docx_of, epub_of, page_of, pdf_of, read
@@ -94,3 +96,54 @@ def test_wrapped_prose_is_prose(width, between_lines, between_paragraphs, case):
 )
 def test_forms(text, form):
     assert suggest_form(text) == form
+
+
+@pytest.mark.parametrize(
+    "exchange",
+    [
+        "nell: is the ferry late again today?\n\ntom: it is always late on a monday.\n\n",
+        "nell_77: late?\ntom (sighing): yes\n",
+        "nell :\nest-il en retard ce matin ?\n\ntom :\nil est toujours en retard.\n\n",
+        "דנה: המעבורת מאחרת היום?\nיוסי: היא תמיד מאחרת.\n",
+        "सीता: क्या नाव देर से आएगी?\nमोहन: वह हमेशा देर से आती है।\n",
+        "小明：船又晚了吗？\n小红：它总是晚到，你知道的。\n",
+        "太郎「船はまた遅れているの？」\n花子「いつものことです。」\n",
+    ],
+)
+def test_a_script_needs_no_capitals(exchange):
+    assert suggest_form(exchange * 3) == "verse"
+
+
+def test_a_story_that_says_who_spoke_is_prose():
+    assert suggest_form("他说：“船又晚了吗？”\n她说：“它总是晚到，你知道的。”\n" * 3) == "prose"
+
+
+def test_short_posts_in_a_text_file_are_lines():
+    posts = [
+        "so the ferry is late again. " * 4 + "and I am still on the bank #stuck",
+        "Tea, at last!",
+        "@tom bring the rope. And the oars. And, if you can find it, the map that we lost in May.",
+        "Nobody told me. " * 14 + "😀",
+    ]
+    assert suggest_form("\n".join(posts * 2)) == "verse"
+
+
+@pytest.mark.parametrize("hyphen", "¬⸗")
+def test_an_old_hyphen_at_a_lines_end_is_a_hyphen(hyphen, command, tmp_path):
+    (tmp_path / "a.txt").write_text(f"The har{hyphen} \nbour, {hyphen} p", "utf-8")
+    assert {"harbour", hyphen} < set(command("vocab", tmp_path / "a.txt")["entries"])
+
+
+@pytest.mark.parametrize("keep_lines", [False, True])
+def test_dropped_indents_are_reported(keep_lines):
+    code = "if late:\n    wait()\n  \n\tsigh()"
+    for data, name in ((code, "a.txt"), (json.dumps([code]), "a.json")):
+        book = read(data, name, keep_lines=keep_lines)
+        assert book.report[-1] == "Left out the indents of 2 lines."
+
+
+def test_special_tokens_are_offered_as_markers(tmp_path, capsys):
+    (tmp_path / "a.txt").write_text(text := "<|start|>Low tide.<|endoftext|>\n" * 3)
+    assert read(text).found_markers == ("<|endoftext|>", "<|start|>")
+    main(["vocab", str(tmp_path / "a.txt"), "--marker", "<|start|>"])
+    assert "Give --marker '<|endoftext|>' to keep" in capsys.readouterr().err

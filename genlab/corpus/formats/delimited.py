@@ -18,11 +18,11 @@ from genlab.corpus.tables import (
     holds_words,
     is_heading,
     sample_column,
-    tidy_cell,
+    tidy_row,
     usual_width,
 )
 from genlab.errors import GenlabError
-from genlab.zips import is_zip, list_files, open_zip
+from genlab.zips import decompress, has_suffix, is_zip, list_files, open_zip
 
 WORKBOOK = "xl/workbook.xml"
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
@@ -36,6 +36,7 @@ LONG_ROW_LINES = 20
 
 def read_table(name: str, data: bytes, encoding: str | None = None) -> tuple[Table, Decoded | None]:
     """A file that must be a table of several columns, and its text unless it is a workbook."""
+    data = decompress(name, data)
     if is_zip(data):
         with open_zip(name, data) as archive:
             if WORKBOOK not in list_files(archive):
@@ -66,7 +67,7 @@ def find_table(name: str, text: str, column: str | None) -> Table | None:
         return table
     if not text.strip():
         return None
-    if name.lower().endswith(DELIMITED_SUFFIXES):
+    if has_suffix(name, DELIMITED_SUFFIXES):
         lines = split_lines(name, text)
         if separator := _header_separator(lines) or _cell_separator(lines):
             return read_delimited(name, lines, separator)
@@ -147,7 +148,7 @@ def read_delimited(name: str, lines: list[str], separator: str) -> Table:
     rows = list(_split(lines, separator))
     if separator == "\t" and not _quotes_wrap_cells(rows, lines):
         rows = list(_split(lines, separator, quoted=False))
-    tidied = [row._replace(cells=[tidy_cell(cell) for cell in row.cells]) for row in rows]
+    tidied = [tidy_row(row) for row in rows]
     return Table(rows=tidied, format="a table", separator=separator)
 
 

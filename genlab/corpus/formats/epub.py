@@ -11,7 +11,7 @@ from lxml import etree
 
 from genlab.corpus.decode import Decoded, decode
 from genlab.corpus.extract import Extract, Reading, read_markup
-from genlab.corpus.formats.html import expand_cdata, render_page
+from genlab.corpus.formats.html import expand_cdata, is_from_ao3, render_page
 from genlab.errors import GenlabError
 from genlab.wording import count, left_out
 from genlab.zips import damaged, members_by_path
@@ -58,7 +58,9 @@ def read_epub(name: str, archive: ZipFile, reading: Reading, folder: str = "") -
         raise damaged(name) from error
 
     chapters = [_decode_chapter(name, markup, reading) for markup in markups if markup]
-    pages = [render_page(name, chapter.text) for chapter in chapters]
+    # A cover may come before the preface.
+    from_ao3 = any(is_from_ao3(chapter.text, reading) for chapter in chapters[:3])
+    pages = [render_page(name, chapter.text, chapters_only=from_ao3) for chapter in chapters]
     removed: Counter[str] = Counter()
     for page in pages:
         removed += page.removed

@@ -13,7 +13,7 @@ from openpyxl.utils.escape import unescape
 
 from genlab import limits
 from genlab.corpus.clean import one_line
-from genlab.corpus.tables import Row, Table, check_table_size, tidy_cell
+from genlab.corpus.tables import Row, Table, check_table_size, tidy_row
 from genlab.errors import GenlabError
 from genlab.limits import check_text_size
 from genlab.zips import damaged, open_zip
@@ -70,10 +70,11 @@ def _read_sheets(name: str, data: bytes) -> dict[str, list[Row]]:
                 characters += sum(map(len, texts))
                 check_table_size(name, lines=len(rows), cells=cells)
                 check_text_size(name, characters)
-                if any(texts):
-                    while not texts[-1]:
-                        texts.pop()
-                    rows.append(Row(line, line, texts))
+                row = tidy_row(Row(line, line, texts))
+                if any(row.cells):
+                    while not row.cells[-1]:
+                        row.cells.pop()
+                    rows.append(row)
             if rows:
                 width = max(len(row.cells) for row in rows)
                 check_table_size(name, lines=len(rows), cells=len(rows) * width)
@@ -96,4 +97,4 @@ def _text_of(value: Any) -> str:
         return value.date().isoformat()
     if isinstance(value, float):
         return f"{value:.15g}"  # Excel's own precision: 0.1 + 0.2 shows as 0.3
-    return tidy_cell(unescape(str(value)))
+    return unescape(str(value))

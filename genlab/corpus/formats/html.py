@@ -11,9 +11,12 @@ from inscriptis.model.config import ParserConfig
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from genlab.corpus.extract import Extract, check_tags
+from genlab.corpus.extract import Extract, Reading, check_tags
 from genlab.errors import GenlabError
 from genlab.wording import left_out
+
+HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+HTML_LAST_TAG = re.compile(r"</(?:html|body|p|div|section|article|pre|h\d)>$", re.IGNORECASE)
 
 # These become plain paragraphs. Left alone, lists gain bullets and cells interleave their lines.
 BLOCKS = {"article", "aside", "blockquote", "center", "hr", "ol", "section", "table", "ul"}
@@ -41,6 +44,15 @@ UNSEEN = (  # the body's parts that hold words and are not shown
     " or contains(translate(@style, ' ', ''), 'display:none')][normalize-space()]"
 )
 
+# A download from Archive of Our Own, as HTML or EPUB, and what it has besides its chapters.
+AO3_SIGN = re.compile(r"""id=["']?preface\b.{0,1500}?archiveofourown\.org""", re.DOTALL)
+AO3_NOTES = "//div[@id='preface' or @id='afterword' or starts-with(@id, 'endnotes')]"
+# A chapter's notes share a block with its heading. An EPUB renames that block's class.
+AO3_CHAPTER_HEADS = (
+    "//div[starts-with(@class, 'meta') or starts-with(@class, 'calibre') and h2[@class='heading']]"
+    "[not(ancestor::template)]"
+)
+
 # A browser reads on after these; lxml drops the rest of the file.
 PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 XHTML = re.compile(r"<\?xml|www\.w3\.org/1999/xhtml")
@@ -58,11 +70,17 @@ class Page:
     removed: Counter[str]  # how many of each thing that is not prose
 
 
-def read_html(name: str, markup: str) -> Extract:
+def is_html(text: str) -> bool:
+    """Whether a text that opens with a bracket is a page or a part of one."""
+    text = text.strip()
+    return bool(HTML_PAGE.search(text[:4096]) or HTML_LAST_TAG.search(text[-16:]))
+
+
+def read_html(name: str, markup: str, reading: Reading) -> Extract:
     check_tags(name, [markup.encode(errors="ignore")])
     if XHTML.search(markup[:1024]):
         markup = expand_cdata(markup)
-    page = render_page(name, markup)
+    page = render_page(name, markup, chapters_only=is_from_ao3(markup, reading))
     return Extract(
         name=name,
         format="HTML",
@@ -73,20 +91,27 @@ def read_html(name: str, markup: str) -> Extract:
     )
 
 
+def is_from_ao3(first_page: str, reading: Reading) -> bool:
+    """Whether a book is from Archive of Our Own, and is to be cleaned."""
+    return not reading.no_clean and bool(AO3_SIGN.search(first_page[:50_000]))
+
+
 def expand_cdata(markup: str) -> str:
     """Turn XHTML's CDATA sections into text. An HTML parser would take them for comments."""
     return CDATA.sub(lambda section: html.escape(section[1], quote=False), markup)
 
 
-def render_page(name: str, markup: str) -> Page:
+def render_page(name: str, markup: str, *, chapters_only: bool = False) -> Page:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_pis=True)
     root = etree.fromstring(PAGE_END.sub("", markup).encode(errors="ignore"), parser)
     if root is None:
         return Page("", "", "", Counter())
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        raise _too_deep(name)  # lxml has dropped the rest
+        raise too_deep(name)  # lxml has dropped the rest
     title = root.findtext("head/title") or ""
     removed = _hide_what_is_not_prose(root)
+    if chapters_only:
+        removed["Archive of Our Own note"] = _hide_ao3_parts(root)
     line_elements = _simplify_layout(root)
     for parent in reversed([element for element in root.iter() if len(element)]):
         _absorb_inline_children(parent)
@@ -110,6 +135,20 @@ def _hide_what_is_not_prose(root: Element) -> Counter[str]:
             removed[kind] += 1
     removed["hidden part"] = len(root.xpath(UNSEEN))
     return removed
+
+
+def _hide_ao3_parts(root: Element) -> int:
+    """Hide the tags, the summaries and the author's notes. Returns how many blocks held them."""
+    blocks = root.xpath(AO3_NOTES)
+    for block in blocks:
+        block.tag = "template"
+    hidden = len(blocks)
+    for head in root.xpath(AO3_CHAPTER_HEADS):
+        notes = head.xpath("p | blockquote | div[not(contains(@class, 'userstuff'))]")
+        for note in notes:
+            note.tag = "template"
+        hidden += bool(notes)
+    return hidden
 
 
 def _kind_if_not_prose(element: Element) -> str | None:
@@ -182,8 +221,8 @@ def _render(name: str, root: Element) -> str:
         # The default profile puts spaces around each span, which would cut off a drop capital.
         return Inscriptis(root, ParserConfig(css=STRICT_CSS_PROFILE)).get_text()
     except RecursionError as error:
-        raise _too_deep(name) from error
+        raise too_deep(name) from error
 
 
-def _too_deep(name: str) -> GenlabError:
+def too_deep(name: str) -> GenlabError:
     return GenlabError(f"{name} nests its tags too deeply. Save it as plain text.")

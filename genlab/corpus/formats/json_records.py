@@ -1,4 +1,4 @@
-"""JSON Lines, or one JSON array of records -> rows, with a column for each key."""
+"""JSON Lines, or JSON records alone or in a script -> rows, with a column for each key."""
 
 import json
 import re
@@ -14,23 +14,41 @@ from genlab.corpus.tables import (
     check_columns,
     check_table_size,
     is_text_heading,
-    tidy_cell,
+    tidy_row,
 )
 from genlab.errors import GenlabError
 from genlab.wording import left_out
+from genlab.zips import damaged, has_suffix
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 OPENING = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
+# What comes before JSON that is saved as a script: "window.YTD.tweets.part0 = ", "callback(".
+SCRIPT = re.compile(
+    r"""(?:\s|//.*+|/\*(?s:.*?)\*/)*+(?:export\s++)?(?:(?:var|let|const)\s++)?"""
+    r"""(?:default|[\w$][\w$.\[\]"']*+\s*+[=(])\s*+(?=\{\s*+"|\[\s*+[]{"])"""
+)
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)  # numbers stay as typed
 NOT_JSON = (ValueError, RecursionError)
 
 
 def read_json_table(name: str, text: str) -> Table | None:
     """The table, or None if the file is not JSON by its name or by its opening."""
-    named_json = name.lower().endswith(SUFFIXES)
+    named_json = has_suffix(name, SUFFIXES)
+    if script := SCRIPT.match(text):
+        return _read_script(name, text[script.end() :])
     if not text.strip() or not (named_json or OPENING.match(text)):
         return None
-    check_table_size(name, lines=text.count("\n"), cells=text.count("{") + text.count("["))
+    return _read_records(name, text, named_json=named_json)
+
+
+def _check_size(name: str, text: str) -> None:
+    # A line that is indented is part of a record, and a tweet takes some fifty of them.
+    lines = text.count("\n") - text.count("\n ") - text.count("\n\t")
+    check_table_size(name, lines=lines, cells=text.count("{") + text.count("["))
+
+
+def _read_records(name: str, text: str, *, named_json: bool) -> Table | None:
+    _check_size(name, text)
     records, broken = _parse(text)
     if len(broken) > len(records):
         if not named_json:
@@ -61,7 +79,7 @@ def read_json_table(name: str, text: str) -> Table | None:
     check_table_size(name, lines=len(records), cells=len(records) * len(keys))
     rows = [Row(line, line, [], broken=True) for line in broken]
     for line, values in fields.items():
-        rows.append(Row(line, line, [values.get(key, "") for key in keys]))
+        rows.append(tidy_row(Row(line, line, [values.get(key, "") for key in keys])))
     return Table(
         rows=sorted(rows),
         format="JSON records",
@@ -69,6 +87,20 @@ def read_json_table(name: str, text: str) -> Table | None:
         broken_rows="of invalid JSON",
         notes=notes,
     )
+
+
+def _read_script(name: str, text: str) -> Table | None:
+    """The table that a script holds. None for a program, which goes on after its data."""
+    _check_size(name, text)
+    try:
+        _, end = DECODER.raw_decode(text)
+    except NOT_JSON as error:
+        if OPENING.match(text) and has_suffix(name, ".js"):
+            raise damaged(name) from error
+        return None
+    if text[end:].strip(");\x1a \t\r\n"):
+        return None
+    return _read_records(name, text[:end], named_json=True)
 
 
 def _parse(text: str) -> tuple[dict[int, Any], list[int]]:
@@ -117,7 +149,7 @@ def _fields(record: Any, plain: set[str]) -> dict[str, str]:
     values = defaultdict(list)
     for key, value in _leaves(record, "", plain):
         values[key or "text"].append(value)
-    return {key: tidy_cell("\n".join(texts)) for key, texts in values.items()}
+    return {key: "\n".join(texts) for key, texts in values.items()}
 
 
 def _words_of(piece: Any) -> str:

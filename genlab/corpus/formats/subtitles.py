@@ -5,7 +5,7 @@ import re
 
 from genlab.corpus.extract import Extract
 from genlab.wording import left_out
-from genlab.zips import damaged
+from genlab.zips import damaged, has_suffix
 
 TIMING = r"\d+:\d\d:\d\d[,.]\d+ *-+> *\d"
 OPENINGS = {
@@ -27,7 +27,7 @@ def subtitle_format(name: str, text: str) -> str | None:
     for kind, pattern in OPENINGS.items():
         if pattern.match(opening):
             return kind
-    return "srt" if name.lower().endswith(".srt") and re.search(TIMING, opening) else None
+    return "srt" if has_suffix(name, ".srt") and re.search(TIMING, opening) else None
 
 
 def _short_gap(gap: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 from lxml import etree
 
-from genlab.corpus.extract import Extract, mostly_stanzas, read_markup
+from genlab.corpus.extract import Extract, read_markup, with_paragraphs
 from genlab.errors import GenlabError
 from genlab.wording import left_out
 from genlab.zips import damaged, list_files
@@ -44,16 +44,9 @@ def read_docx(name: str, archive: ZipFile, path: str) -> Extract:
     paragraphs = [
         "".join(run.text for run in paragraph.iter(qn("w:r"))) for paragraph in body.iter(qn("w:p"))
     ]
-    # Enter ends a line, unless the poet kept it for stanzas and broke lines with Shift+Enter.
-    are_stanzas = all(paragraphs[:-1]) and mostly_stanzas(paragraphs)
-    return Extract(
-        name=name,
-        format="a Word document",
-        text="\n\n".join(paragraphs),
-        lines=None if are_stanzas else "\n".join(paragraphs),
-        title=_title(name, archive),
-        notes=left_out(removed),
-    )
+    title, notes = _title(name, archive), left_out(removed)
+    extract = Extract(name=name, format="a Word document", text="", title=title, notes=notes)
+    return with_paragraphs(extract, paragraphs)
 
 
 def _title(name: str, archive: ZipFile) -> str:

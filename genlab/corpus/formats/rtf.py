@@ -1,0 +1,80 @@
+"""An RTF document -> the text of its body."""
+
+import io
+import re
+from collections import Counter
+
+from striprtf.striprtf import rtf_to_text
+
+from genlab.corpus.decode import is_utf8
+from genlab.corpus.extract import Extract, with_paragraphs
+from genlab.errors import GenlabError
+from genlab.limits import check_text_size
+from genlab.wording import left_out
+from genlab.zips import damaged
+
+# A control word with its number, an escaped character, or a brace.
+CONTROL = re.compile(rb"\\([a-z]+)(-?\d{1,10})? ?|\\\r\n|\\.|[{}]", re.DOTALL)
+NOT_ASCII = re.compile(rb"[\x80-\xff]")
+PARAGRAPH_END = rb"{\uc0\u8233}"  # U+2029
+SKIP_GROUP = rb"\*"
+# striprtf would add link addresses, bullets, deleted words and a bar after each cell to the text.
+# It would also write the end of a paragraph as it writes the end of a line.
+REWRITTEN = {
+    rb"\field": b"{}",
+    rb"\listtext": SKIP_GROUP,
+    rb"\deleted": SKIP_GROUP,
+    rb"\row": b"{}",
+    **dict.fromkeys([rb"\par", rb"\cell", rb"\nestcell"], PARAGRAPH_END),
+    **dict.fromkeys([b"\\\n", b"\\\r", b"\\\r\n"], PARAGRAPH_END),  # as TextEdit writes it
+}
+NOT_PROSE = {
+    b"pict": "picture",
+    b"shptxt": "text box",
+    b"deleted": "tracked deletion",
+    b"footnote": "note",
+    b"annotation": "comment",
+    **dict.fromkeys([b"header", b"headerl", b"headerr", b"headerf"], "page header"),
+    **dict.fromkeys([b"footer", b"footerl", b"footerr", b"footerf"], "page footer"),
+}
+
+
+def read_rtf(name: str, data: bytes) -> Extract:
+    check_text_size(name, len(data))
+    source, removed = _rewrite(name, data)
+    # RTF should be ASCII. Any other bytes are UTF-8, or else are in the document's code page.
+    if not is_utf8(source):
+        source = NOT_ASCII.sub(lambda byte: rb"\'" + byte[0].hex().encode(), source)
+    try:
+        text = rtf_to_text(source.decode(errors="replace"), errors="replace")
+    except LookupError as error:
+        raise GenlabError(f"{name} is RTF in a rare encoding. Save it as plain text.") from error
+    except (ValueError, TypeError, OverflowError) as error:
+        raise damaged(name) from error
+    # RTF writes an emoji as its two halves in UTF-16.
+    text = text.encode("utf-16", errors="surrogatepass").decode("utf-16", errors="replace")
+    extract = Extract(name=name, format="an RTF document", text="", notes=left_out(removed))
+    return with_paragraphs(extract, text.split("\u2029"))
+
+
+def _rewrite(name: str, data: bytes) -> tuple[bytes, Counter[str]]:
+    """The document as striprtf should see it, and a count of the parts that are not prose."""
+    source = io.BytesIO()
+    removed: Counter[str] = Counter()
+    position, depth = data.index(b"{"), 0
+    while control := CONTROL.search(data, position):
+        source.write(data[position : control.start()])
+        position = control.end()
+        word, number = control.groups()
+        if word == b"bin":  # so many raw bytes of a picture follow
+            position += abs(int(number or 0))
+            continue
+        source.write(REWRITTEN.get(control[0].rstrip(b" "), control[0]))
+        if word in NOT_PROSE and number is None:
+            removed[NOT_PROSE[word]] += 1
+        elif word == b"nonshppict":  # Word's second copy of a picture follows
+            removed["picture"] -= 1
+        depth += (control[0] == b"{") - (control[0] == b"}")
+        if depth == 0:
+            return source.getvalue(), +removed
+    raise damaged(name)
