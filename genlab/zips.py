@@ -55,21 +55,27 @@ def is_compressed(data: bytes) -> bool:
 
 
 def decompress(name: str, data: bytes) -> bytes:
-    """What a compressed file holds; any other file as it is.
+    """What a compressed file holds; any other file as it is."""
+    return b"".join(decompress_in_chunks(name, data))
 
-    Unpacking stops one byte past the limit for what is inside, which its reader then refuses.
-    """
-    for signature, opener in OPENERS.items():
-        if re.match(signature, data):
-            try:
-                with opener(io.BytesIO(data)) as file:
-                    start = file.read(4)
-                    has_pictures = is_zip(start) or start == b"%PDF"
-                    limit = limits.FILE_BYTES if has_pictures else limits.TEXT_BYTES
-                    return start + file.read(limit + 1 - len(start))
-            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-                raise damaged(name) from error
-    return data
+
+def decompress_in_chunks(name: str, data: bytes) -> Iterator[bytes]:
+    """Unpack a megabyte at a time, and refuse as soon as what is inside passes its limit."""
+    opener = next((OPENERS[sign] for sign in OPENERS if re.match(sign, data)), None)
+    if opener is None:
+        yield data
+        return
+    try:
+        with opener(io.BytesIO(data)) as file:
+            chunk = file.read(limits.MB)
+            may_have_pictures = is_zip(chunk) or chunk.startswith(b"%PDF")
+            check_size = limits.check_file_size if may_have_pictures else limits.check_text_size
+            while chunk:
+                yield chunk
+                check_size(name, file.tell())
+                chunk = file.read(limits.MB)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise damaged(name) from error
 
 
 def without_compression(name: str) -> str:

@@ -38,6 +38,7 @@ from genlab.zips import (
     check_member_count,
     check_unpacked_size,
     decompress,
+    decompress_in_chunks,
     has_suffix,
     is_clutter,
     is_compressed,
@@ -136,7 +137,6 @@ def read_contents(file_name: str, data: bytes, reading: Reading, *, alone: bool)
     name = one_line(file_name) or "Untitled"
     check_file_size(name, len(data))
     data = decompress(name, data)
-    check_file_size(name, len(data))
     if not alone:
         reading = among_others(data, reading)
     if is_zip(data):
@@ -191,8 +191,13 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
                     f"{member_name} is a program's file, not writing. Give it alone to read it."
                 )
             else:
-                data = _unpack(member_name, archive, members[path])
-                unpacked_size += _unpacked_size(member_name, data)
+                chunks = []
+                stored = _unpack(member_name, archive, members[path])
+                for chunk in decompress_in_chunks(member_name, stored):
+                    unpacked_size += len(chunk)  # it counts even if the member is then refused
+                    chunks.append(chunk)
+                data = b"".join(chunks)
+                unpacked_size += _inner_size(member_name, data)
                 extract = extract_text(member_name, data, among_others(data, reading))
         except GenlabError as error:
             skipped.append(str(error))
@@ -235,18 +240,18 @@ def _read_unpacked_epub(name: str, archive: ZipFile, folder: str, reading: Readi
 
 def _unpack(name: str, archive: ZipFile, member: ZipInfo) -> bytes:
     check_file_size(name, member.file_size)
-    data = decompress(name, read_member(name, archive, member))
+    data = read_member(name, archive, member)
     if SAVED_PAGE in data[:SIGNATURE_BYTES]:
         raise GenlabError(f"{name} is a model that genlab saved as a web page, not writing.")
     return data
 
 
-def _unpacked_size(name: str, data: bytes) -> int:
-    """The bytes that a member adds to a zip's limit. An EPUB inside counts as unpacked."""
+def _inner_size(name: str, data: bytes) -> int:
+    """The further bytes that a member unpacks to, if it is an EPUB or another zip."""
     if not is_zip(data):
-        return len(data)
+        return 0
     with open_zip(name, data) as archive:
-        return sum(member.file_size for member in archive.infolist())
+        return sum(member.file_size for member in archive.infolist()) - len(data)
 
 
 def extract_text(name: str, data: bytes, reading: Reading) -> Extract:

@@ -18,12 +18,16 @@ INLINE_TAG = re.compile(
     rf"</?(?:a|b|i|u|em|strong|span|font|code|sub|sup|img|li|figure){ATTRIBUTES}", re.IGNORECASE
 )
 SURELY_HTML = re.compile(r"</\w+>|<(?:br|hr|img)\b", re.IGNORECASE)
+# ftfy undoes one layer of "&amp;amp;amp;" at a time, which is quadratic in their number.
+NESTED_AMPERSAND = re.compile(r"&(?:amp;|#0*38;|#x0*26;){2,}", re.IGNORECASE)
 
 DATED = regex.compile(rf"{DATE}|\w{{3}} \w{{3}} +\d\d? \d\d:\d\d:\d\d (?:\S+ )?\d{{4}}")
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[-+][\d:]+)?)?")
 SINCE_1970 = re.compile(r"\d{9,19}(?:\.\d+)?")  # in seconds, or in thousandths and less
+SERIAL = re.compile(r"[34]\d{4}(?:\.\d+)?")  # a spreadsheet's count of days
+DAYS_BEFORE_1970 = 25_569
 TIME_HEADING = re.compile(
-    r"time|dat[eu]|creat|sent(?![a-z])|posted|publish|utc|\bts\b", re.IGNORECASE
+    r"time|(?<![a-z])(?:dat[eu]|sent\b|ts\b)|created|posted|utc", re.IGNORECASE
 )
 LATER_HEADING = re.compile(r"edit(?!ion)|updat|modif|birth", re.IGNORECASE)
 TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?")
@@ -41,7 +45,7 @@ def repair(cell: str) -> str:
     import ftfy
 
     return ftfy.fix_text(
-        cell,
+        NESTED_AMPERSAND.sub("&amp;", cell),
         unescape_html=True,
         uncurl_quotes=False,
         fix_latin_ligatures=False,
@@ -63,7 +67,7 @@ def holds_dates(heading: str, sample: Sequence[str]) -> bool:
         return False
     dates = sum(len(cell) <= LONGEST_DATE and bool(DATED.match(cell)) for cell in sample)
     if TIME_HEADING.search(heading):  # under any other heading, a long number is an id
-        dates += sum(bool(SINCE_1970.fullmatch(cell)) for cell in sample)
+        dates += sum(bool(SINCE_1970.fullmatch(cell) or SERIAL.fullmatch(cell)) for cell in sample)
     return dates >= DATED_SHARE * len(sample)
 
 
@@ -107,6 +111,8 @@ def _times(dates: Sequence[str], *, day_first: bool) -> list[float] | None:
 def _seconds(date: str, day_first: bool) -> float | None:
     from dateutil import parser
 
+    if SERIAL.fullmatch(date):
+        return (float(date) - DAYS_BEFORE_1970) * 24 * 3_600
     if SINCE_1970.fullmatch(date):
         seconds = float(date)
         while seconds > 1e11:

@@ -8,6 +8,7 @@ The patterns go by the shape of a stamp and name no month, so that they suit any
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from itertools import pairwise
 from typing import NamedTuple
@@ -29,15 +30,18 @@ DATE = (
     r"(?!\d)(?: ?\(\p{L}{1,9}\)| [гр]\.)?"  # the day of the week, or a word for "year"
 )
 DAY_WITHOUT_YEAR = rf"{WEEKDAY}?(?:\d\d?[/.-]\d\d?\.?|\p{{Lu}}\p{{Ll}}{{2}} +\d\d?|{DAY} {WORD})"
-HALF_DAY = r"(?:(?i:[ap]\.? ?m\b\.?)|Uhr\b|[صم]\b|[上下中]午|[早晚]上|凌晨|午[前後]|오[전후])"
+HALF_DAY = r"(?:(?:[ap]\.? ?m|[AP]\.? ?M|Uhr|[صم])\b\.?|[上下中]午|[早晚]上|午[前後]|凌晨|오[전후])"
 ZONE = r"(?:Z| ?[-+]\d\d:?\d\d| (?:UTC|GMT|[A-Z]{1,2}[SDE]T))\b"
 CLOCK = r"\d{1,3}(?::\d{1,3}){1,3}(?:[.,]\d{1,9})?(?!\d)"  # a chapter and verse looks the same
 TIME = rf"(?:{HALF_DAY} ?)?{CLOCK}(?: ?{HALF_DAY})?(?:{ZONE})?"
-# After a date, 9.10 and 9 h 10 are times too, and a word such as "at" or "klo" may come between.
+# 9.10 and 9 h 10 are times only after a date, and before a dash or a bracket.
+DOTTED_TIME = rf"\d\d?(?:\.| ?h ?)\d\d(?:\.\d\d)?(?: ?{HALF_DAY})?(?= [-–] |\])"
+NO_NAME = r"(?!\p{Lu}\p{Ll})"
+BEFORE_TIME = rf"(?:T|[,،]? +(?:[-–] |{NO_NAME}[\p{{L}}\p{{M}}.]{{1,6}},? ?)?)"  # "at", "klo"
+# "in the morning", in any language, if a speaker or a bracket shows where it ends.
+AFTER_TIME = rf"(?: (?!-){NO_NAME}[^\d:\n\]]{{1,20}}?(?= - [^:\n]{{1,40}}: |\]))?"
 DATE_AND_TIME = (
-    rf"(?:{DATE}(?:T|[,،]? +(?:[-–] |[\p{{L}}\p{{M}}.]{{1,6}},? ?)?)|{DAY_WITHOUT_YEAR},? )"
-    rf"(?:{TIME}|\d\d?(?:\.| ?h ?)\d\d(?:\.\d\d)?(?: ?{HALF_DAY})?(?!\d))"
-    r"(?: [^\d:\n]{1,20}?(?= - [^:\n]{1,40}: )| [^\d:\n\]]{1,20}(?=\]))?"  # "in the morning"
+    rf"(?:{DATE}{BEFORE_TIME}|{DAY_WITHOUT_YEAR},? )(?:{TIME}|{DOTTED_TIME}){AFTER_TIME}"
 )
 MOMENT = (
     rf"(?:{WEEKDAY}{WORD} +\d\d? {TIME} \d{{4}}|{DATE_AND_TIME}|{DATE}|{TIME},? {DATE}"
@@ -54,13 +58,13 @@ NAMED_VERSE = regex.compile(
 VERSE = re.compile(r"(.*\d)[:|](\d{1,3})\W*")  # the book and the chapter; the verse
 VERSE_IN_LINE = re.compile(r"(?<=[.,;:?!)] )\d{1,3}:\d{1,3}\s")
 HAS_CLOCK = re.compile(r"\d:\d|\d[ ,]+\d\d?\.\d\d")
-HAS_DATE = regex.compile(DATE)
+AS_IN_APPS = regex.compile(DATE_AND_TIME)
 
 SONG_TAG = re.compile(r"^ *\[(?:[a-z]{2,8}|#):.*\] *\n", re.MULTILINE)  # [ti:Kettle Song]
 WORD_TIMING = re.compile(r"<\d+:\d\d[.:]\d+>")
 # "<pia> hello", "Pia: hello", or a name alone on the stamp's line.
 SPEAKER = re.compile(
-    r"<[ @+]?([^\d<>\n][^<>\n]{0,40})>|([^:：\n]{1,40}?) ?(?::(?!\S)|：)|(.{1,30})\n"
+    r"<[ @+]?([^\d<>\n][^<>\n]{0,40})>|([^:：\n]{1,40}?) ?(?::(?!\S)|：)|(.{0,29}\w)\n"
 )
 PLACEHOLDER = re.compile(
     r"<[^<>]*>|\w+ omitted|[\w-]+\.\w{3,4} \([\w ]+\)|This message was deleted|null|"
@@ -68,7 +72,8 @@ PLACEHOLDER = re.compile(
 EDITED = re.compile(r" <\w+(?: \w+){1,5}>$", re.MULTILINE)  # "<This message was edited>"
 APPS_OWN = re.compile(": \u200e(.+)")  # an iPhone puts this invisible mark before the app's words
 
-FEWEST_STAMPS = 3
+FEWEST_STAMPS = 2
+LINES_TO_A_STAMP = 8  # the most, on average, that may have none
 
 
 class Entry(NamedTuple):
@@ -78,7 +83,7 @@ class Entry(NamedTuple):
 
 class Cleaned(NamedTuple):
     text: str
-    notes: list[str]
+    notes: list[str]  # sentences on what was left out
     is_chat: bool = False
 
 
@@ -131,7 +136,7 @@ def _are_most(entries: list[Entry], opening: str) -> bool:
         return True
     other_paragraphs = sum(len(re.findall(r"\n *+\n *+\S", text)) for text in [opening, *bodies])
     timed = sum(bool(HAS_CLOCK.search(entry.stamp)) for entry in entries)
-    return timed > other_paragraphs and timed > other_lines / 8
+    return timed > other_paragraphs and timed > other_lines / LINES_TO_A_STAMP
 
 
 def _are_verses(entries: list[Entry]) -> bool:
@@ -147,8 +152,9 @@ def _are_verses(entries: list[Entry]) -> bool:
 
 def _is_chat(speakers: list[re.Match[str] | None]) -> bool:
     """Whether most entries have a speaker, and the speakers recur."""
-    names = [found[0] for found in speakers if found]
-    return len(names) > len(speakers) / 2 and len(set(names)) < 0.8 * len(names)
+    names = Counter(found[0] for found in speakers if found)
+    recurring = sum(times for times in names.values() if times > 1)
+    return names.total() > len(speakers) / 2 and recurring >= names.total() / 3
 
 
 def _messages(
@@ -163,6 +169,6 @@ def _messages(
             words = " ".join(body[speaker.end() :].split())
             if words not in apps_own and not PLACEHOLDER.fullmatch(words):
                 messages.append(f"{name.strip()}: {words}")
-        elif body and not HAS_DATE.search(entry.stamp):  # a transcript names only a new speaker
+        elif body and not AS_IN_APPS.search(entry.stamp):  # a transcript names only a new speaker
             messages.append(" ".join(body.split()))
     return messages

@@ -31,6 +31,8 @@ def odf_of(body, kind="text", root="document-content"):
         (b"The caf\xc3\xa9 opened at six.\\\r\nNell\\u8217?s fer\r\nry was late.", TEXT),
         (rb"\ansicpg1251 \'c4\'e0", "Да"),
         (rb"{\fonttbl{\f1\fnil\fcharset128 Mincho;}}\f1 \'90\'ec", "川"),
+        (rb"{\fonttbl{\f0 A;}{\f1\fcharset204 B;}}\f0 \'e9\f1 \'e9", "éй"),
+        (rb"{\*\shppict{\pict 0a}}C:\\bin", "C:\\bin"),
         (rb"Hi \u-10179?\u-8704? \uc0\u55357 \u56832 ", "Hi 😀 😀"),
         (rb"a\line b\par\pard c", "a\nb\n\nc"),
         (rb"C:\\par \{x\}", "C:\\par {x}"),
@@ -56,7 +58,7 @@ def test_opendocument_gives_its_body_whether_zipped_or_flat():
     body = (
         "<text:tracked-changes><text:deletion><text:p>Gone</text:p></text:deletion>"
         "</text:tracked-changes><text:h>The<text:s/><text:span>Fer</text:span>ry</text:h>\n"
-        "<text:p>It<text:tab/>left<text:note><text:p>Late.</text:p></text:note><text:line-break/>"
+        "<text:p>It<text:tab/>left<text:note><text:p>Late.</text:p></text:note>,<text:line-break/>"
         "at\n   six.<draw:frame><text:p>A box</text:p></draw:frame></text:p><text:p/>"
         "<table:table><table:table-cell><text:p>Tides</text:p></table:table-cell></table:table>"
     )
@@ -64,7 +66,7 @@ def test_opendocument_gives_its_body_whether_zipped_or_flat():
     zipped = zip_of({"content.xml": odf_of(body), "meta.xml": meta})
     for data in (zipped, odf_of(body, root="document")):
         book = read(data)
-        assert book.text == "The Ferry\n\nIt left\nat six.\n\nTides"
+        assert book.text == "The Ferry\n\nIt left,\nat six.\n\nTides"
         assert book.report[1] == "Left out 1 tracked deletion, 1 note, 1 drawing."
     assert read(zipped).name == "Low Water"
 
@@ -171,6 +173,7 @@ def test_a_compressed_file_is_read_as_what_it_holds(suffix, compress, tmp_path, 
             "is XML that is cut short or broken, at line 3",
         ),
         ("<texts><sms body='Hello'/></texts>", "is XML with no words between its tags"),
+        ("<mediawiki><text>[[A]]</text></mediawiki>", "is a wiki's dump"),
         ("<svg><text>A</text></svg>", "is a picture"),
         ("<n>" * 1_500 + "word" + "</n>" * 1_500, "nests its tags too deeply"),
     ],

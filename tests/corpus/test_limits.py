@@ -1,6 +1,9 @@
 """Oversized and lopsided files, each read in a process with capped memory and CPU time."""
 
+import bz2
+import gzip
 import io
+import lzma
 import struct
 import subprocess
 import sys
@@ -60,6 +63,10 @@ REFUSED = {
     "Word text": (lambda: docx_stating(60 * MB), TOO_MUCH_TEXT),
     "unpacked": (lambda: docx_stating(600 * MB), "unpacks to more than the limit of 500 MB"),
     "understated size": (lambda: docx_stating(100, megabytes=300), "is truncated or damaged"),
+    "gzip": (lambda: gzip.compress(bytes(MB)) * 1_000, TOO_MUCH_TEXT),
+    "bzip2": (lambda: bz2.compress(bytes(MB)) * 1_000, TOO_MUCH_TEXT),
+    "xz": (lambda: lzma.compress(bytes(MB)) * 1_000, TOO_MUCH_TEXT),
+    "XML tags": (lambda: b"<tale>" + b"<p/>" * TAGS + b"</tale>", TOO_MANY_TAGS),
     "members": (lambda: zip_of({str(n): "" for n in range(10_001)}), "holds more than 10,000"),
     "HTML tags": (lambda: b"<html>" + b"<p>a" * TAGS, TOO_MANY_TAGS),
     "EPUB tags": (lambda: epub_of("<p>a" * (TAGS // 10), repeat=10), TOO_MANY_TAGS),
@@ -70,6 +77,9 @@ READ = {
     "only spaces": (lambda: b"a" + b" " * MB + b"b", 3),
     "distinct words": (lambda: b" ".join(b"%06d" % n for n in range(MB)), 7 * MB - 1),
     "pile of accents": (lambda: ("q" + "\u0301\u0323" * 200_000).encode(), 31),
+    "nested entities": (lambda: b'[{"text": "&' + b"amp;" * 100_000 + b'c"}]', 2),
+    "digits in XML": (lambda: b"<tale>" + b"1 " * 100_000 + b"x</tale>", 200_001),
+    "RTF fonts": (lambda: rb"{\rtf1{\fonttbl" + rb"\f1\fcharset0 " * 10_000 + b"}ab}", 2),
     "stars": (lambda: b"*" * MB, MB),
     "huge margins": (lambda: b"<html>" + b"<p style='margin-top:99999em'>a" * 5000, 14_998),
 }

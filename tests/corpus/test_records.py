@@ -45,6 +45,7 @@ def test_a_cell_is_read_as_it_was_typed(written, typed):
             "timestamp_ms",
             [999_999_999_000, 1_000_000_000_000, 1_700_000_000_000, 1_700_000_000_001],
         ),
+        ("date", ["45365", "45365.5", "45366", "45400"]),
         ("ts", ["1700000000.1", "1700000000.2", "1700000060.0", "1700000120.0"]),
         ("created_at", [f"Mon {m} 01 09:00:00 +0000 2021" for m in ("Feb", "Mar", "May", "Nov")]),
         ("Datum", ["02.01.2024", "01.02.2024", "03.02.2024", "01.03.2024"]),
@@ -78,7 +79,7 @@ def test_dates_whose_order_is_in_doubt_are_not_guessed():
     assert book.report[-1].startswith("The rows keep their order, since the dates in “date” are")
 
 
-@pytest.mark.parametrize("heading", ["id", "sentence_id", "edited_time"])
+@pytest.mark.parametrize("heading", ["id", "sentence_id", "candidate", "creator_id", "edited_time"])
 def test_an_id_or_the_time_of_an_edit_orders_nothing(heading):
     records = [{heading: 1_700_000_000 - n, "text": post} for n, post in enumerate(POSTS)]
     assert read(json.dumps(records)).text == TEXT

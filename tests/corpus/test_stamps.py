@@ -106,6 +106,19 @@ def test_a_message_is_one_line_and_the_apps_own_words_go():
     )
 
 
+@pytest.mark.parametrize(
+    ("stamp", "line"),
+    [
+        ("2024-03-{} ", "paid 10.50 for tea"),
+        ("2024-03-{} ", "Lunch 12:30 with Nell"),
+        ("2024-03-14 09:{} ", "Am Morgen kam er."),
+        ("3/14/24, 9:{} AM - ", "Tom - work: hello"),
+    ],
+)
+def test_a_stamp_takes_no_word_with_it(stamp, line):
+    assert read(stamped(stamp, [line] * 4)).text == "\n".join([line] * 4)
+
+
 def test_a_transcript_that_names_only_a_new_speaker_loses_no_line():
     lines = [*MESSAGES, "and it is late"]
     assert read(stamped("[00:{}] ", lines, range(10, 60, 10))).text == "\n".join(lines)

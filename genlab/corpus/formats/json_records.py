@@ -42,14 +42,14 @@ def read_json_table(name: str, text: str) -> Table | None:
 
 
 def _check_size(name: str, text: str) -> None:
-    # A line that is indented is part of a record, and a tweet takes some fifty of them.
-    lines = text.count("\n") - text.count("\n ") - text.count("\n\t")
-    check_table_size(name, lines=lines, cells=text.count("{") + text.count("["))
+    """Refuse too many values before parsing them. Lines say little: a tweet may take fifty."""
+    check_table_size(name, lines=0, cells=text.count("{") + text.count("["))
 
 
 def _read_records(name: str, text: str, *, named_json: bool) -> Table | None:
     _check_size(name, text)
-    records, broken = _parse(text)
+    records, broken = _parse(name, text)
+    check_table_size(name, lines=len(records), cells=0)
     if len(broken) > len(records):
         if not named_json:
             return None
@@ -103,11 +103,12 @@ def _read_script(name: str, text: str) -> Table | None:
     return _read_records(name, text[:end], named_json=True)
 
 
-def _parse(text: str) -> tuple[dict[int, Any], list[int]]:
+def _parse(name: str, text: str) -> tuple[dict[int, Any], list[int]]:
     """The records by their line or their place in the array, and the lines that are not JSON."""
     with suppress(*NOT_JSON):
         whole = DECODER.decode(text)
         return dict(enumerate(whole if isinstance(whole, list) else [whole], start=1)), []
+    check_table_size(name, lines=text.count("\n"), cells=0)
     records, broken = {}, []
     for number, line in enumerate(re.split("\r\n?|\n", text), start=1):
         if line := line.strip("\ufeff\x1a \t,"):

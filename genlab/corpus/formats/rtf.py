@@ -17,14 +17,14 @@ from genlab.zips import damaged
 CONTROL = re.compile(rb"\\([a-z]+)(-?\d{1,10})? ?|\\\r\n|\\.|[{}]", re.DOTALL)
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
 PARAGRAPH_END = rb"{\uc0\u8233}"  # U+2029
+DEFAULT_CHARSET = b"1"  # stands for the document's code page
 SKIP_GROUP = rb"\*"
 # striprtf would add link addresses, bullets, deleted words and a bar after each cell to the text.
 # It would also write the end of a paragraph as it writes the end of a line.
 REWRITTEN = {
     rb"\field": b"{}",
-    rb"\listtext": SKIP_GROUP,
-    rb"\deleted": SKIP_GROUP,
     rb"\row": b"{}",
+    **dict.fromkeys([rb"\listtext", rb"\deleted", rb"\pict", rb"\fonttbl"], SKIP_GROUP),
     **dict.fromkeys([rb"\par", rb"\cell", rb"\nestcell"], PARAGRAPH_END),
     **dict.fromkeys([b"\\\n", b"\\\r", b"\\\r\n"], PARAGRAPH_END),  # as TextEdit writes it
 }
@@ -61,7 +61,8 @@ def _rewrite(name: str, data: bytes) -> tuple[bytes, Counter[str]]:
     """The document as striprtf should see it, and a count of the parts that are not prose."""
     source = io.BytesIO()
     removed: Counter[str] = Counter()
-    position, depth = data.index(b"{"), 0
+    position, depth = data.index(b"{") + 1, 1
+    font, charsets = b"0", {}
     while control := CONTROL.search(data, position):
         source.write(data[position : control.start()])
         position = control.end()
@@ -74,7 +75,17 @@ def _rewrite(name: str, data: bytes) -> tuple[bytes, Counter[str]]:
             removed[NOT_PROSE[word]] += 1
         elif word == b"nonshppict":  # Word's second copy of a picture follows
             removed["picture"] -= 1
+        elif word == b"f" and number and number.isdigit():
+            font = number
+        elif word == b"fcharset" and number and number.isdigit() and number != DEFAULT_CHARSET:
+            charsets[font] = number
         depth += (control[0] == b"{") - (control[0] == b"}")
         if depth == 0:
-            return source.getvalue(), +removed
+            return b"{" + _font_table(charsets) + source.getvalue(), +removed
     raise damaged(name)
+
+
+def _font_table(charsets: dict[bytes, bytes]) -> bytes:
+    """Each font's character set alone. In a full table, striprtf may take the next font's."""
+    fonts = b"".join(rb"\f%s\fcharset%s x;" % font for font in charsets.items())
+    return rb"{\fonttbl%s}" % fonts

@@ -31,15 +31,26 @@ EMPTY_TAG = rf"""{NAME}(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+(?<=/)>"""
 MAYBE_TEXT = re.compile(rf"&(#?\w++;)?|<(?![/!?]|{EMPTY_TAG})({NAME})?")
 # A number, a date, an id or an address; or a picture in base64.
 DATA = re.compile(
-    r"[\W\d_]*\d[\W\d_TZ]*|[\da-f-]{16,}|https?://\S+|(?:[A-Za-z\d+/]{60,}+\s*+)++\S*"
+    r"[\W_]*+\d[\W\d_TZ]*+|[\da-f-]{16,}|https?://\S+|(?:[A-Za-z\d+/]{60,}+\s*+)++\S*"
     r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d.{15,30}|true|false"
 )
 
 PARAGRAPHS = {"p", "para", "h", "subtitle", "text-author"}
 LINES = {"l", "v", "line", "speaker", "note"}
-SPACES = {"br": "\n", "lb": "\n", "line-break": "\n", "tab": " ", "s": " "}  # if they are empty
+SPACES = {
+    "br": "\n",
+    "lb": "\n",
+    "line-break": "\n",
+    "tab": " ",
+    "s": " ",
+}  # when they hold nothing
 PARAGRAPH_EDGE, LINE_EDGE = "\u2029", "\u2028"
 LINE_EDGES = re.compile(rf"{LINE_EDGE}\s*+")
+
+REFUSED = {  # by the root's tag
+    "svg": "a picture, in SVG. Choose a file with text in it.",
+    "mediawiki": "a wiki's dump, in the wiki's own markup. Run WikiExtractor on it first.",
+}
 
 # For each format, the elements that are not prose, and what the report calls them.
 XML_PARTS = {"teiHeader": "catalogue record", "metadata": "catalogue record"}
@@ -85,8 +96,8 @@ def read_xml(name: str, text: str) -> Extract:
             "Try a fresh copy, or save it as plain text."
         ) from error
     first = root[0]
-    if first.tag == "svg":
-        raise GenlabError(f"{name} is a picture, in SVG. Choose a file with text in it.")
+    if first.tag in REFUSED:
+        raise GenlabError(f"{name} is {REFUSED[first.tag]}")
     if first.tag == "FictionBook":
         return _read_fictionbook(name, first)
     if first.tag == "document" and OPENDOCUMENT in text[:10_000]:  # as one flat file
@@ -176,6 +187,7 @@ def _remove(root: Element, parts: Mapping[str, str]) -> Counter[str]:
     for element in list(root.iter(*parts)):
         removed[parts[element.tag]] += 1
         element.clear(keep_tail=True)
+        element.tag = "removed"  # so that it breaks no line
     return removed
 
 
