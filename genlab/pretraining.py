@@ -4,7 +4,6 @@ python -m genlab.pretraining BOOKS --out models/base
 """
 
 import argparse
-import gzip
 import json
 import math
 import re
@@ -23,6 +22,7 @@ from safetensors import safe_open
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from genlab.corpus import read_book
+from genlab.corpus.book import file_stem
 from genlab.errors import GenlabError, explain
 from genlab.files import read_file, write_file
 from genlab.model.config import ModelConfig
@@ -121,10 +121,8 @@ def typeset(text: str) -> str:
 
 def _books(folder: Path) -> Iterator[tuple[str, SplitText]]:
     for path in sorted(folder.glob("[!.]*")):
-        name, data = path.name.removesuffix(".gz"), path.read_bytes()
-        if path.suffix == ".gz":
-            data = gzip.decompress(data)
-        yield Path(name).stem, split_text(typeset(read_book([(name, data)]).text), OPTIONS)
+        text = read_book([(path.name, path.read_bytes())]).text
+        yield file_stem(path.name), split_text(typeset(text), OPTIONS)
 
 
 def _choose_entries(counts: Counter[str], size: int) -> tuple[list[str], list[str]]:

@@ -49,6 +49,12 @@ def test_a_verse_prompt_keeps_its_lines(app):
     assert app.view("writing_view")["panels"][0]["rows"]["token"] == ["the", "hill", "¶", "and"]
 
 
+def test_a_special_token_in_the_text_is_taken_as_a_marker(app):
+    app.upload("tales.txt", b"The cat sat down. <|endoftext|> The dog ran off. <|endoftext|>")
+    assert "Kept whole, as markers: <|endoftext|>" in app.says
+    assert "<|endoftext|> 2" in app.open("vocabulary").html
+
+
 def test_a_column_is_named_and_can_be_picked(app, new_tab):
     assert app.upload("posts.csv", TABLE).selected("Column") == "text"
     assert begins(app.select("Column", "title")) == "Tide Rain"

@@ -27,7 +27,7 @@ from genlab.wording import escape_markdown
 from genlab.workspace import settings
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.selection import await_run
-from genlab.workspace.settings import PER_BOOK, Choice, choose_form, vocab_options
+from genlab.workspace.settings import PER_BOOK, Choice, choose_form, choose_markers, vocab_options
 from genlab.workspace.uploads import Upload
 
 DEVICE = Choice("device", str, "auto")
@@ -54,17 +54,20 @@ def _read(upload: Upload) -> None:
         opened.vocabulary(VocabOptions()).decode([0])  # now, so that later pages answer at once
 
 
-def _take_suggested_form(upload: Upload) -> None:
-    choose_form(workspace().choices, as_guessed(upload).book.form)
+def _take_suggestions(upload: Upload) -> None:
+    choices, book = workspace().choices, as_guessed(upload).book
+    choose_form(choices, book.form)
+    if book.found_markers:
+        choose_markers(choices, "\n".join(book.found_markers))
 
 
 BOOK_FILES = FileList(
     slot="book",
-    label="Your book: text, EPUB, PDF, Word, HTML, a table or subtitles. Several files are joined.",
+    label="Your book: text, EPUB, PDF, Word, RTF, HTML, a table or a chat. Several files are joined.",
     read=_read,
     sample_label="Use the bundled story",
     resets=PER_BOOK,
-    on_replaced=_take_suggested_form,
+    on_replaced=_take_suggestions,
 )
 
 

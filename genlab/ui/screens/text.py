@@ -57,7 +57,7 @@ from genlab.workspace.settings import (
 )
 from genlab.workspace.uploads import Upload, file_id
 
-FORMS = {"prose": "Prose", "verse": "Verse or play", "list": "List"}
+FORMS = {"prose": "Prose", "verse": "Verse, play or chat", "list": "List"}
 MEANINGS = {
     "prose": "line breaks count as spaces",
     "verse": "each line break is a token",
@@ -83,7 +83,9 @@ def reading_inputs(upload: Upload) -> None:
             _column_select(guessed)
         _explain_form(guessed)
     with row:
-        meaning = "Licences, headers, time stamps and other wrapping that is not the text itself."
+        meaning = (
+            "Licences, notes and time stamps. A table's rows are also mended and put in order."
+        )
         st.toggle("Leave out boilerplate", help=meaning, **bind(CLEAN))
 
 
@@ -190,9 +192,10 @@ def train_at_once(shown: BookId, has_head_start: bool, seconds: int) -> None:
 def show_report(prepared: PreparedBook) -> None:
     report, split = prepared.book.report, prepared.split
     tokens = prepared.vocabulary.count_tokens(split, 0, len(split)).total()
-    form = saved(FORM)
+    form, markers = saved(FORM), split.options.markers
     totals = [
         f"That makes {count(tokens, 'token')}, read as {FORMS[form].lower()}: {MEANINGS[form]}.",
+        f"Kept whole, as markers: {' '.join(markers)}" if markers else None,
         repeats_notice(split),
     ]
     if len(report) > SHOWN_REPORT:
