@@ -49,6 +49,8 @@ def train(
     out: PathName | None = None,
     seconds: float | None = None,
     steps: int | None = None,
+    epochs: float | None = None,
+    share: float = 1.0,
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
     keep_going: bool = False,
     start: PathName = "scratch",
@@ -65,21 +67,22 @@ def train(
     """A GPT trained on a book: a path, a list of paths, or `text`.
 
     The keywords are the options of `genlab train`, those of `build_vocabulary` among them. It
-    trains for 60 seconds unless `seconds` or `steps` is given, and writes nothing unless `out` is.
-    `progress=False` hides the progress bar.
+    trains for 60 seconds unless `seconds`, `steps` or `epochs` is given, and writes nothing unless
+    `out` is. `progress=False` hides the progress bar.
     """
     choose_wait_policy()
     from genlab.novel.plan import plan_run
     from genlab.runs.train import progress_bar
     from genlab.training.device_choice import choose_device
 
-    if seconds is not None and steps is not None:
-        raise GenlabError("Give either seconds or steps, not both.")
+    if sum(length is not None for length in (seconds, steps, epochs)) > 1:
+        raise GenlabError("Give only one of seconds, steps and epochs.")
     if out is not None:
         check_free(Path(out))
     budget = Budget(
         seconds=Budget.seconds if seconds is None else seconds,
         steps=steps,
+        epochs=epochs,
         device=choose_device(device),
         end_early=not keep_going,
     )
@@ -90,6 +93,7 @@ def train(
         learning_rate=learning_rate,
         seed=seed,
         start=os.fspath(start),
+        share=share,
     )
     plan = plan_run(_prepare(files, text, options), train_options, budget)
     for notice in plan.notices:

@@ -8,12 +8,12 @@ from pathlib import Path
 from genlab import limits
 from genlab.cli import shared
 from genlab.cli.shared import Commands, Result, add_command, outcome, tell, train_here
-from genlab.cli.sweep import resume_sweep
+from genlab.cli.sweep import add_report, resume_sweep
 from genlab.corpus import read_paths
 from genlab.errors import GenlabError
 from genlab.files import write_file, write_folder
 from genlab.runs.archive import export_run, import_run
-from genlab.runs.run import Run, check_free, sweep_in
+from genlab.runs.run import Run, check_free, sweep_in, terms_of
 from genlab.runs.schema import Progress
 from genlab.training.config import Budget
 from genlab.wording import count
@@ -36,6 +36,8 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--learning-rate", type=float, metavar="R", help="default: half of the run's own"
     )
+
+    add_report(parser)
 
     add_run("revert", revert)
 
@@ -64,6 +66,8 @@ def resume(args: Namespace) -> Result:
     """Train a run some more, from its last checkpoint; or finish a sweep."""
     if members := sweep_in(args.run):
         return resume_sweep(members, args)
+    if args.report or args.name or args.conclusion:
+        raise GenlabError(f"Only a sweep has a report, and {args.run} holds no sweep.")
     run = _with_text(args)
     train_here(run, replace(shared.budget_from(args), learning_rate=args.learning_rate))
     result = outcome(run)
@@ -135,6 +139,11 @@ def export(args: Namespace) -> Result:
     run, sweep = Run(args.run), sweep_in(args.run)
     if sweep and args.format != "html":
         raise GenlabError(f"{args.run} is a sweep. Name one of its runs, or give --format html.")
+    if sweep and (varied := terms_of(sweep).varied) not in ("size", "kind"):
+        raise GenlabError(
+            f"A web page has a slider only for vocabularies, and this sweep varies {varied}. "
+            "Name one of its runs."
+        )
 
     args.out.parent.mkdir(parents=True, exist_ok=True)
     if args.format == "transformers":

@@ -99,34 +99,38 @@ def _add_flags(group: Any, options: dict[str, Field]) -> None:
         )
 
 
-def add_budget(parser: Parser, seconds: float, *, epochs: bool = False) -> None:
+def add_budget(parser: Parser, seconds: float, *, is_timed: bool = True) -> None:
+    """The options for a training's length. `is_timed` says whether `seconds` is its default."""
     length = parser.add_mutually_exclusive_group().add_argument
-    length("--seconds", type=float, metavar="S", help=None if epochs else f"default: {seconds:g}")
+    length("--seconds", type=float, metavar="S", help=f"default: {seconds:g}" if is_timed else None)
     length("--steps", type=int, metavar="N", help="exactly N steps, however long they take")
-    if epochs:
-        length("--epochs", type=float, metavar="N", help="default: as many as take about 11 s each")
-    parser.set_defaults(usual_seconds=seconds, epochs=None, trains=True)
+    meaning = "read the training part N times" + ("" if is_timed else "; default: suits the book")
+    length("--epochs", type=float, metavar="N", help=meaning)
+    parser.set_defaults(usual_seconds=seconds, trains=True)
     parser.add_argument("--device", choices=DEVICES, default="auto")
     parser.add_argument(
         "--keep-going", action="store_true", help="use all the time, even if the model overfits"
     )
 
 
-def add_training(parser: Parser, seconds: float = Budget.seconds, *, epochs: bool = False) -> None:
+def add_training(parser: Parser, seconds: float = Budget.seconds, *, is_timed: bool = True) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
-    add_budget(parser, seconds, epochs=epochs)
+    add_budget(parser, seconds, is_timed=is_timed)
     add = parser.add_argument_group("model options").add_argument
     add("--preset", choices=PRESETS, default="auto")
     for name in SIZE_OPTIONS:
         add(f"--{name}", type=int, metavar="N", help="in place of the preset's")
     add("--learning-rate", type=float, metavar="R")
     add("--seed", type=int, default=0, metavar="N")
-    parser.set_defaults(start=SCRATCH, prompt="")
+    parser.set_defaults(start=SCRATCH, share=1.0, prompt="")
 
 
 def add_start(parser: Parser) -> None:
+    """The options that only a run on a book has: its first weights, and how much it reads."""
     meaning = "the first weights: random ones, the base's, or a run's"
     parser.add_argument("--start", default=SCRATCH, metavar="scratch|base|DIR", help=meaning)
+    meaning = "train on the first F of the training part, from 0 to 1"
+    parser.add_argument("--share", type=float, default=1.0, metavar="F", help=meaning)
 
 
 def reading_from(args: Namespace) -> Reading:
@@ -148,6 +152,7 @@ def train_options_from(args: Namespace) -> TrainOptions:
         seed=args.seed,
         start=args.start,
         prompt=args.prompt,
+        share=args.share,
     )
 
 

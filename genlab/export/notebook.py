@@ -99,6 +99,8 @@ def training_options(info: RunInfo, first: Session) -> dict[str, Any]:
         keywords["preset"] = "textbook" if is_gpt2(model) else "auto"
         keywords |= {"layers": model.layers, "heads": model.heads, "width": model.width}
     config = info.config
+    if config.share < 1:
+        keywords["share"] = config.share
     return keywords | {
         "context": model.context,
         "learning_rate": config.learning_rate,

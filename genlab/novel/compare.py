@@ -1,31 +1,38 @@
-"""Scored runs side by side: their figures, the verdict with its caveats, and the HTML report."""
+"""Scored runs side by side: which of them are one model, what differs, and their figures."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import PurePath
 from statistics import mean
-from typing import Any, NamedTuple
+from typing import Any
 
-from jinja2 import Template
+from genlab.novel.plan import describe, describe_share
+from genlab.novel.variables import VARIABLES
+from genlab.runs.run import Record, Run
+from genlab.runs.schema import BASE, SCRATCH, RunInfo, Varied
+from genlab.vocab import VocabOptions, Vocabulary
+from genlab.wording import count
 
-from genlab.errors import GenlabError
-from genlab.novel.plan import describe
-from genlab.runs.run import Record, Run, is_left_midway, terms_of
-from genlab.runs.schema import RunInfo
-from genlab.vocab import Vocabulary
-from genlab.wording import count, listed
+# What a label may name, each with the traits that bring it along. A head start has its own layers,
+# so "head start" says enough; layers are named only if they differ among models of one start.
+TRAITS = {
+    "book": (),
+    "size": ("book", "case", "splitting"),
+    "case": (),
+    "splitting": (),
+    "start": (),
+    "context": ("book", "kind", "start"),
+    "layers": ("book", "start"),
+    "width": ("book", "start"),
+    "share": (),
+}
+# These are named only if two models would otherwise have one label.
+LESSER_TRAITS = ("design", "heads", "learning rate", "steps")
+BOOK_CHARACTERS = 24  # of its name, in a label
 
-CLOSE = 0.005  # of the score; seeds alone move a single run by about this much
-SLIGHT = 0.0005  # bits per character: too few to show in three decimals
-UNEVEN_STEPS = 1.03
-
-WHY_NOT_PERPLEXITY = (
-    "Perplexity rewards the smallest vocabulary: UNK is easy to predict, and says nothing. Bits "
-    "per character also charges for saying which word each UNK stood for, so it can rank them."
-)
 CHARTS = [  # each figure's key, title and format
     ("perplexity", "Perplexity", "{:,.1f}"),
     ("unk_rate", "UNK rate", "{:.1%}"),
@@ -36,6 +43,7 @@ CHARTS = [  # each figure's key, title and format
 COLUMNS = [
     ("model", "Model", "{}"),
     ("bits_per_char", "Bits per character", "{:.3f}"),
+    ("epochs", "Epochs", "{:,.1f}"),
     ("steps", "Steps", "{:,.0f}"),
     ("train_seconds", "Seconds", "{:,.1f}"),
     *CHARTS,
@@ -44,12 +52,13 @@ COLUMNS = [
 
 @dataclass(frozen=True)
 class ComparedModel:
-    """One vocabulary, with its runs: one for each seed."""
+    """One way to train a model, with its runs: one for each seed."""
 
     label: str
     vocabulary: Vocabulary
     runs: list[Run]
     records: list[Record]  # of those runs
+    named: tuple[str, ...] = ()  # the traits that its label names
 
     @property
     def info(self) -> RunInfo:
@@ -75,6 +84,12 @@ class ComparedModel:
             for figures in self.figures
         )
 
+    @property
+    def epochs(self) -> float:
+        """How often it has read its text. The oldest runs did not count that, and give 0."""
+        points = self.records[0].progress.points
+        return (points[-1].epochs or 0) if points else 0
+
     def mean(self, key: str) -> float:
         return mean(figures[key] for figures in self.figures)
 
@@ -94,38 +109,28 @@ def gather(runs: Sequence[tuple[Run, Vocabulary]]) -> list[ComparedModel]:
         model = models.setdefault((setup, seen[setup, seed]), ComparedModel("", vocabulary, [], []))
         model.runs.append(run)
         model.records.append(record)
-    if len(set(map(_task, models.values()))) > 1:
-        raise GenlabError(
-            "These runs have different texts, held-out parts or splitting options, so their "
-            "scores are on different scales. Choose runs that share these."
-        )
 
-    starts_differ = len({bool(model.info.head_start) for model in models.values()}) > 1
+    ordered = sorted(models.values(), key=_order)
+    named = _traits_to_name(ordered)
     labelled: list[ComparedModel] = []
     namesakes: Counter[str] = Counter()
-    for model in sorted(models.values(), key=_size_and_kind):
-        label = _label(model, starts_differ)
+    for model in ordered:
+        label = _label(model, named)
         namesakes[label] += 1
         if namesakes[label] > 1:
             label += f" ({namesakes[label]})"
-        labelled.append(replace(model, label=label))
+        labelled.append(replace(model, label=label, named=named))
     return labelled
 
 
-def _size_and_kind(model: ComparedModel) -> tuple[int, str]:
-    return len(model.vocabulary), model.vocabulary.options.kind
-
-
-def _label(model: ComparedModel, starts_differ: bool) -> str:
-    """A model's name, such as "500 words *, head start". The caveats explain the marks."""
-    label = describe(model.vocabulary)
-    if saw_held_out(model.vocabulary):
-        label += " *"
-    if model.info.head_start and starts_differ:
-        label += ", head start"
-    if model.seen_before:
-        label += " †"
-    return label if model.is_finished else f"{label}, unfinished"
+def varied_among(models: Sequence[ComparedModel]) -> Varied | None:
+    """The one thing that differs among these models, if it is one that a sweep can vary."""
+    if not models or len(models[0].named) > 1:
+        return None
+    [trait], swept = models[0].named, _swept(models)
+    if trait == "size" and swept == "kind":
+        return swept
+    return next((varied for varied in VARIABLES if varied == trait), None)
 
 
 def is_scored(run: Run) -> bool:
@@ -135,11 +140,6 @@ def is_scored(run: Run) -> bool:
 
 def _is_finished(record: Record) -> bool:
     return record.checkpoint is not None and record.checkpoint.state == "finished"
-
-
-def _task(model: ComparedModel) -> object:
-    """What comparable runs share. The splitting steps change few tokens, so they may differ."""
-    return model.info.source.id, replace(model.vocabulary.options.splitting, steps=())
 
 
 def _setup(record: Record) -> object | None:
@@ -156,6 +156,98 @@ def saw_held_out(vocabulary: Vocabulary) -> bool:
     options = vocabulary.options
     cut = vocabulary.unk is not None and vocabulary.counts[vocabulary.unk] > 0
     return options.vocab_from == "all" and (cut or options.kind == "subword")
+
+
+# Labels
+
+
+def _order(model: ComparedModel) -> tuple:
+    info, options = model.info, model.vocabulary.options
+    config = info.config.model
+    vocabulary = len(model.vocabulary), options.kind, options.keep_case
+    size = config.context, config.layers, config.width
+    return info.source.name, vocabulary, bool(info.head_start), size, info.config.share
+
+
+def _swept(models: Sequence[ComparedModel]) -> Varied | None:
+    """What a sweep varied, if all these models belong to it."""
+    terms = models[0].info.sweep_terms
+    return terms.varied if terms and len({model.info.sweep for model in models}) == 1 else None
+
+
+def traits_of(model: ComparedModel) -> dict[str, str]:
+    """Each thing that may differ, in the words of a label."""
+    info, options = model.info, model.vocabulary.options
+    config = info.config.model
+    return {
+        "book": info.source.name[:BOOK_CHARACTERS],
+        "size": describe(model.vocabulary),
+        "kind": options.kind,
+        "case": "capitals kept" if options.keep_case else "lowercase",
+        "splitting": _describe_splitting(options),
+        "start": _describe_start(info.start),
+        "context": f"context {config.context}",
+        "layers": count(config.layers, "layer"),
+        "width": f"width {config.width}",
+        "share": describe_share(info.config.share),
+        "design": "GPT-2's design" if config.positions == "learned" else "genlab's design",
+        "heads": count(config.heads, "head"),
+        "learning rate": f"learning rate {info.config.learning_rate:g}",
+        "steps": count(round(model.mean("steps")), "step"),
+    }
+
+
+def _describe_start(start: str) -> str:
+    names = {SCRATCH: "no head start", BASE: "head start"}
+    return names.get(start) or f"head start from {PurePath(start).name or start}"
+
+
+def _describe_splitting(options: VocabOptions) -> str:
+    choices = {
+        "a list": options.is_list,
+        "lines kept": options.keep_lines and not options.is_list,
+        "paragraphs kept": options.keep_paragraphs,
+        "hyphens kept": options.hyphens == "keep",
+        "hyphens dropped": options.hyphens == "drop",
+        count(len(options.markers), "marker"): bool(options.markers),
+    }
+    return ", ".join(name for name, is_chosen in choices.items() if is_chosen) or "usual splitting"
+
+
+def _traits_to_name(models: Sequence[ComparedModel]) -> tuple[str, ...]:
+    if not models:
+        return ()
+    traits = [traits_of(model) for model in models]
+    named = [name for name, causes in TRAITS.items() if _differs(traits, name, causes)]
+    for name in LESSER_TRAITS:
+        if _differs(traits, name, named):
+            named.append(name)
+    if named:
+        return tuple(named)
+    swept = _swept(models)  # it may have only one finished model yet
+    return ("size",) if swept in (None, "kind") else (swept,)
+
+
+def _differs(traits: Sequence[dict[str, str]], name: str, others: Sequence[str]) -> bool:
+    """Whether this trait differs between two models that agree in the `others`."""
+    groups = defaultdict(set)
+    for each in traits:
+        groups[tuple(each[other] for other in others)].add(each[name])
+    return any(len(group) > 1 for group in groups.values())
+
+
+def _label(model: ComparedModel, named: Sequence[str]) -> str:
+    """A model's name, such as "500 words *, head start". The caveats explain the marks."""
+    traits = traits_of(model)
+    if saw_held_out(model.vocabulary):
+        traits["size"] += " *"
+    label = ", ".join(traits[name] for name in named)
+    if model.seen_before:
+        label += " †"
+    return label if model.is_finished else f"{label}, unfinished"
+
+
+# Figures
 
 
 def table(models: Sequence[ComparedModel]) -> list[dict[str, Any]]:
@@ -177,6 +269,11 @@ def table(models: Sequence[ComparedModel]) -> list[dict[str, Any]]:
             "model": model.label,
             "kind": model.vocabulary.options.kind,
             "vocab_size": len(model.vocabulary),
+            "context": model.info.config.model.context,
+            "layers": model.info.config.model.layers,
+            "width": model.info.config.model.width,
+            "share": model.info.config.share,
+            "epochs": model.epochs,
             **{key: model.mean(key) for key in means},
             "seen_before": model.seen_before,
             "seeds": len(model.runs),
@@ -187,203 +284,21 @@ def table(models: Sequence[ComparedModel]) -> list[dict[str, Any]]:
     ]
 
 
-def describe_terms(runs: Sequence[Run]) -> str:
-    """A sentence on what every run of a sweep was given."""
-    terms = terms_of(runs)
-    budget = terms.budget
-    if budget.epochs:
-        length = f"reads the book for {budget.epochs:g} epoch{'' if budget.epochs == 1 else 's'}"
-    elif budget.steps:
-        length = f"takes {count(budget.steps, 'step')}"
-    else:
-        length = f"trains for at most {budget.seconds:g} s"
-    start = "from a head start" if runs[0].info().head_start else "from nothing"
-    same = ["design", "seed" if terms.seeds == 1 else f"{terms.seeds} seeds"]
-    if terms.parameters_per_token:  # without it, each vocabulary was planned on its own
-        same += ["learning rate", "batch", "regularisation"]
-    return f"Every size {length}, {start}, with the same {listed(same)}."
+def learning_curves(models: Sequence[ComparedModel]) -> tuple[str, list[dict[str, Any]]]:
+    """The title of the axis across, and the points of each model's first seed.
 
-
-def setbacks(runs: Sequence[Run]) -> list[str]:
-    """What keeps a sweep from its end, and would not be mended by finishing it."""
-    notes = []
-    for run in runs:
-        name, progress = run.info().name, run.progress()
-        if progress.state == "failed":
-            notes.append(f"{name} failed. {progress.message}")
-        elif is_left_midway(run):
-            notes.append(
-                f"{name} was continued, and then stopped. Go back to its earlier model, on the "
-                "Models page or with genlab revert."
-            )
-    return notes
-
-
-def has_winner(models: Sequence[ComparedModel], unscored: int) -> bool:
-    if _why_no_winner(models, unscored):
-        return False
-    best, *rest = _ranked(models)
-    return bool(rest) and not any(_is_tie(best, other) for other in rest)
-
-
-def verdict(models: Sequence[ComparedModel], unscored: int = 0) -> str:
-    """Which vocabulary won and why. `unscored` runs belong to the comparison too."""
-    if reason := _why_no_winner(models, unscored):
-        return reason
-    best, *rest = _ranked(models)
-    bits = best.mean("bits_per_char")
-    if not rest:
-        return f"{best.label} takes {bits:.3f} bits per character. Add another size to compare."
-    if tied := [other for other in rest if _is_tie(best, other)]:
-        names = listed([model.label for model in (best, *tied)])
-        repeated = all(len(model.runs) > 1 for model in (best, *tied))
-        cause = "their seeds' scores overlap" if repeated else "another seed could swap them"
-        return f"A tie between {names}, at about {bits:.2f} bits per character: {cause}."
-    second = rest[0]
-    return (
-        f"{best.label} wins, at {bits:.3f} bits per character. Second is {second.label}, at "
-        f"{second.mean('bits_per_char'):.3f}: {_why_it_lost(second, best)}."
-    )
-
-
-def _ranked(models: Sequence[ComparedModel]) -> list[ComparedModel]:
-    fair = [model for model in models if not model.seen_before]
-    return sorted(fair, key=lambda model: model.mean("bits_per_char"))
-
-
-def _why_no_winner(models: Sequence[ComparedModel], unscored: int) -> str | None:
-    if unfinished := unscored + sum(len(model.runs) for model in models if not model.is_finished):
-        return f"There is no winner yet: {count(unfinished, 'model is', 'models are')} unfinished."
-    if all(model.seen_before for model in models):
-        return "There is no winner: these models had already read the held-out part."
-    if weak := [model.label for model in models if model.is_undertrained]:
-        return (
-            f"There is no winner yet: with {listed(weak)}, the model predicts no better than a "
-            "bigram, which only counts pairs. Train for longer, or on more text."
-        )
-    return None
-
-
-def _why_it_lost(loser: ComparedModel, best: ComparedModel) -> str:
-    """Explain the gap between two models by the two parts of their score."""
-    predicting, spelling = (
-        loser.mean(key) - best.mean(key) for key in ("model_bits_per_char", "unk_bits_per_char")
-    )
-    if abs(spelling) < SLIGHT:
-        return "its model predicts the text less well"
-    unk = "spelling out the words behind UNK"
-    if abs(predicting) < SLIGHT:
-        return f"{unk} costs it {spelling:.3f} more"
-    if predicting < 0:
-        return (
-            f"its tokens are easier to predict, which saves {-predicting:.3f}, "
-            f"but {unk} costs {spelling:.3f} more"
-        )
-    if spelling < 0:
-        return (
-            f"it saves {-spelling:.3f} on {unk}, "
-            f"but its tokens are harder to predict, which costs {predicting:.3f} more"
-        )
-    return f"predicting its tokens costs {predicting:.3f} more, and {unk} {spelling:.3f} more"
-
-
-def _is_tie(best: ComparedModel, other: ComparedModel) -> bool:
-    if min(len(best.runs), len(other.runs)) > 1:
-        return other.spread("bits_per_char")[0] <= best.spread("bits_per_char")[1]
-    return other.mean("bits_per_char") <= best.mean("bits_per_char") * (1 + CLOSE)
-
-
-def caveats(models: Sequence[ComparedModel]) -> list[str]:
-    """Whatever makes this comparison less than even."""
-    return [*_about_the_text(models), *_about_the_models(models), *_about_the_training(models)]
-
-
-def _about_the_text(models: Sequence[ComparedModel]) -> list[str]:
-    notes = []
-    if any(saw_held_out(model.vocabulary) for model in models):
-        notes.append(
-            "* This vocabulary was chosen by counting the whole text, held-out part included, "
-            "which flatters it."
-        )
-    if any(model.seen_before for model in models):
-        notes.append(
-            "† This model or its head start had already read the held-out part, so its scores "
-            "mean nothing and it cannot win."
-        )
-    if any(record.info.seen_before is None for model in models for record in model.records):
-        notes.append("A head start may have read the held-out part, which cannot be checked.")
-    if len({model.vocabulary.options.steps for model in models}) > 1:
-        notes.append(
-            "These runs were split by different versions of genlab, so a few tokens may differ."
-        )
-    return notes
-
-
-def _about_the_models(models: Sequence[ComparedModel]) -> list[str]:
-    infos = [record.info for model in models for record in model.records]
-    notes = []
-    if len({info.start for info in infos}) > 1:
-        notes.append("These models did not all start from the same weights.")
-    # The context is left out: characters are given a longer one, for about as much text.
-    if len({replace(info.config.model, vocab_size=1, context=2) for info in infos}) > 1:
-        notes.append("These models differ in their size or design, not only in vocabulary.")
-    if len({(info.config.learning_rate, info.config.batch_tokens) for info in infos}) > 1:
-        notes.append("Their learning rates or batches differ.")
-    strengths = {
-        info.config.parameters_per_token or info.config.model.parameters
-        for info in infos
-        if info.config.growing_dropout
-    }
-    if len(strengths) > 1:
-        notes.append("The larger of these models had stronger dropout. A sweep holds it equal.")
-    return notes
-
-
-def _about_the_training(models: Sequence[ComparedModel]) -> list[str]:
-    budgets = [record.budget for model in models for record in model.records]
-    lengths = {
-        (budget.steps, budget.epochs, budget.is_timed and budget.seconds) for budget in budgets
-    }
-    sessions = {figures["sessions"] for model in models for figures in model.figures}
-    if len(lengths) > 1 or len(sessions) > 1 or not all(model.is_finished for model in models):
-        return ["These models were not all trained for as long."]
-    steps = [model.mean("steps") for model in models]
-    if steps and budgets[0].is_timed and max(steps) > UNEVEN_STEPS * min(steps):
-        return [
-            f"In the same time, these models took from {min(steps):,.0f} to {max(steps):,.0f} "
-            "steps, so some read less of the book. A sweep by epochs evens that out."
-        ]
-    return []
-
-
-class Output(NamedTuple):
-    spans: list[str]  # one for each token
-    prompt_length: int
-
-
-def html_report(
-    models: Sequence[ComparedModel],
-    outputs: Sequence[Output],
-    how: str,
-    *,
-    terms: str = "",
-    unscored: int = 0,
-) -> str:
-    """The comparison as one HTML page that needs no network and no script.
-
-    `how` says what the models were asked to write, and `terms` how they were trained.
+    The curves are in bits per character, so that different vocabularies share one scale. They go by
+    epochs if the models read their texts as often, and otherwise by steps.
     """
-    template = Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
-    source = models[0].info.source
-    return template.render(
-        source=source,
-        terms=terms,
-        verdict=verdict(models, unscored),
-        caveats=caveats(models),
-        why=WHY_NOT_PERPLEXITY,
-        charts=CHARTS,
-        columns=COLUMNS[:4],
-        rows=table(models),
-        outputs=outputs,
-        how=how,
-    )
+    epochs = [model.epochs for model in models]
+    by_epochs = min(epochs) > 0 and max(epochs) < 1.1 * min(epochs)
+    rows = []
+    for model in models:
+        figures = model.figures[0]
+        final_loss = math.log(figures["perplexity"])  # 0 if UNK is the only entry
+        bits_per_loss = figures["model_bits_per_char"] / final_loss if final_loss else 0
+        for point in model.records[0].progress.points:
+            bits = bits_per_loss * math.log(point.held_out) + figures["unk_bits_per_char"]
+            across = (point.epochs or 0) if by_epochs else point.step
+            rows.append({"model": model.label, "across": across, "bits_per_char": bits})
+    return "Epochs: times through the text" if by_epochs else "Steps of training", rows

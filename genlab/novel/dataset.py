@@ -8,6 +8,7 @@ from genlab.model.gpt import GPT
 from genlab.novel.generate import Writer, read_vocabulary
 from genlab.novel.head_start import lexicon_of, start_of
 from genlab.novel.options import StyleName
+from genlab.novel.plan import first_share
 from genlab.runs.run import Record
 from genlab.runs.schema import RunInfo
 from genlab.scoring.scores import OnProgress, bits_per_char
@@ -24,6 +25,7 @@ class BookDataset(TokenStream):
     def __init__(self, book: SplitText, vocabulary: Vocabulary, info: RunInfo) -> None:
         if info.repeats == "left out":
             book = book.for_training()
+        book = first_share(book, info.config.share)
         self.book, self.vocabulary, self.info = book, vocabulary, info
         ids, cut = vocabulary.encode_book(book)
         if vocabulary.unk is not None:  # an entry that training never shows is unknown all the same

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import msgspec
+import numpy as np
 
 from genlab.errors import GenlabError
 from genlab.novel.head_start import Start, open_start, training_fingerprints
@@ -10,6 +11,7 @@ from genlab.novel.options import PreparedBook
 from genlab.runs.run import Record
 from genlab.runs.schema import SCRATCH, Progress, RunInfo, Source, digest
 from genlab.training.config import (
+    FEWEST_TOKENS,
     Budget,
     TrainConfig,
     TrainOptions,
@@ -23,7 +25,7 @@ from genlab.vocab.options import KIND_NAMES
 from genlab.wording import count
 
 LONG_LIST_TOKENS = 100_000
-TITLE_CHARACTERS = 70  # leaves room in a run's name for its vocabulary, its start and its seed
+TITLE_CHARACTERS = 50  # leaves room in a run's name for its vocabulary, its settings and its seed
 
 
 def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> Record:
@@ -33,6 +35,8 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
     start, objection = choose_start(prepared.split, vocabulary, options)
     entries = f"{len(vocabulary):,}-{_entry_name(vocabulary)} vocabulary"
     title = f"{book.name[:TITLE_CHARACTERS]} · {entries}"
+    if options.share < 1:
+        title += f" · {describe_share(options.share)}"
     sha256 = digest(book.text.encode())
     info = RunInfo(
         kind="novel",
@@ -53,7 +57,7 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
         text=book.text,
         vocabulary=msgspec.json.encode(vocabulary.to_json()),
         progress=Progress(budget=budget),
-        fingerprints=training_fingerprints(split, start).to_bytes(),
+        fingerprints=training_fingerprints(first_share(split, options.share), start).to_bytes(),
         notices=tuple(filter(None, notices)),
     )
 
@@ -92,8 +96,30 @@ def plan_config(
         # Characters need more positions to see as much text.
         context = 128 if vocabulary.options.kind == "char" else 64
         config = plan_training(options, budget, tokens, vocab_size=len(vocabulary), context=context)
+    # The plan above is for the whole training part, so that a share changes nothing else.
+    if options.share < 1:
+        tokens = training_tokens(first_share(book.for_training(), options.share), vocabulary)
+        if tokens < FEWEST_TOKENS:
+            raise GenlabError(
+                f"A share of {options.share:g} leaves {count(tokens, 'token')} to train on, and a "
+                f"model needs at least {FEWEST_TOKENS}. Choose a larger share."
+            )
     check_context(config, tokens)
-    return config
+    return replace(config, share=options.share)
+
+
+def first_share(book: SplitText, share: float) -> SplitText:
+    """The book with only the first `share` of its training part, and all of its held-out part.
+
+    The model, the baselines and the price of an UNK then all learn from that text alone.
+    """
+    if share == 1:
+        return book
+    # If the held-out part opens a line, as in a list, the share must end with a whole line.
+    opens_line = book.opens_line[: int(share * book.cut) + 1]
+    cut = int(np.flatnonzero(opens_line == book.opens_line[book.cut]).max(initial=0))
+    kept = np.r_[:cut, book.cut : len(book)]
+    return replace(book, stream=book.stream[kept], form_stream=book.form_stream[kept], cut=cut)
 
 
 def training_tokens(book: SplitText, vocabulary: Vocabulary) -> int:
@@ -117,6 +143,10 @@ def describe(vocabulary: Vocabulary) -> str:
     return count(len(vocabulary), _entry_name(vocabulary))
 
 
+def describe_share(share: float) -> str:
+    return f"{100 * share:g}% of the text"
+
+
 def _entry_name(vocabulary: Vocabulary) -> str:
     return KIND_NAMES[vocabulary.options.kind].removesuffix("s")
 
@@ -130,6 +160,8 @@ def describe_model(record: Record, vocabulary: Vocabulary) -> str:
         f"parameters, {config.embedding_parameters:,} grow with the vocabulary.",
         "It had read other text first." if info.head_start else "It started from nothing.",
     ]
+    if info.config.share < 1:
+        sentences.append(f"It was trained on the first {describe_share(info.config.share)}.")
     if not checkpoint.finished:
         sentences.append("Its training was not finished.")
     if scores := checkpoint.scores:

@@ -12,6 +12,8 @@ from genlab.vocab.split import Repeats
 FORMAT = 3
 Kind = Literal["novel", "translation", "music"]
 State = Literal["waiting", "training", "finished", "stopped", "failed", "interrupted"]
+Varied = Literal["size", "kind", "context", "layers", "width", "share", "start", "case"]
+Value = int | float | str  # of the thing that a sweep varies
 BUSY = ("waiting", "training")
 SCRATCH, BASE = "scratch", "base"  # where the first weights come from, if not from a run
 CONTINUED_RATE = 0.5  # of the learning rate: a trained model is shaken less than a new one
@@ -52,13 +54,16 @@ class HeadStart:
 
 @dataclass(frozen=True, kw_only=True)
 class SweepTerms:
-    """What every run of a sweep gets, so that only their vocabularies differ."""
+    """What every run of a sweep gets, so that they differ in one thing only."""
 
     options: TrainOptions  # with the first seed
     budget: Budget
     seeds: int
     batch_tokens: int
     parameters_per_token: float | None = None  # as in TrainConfig
+    varied: Varied = "size"
+    values: tuple[Value, ...] = ()  # those that the terms were planned for; more may be added
+    files: tuple[str, ...] = ()  # the names of the book's files, if it came from files
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -50,11 +50,13 @@ class TrainOptions:
     seed: int = 0
     start: str = "scratch"  # or "base", or the folder of a run
     prompt: str = ""  # of the samples that are saved along the way
+    share: float = 1.0  # as in TrainConfig
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:
             raise GenlabError(f"There is no preset {self.preset!r}. Choose {', '.join(PRESETS)}.")
         _check_learning_rate(self.learning_rate)
+        _check_share(self.share)
         if len(self.prompt) > limits.PROMPT_CHARACTERS:
             raise GenlabError(f"The prompt is longer than {limits.PROMPT_CHARACTERS:,} characters.")
         if not 0 <= self.seed <= MOST_SEED:
@@ -77,8 +79,10 @@ class TrainConfig:
     weight_decay: float | None = None  # in place of one that grows with each epoch
     # Regularisation grows with this. A sweep sets one value, in place of each model's own.
     parameters_per_token: float | None = None
+    share: float = 1.0  # a book's run reads only so much of its training part, from the start
 
     def __post_init__(self) -> None:
+        _check_share(self.share)
         _check_learning_rate(self.learning_rate)
         if self.batch_tokens < 1 or self.epochs < 1 or not 0 <= self.seed < 2**40:
             raise GenlabError("The batch and the epochs must be positive, and the seed 0 or more.")
@@ -116,6 +120,11 @@ class Budget:
 def _check_learning_rate(rate: float | None) -> None:
     if rate is not None and not 0 < rate < math.inf:
         raise GenlabError("The learning rate must be above 0.")
+
+
+def _check_share(share: float) -> None:
+    if not 0 < share <= 1:
+        raise GenlabError("The share must be above 0 and at most 1. A quarter of the text is 0.25.")
 
 
 @dataclass(kw_only=True)

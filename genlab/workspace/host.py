@@ -137,11 +137,12 @@ def _stated_text(name: str, data: bytes) -> float:
 
 
 def seconds_for(config: TrainConfig, budget: Budget, vocabulary: bytes) -> float:
-    """About how long a run will train. A sweep's vocabulary counts the tokens of one epoch."""
+    """About how long a run will train. Its vocabulary's counts add up to about one epoch."""
     if budget.steps:
         return expected_seconds(config.model, budget.steps * config.batch_tokens)
     if budget.epochs:
-        return expected_seconds(config.model, budget.epochs * sum(json.loads(vocabulary)["counts"]))
+        epoch_tokens = config.share * sum(json.loads(vocabulary)["counts"])
+        return expected_seconds(config.model, budget.epochs * epoch_tokens)
     return budget.seconds
 
 

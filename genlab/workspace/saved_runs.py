@@ -10,7 +10,7 @@ from genlab.errors import GenlabError
 from genlab.files import Stamp, stamp
 from genlab.folders import DEMOS
 from genlab.runs.run import WEIGHTS, Run, find_runs
-from genlab.runs.schema import Kind, RunInfo
+from genlab.runs.schema import Kind, RunInfo, Varied
 from genlab.wording import distinct_names
 
 
@@ -106,7 +106,11 @@ class SavedSweep:
     @property
     def name(self) -> str:
         name = f"Demo: {self.info.sweep}" if self.is_demo else self.info.sweep
-        return f"{name} · head start" if self.info.head_start else name
+        return f"{name} · head start" if self.info.head_start and self.varied != "start" else name
+
+    @property
+    def varied(self) -> Varied | None:
+        return self.info.sweep_terms.varied if self.info.sweep_terms else None
 
     @property
     def runs(self) -> list[Run]:
@@ -123,21 +127,23 @@ def sweep_id(member: SavedRun) -> str:
 
 
 def sweeps_among(runs: Sequence[SavedRun]) -> list[SavedSweep]:
-    """The person's own, newest first, and then the demos, the one from nothing first."""
+    """The person's own, newest first, and then the demos, the one with a head start first."""
     members: dict[str, list[SavedRun]] = defaultdict(list)
     for saved in runs:
         if sweep_id(saved):
             members[sweep_id(saved)].insert(0, saved)
     sweeps = [SavedSweep(each) for each in members.values()]
     own = [sweep for sweep in sweeps if not sweep.is_demo]
-    return own + sorted((sweep for sweep in sweeps if sweep.is_demo), key=lambda sweep: sweep.id)
+    demos = [sweep for sweep in sweeps if sweep.is_demo]
+    return own + sorted(demos, key=lambda sweep: not sweep.info.head_start)
 
 
 def counterparts(sweep: SavedSweep, sweeps: Sequence[SavedSweep]) -> list[SavedSweep]:
-    """The sweeps of the same text with the other kind of start."""
+    """The sweeps that vary the same thing on the same text, with the other kind of start."""
     return [
         other
         for other in sweeps
         if other.info.source.sha256 == sweep.info.source.sha256
+        and other.varied == sweep.varied != "start"
         and bool(other.info.head_start) != bool(sweep.info.head_start)
     ]

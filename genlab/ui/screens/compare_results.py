@@ -1,117 +1,109 @@
-"""The Compare page's results: what each size writes, the verdict, the charts and the downloads."""
+"""The Compare page's results: what each model writes, the verdict, the charts and the downloads."""
 
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
+from genlab import limits
 from genlab.export.web_page import web_page
 from genlab.files import Stamp, stamp
-from genlab.novel.compare import (
-    CHARTS,
-    COLUMNS,
-    WHY_NOT_PERPLEXITY,
-    ComparedModel,
+from genlab.novel.compare import CHARTS, COLUMNS, ComparedModel, learning_curves, table
+from genlab.novel.repeating import TEXT_FILE
+from genlab.novel.report import (
+    COLOURS,
+    Author,
+    Comparison,
     Output,
-    caveats,
-    has_winner,
+    Row,
+    SharedRequest,
     html_report,
-    table,
-    verdict,
 )
-from genlab.novel.generate import draw_tokens
-from genlab.novel.steering import Request, make_request
-from genlab.runs.run import WEIGHTS, Run
+from genlab.novel.verdict import BITS_MEAN, WHY_NOT_PERPLEXITY, caveats, explanation, has_winner
+from genlab.runs.run import WEIGHTS, Run, terms_of
 from genlab.ui.cache import model_of, split_of
-from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec, colours, number, show
+from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec, colours, ink, number, show
 from genlab.ui.components.files import as_csv, download
 from genlab.ui.components.tokens import Text, View, show_tokens, typeset
-from genlab.ui.controls import bind_value, change, saved
-from genlab.vocab import UNK, Vocabulary
+from genlab.ui.controls import bind, bind_value, change, saved
+from genlab.ui.state import workspace
+from genlab.vocab import UNK
 from genlab.vocab.coverage import indexes_of, passage
 from genlab.wording import escape_markdown
 from genlab.workspace.settings import Choice
 
-Reveal = Literal["Texts", "Perplexity", "Bits per character"]  # each also shows the earlier ones
-TOKENS = {"word": 26, "subword": 36, "char": 120}  # about as much text from each
+# The first three each add to the one before. The charts then take the place of the texts.
+Reveal = Literal["Texts", "Perplexity", "Bits per character", "Charts"]
 PASSAGE_WORDS = 45
-SIZE = Choice("compare.size", str, "")
+SHOWN_MODEL = Choice("compare.size", str, "")
+AUTHOR = Choice("compare.author", str, "")
 STAND_IN = (  # model-written, for a run that came without its book
     "It was a fine morning, and Elizabeth walked to the village with her sister. They talked of "
     "the ball, of the officers, and of their mother's nerves, until a carriage overtook them, "
     "and a gentleman bowed with evident reluctance."
 )
 
-LEGEND = 45  # pixels under the fair score's chart, so that the bars beside it line up
+PERPLEXITY_MEANS = (
+    "Perplexity is about how many entries a model hesitates between, on the held-out part of the "
+    "book, which it never read. Lower looks better."
+)
+# The values that are numbers: their key in a row of the table, and the title of their axis.
+AXES = {
+    "size": ("vocab_size", "Vocabulary size"),
+    "context": ("context", "Context, in tokens"),
+    "layers": ("layers", "Layers"),
+    "width": ("width", "Width"),
+    "share": ("share", "Share of the book"),
+}
+BOTH_STARTS = "Can a model that has read more use more words?"
+CHART_HEIGHT = 330
+BITS = "Bits per character"
 
 
-@dataclass(frozen=True, kw_only=True)
-class SharedRequest:
-    """What every model is asked to write."""
-
-    prompt: str
-    seed: int
-    temperature: float
-    allow_unk: bool
-
-    def for_model(self, vocabulary: Vocabulary) -> Request:
-        return make_request(
-            vocabulary,
-            self.prompt,
-            TOKENS[vocabulary.options.kind],
-            temperature=self.temperature,
-            seed=self.seed,
-            allow_unk=self.allow_unk,
-            finish=True,
-        )
-
-    def __str__(self) -> str:
-        prompt = f"The prompt is “{self.prompt}”" if self.prompt else "There is no prompt"
-        unk = "allowed" if self.allow_unk else "turned off"
-        return f"{prompt}; the seed is {self.seed}, the temperature {self.temperature}, UNK {unk}."
+# The writing
 
 
-def output_of(model: ComparedModel, request: SharedRequest) -> Output:
-    return _write(stamp(model.runs[0].folder / WEIGHTS), request)
+def output_of(row: Row) -> Output:
+    return _write(stamp(row.model.runs[0].folder / WEIGHTS), row.request)
 
 
-def show_rows(
-    models: Sequence[ComparedModel], request: SharedRequest, reveal: Reveal, large: bool
+@st.cache_data(max_entries=200, show_spinner=False)
+def _write(weights: Stamp, request: SharedRequest) -> Output:
+    return request.write(model_of(Run(weights[0].parent)))
+
+
+def show_rows(comparison: Comparison, request: SharedRequest, reveal: Reveal, large: bool) -> None:
+    rows = comparison.rows(request)
+    outputs = {label: output_of(row) for label, row in rows.items()}
+    notes = {label: _scores(row.model, reveal) for label, row in rows.items()}
+    show_tokens("outputs", _view(outputs, notes, layout="rows", large=large))
+
+
+def show_one_model(
+    comparison: Comparison, request: SharedRequest, reveal: Reveal, large: bool
 ) -> None:
-    titled = {model.label: output_of(model, request) for model in models}
-    notes = {model.label: _scores(model, reveal) for model in models}
-    show_tokens("outputs", _view(titled, notes, layout="rows", large=large))
-
-
-def show_one_size(
-    models: Sequence[ComparedModel], request: SharedRequest, reveal: Reveal, large: bool
-) -> None:
-    by_label = {model.label: model for model in models}
-    label = saved(SIZE) if saved(SIZE) in by_label else models[0].label
-    if len(models) > 1:
-        bound = bind_value(SIZE.name, label, lambda new: change(SIZE, new), list(by_label))
-        st.select_slider("Vocabulary size", list(by_label), **bound)
-    model = by_label[label]
-    has_text = model.runs[0].has_text()
-    seen = "The book" if has_text else "A model-written passage"
+    rows = comparison.rows(request)
+    label = saved(SHOWN_MODEL) if saved(SHOWN_MODEL) in rows else next(iter(rows))
+    if len(rows) > 1:
+        title = comparison.variable.title if comparison.variable else "Model"
+        bound = bind_value(SHOWN_MODEL.name, label, partial(change, SHOWN_MODEL), list(rows))
+        st.select_slider(title, list(rows), format_func=escape_markdown, **bound)
+    model = rows[label].model
+    seen = "The book" if model.runs[0].has_text() else "A model-written passage"
     titled = {
         f"{seen}, as this vocabulary sees it": Output(_passage(model), 0),
-        "What its model writes": output_of(model, request),
+        "What its model writes": output_of(rows[label]),
     }
     show_tokens("one_size", _view(titled, {}, layout="stacked", large=large))
-    tables = {each.label: _table_shape(each) for each in models}
-    rows, width = tables[label]
-    st.subheader(
-        f"Its embedding table: {rows:,} × {width} = {rows * width:,} numbers", anchor=False
-    )
-    st.progress(rows * width / max(math.prod(shape) for shape in tables.values()))
-    if scores := _scores(model, reveal):
-        st.subheader(" · ".join(scores), anchor=False)
+    entries, width = _table_shape(model)
+    largest = max(math.prod(_table_shape(each)) for each in comparison.models)
+    size = f"Its embedding table: {entries:,} × {width} = {entries * width:,} numbers"
+    st.subheader(" · ".join([size, *_scores(model, reveal)]), anchor=False)
+    st.progress(entries * width / largest)
 
 
 def _table_shape(model: ComparedModel) -> tuple[int, int]:
@@ -156,84 +148,70 @@ def _view(
     return View(layout=layout, large=large, texts=texts, marks=dict(marks))
 
 
-@st.cache_data(max_entries=200, show_spinner=False)
-def _write(weights: Stamp, request: SharedRequest) -> Output:
-    writer = model_of(Run(weights[0].parent))
-    asked = request.for_model(writer.vocabulary)
-    ids = asked.prompt_ids + [step.id for step in draw_tokens(writer, asked, asked.stopping)]
-    return Output(writer.vocabulary.render(ids), len(asked.prompt_ids))
+# The scores
 
 
-def show_verdict(models: Sequence[ComparedModel], unscored: int) -> None:
-    words = escape_markdown(verdict(models, unscored))
-    if has_winner(models, unscored):
+def show_verdict(comparison: Comparison) -> None:
+    words = escape_markdown(comparison.verdict)
+    if has_winner(comparison.models, comparison.unscored):
         st.success(words, icon=":material/trophy:")
     else:
         st.info(words, icon=":material/balance:")
 
 
-def show_caveats(models: Sequence[ComparedModel]) -> None:
-    for caveat in caveats(models):
+def explain_scores(comparison: Comparison, has_bits: bool) -> None:
+    sentences = [PERPLEXITY_MEANS]
+    if has_bits:
+        sentences = [BITS_MEAN, explanation(comparison.models, comparison.unscored)]
+        if comparison.can_be_ranked and comparison.unk_differs:
+            sentences.append(WHY_NOT_PERPLEXITY)
+    st.markdown(escape_markdown(" ".join(sentences)))
+    for caveat in caveats(comparison.models):
         st.warning(escape_markdown(caveat))
 
 
-def show_charts(
-    models: Sequence[ComparedModel], lines: Mapping[str, Sequence[ComparedModel]]
-) -> None:
-    """Draw the scores. `lines` are the sweeps to draw against vocabulary size, by their names."""
-    rows = table(models)
-    height = 110 + 34 * len(rows)
-    fair, misleading = st.columns([3, 2])
-    with fair:
-        fair_score(rows)
-    with misleading:
-        by_model(rows, *CHARTS[0], height - LEGEND)
-    caption = WHY_NOT_PERPLEXITY
-    if any(row["seeds"] > 1 for row in rows):
-        caption += " Grey whiskers span the seeds."
-    st.caption(caption)
+def show_charts(comparison: Comparison, lines: Mapping[str, Sequence[ComparedModel]]) -> None:
+    """Draw the scores, the curves, and the score against the value.
 
-    if lines:
-        st.subheader("Can a model that has read more use more words?", anchor=False)
-        score_by_size({name: table(each) for name, each in lines.items()})
-        caption = "Sizes are compared along each line. The two starts differ in model size too."
-        if len(lines) == 1:
-            caption = "Sweep this book with the other start too, and both show here."
-        st.caption(caption)
-
-    st.subheader("What else changes with size", anchor=False)
-    for pair in (CHARTS[1:3], CHARTS[3:]):
-        for column, chart in zip(st.columns(2), pair, strict=True):
-            with column:
-                by_model(rows, *chart, math.ceil(0.7 * height))
-    _show_table(rows)
+    `lines` are the sweeps to draw against the value, by their names.
+    """
+    rows = table(comparison.models)
+    if not comparison.can_be_ranked:
+        st.markdown("**The learning curves**, each on its own scale")
+        _curves(comparison.models)
+        return
+    scores, curves, by_value = st.columns(3)
+    with scores:
+        st.markdown("**The scores:** lower is better")
+        _score_bars(rows)
+    with curves:
+        st.markdown("**The learning curves**")
+        _curves(comparison.models)
+    with by_value:
+        has_both_starts = len(lines) > 1 and comparison.varied == "size"
+        st.markdown(f"**{BOTH_STARTS if has_both_starts else 'The score against the value'}**")
+        if comparison.varied in AXES:
+            tables = {name: table(models) for name, models in lines.items()}
+            _score_lines(tables or {"These runs": rows}, *AXES[comparison.varied])
+        else:
+            _score_points(rows)
+    if len(lines) > 1:
+        st.markdown("Compare values along each line: the two starts differ in model size too.")
 
 
-def _show_table(rows: list[dict[str, Any]]) -> None:
+def show_figures(comparison: Comparison) -> None:
+    rows = table(comparison.models)
+    st.subheader("What else changes", anchor=False)
     figures = pd.DataFrame({title: [row[key] for row in rows] for key, title, _ in COLUMNS})
     styled = figures.style.format({title: form for _, title, form in COLUMNS})
     st.dataframe(styled, hide_index=True, alt="The figures of every model")
+    for pair in (CHARTS[:2], CHARTS[2:]):
+        for column, chart in zip(st.columns(len(pair)), pair, strict=True):
+            with column:
+                _by_model(rows, *chart)
 
 
-def offer_downloads(
-    models: Sequence[ComparedModel], unscored: int, request: SharedRequest, terms: str
-) -> None:
-    """Offer the downloads in a popover. Its click also sends a prompt that was just typed."""
-    book = models[0].info.source.name
-    outputs = [output_of(model, request) for model in models]
-
-    def report() -> str:
-        return html_report(models, outputs, str(request), terms=terms, unscored=unscored)
-
-    with st.popover("Save", icon=":material/download:", key="save_comparison", on_change="rerun"):
-        runs = [model.runs[0] for model in models]
-        page = partial(web_page, runs, request.for_model)
-        download("Save as a web page that writes", f"{book} models", ".html", page)
-        download("Report, with texts and scores", f"{book} comparison", ".html", report)
-        download("Table as CSV", f"{book} comparison", ".csv", lambda: as_csv(table(models)))
-
-
-def fair_score(rows: list[dict[str, Any]]) -> None:
+def _score_bars(rows: list[dict[str, Any]]) -> None:
     """Stacked bars, with whiskers for the spread over seeds."""
     parts = {"model_bits_per_char": "The model's bits", "unk_bits_per_char": "Bits to spell UNKs"}
     stacked = [
@@ -241,33 +219,82 @@ def fair_score(rows: list[dict[str, Any]]) -> None:
         for row in rows
         for order, (key, part) in enumerate(parts.items())
     ]
+    color = colours("part", dict(zip(parts.values(), (TEAL, ORANGE), strict=True)), "bottom")
+    color["legend"]["columns"] = 1
     once = [{"filter": "datum.order == 0"}]
     highest = max(row["highest_bits_per_char"] for row in rows)
-    x = number(
-        "bits", "Bits per character (lower is better)", domain=[0, 1.15 * highest], nice=False
-    )
-    palette = dict(zip(parts.values(), (TEAL, ORANGE), strict=True))
-    bars = {"x": x, "color": colours("part", palette, "bottom"), "order": {"field": "order"}}
+    x = number("bits", BITS, domain=[0, 1.25 * highest], nice=False)
+    bars = {"x": x, "color": color, "order": {"field": "order"}}
     end = {"field": "highest_bits_per_char", "type": "quantitative"}
     total = {"field": "bits_per_char", "format": ".3f"}
     layers = [
         {"mark": {"type": "bar", "tooltip": True}, "encoding": bars},
         {
             "transform": once,
-            "mark": {"type": "rule", "strokeWidth": 4, "color": GREY},
+            "mark": {"type": "rule", "strokeWidth": 4, "color": ink()},
             "encoding": {"x": end, "x2": {"field": "lowest_bits_per_char"}},
         },
         {
             "transform": once,
-            "mark": {"type": "text", "align": "left", "dx": 5, "color": GREY, "fontSize": 13},
+            "mark": {"type": "text", "align": "left", "dx": 5, "color": ink(), "fontSize": 13},
             "encoding": {"x": end, "text": total},
         },
     ]
     spec = {"encoding": {"y": _models()}, "layer": layers}
-    show(stacked, spec, "Bits per character for each vocabulary", 110 + 34 * len(rows))
+    show(stacked, spec, "Bits per character for each model", max(CHART_HEIGHT, 24 * len(rows)))
 
 
-def by_model(rows: list[dict[str, Any]], key: str, title: str, form: str, height: int) -> None:
+def _curves(models: Sequence[ComparedModel]) -> None:
+    title, points = learning_curves(models)
+    palette = {model.label: COLOURS[i % len(COLOURS)] for i, model in enumerate(models)}
+    color = colours("model", palette, "bottom")
+    color["legend"]["columns"] = 2
+    spec = {
+        "mark": {"type": "line", "tooltip": True},
+        "encoding": {
+            "x": number("across", title, nice=False),
+            "y": number("bits_per_char", f"Held-out {BITS.lower()}", zero=False),
+            "color": color,
+        },
+    }
+    show(points, spec, "Each model's held-out score as its training goes on", CHART_HEIGHT)
+
+
+def _score_lines(sweeps: Mapping[str, list[dict[str, Any]]], key: str, title: str) -> None:
+    """A line for each of one or two sweeps, by its name, with whiskers over the seeds."""
+    rows = [{**row, "sweep": name} for name, each in sweeps.items() for row in each]
+    x = number(
+        key, title, log=True, form=".0%" if key == "share" else ",~f", nice=False, padding=15
+    )
+    x["axis"] |= {"values": sorted({row[key] for row in rows}), "labelOverlap": True}
+    color = colours("sweep", dict(zip(sweeps, (TEAL, ORANGE), strict=False)), "bottom")
+    color["legend"]["columns"] = 1
+    encoding = {"x": x, "color": color, "detail": {"field": "kind"}}
+    spec = {"encoding": encoding, "layer": _with_whiskers({"type": "line", "point": {"size": 70}})}
+    show(rows, spec, f"Bits per character against {title.lower()}", CHART_HEIGHT)
+
+
+def _score_points(rows: list[dict[str, Any]]) -> None:
+    """The same for values that are names, which no line should join."""
+    encoding = {"x": _models() | {"axis": {"labelAngle": -20}}, "color": {"value": TEAL}}
+    spec = {"encoding": encoding, "layer": _with_whiskers({"type": "circle", "size": 120})}
+    show(rows, spec, "Bits per character against the value", CHART_HEIGHT)
+
+
+def _with_whiskers(mark: Spec) -> list[Spec]:
+    tooltip = [{"field": "model"}, {"field": "bits_per_char", "format": ".3f", "title": "Bits"}]
+    means = {"y": number("bits_per_char", BITS, zero=False), "tooltip": tooltip}
+    whiskers = {
+        "y": number("lowest_bits_per_char", BITS, zero=False),
+        "y2": {"field": "highest_bits_per_char"},
+    }
+    return [
+        {"mark": mark, "encoding": means},
+        {"mark": {"type": "rule", "strokeWidth": 2}, "encoding": whiskers},
+    ]
+
+
+def _by_model(rows: list[dict[str, Any]], key: str, title: str, form: str) -> None:
     spec = {
         "mark": {"type": "bar", "color": GREY},
         "encoding": {
@@ -276,25 +303,37 @@ def by_model(rows: list[dict[str, Any]], key: str, title: str, form: str, height
             "tooltip": [{"field": "model"}, {"field": key, "format": ",.3~f", "title": title}],
         },
     }
-    show(rows, spec, f"{title} for each vocabulary", height)
+    show(rows, spec, f"{title} for each model", 80 + 24 * len(rows))
 
 
 def _models() -> Spec:
     return {"field": "model", "type": "nominal", "sort": None, "title": None}
 
 
-def score_by_size(sweeps: Mapping[str, list[dict[str, Any]]]) -> None:
-    """A line for each of one or two sweeps, by its name."""
-    rows = [{**row, "sweep": name} for name, table in sweeps.items() for row in table]
-    tooltip = [{"field": "model"}, {"field": "bits_per_char", "format": ".3f", "title": "Bits"}]
-    spec = {
-        "mark": {"type": "line", "point": {"size": 70}},
-        "encoding": {
-            "x": number("vocab_size", "Vocabulary size", log=True, nice=False, padding=15),
-            "y": number("bits_per_char", "Bits per character", zero=False),
-            "color": colours("sweep", dict(zip(sweeps, (TEAL, ORANGE), strict=False))),
-            "detail": {"field": "kind"},
-            "tooltip": tooltip,
-        },
-    }
-    show(rows, spec, "Bits per character against vocabulary size", 300)
+# The downloads
+
+
+def offer_downloads(chosen: str, comparison: Comparison, request: SharedRequest) -> None:
+    """Offer the downloads in a popover. Its click also sends a prompt that was just typed."""
+    models, choices = comparison.models, workspace().choices
+    book = models[0].info.source.name
+    outputs = {label: output_of(row) for label, row in comparison.rows(request).items()}
+    conclusion = Choice(f"compare.conclusion.{chosen}", str, "")
+
+    def report() -> str:
+        # These are read now, since the click on the button is also what sends the last words typed.
+        author = Author(name=choices.get(AUTHOR), conclusion=choices.get(conclusion))
+        return html_report(comparison, request, outputs, author)
+
+    with st.popover("Save", icon=":material/download:", key="save_comparison", on_change="rerun"):
+        st.text_input("Your name", max_chars=200, live=True, **bind(AUTHOR))
+        st.text_area("Your conclusion", max_chars=limits.PROMPT_CHARACTERS, **bind(conclusion))
+        download("Report, with texts and scores", f"{book} comparison", ".html", report)
+        download("Table as CSV", f"{book} comparison", ".csv", lambda: as_csv(table(models)))
+        runs = [model.runs[0] for model in models]
+        if comparison.varied in ("size", "kind"):  # the page has a slider only for vocabularies
+            page = partial(web_page, runs, request.for_model)
+            download("Save as a web page that writes", f"{book} models", ".html", page)
+        if comparison.sweep and not terms_of(comparison.sweep).files and runs[0].has_text():
+            stem, _, suffix = TEXT_FILE.partition(".")
+            download("The text, for the report's command", stem, f".{suffix}", runs[0].text)
