@@ -34,6 +34,8 @@ LINES = {
     "train_seconds": "Trained for: {:.1f} s",
     "tokens_per_second": "Speed: {:,.0f} tokens/s",
     "perplexity": "Held-out perplexity: {:.2f}",
+    "accuracy": "First guess right: {:.1%}",
+    "baseline_accuracy": "First guess right, by counting (5-gram): {:.1%}",
     "unk_rate": "Held-out UNK rate: {:.1%}",
     "bits_per_char": "Bits per character: {:.3f}",
     "chrf": "chrF: {:.1f}",

@@ -40,6 +40,7 @@ ROW = (
     "{model:<26}{steps:>7,.0f}{train_seconds:>9.1f}{unk_rate:>10.1%}{perplexity:>12.2f}"
     "{bits_per_char:>20.3f}"
 )
+RANGE = "  ({lowest_bits_per_char:.3f} to {highest_bits_per_char:.3f})"
 MOST_BATCH = 65_536
 
 
@@ -248,7 +249,7 @@ def _result(
         "verdict": comparison.verdict,
         "caveats": notes,
     }
-    rows = [ROW.format(**row) for row in table(models)]
+    rows = [(ROW + RANGE if row["seeds"] > 1 else ROW).format(**row) for row in table(models)]
     reason = explanation(models, comparison.unscored)
     lines = [comparison.terms, HEADER, *rows, comparison.verdict, reason, *notes]
     return figures, "\n".join(line for line in lines if line)
@@ -256,7 +257,9 @@ def _result(
 
 def _over_seeds(runs: Sequence[Run]) -> dict[str, Any]:
     """The first seed's figures, with each fractional one replaced by its mean over them all."""
-    seeds = [run.record().figures() | {"folder": str(run.folder)} for run in runs]
+    seeds: list[dict[str, Any]] = [
+        run.record().figures() | {"folder": str(run.folder)} for run in runs
+    ]
     fractional = [key for key, value in seeds[0].items() if isinstance(value, float)]
     means = {key: sum(figures[key] for figures in seeds) / len(seeds) for key in fractional}
     return seeds[0] | means | {"repeats": seeds}

@@ -60,6 +60,7 @@ def inside(page):
 
 def sweep(page):
     go_to(page, "Compare")
+    press(page, "New experiment")
     first = seconds_until(page, lambda: press(page, "Train them all"), "So far it writes")
     stop = page.get_by_text("Stop the sweep")
     _, rest = timed(lambda: stop.wait_for(state="detached", timeout=600_000))

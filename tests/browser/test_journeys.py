@@ -59,6 +59,7 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     press(page, "Use the bundled story")
     expect(page.get_by_text("That makes")).to_be_visible()
     go_to(page, "Compare")
+    press(page, "New experiment")
     fill(page, "Sizes, in words", "20, 300")
     press(page, "More settings")
     fill(page, "Epochs", "2")
@@ -76,7 +77,11 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     table = saved(page, "Table as CSV").decode()
     assert table.count("words") == 2
     assert ",steps,train_seconds," in table
-    assert "The prompt is “The boat”" in saved(page, "Report, with texts and scores").decode()
+    fill(page, "Your name", "Ada")
+    page.get_by_label("Your conclusion").fill("More words help.")  # and straight to the button
+    report = saved(page, "Report, with texts and scores").decode()
+    for typed in ("<bdi>The boat</bdi>", ">Ada<", ">More words help.<"):
+        assert typed in report
     page.set_content(saved(page, "Save as a web page").decode())
     expect(page.get_by_label("Prompt")).to_have_value("The boat")
     expect(page.get_by_text("300 words", exact=True)).to_be_visible()

@@ -103,6 +103,8 @@ def test_two_clicks_start_the_work_once(page, space, path, label, runs):
     with_story(page, path)
     if path in ("/translate", "/music"):
         page.get_by_role("tab", name="Train your own").click()
+    if path == "/compare":
+        button(page, "New experiment").click()
     button(page, label).evaluate(CLICK_TWICE, 60)
     expect(button(page, "(Stop|Cancel)")).to_be_visible()
     settle(page)

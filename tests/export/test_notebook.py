@@ -16,7 +16,7 @@ SMALL = {"steps": 6, "device": "cpu", "progress": False}
 OPTIONS = {
     "words": {"preset": "tiny", "size": 200, "keep_case": True, "marker": "a'\\{{b}}", "seed": 3},
     "textbook": {"preset": "textbook", "layers": 1, "width": 16, "kind": "subword", "size": 300},
-    "list": {"preset": "tiny", "list": True},
+    "list": {"preset": "tiny", "list": True, "share": 0.5},
     "head start": {"start": "base", "min_count": 2, "context": 16},
 }
 

@@ -1,22 +1,24 @@
 import math
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
-from genlab import GenlabError
-from genlab.novel.compare import ComparedModel, caveats, gather, html_report, table, verdict
+from genlab.novel.compare import ComparedModel, gather, learning_curves, table, varied_among
 from genlab.novel.generate import load_vocabulary
+from genlab.novel.verdict import caveats, explanation, verdict
 from genlab.scoring.scores import bits_per_char, unknown_bits
+from genlab.training.config import TrainOptions
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, STORY_FILE, train, vocabulary_of
+
+TALE = STORY[:4_000]
 
 
 def compared(*runs):
     return gather([(run, load_vocabulary(run)) for run in runs])
 
 
-def scored(label, *scores, unk=0.1, perplexity=50, state="finished"):
+def scored(label, *scores, unk=0.1, perplexity=50, state="finished", varied="size"):
     def record(score):
         figures = {
             "bits_per_char": score,
@@ -26,9 +28,12 @@ def scored(label, *scores, unk=0.1, perplexity=50, state="finished"):
             "perplexity": perplexity,
             "baselines": {"bigram": 60},
         }
-        return SimpleNamespace(figures=lambda: figures, checkpoint=SimpleNamespace(state=state))
+        checkpoint = SimpleNamespace(state=state)
+        return SimpleNamespace(figures=lambda: figures, checkpoint=checkpoint, info=info)
 
-    return ComparedModel(label, None, [None] * len(scores), [record(score) for score in scores])
+    info = SimpleNamespace(source=SimpleNamespace(id="one text"), sweep_terms=None)
+    vocabulary, records = SimpleNamespace(options=VocabOptions()), list(map(record, scores))
+    return ComparedModel(label, vocabulary, [None] * len(scores), records, named=(varied,))
 
 
 def test_the_fair_score_by_hand():
@@ -65,7 +70,7 @@ def test_on_anna_karenina_perplexity_rises_while_bits_fall(command, corpora, tmp
 @pytest.mark.parametrize(
     ("models", "start"),
     [
-        ([scored("A", 1.5, unk=0.5), scored("B", 1.4)], "B wins, at 1.400 bits per character"),
+        ([scored("A", 1.5, unk=0.5), scored("B", 1.4)], "B wins"),
         ([scored("A", 1.401), scored("B", 1.4)], "A tie between B and A"),
         ([scored("A", 1.41, 1.47), scored("B", 1.40, 1.42)], "A tie between B and A"),
         ([scored("A", 1.43, 1.47), scored("B", 1.40, 1.42)], "B wins"),
@@ -76,12 +81,26 @@ def test_on_anna_karenina_perplexity_rises_while_bits_fall(command, corpora, tmp
 )
 def test_the_verdict(models, start):
     assert verdict(models).startswith(start)
+    assert ". " not in verdict(models), "it is one sentence"
+
+
+def test_the_verdict_gives_the_spread_over_seeds():
+    assert verdict([scored("A", 1.43, 1.47), scored("B", 1.40, 1.42)]).endswith(
+        "at 1.410 bits per character (1.400 to 1.420 over 2 seeds) against 1.450 (1.430 to 1.470 "
+        "over 2 seeds) for A."
+    )
+    assert "with one seed each" in verdict([scored("A", 1.5), scored("B", 1.4)])
+
+
+def test_a_context_that_learns_little_loses_but_one_that_leads_must_have_learned():
+    weak = scored("A", 1.5, perplexity=61, varied="context")
+    assert verdict([weak, scored("B", 1.4, varied="context")]).startswith("B wins")
+    assert "no winner" in verdict([weak, scored("B", 1.6, varied="context")])
 
 
 @pytest.mark.parametrize(
     ("unk", "reason"),
     [
-        (0.1, "its model predicts the text less well."),
         (0.2, "spelling out the words behind UNK costs it 0.100 more."),
         (0.4, "which saves 0.200, but spelling out the words behind UNK costs 0.300 more."),
         (0.0, "harder to predict, which costs 0.200 more."),
@@ -89,7 +108,8 @@ def test_the_verdict(models, start):
     ],
 )
 def test_the_stated_reason_is_true(unk, reason):
-    assert verdict([scored("A", 1.5, unk=unk), scored("B", 1.4)]).endswith(reason)
+    assert explanation([scored("A", 1.5, unk=unk), scored("B", 1.4)]).endswith(reason)
+    assert not explanation([scored("A", 1.5), scored("B", 1.4)]), "UNK costs these the same"
 
 
 def test_seeds_are_repeats_and_their_spread_is_shown(command, tmp_path):
@@ -106,28 +126,51 @@ def test_the_same_seed_twice_is_not_a_repeat(trained, run):
     assert [len(model.runs) for model in compared(trained, run)] == [1, 1]
 
 
-def test_uneven_comparisons_are_marked_and_impossible_ones_refused(trained, tmp_path):
+def test_uneven_comparisons_are_marked_and_impossible_ones_have_no_winner(trained, tmp_path):
     cut = train(STORY, tmp_path / "cut", options=VocabOptions(size=50), steps=2)
     models = compared(trained, cut)
     assert [model.label.endswith("*") for model in models] == [True, False]
     assert [note[:12] for note in caveats(models)] == [
         "* This vocab",
-        "The larger o",
+        "Some of thes",
         "These models",
     ]
     cased = train(STORY, tmp_path / "cased", options=VocabOptions(keep_case=True), steps=2)
-    for other in (cased, train(STORY[:9000], tmp_path / "part", steps=2)):
-        with pytest.raises(GenlabError, match="different scales"):
-            compared(trained, other)
+    assert [model.label for model in compared(trained, cased)] == ["lowercase", "capitals kept"]
+    assert "no winner: a model that keeps capitals" in verdict(compared(trained, cased))
+    other = train(TALE, tmp_path / "part", name="Tale", steps=2)
+    assert [model.label for model in compared(trained, other)] == ["Story", "Tale"]
+    assert "no winner: these models were tested on different" in verdict(compared(trained, other))
 
 
-def test_the_report_is_self_contained_and_keeps_text_as_text(run):
-    attack = '<script src="x">{{ 7 * 7 }}'
-    run.write("run.json", replace(run.info(), source=replace(run.info().source, name=attack)))
-    page = html_report(compared(run), [([attack, " <UNK>"], 1)], "Seed 1.")
-    assert page.count("&lt;script src=&#34;x&#34;&gt;{{ 7 * 7 }}") == 3
-    assert " <mark>&lt;UNK&gt;</mark>" in page
-    assert not any(part in page for part in ("<script", "<link", "http"))
+@pytest.mark.parametrize(
+    ("designs", "labels", "varied"),
+    [
+        ([{"context": 16}, {"context": 4}], ["context 4", "context 16"], "context"),
+        ([{"heads": 1}, {"heads": 2}], ["1 head", "2 heads"], None),
+        (
+            [{"layers": 1, "width": 16}, {"layers": 2, "width": 8}],
+            ["1 layer, width 16", "2 layers, width 8"],
+            None,
+        ),
+    ],
+)
+def test_any_runs_are_labelled_by_what_differs(designs, labels, varied, tmp_path):
+    runs = [
+        train(TALE, tmp_path / str(n), design=TrainOptions(preset="tiny", changes=design), steps=1)
+        for n, design in enumerate(designs)
+    ]
+    models = compared(*runs)
+    assert ([model.label for model in models], varied_among(models)) == (labels, varied)
+    has_two_causes = any("no one thing" in caveat for caveat in caveats(models))
+    assert has_two_causes == ("," in labels[0])
+
+
+def test_a_learning_curve_ends_at_the_models_score(trained):
+    [model] = compared(trained)
+    _, points = learning_curves([model])
+    assert points[-1]["bits_per_char"] == pytest.approx(model.mean("bits_per_char"))
+    assert points[0]["bits_per_char"] > points[-1]["bits_per_char"]
 
 
 def test_a_label_that_begins_another_is_no_namesake(tmp_path):

@@ -9,9 +9,10 @@ from genlab import GenlabError
 from genlab.corpus import read_book
 from genlab.folders import BASE, DATA
 from genlab.kinds import make_dataset
-from genlab.novel.compare import caveats, gather, verdict
+from genlab.novel.compare import gather
 from genlab.novel.generate import load_vocabulary
 from genlab.novel.head_start import open_start
+from genlab.novel.verdict import caveats, verdict
 from genlab.pretraining import typeset
 from genlab.runs.base import Base
 from genlab.runs.run import Run, find_runs
@@ -138,7 +139,7 @@ def test_a_run_that_has_seen_its_held_out_part_wins_nothing(tmp_path, command):
     models = gather([(run, load_vocabulary(run)) for run in find_runs(tmp_path / "runs")])
     for model in models:  # as if both had been trained for long enough
         model.figures[0]["baselines"] = {}
-    assert verdict(models).startswith("70 words * takes")
+    assert verdict(models).startswith("70 words *, no head start takes")
     assert any("cannot win" in caveat for caveat in caveats(models))
 
 

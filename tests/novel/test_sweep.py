@@ -7,7 +7,7 @@ import pytest
 import genlab
 from genlab import GenlabError
 from genlab.cli import main, sweep
-from genlab.novel.sweep import default_sizes, parse_sizes
+from genlab.novel.variables import default_sizes, parse_values, type_values
 from genlab.runs.run import WEIGHTS, Run, find_runs, terms_of
 from genlab.runs.weights import load_weights, weights_file
 from genlab.training import train
@@ -21,24 +21,27 @@ TINY = ["--preset", "tiny", "--device", "cpu"]
 
 def test_default_sizes():
     book = split_text(STORY, VocabOptions())
-    assert default_sizes(book, VocabOptions()) == [10, 30, 100, 500, None]
+    assert default_sizes(book, VocabOptions()) == [10, 30, 100, 500, "all"]
 
 
 @pytest.mark.parametrize(
     ("typed", "sizes"),
     [
-        (" 100, 500 ALL,", [100, 500, None]),
+        (" 100, 500 ALL,", [100, 500, "all"]),
         ("100,500", [100, 500]),
         ("30,100,500,2000", [30, 100, 500, 2000]),
-        ("1, 100, all", [1, 100, None]),
+        ("1, 100, all", [1, 100, "all"]),
         ("30,100, 500", [30, 100, 500]),
-        ("5,100,all", [5, 100, None]),
+        ("5,100,all", [5, 100, "all"]),
+        ("1, 500", [1, 500]),
+        ("20,char:all,subword:300", [20, "char:all", "subword:300"]),
         ("12,500", [12, 500]),
         ("2000,500,100", [2000, 500, 100]),
     ],
 )
 def test_typed_sizes(typed, sizes):
-    assert parse_sizes(typed) == sizes
+    assert parse_values("size", typed) == sizes
+    assert parse_values("size", type_values(sizes, ",")) == sizes
 
 
 @pytest.mark.parametrize(
@@ -55,7 +58,7 @@ def test_typed_sizes(typed, sizes):
 )
 def test_a_likely_thousands_mark_is_refused_with_the_way_to_write_it(typed, number):
     with pytest.raises(GenlabError, match=f"write {number:,} as {number}"):
-        parse_sizes(typed)
+        parse_values("size", typed)
 
 
 def test_by_default_every_size_takes_the_same_steps(capsys, tmp_path):
@@ -71,7 +74,7 @@ def test_by_default_every_size_takes_the_same_steps(capsys, tmp_path):
 @pytest.mark.parametrize("typed", ["", "ten", "0", "-5", "1.5", "5,05"])
 def test_what_is_no_size(typed):
     with pytest.raises(GenlabError):
-        parse_sizes(typed)
+        parse_values("size", typed)
 
 
 def test_every_size_gets_the_same_steps_and_regularisation(command, tmp_path, monkeypatch):
@@ -86,6 +89,10 @@ def test_every_size_gets_the_same_steps_and_regularisation(command, tmp_path, mo
     assert {run["steps"] for run in result["runs"]} == {32}
     assert len(strengths) == 1
     assert (len(result["runs"]), len(find_runs(tmp_path))) == (3, 2)
+    assert (result["varied"], [run["value"] for run in result["runs"]]) == (
+        "size",
+        [20, 5000, "all"],
+    )
     assert "5,000 and all give the same" in result["caveats"][0]
     assert "no better than a bigram" in result["verdict"]
 

@@ -1,6 +1,8 @@
 import random
 from dataclasses import replace
 
+import pytest
+
 from genlab.runs.run import find_runs
 from genlab.training.config import Budget
 from tests.helpers import STORY
@@ -8,24 +10,48 @@ from tests.helpers import STORY
 TALE = STORY[:8_000].encode()
 
 
+@pytest.fixture(autouse=True)
+def brief_variety(monkeypatch):
+    """Measuring variety takes most of a short run's time."""
+    monkeypatch.setattr("genlab.novel.dataset.VARIETY_WORDS", 5)
+
+
 def notes(app):
     return [text["notes"] for text in app.view("outputs")["texts"]]
 
 
+def titles(app):
+    return [text["title"] for text in app.view("outputs")["texts"]]
+
+
+def form(app, question="size"):
+    return app.open("compare").press("New experiment").set("pills", "What to vary", question)
+
+
 def test_scores_are_revealed_in_steps_and_hidden_again_for_another_sweep(app):
     assert notes(app.open("compare")) == [[]] * 5
+    assert app.selected("Comparison").endswith("head start")
     assert "wins" not in app.says
+    assert "One sample can flatter a loser" in app.says
     assert {len(each) for each in notes(app.set("segmented_control", "Show", "Perplexity"))} == {1}
     assert not app.at.success
     app.set("segmented_control", "Show", "Bits per character")
     assert "bits per character" in app.at.success[0].value
     assert {"Steps", "Seconds"} < set(app.at.dataframe[0].value)
+    assert list(dict.fromkeys(app.chart(1)[0]["model"])) == titles(app)
     assert set(app.chart(2)[0]["sweep"]) == {"From nothing", "With a head start"}
-    assert notes(app.select("Comparison", "Demo: Pride and Prejudice · head start")) == [[]] * 3
+    assert notes(app.select("Comparison", "Demo: Pride and Prejudice")) == [[]] * 5
+
+
+def test_a_rehearsal_leaves_no_winner_showing(app, new_tab):
+    assert app.open("compare").set("segmented_control", "Show", "Charts").at.success
+    assert not new_tab().open("compare").at.success
+    assert not app.open("models").open("compare").at.success
 
 
 def test_one_slider_drives_the_passage_the_writing_and_the_table(app):
-    app.open("compare").set("toggle", "One size at a time", True)
+    app.open("compare").select("Comparison", "Demo: Pride and Prejudice")
+    app.set("toggle", "One at a time", True)
     unknown = len(app.view("one_size")["marks"]["unk"])
     app.set("select_slider", "Vocabulary size", "2,000 words")
     assert len(app.view("one_size")["marks"]["unk"]) < unknown / 3
@@ -38,7 +64,7 @@ def test_unk_can_be_turned_off(app):
 
 
 def test_a_stopped_sweep_finishes_and_grows_on_its_own_terms(app, home):
-    app.upload("tale.txt", TALE).open("compare").set("text_input", "Sizes", "20, 1500, all")
+    form(app.upload("tale.txt", TALE)).set("text_input", "Sizes", "20, 1500, all")
     app.set("number_input", "Epochs", 0.5).press("Train them all")
     assert "1,500 and all give the same" in app.says
     assert len(app.queue.waiting()) == 2
@@ -70,18 +96,54 @@ def test_a_stopped_sweep_finishes_and_grows_on_its_own_terms(app, home):
 
 def test_a_minimum_count_left_over_is_shown(story):
     story.open("vocabulary").set("number_input", "Minimum count", 3)
-    assert "minimum count of 3" in story.open("compare").says
+    assert "minimum count of 3" in form(story).says
     assert "minimum count" not in story.press("Set it to 1").says
 
 
 def test_the_default_sweep_of_a_long_book_fits_two_minutes(app, home):
     words = STORY.split() * 8
     random.Random(0).shuffle(words)  # or most of it would be left out, as repeats
-    app.upload("long.txt", " ".join(words).encode()).open("compare").press("Train them all")
+    form(app.upload("long.txt", " ".join(words).encode())).press("Train them all")
     assert {run.progress().budget.epochs for run in find_runs(home)} == {1.9}
 
 
 def test_a_sweep_with_a_head_start_takes_only_words(app):
-    app.upload("tale.txt", TALE).open("compare").set("radio", "How should", "base")
+    form(app.upload("tale.txt", TALE)).set("radio", "How should", "base")
     app.set("text_input", "Sizes", "all").press("Train them all").train()
     assert "only words" in app.set("selectbox", "Entries", "char").press("Add to this sweep").errors
+
+
+def test_an_experiment_on_context_is_labelled_and_grows(app, home):
+    form(app.upload("tale.txt", TALE), "context")
+    assert app.widget("text_input", "Contexts").value == "2, 4, 16"
+    assert "Training 3 models takes about" in app.says
+    assert "whole numbers" in app.set("text_input", "Contexts", "4, long").errors
+    assert len(app.press("Train them all").at.error) == 1
+    assert not find_runs(home)
+
+    app.set("text_input", "Contexts", "16, 4").press("Train them all").train()
+    assert titles(app) == ["context 4", "context 16"]
+    assert "How far back should a model look?" in app.says
+    for typed, refusal in [("4", "already"), ("300", "at most that long"), ("2, 8", "one value")]:
+        assert refusal in app.set("text_input", "Another value", typed).press("Add to this").errors
+    app.set("text_input", "Another value", "8").press("Add to this sweep").train()
+    assert titles(app) == ["context 4", "context 8", "context 16"]
+
+
+def test_capitals_stand_side_by_side_with_no_winner(app):
+    form(app.upload("tale.txt", TALE), "case").press("Train them all").train()
+    assert titles(app) == ["lowercase", "capitals kept"]
+    assert "no winner: a model that keeps capitals" in app.says
+    assert not app.set("segmented_control", "Show", "Charts").at.success
+
+
+def test_temperature_needs_no_training(app, home):
+    form(app, "temperature").set("text_input", "Temperatures", "hot")
+    assert "temperatures from 0" in app.press("Write at each").errors
+    app.set("text_input", "Temperatures", "2, 0").press("Write at each")
+    assert titles(app) == ["temperature 0", "temperature 2"]
+    cold, hot = app.view("outputs")["texts"]
+    cold_again, hot_again = app.press("Write again").view("outputs")["texts"]
+    assert cold["spans"] == cold_again["spans"]
+    assert hot["spans"] != hot_again["spans"]
+    assert not find_runs(home)

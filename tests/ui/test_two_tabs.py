@@ -180,6 +180,8 @@ def test_no_run_changes_unless_it_was_named(new_tab, home, trained, seed):
 )
 def test_a_button_that_was_shown_for_another_book_starts_nothing(new_tab, home, page, label):
     stale = new_tab().upload("tale.txt", STORY[:2_500].encode()).open(page)
+    if page == "compare":
+        stale.press("New experiment")
     new_tab().upload("tale.txt", STORY[2_500:5_000].encode())
     assert "The book has changed meanwhile" in stale.press(label).says
     assert not find_runs(home)

@@ -60,7 +60,7 @@ AXES = {
     "share": ("share", "Share of the book"),
 }
 BOTH_STARTS = "Can a model that has read more use more words?"
-CHART_HEIGHT = 330
+CHART_HEIGHT = 300
 BITS = "Bits per character"
 
 
