@@ -142,7 +142,8 @@ def settings_of(model: ComparedModel) -> dict[str, str]:
             dropout += f", as for {config.parameters_per_token:.2f} parameters a token"
     return {
         "Book": f"{info.source.name} (the text's SHA-256 begins {info.source.sha256[:12]})",
-        "Read": f"{traits['share']}, less the held-out tenth",
+        "Held out": "a tenth of the items" if options.is_list else "the last tenth of each file",
+        "Trained on": f"{100 * config.share:g}% of the rest, from its start",
         "Vocabulary": traits["size"],
         "Entries": (
             f"counted on {'the whole text' if options.vocab_from == 'all' else 'the training part'}"

@@ -18,8 +18,8 @@ BITS_MEAN = (
     "never read. Lower is better."
 )
 WHY_NOT_PERPLEXITY = (
-    "Perplexity rewards the smallest vocabulary: UNK is easy to predict, and says nothing. Bits "
-    "per character also charges for saying which word each UNK stood for, so it can rank them."
+    "Perplexity flatters a model that knows fewer words: UNK is easy to predict, and says nothing. "
+    "Bits per character also charges for saying which word each UNK stood for."
 )
 TRAIT_NAMES = {"size": "vocabulary", "case": "capitals", "share": "share of the text"}
 

@@ -250,7 +250,7 @@ def _curves(models: Sequence[ComparedModel]) -> None:
     color = colours("model", palette, "bottom")
     color["legend"]["columns"] = 2
     spec = {
-        "mark": {"type": "line", "tooltip": True},
+        "mark": {"type": "line", "point": {"size": 15}, "tooltip": True},
         "encoding": {
             "x": number("across", title, nice=False),
             "y": number("bits_per_char", f"Held-out {BITS.lower()}", zero=False),
