@@ -80,7 +80,7 @@ class SweepPlan:
         """A planned run for each seed of each entrant."""
         name = self.entrants[0].prepared.book.name[:70]
         if self.terms.varied != "size":
-            name += f" · {self.terms.varied}"
+            name = f"{VARIABLES[self.terms.varied].title} · {name}"
         label = f"{name}, {time.strftime('%Y-%m-%d %H:%M:%S')}"
         return [plan for each in self.entrants for plan in _records(each, self.terms, label)]
 
@@ -196,7 +196,7 @@ def default_values(varied: Varied, setup: Setup, prepare: Prepare) -> list[Value
         return [1, 2, 4]
     if varied == "width":
         return [32, 64, 128, 256]
-    usual = _entrant(setup, "share", setup.training.share, prepare, Budget(epochs=1))
+    usual = _entrant(setup, "share", setup.training.share, prepare, Budget(epochs=1, device="cpu"))
     context = usual.config.model.context
     if varied == "context":
         return [*[shorter for shorter in (2, 4, 16) if shorter < context], context]

@@ -140,7 +140,7 @@ def test_the_usual_values_suit_a_short_text_and_a_list(varied):
 
 def test_the_usual_experiments_on_a_novel_are_planned_within_two_minutes(corpora):
     text = book_text(corpora / "en/pride-and-prejudice_1342-0.txt")
-    for varied in ("kind", "width", "start"):  # those whose models cost the most
+    for varied in ("kind", "context", "width", "start"):
         assert 40 < planned(text, varied, VocabOptions()).seconds() < 90
 
 

@@ -60,7 +60,7 @@ AXES = {
     "share": ("share", "Share of the book"),
 }
 BOTH_STARTS = "Can a model that has read more use more words?"
-CHART_HEIGHT = 300
+CHART_HEIGHT = 340
 BITS = "Bits per character"
 
 
@@ -185,7 +185,7 @@ def show_charts(comparison: Comparison, lines: Mapping[str, Sequence[ComparedMod
         st.markdown("**The scores:** lower is better")
         _score_bars(rows)
     with curves:
-        st.markdown("**The learning curves**")
+        st.markdown("**The learning curves**, on the held-out part")
         _curves(comparison.models)
     with by_value:
         has_both_starts = len(lines) > 1 and comparison.varied == "size"
@@ -253,7 +253,7 @@ def _curves(models: Sequence[ComparedModel]) -> None:
         "mark": {"type": "line", "point": {"size": 15}, "tooltip": True},
         "encoding": {
             "x": number("across", title, nice=False),
-            "y": number("bits_per_char", f"Held-out {BITS.lower()}", zero=False),
+            "y": number("bits_per_char", BITS, zero=False),
             "color": color,
         },
     }
