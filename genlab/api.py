@@ -76,7 +76,7 @@ def train(
     from genlab.training.device_choice import choose_device
 
     if sum(length is not None for length in (seconds, steps, epochs)) > 1:
-        raise GenlabError("Give only one of seconds, steps and epochs.")
+        raise GenlabError("Give only one length: seconds or steps or epochs.")
     if out is not None:
         check_free(Path(out))
     budget = Budget(

@@ -268,5 +268,5 @@ def test_a_share_survives_export_repeat_and_resume(command):
 
 @pytest.mark.parametrize("keywords", [{"share": 0}, {"share": 1.5}, {"epochs": 1, "steps": 1}])
 def test_python_refuses_a_share_out_of_range_and_two_lengths(keywords):
-    with pytest.raises(genlab.GenlabError, match=r"share must|only one of"):
+    with pytest.raises(genlab.GenlabError, match=r"share must|only one length"):
         genlab.train(BOOK, **keywords)
