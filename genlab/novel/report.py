@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Template
 
+from genlab.model.sampling import Guess
 from genlab.novel import verdict
 from genlab.novel.compare import COLUMNS, ComparedModel, learning_curves, table, varied_among
 from genlab.novel.generate import Writer, draw_tokens
@@ -33,7 +34,9 @@ DASHES = ("1 0", "7 3", "2 3", "10 3 2 3", "4 4")
 
 class Output(NamedTuple):
     spans: list[str]  # one for each token
-    prompt_length: int
+    prompt_length: int = 0
+    drawn: Sequence[int] = ()  # the indexes after the prompt's
+    guesses: Sequence[list[Guess]] = ()  # what each of those was drawn from
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,8 +61,10 @@ class SharedRequest:
 
     def write(self, writer: Writer) -> Output:
         asked = self.for_model(writer.vocabulary)
-        ids = asked.prompt_ids + [step.id for step in draw_tokens(writer, asked, asked.stopping)]
-        return Output(writer.vocabulary.render(ids), len(asked.prompt_ids))
+        tokens = list(draw_tokens(writer, asked, asked.stopping))
+        drawn = [token.id for token in tokens]
+        spans = writer.vocabulary.render(asked.prompt_ids + drawn)
+        return Output(spans, len(asked.prompt_ids), drawn, [token.guesses() for token in tokens])
 
 
 class Row(NamedTuple):

@@ -70,6 +70,8 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     expect(page.locator(".texts h4")).to_have_text(["20 words", "300 words"])
     expect(page.locator(".word.unk").first).to_be_visible()
     settle(page)
+    fill(page, "Your name", "Ada")
+    page.get_by_label("Your conclusion").fill("More words help.")
     page.get_by_label("Prompt").fill("The boat")  # and no Enter
     press(page, "Save")
     expect(page.locator(".word.prompt").first).to_have_text("The")
@@ -77,8 +79,6 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     table = saved(page, "Table as CSV").decode()
     assert table.count("words") == 2
     assert ",steps,train_seconds," in table
-    fill(page, "Your name", "Ada")
-    page.get_by_label("Your conclusion").fill("More words help.")  # and straight to the button
     report = saved(page, "Report, with texts and scores").decode()
     for typed in ("<bdi>The boat</bdi>", ">Ada<", ">More words help.<"):
         assert typed in report

@@ -43,7 +43,7 @@ from genlab.ui.screens.compare_sweeps import (
     this_visit,
     watch_sweep,
 )
-from genlab.ui.state import workspace
+from genlab.ui.state import next_step, workspace
 from genlab.wording import escape_markdown
 from genlab.workspace.saved_runs import SavedRun, SavedSweep, counterparts, sweeps_among
 from genlab.workspace.settings import Choice
@@ -144,7 +144,8 @@ def choose_display(comparison: Comparison, prompt: str) -> SharedRequest:
 
 def show_result(
     chosen: str, comparison: Comparison, sweep: SavedSweep | None, sweeps: Sequence[SavedSweep]
-) -> None:
+) -> SharedRequest:
+    """Draw the writing and as much of the scores as is asked for. Return the models' request."""
     with st.container(horizontal=True, vertical_alignment="center"):
         options = comparison.models[0].vocabulary.options
         prompt = prompt_input("compare", options, label_visibility="collapsed")
@@ -155,7 +156,6 @@ def show_result(
         request = choose_display(comparison, prompt)
         if sweep:
             add_to_sweep(sweep)
-        compare_results.offer_downloads(chosen, comparison, request)
 
     has_scores = reveal in ("Bits per character", "Charts")
     lines = lines_of(sweep, sweeps) if sweep and has_scores else {}
@@ -177,6 +177,7 @@ def show_result(
             compare_results.show_charts(comparison, lines)
         if has_scores:
             compare_results.show_figures(comparison)
+    return request
 
 
 def show_comparison(runs: Sequence[SavedRun]) -> None:
@@ -194,14 +195,16 @@ def show_comparison(runs: Sequence[SavedRun]) -> None:
         comparison = open_comparison(chosen, runs, sweep)
     question.markdown(f"**{comparison.question}**")
     with st.container():
-        if comparison.models:
-            show_result(chosen, comparison, sweep, sweeps)
+        request = show_result(chosen, comparison, sweep, sweeps) if comparison.models else None
     if comparison.variable:
         st.markdown(f"**What to watch for.** {comparison.variable.watch_for}")
     if comparison.terms:
         st.markdown(f"**What is held equal.** {comparison.terms}")
-    if comparison.models and (credit := comparison.models[0].info.source.credit):
-        st.caption(escape_markdown(credit))
+    if request:
+        with st.container(border=True):
+            compare_results.offer_report(chosen, comparison, request)
+        st.caption(escape_markdown(comparison.models[0].info.source.credit))
+    next_step("inside", "Next: look inside a model")
 
 
 def show_form(runs: Sequence[SavedRun]) -> None:

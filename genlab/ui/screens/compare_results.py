@@ -9,7 +9,6 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from genlab import limits
 from genlab.export.web_page import web_page
 from genlab.files import Stamp, stamp
 from genlab.novel.compare import CHARTS, COLUMNS, ComparedModel, learning_curves, table
@@ -28,10 +27,9 @@ from genlab.runs.run import WEIGHTS, Run, terms_of
 from genlab.ui.cache import model_of, split_of
 from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec, colours, ink, number, show
 from genlab.ui.components.files import as_csv, download
-from genlab.ui.components.tokens import Text, View, show_tokens, typeset
-from genlab.ui.controls import bind, bind_value, change, saved
-from genlab.ui.state import workspace
-from genlab.vocab import UNK
+from genlab.ui.components.tokens import Text, View, draws_of, show_tokens, typeset
+from genlab.ui.controls import bind_value, change, saved, text_box
+from genlab.vocab import UNK, Vocabulary
 from genlab.vocab.coverage import indexes_of, passage
 from genlab.wording import escape_markdown
 from genlab.workspace.settings import Choice
@@ -78,7 +76,7 @@ def _write(weights: Stamp, request: SharedRequest) -> Output:
 
 def show_rows(comparison: Comparison, request: SharedRequest, reveal: Reveal, large: bool) -> None:
     rows = comparison.rows(request)
-    outputs = {label: output_of(row) for label, row in rows.items()}
+    outputs = {label: (output_of(row), row.model.vocabulary) for label, row in rows.items()}
     notes = {label: _scores(row.model, reveal) for label, row in rows.items()}
     show_tokens("outputs", _view(outputs, notes, layout="rows", large=large))
 
@@ -95,8 +93,8 @@ def show_one_model(
     model = rows[label].model
     seen = "The book" if model.runs[0].has_text() else "A model-written passage"
     titled = {
-        f"{seen}, as this vocabulary sees it": Output(_passage(model), 0),
-        "What its model writes": output_of(rows[label]),
+        f"{seen}, as this vocabulary sees it": (Output(_passage(model)), model.vocabulary),
+        "What its model writes": (output_of(rows[label]), model.vocabulary),
     }
     show_tokens("one_size", _view(titled, {}, layout="stacked", large=large))
     entries, width = _table_shape(model)
@@ -129,15 +127,16 @@ def _scores(model: ComparedModel, reveal: Reveal) -> list[str]:
 
 
 def _view(
-    outputs: dict[str, Output],
+    outputs: dict[str, tuple[Output, Vocabulary]],
     notes: dict[str, list[str]],
     *,
     layout: Literal["rows", "stacked"],
     large: bool,
 ) -> View:
-    texts, start = [], 0
+    texts, draws, start = [], {}, 0
     marks: dict[str, list[int]] = defaultdict(list)
-    for title, (spans, prompt_length) in outputs.items():
+    for title, ((spans, prompt_length, drawn, guesses), vocabulary) in outputs.items():
+        draws |= draws_of(vocabulary, drawn, guesses, start + prompt_length)
         texts.append(Text(title, spans, start, notes.get(title, [])))
         marks["prompt"] += range(start, start + prompt_length)
         marks["unk"] += [i for i, span in enumerate(spans, start) if UNK in span]
@@ -145,7 +144,11 @@ def _view(
             if name != "new-speaker" or layout != "rows":  # a row has no lines to spare
                 marks[name] += positions
         start += len(spans)
-    return View(layout=layout, large=large, texts=texts, marks=dict(marks))
+    # In a stacked view, only the last text is the model's own writing.
+    new_from = 0 if layout == "rows" else texts[-1].start
+    return View(
+        layout=layout, large=large, texts=texts, marks=dict(marks), new_from=new_from, draws=draws
+    )
 
 
 # The scores
@@ -248,7 +251,8 @@ def _curves(models: Sequence[ComparedModel]) -> None:
     title, points = learning_curves(models)
     palette = {model.label: COLOURS[i % len(COLOURS)] for i, model in enumerate(models)}
     color = colours("model", palette, "bottom")
-    color["legend"]["columns"] = 2
+    has_short_labels = max(len(model.label) for model in models) <= 12
+    color["legend"] |= {"columns": 3 if has_short_labels else 2, "symbolType": "stroke"}
     spec = {
         "mark": {"type": "line", "point": {"size": 15}, "tooltip": True},
         "encoding": {
@@ -313,24 +317,27 @@ def _models() -> Spec:
 # The downloads
 
 
-def offer_downloads(chosen: str, comparison: Comparison, request: SharedRequest) -> None:
-    """Offer the downloads in a popover. Its click also sends a prompt that was just typed."""
-    models, choices = comparison.models, workspace().choices
+def offer_report(chosen: str, comparison: Comparison, request: SharedRequest) -> None:
+    """Ask for the report's name and conclusion, and offer the downloads.
+
+    Those are in a popover, since its click also sends whatever was just typed.
+    """
+    models, runs = comparison.models, [model.runs[0] for model in comparison.models]
     book = models[0].info.source.name
     outputs = {label: output_of(row) for label, row in comparison.rows(request).items()}
     conclusion = Choice(f"compare.conclusion.{chosen}", str, "")
-
-    def report() -> str:
-        # These are read now, since the click on the button is also what sends the last words typed.
-        author = Author(name=choices.get(AUTHOR), conclusion=choices.get(conclusion))
-        return html_report(comparison, request, outputs, author)
-
-    with st.popover("Save", icon=":material/download:", key="save_comparison", on_change="rerun"):
-        st.text_input("Your name", max_chars=200, live=True, **bind(AUTHOR))
-        st.text_area("Your conclusion", max_chars=limits.PROMPT_CHARACTERS, **bind(conclusion))
+    st.subheader("Write it up", anchor=False)
+    text_box("Your conclusion", conclusion, lines=True, placeholder="What did you find?")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        text_box("Your name", AUTHOR, width=300)
+        menu = st.popover(
+            "Save", icon=":material/download:", key="save_comparison", on_change="rerun"
+        )
+    author = Author(name=saved(AUTHOR), conclusion=saved(conclusion))
+    with menu:
+        report = partial(html_report, comparison, request, outputs, author)
         download("Report, with texts and scores", f"{book} comparison", ".html", report)
         download("Table as CSV", f"{book} comparison", ".csv", lambda: as_csv(table(models)))
-        runs = [model.runs[0] for model in models]
         if comparison.varied in ("size", "kind"):  # the page has a slider only for vocabularies
             page = partial(web_page, runs, request.for_model)
             download("Save as a web page that writes", f"{book} models", ".html", page)
