@@ -219,8 +219,9 @@ def _traits_to_name(models: Sequence[ComparedModel]) -> tuple[str, ...]:
         return ()
     traits = [traits_of(model) for model in models]
     named = [name for name, causes in TRAITS.items() if _differs(traits, name, causes)]
+    finished = [each for each, model in zip(traits, models, strict=True) if model.is_finished]
     for name in LESSER_TRAITS:
-        if _differs(traits, name, named):
+        if _differs(finished, name, named):
             named.append(name)
     if named:
         return tuple(named)

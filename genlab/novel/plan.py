@@ -25,7 +25,7 @@ from genlab.vocab.options import KIND_NAMES
 from genlab.wording import count
 
 LONG_LIST_TOKENS = 100_000
-TITLE_CHARACTERS = 50  # leaves room in a run's name for its vocabulary, its settings and its seed
+TITLE_CHARACTERS = 60  # leaves room in a run's name for its vocabulary, its settings and its seed
 
 
 def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> Record:

@@ -1,8 +1,11 @@
 import random
+import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from genlab.novel.repeating import repeat_sweep
 from genlab.runs.run import find_runs
 from genlab.training.config import Budget
 from tests.helpers import STORY
@@ -128,6 +131,18 @@ def test_an_experiment_on_context_is_labelled_and_grows(app, home):
         assert refusal in app.set("text_input", "Another value", typed).press("Add to this").errors
     app.set("text_input", "Another value", "8").press("Add to this sweep").train()
     assert titles(app) == ["context 4", "context 8", "context 16"]
+
+
+def test_the_command_for_a_sweep_from_the_page_gives_its_scores(app, home, command, monkeypatch):
+    app.upload("my tale.txt", TALE[:2_000]).open("vocabulary").set("selectbox", "Hyphens", "drop")
+    form(app, "share").set("text_input", "Shares", "0.5, 1").set("number_input", "Epochs", 1.0)
+    app.press("Train them all").train(briefly=False)
+    runs = sorted(find_runs(home), key=lambda run: run.info().created)
+    monkeypatch.chdir(home.parent)
+    Path("my tale.txt").write_bytes(TALE[:2_000])
+    again = command(*shlex.split(repeat_sweep(runs).lines[0])[1:])["runs"]
+    scores = [run.checkpoint().scores["bits_per_char"] for run in runs]
+    assert [run["bits_per_char"] for run in again] == pytest.approx(scores, rel=1e-5)
 
 
 def test_capitals_stand_side_by_side_with_no_winner(app):

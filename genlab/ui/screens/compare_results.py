@@ -133,7 +133,8 @@ def _view(
     layout: Literal["rows", "stacked"],
     large: bool,
 ) -> View:
-    texts, draws, start = [], {}, 0
+    texts, start = [], 0
+    draws: dict[int, list[dict[str, Any]]] = {}
     marks: dict[str, list[int]] = defaultdict(list)
     for title, ((spans, prompt_length, drawn, guesses), vocabulary) in outputs.items():
         draws |= draws_of(vocabulary, drawn, guesses, start + prompt_length)
