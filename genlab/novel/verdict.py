@@ -198,7 +198,8 @@ def _is_tie(best: ComparedModel, other: ComparedModel) -> bool:
 
 def caveats(models: Sequence[ComparedModel]) -> list[str]:
     """Whatever makes this comparison less than even."""
-    return [*_about_the_text(models), *_about_the_models(models), *_about_the_training(models)]
+    subjects = (_about_the_text, _about_the_models, _about_the_training, _about_the_scores)
+    return [note for about in subjects for note in about(models)]
 
 
 def _about_the_text(models: Sequence[ComparedModel]) -> list[str]:
@@ -244,12 +245,24 @@ def _about_the_models(models: Sequence[ComparedModel]) -> list[str]:
     }
     if len(strengths) > 1:
         notes.append("Some of these models had stronger dropout. A sweep holds it equal.")
+    return notes
+
+
+def _about_the_scores(models: Sequence[ComparedModel]) -> list[str]:
+    notes = []
     weak = [model.label for model in models if model.is_undertrained]
     if weak and not _why_no_winner(models, unscored=0):
         notes.append(
             f"With {listed(weak)}, the model predicts no better than a bigram. More training "
             "could change the order."
         )
+    if has_winner(models, unscored=0):
+        best = _ranked(models)[0]
+        if best.mean("unk_bits_per_char") > best.mean("model_bits_per_char"):
+            notes.append(
+                f"With {best.label}, most of the score comes from naming the words behind UNK. "
+                "That is done by counting, so the model itself may write very little."
+            )
     return notes
 
 

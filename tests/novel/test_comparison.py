@@ -5,7 +5,7 @@ import pytest
 
 from genlab.novel.compare import ComparedModel, gather, learning_curves, table, varied_among
 from genlab.novel.generate import load_vocabulary
-from genlab.novel.verdict import caveats, explanation, verdict
+from genlab.novel.verdict import _about_the_scores, caveats, explanation, verdict
 from genlab.scoring.scores import bits_per_char, unknown_bits
 from genlab.training.config import TrainOptions
 from genlab.vocab import VocabOptions, split_text
@@ -90,6 +90,14 @@ def test_the_verdict_gives_the_spread_over_seeds():
         "over 2 seeds) for A."
     )
     assert "with one seed each" in verdict([scored("A", 1.5), scored("B", 1.4)])
+
+
+def test_a_win_that_rests_on_spelling_out_unk_gets_a_caveat():
+    def notes(unk):
+        return " ".join(_about_the_scores([scored("A", 3.3), scored("B", 3.0, unk=unk)]))
+
+    assert "With B, most of the score" in notes(unk=2.9)
+    assert not notes(unk=0.2)
 
 
 def test_a_context_that_learns_little_loses_but_one_that_leads_must_have_learned():

@@ -117,7 +117,7 @@ def test_a_sweep_with_a_head_start_takes_only_words(app):
 
 
 def test_an_experiment_on_context_is_labelled_and_grows(app, home):
-    form(app.upload("tale.txt", TALE), "context")
+    form(app.upload("tale.txt", TALE), "context").set("number_input", "Epochs", 0.3)
     assert app.widget("text_input", "Contexts").value == "2, 4, 16"
     assert "Training 3 models takes about" in app.says
     assert "whole numbers" in app.set("text_input", "Contexts", "4, long").errors
@@ -146,7 +146,8 @@ def test_the_command_for_a_sweep_from_the_page_gives_its_scores(app, home, comma
 
 
 def test_capitals_stand_side_by_side_with_no_winner(app):
-    form(app.upload("tale.txt", TALE), "case").press("Train them all").train()
+    form(app.upload("tale.txt", TALE), "case").set("number_input", "Epochs", 0.3)
+    app.press("Train them all").train()
     assert titles(app) == ["lowercase", "capitals kept"]
     assert "no winner: a model that keeps capitals" in app.says
     assert not app.set("segmented_control", "Show", "Charts").at.success

@@ -89,7 +89,7 @@ def show_one_model(
     if len(rows) > 1:
         title = comparison.variable.title if comparison.variable else "Model"
         bound = bind_value(SHOWN_MODEL.name, label, partial(change, SHOWN_MODEL), list(rows))
-        st.select_slider(title, list(rows), format_func=escape_markdown, **bound)
+        st.select_slider(title, list(rows), format_func=_slider_label, **bound)
     model = rows[label].model
     seen = "The book" if model.runs[0].has_text() else "A model-written passage"
     titled = {
@@ -102,6 +102,11 @@ def show_one_model(
     size = f"Its embedding table: {entries:,} × {width} = {entries * width:,} numbers"
     st.subheader(" · ".join([size, *_scores(model, reveal)]), anchor=False)
     st.progress(entries * width / largest)
+
+
+def _slider_label(label: str) -> str:
+    """A slider reads Markdown but makes no lists, so a leading number needs no word joiner."""
+    return escape_markdown(label).removeprefix("\u2060")
 
 
 def _table_shape(model: ComparedModel) -> tuple[int, int]:
