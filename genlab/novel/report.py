@@ -206,7 +206,8 @@ def _axis(values: Sequence[float]) -> Axis:
     power = 10 ** math.floor(math.log10(span / 5))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= span / 5)
     lowest = step * math.floor(min(values) / step)
-    return Axis(lowest, max(step * math.ceil(max(values) / step), lowest + step), step)
+    highest = step * math.ceil(max(values) / step - 0.05)  # 2.004 epochs need no further tick
+    return Axis(lowest, max(highest, lowest + step), step)
 
 
 def _curves_chart(models: Sequence[ComparedModel]) -> dict[str, Any] | None:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -150,11 +151,9 @@ def _view(
             if name != "new-speaker" or layout != "rows":  # a row has no lines to spare
                 marks[name] += positions
         start += len(spans)
-    # In a stacked view, only the last text is the model's own writing.
-    new_from = 0 if layout == "rows" else texts[-1].start
-    return View(
-        layout=layout, large=large, texts=texts, marks=dict(marks), new_from=new_from, draws=draws
-    )
+    view = View(layout=layout, large=large, texts=texts, marks=dict(marks))
+    # Rows are written live. Under a slider, a text that is whole at once is easier to compare.
+    return replace(view, new_from=0, draws=draws) if layout == "rows" else view
 
 
 # The scores
@@ -257,8 +256,7 @@ def _curves(models: Sequence[ComparedModel]) -> None:
     title, points = learning_curves(models)
     palette = {model.label: COLOURS[i % len(COLOURS)] for i, model in enumerate(models)}
     color = colours("model", palette, "bottom")
-    has_short_labels = max(len(model.label) for model in models) <= 12
-    color["legend"] |= {"columns": 3 if has_short_labels else 2, "symbolType": "stroke"}
+    color["legend"] |= {"columns": 2, "symbolType": "stroke"}
     spec = {
         "mark": {"type": "line", "point": {"size": 15}, "tooltip": True},
         "encoding": {
