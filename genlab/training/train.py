@@ -23,6 +23,8 @@ from genlab.training.loss import CandidateSampler, full_loss, sampled_loss, samp
 from genlab.training.optimiser import Optimiser
 
 WARM_UP = 0.02  # of the session
+# A session by epochs also reports at these fractions, so that even a quick one has a whole curve.
+CURVE_MARKS, FEWEST_MARKED_STEPS = (0.05, 0.15, 0.3, 0.5, 0.75), 40
 
 # Regularisation has strength 1 after this many epochs, with this many parameters for each token.
 FULL_EPOCHS, FULL_PARAMETERS_PER_TOKEN = 10, 7.0
@@ -61,6 +63,8 @@ def train(
     if budget.epochs:
         steps_per_epoch = math.ceil(dataset.tokens / config.batch_tokens)
         budget = replace(budget, steps=max(round(budget.epochs * steps_per_epoch), 1))
+    steps = (budget.steps or 0) if budget.epochs else 0
+    marks = {round(mark * steps) for mark in CURVE_MARKS if steps >= FEWEST_MARKED_STEPS}
     seed = config.seed + tokens_read
     batches = dataset.batches(model.device, np.random.default_rng(seed))
     trainer = Trainer(model, dataset, config)
@@ -76,7 +80,7 @@ def train(
         while (done := _fraction_done(session, budget, config.epochs * dataset.tokens)) < 1:
             if should_stop():
                 break
-            if session.seconds >= next_report and done < 0.95:
+            if session.steps in marks or (session.seconds >= next_report and done < 0.95):
                 report(done)
                 model.train()
                 cost = time.perf_counter() - start - session.seconds
