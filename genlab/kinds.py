@@ -101,6 +101,7 @@ def _plain_readings(run: Run, given: Reading) -> list[Reading]:
         column=given.column or info.source.reading.column,
         keep_lines=load_vocabulary(run).options.keep_lines,
         markers=info.source.reading.markers,
+        keep_stamps=info.source.reading.keep_stamps,
     )
     return [
         replace(given, no_clean=no_clean, as_typed=as_typed)

@@ -8,6 +8,8 @@ import pytest
 
 import genlab
 from genlab.corpus import read_book
+from genlab.kinds import attach_files
+from genlab.runs.run import Run
 from genlab.workspace.queue import JobQueue
 from genlab.workspace.settings import reading_options
 from genlab.workspace.workspace import Workspace
@@ -42,6 +44,20 @@ def test_a_start_is_found_from_any_folder(command, run, tmp_path, monkeypatch):
     first = command("train", STORY_FILE, *arguments)
     monkeypatch.chdir(tmp_path / "child")
     assert command("repeat", ".", "--out", "../twin")["perplexity"] == first["perplexity"]
+
+
+def test_a_run_that_learned_verse_numbers_in_format_2_takes_its_file_again(tmp_path):
+    verses = "\n\n".join(f"1:{n} And the river rose on day {n}." for n in range(1, 60))
+    folder, file = tmp_path / "run", tmp_path / "bible.txt"
+    genlab.train(text=verses, no_clean=True, steps=1, out=folder, progress=False)
+    info = json.loads((folder / "run.json").read_bytes())
+    del info["source"]["reading"]
+    (folder / "run.json").write_text(json.dumps(info | {"format": 2}))
+    (folder / "text.txt").unlink()
+    mark = "*** {} OF THE PROJECT GUTENBERG EBOOK VERSES ***"
+    file.write_text(f"Header\n{mark.format('START')}\n{verses}\n{mark.format('END')}\nLicence")
+    attach_files(Run(folder), [(file.name, file.read_bytes())])
+    assert Run(folder).text() == verses
 
 
 DOWNLOADS = {  # the file that each was made from, and the options that it needed

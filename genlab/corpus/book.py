@@ -208,10 +208,10 @@ def make_part(extract: Extract, reading: Reading) -> Part:
     if not whole.strip():
         raise GenlabError(f"{name} is blank: there is no text in it. Use one with words in it.")
 
-    paragraphs = lines = _clean(whole, extract.text) if clean else Cleaned(whole, [])
+    paragraphs = lines = _clean(whole, extract.text, reading) if clean else Cleaned(whole, [])
     if extract.lines is not None:
         tidy = tidy_characters(extract.lines)
-        lines = _clean(tidy, extract.lines) if clean else Cleaned(tidy, [])
+        lines = _clean(tidy, extract.lines, reading) if clean else Cleaned(tidy, [])
     chosen = lines if keep_lines else paragraphs
     text = tidy_lines(chosen.text) if keep_lines or chosen.is_chat else tidy_paragraphs(chosen.text)
     if not text:
@@ -247,12 +247,19 @@ def unreadable_characters(name: str, text: str) -> list[str]:
     return []
 
 
-def _clean(text: str, untidied: str) -> Cleaned:
+def has_boilerplate(text: str) -> bool:
+    """Whether cleaning would change a text."""
+    return _clean(text, text, DEFAULT_READING).text != text
+
+
+def _clean(text: str, untidied: str, reading: Reading) -> Cleaned:
     """Leave out the publisher's boilerplate and the stamps."""
     notes = []
     for strip in (strip_gutenberg, strip_aozora, strip_ao3):
         text, removed = strip(text)
         notes += removed
+    if reading.keep_stamps:
+        return Cleaned(text, notes)
     cleaned = strip_stamps(OLD_HYPHEN.sub("-", text), untidied)
     return cleaned._replace(notes=notes + cleaned.notes)
 

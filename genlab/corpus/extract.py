@@ -23,6 +23,7 @@ class Reading:
     column: str | None = option(None, "of a table: its name, or its number from 1")
     keep_lines: bool = False
     markers: tuple[str, ...] = ()  # one of them may be put after each file or row
+    keep_stamps: bool = False  # cleaning leaves stamps, and ¬ at a line's end, as they are
     as_typed: bool = False  # Markdown, HTML, XML, tables and subtitles are read as plain text
     # For sentence pairs. Both are worked out unless they are given.
     pair_columns: tuple[int, int] | None = None  # the source's and the target's, from 0

@@ -12,8 +12,8 @@ from typing import Any
 from jinja2 import Template
 
 from genlab.arguments import options_of
+from genlab.corpus.book import has_boilerplate
 from genlab.corpus.catalogue import DEFAULT_URL, read_catalogue
-from genlab.corpus.clean import strip_aozora, strip_gutenberg
 from genlab.errors import GenlabError
 from genlab.export.transformers_folder import is_gpt2
 from genlab.folders import DATA
@@ -66,8 +66,7 @@ def notebook(run: Run, book_file: str) -> str:
 def _cleaning(run: Run) -> dict[str, bool]:
     """`no_clean`, if the run was made so or cleaning would change its text."""
     text = run.text() if run.has_text() else ""
-    is_clean = strip_gutenberg(text)[0] == strip_aozora(text)[0] == text
-    return {} if is_clean and not run.info().source.reading.no_clean else {"no_clean": True}
+    return {"no_clean": True} if run.info().source.reading.no_clean or has_boilerplate(text) else {}
 
 
 def _address(source: Source) -> str:

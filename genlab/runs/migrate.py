@@ -51,6 +51,8 @@ def upgrade_info(fields: Fields, folder: Path) -> Fields:
     version = _known_format(fields["format"])
     if version < 2:
         fields = fields | {"config": _config_of(fields["recipe"])}
+    if version < 3 and fields["kind"] == "novel":
+        fields = fields | {"source": fields["source"] | {"reading": {"keep_stamps": True}}}
     if version < 3 and fields.get("head_start"):
         location = _find_start(fields["start"], folder)
         fields = fields | {"head_start": fields["head_start"] | {"location": location}}

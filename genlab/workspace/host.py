@@ -30,7 +30,7 @@ from genlab.training.config import Budget, TrainConfig, expected_seconds
 from genlab.vocab import SplitText, VocabOptions, split_text
 from genlab.workspace.trash import Trash
 from genlab.workspace.uploads import File
-from genlab.zips import list_files, open_zip
+from genlab.zips import decompress_in_chunks, list_files, open_zip
 
 # Proxies and tunnels add these, and a browser does not.
 FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "x-original-", "via", "cf-", "tailscale-")
@@ -113,9 +113,14 @@ class Caps:
             )
 
     def check_files(self, files: Sequence[File]) -> None:
-        """Refuse files that are too large, or that a zip says will unpack to too much text."""
+        """Refuse files that are too large, or that will unpack to too much text."""
         self.check_upload(sum(len(data) for _, data in files))
         self.check_upload(sum(_stated_text(name, data) for name, data in files))
+        unpacked = 0
+        for name, data in files:
+            for chunk in decompress_in_chunks(name, data):
+                unpacked += len(chunk)
+                self.check_upload(unpacked)
 
     def check_upload(self, size: float) -> None:
         if size > self.max_upload_mb * limits.MB:

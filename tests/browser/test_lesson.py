@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from genlab.folders import ROOT
-from tests.browser.driving import fill, go_to, predicted, settle
+from tests.browser.driving import click_word, fill, go_to, predicted, settle, type_afresh
 from tests.server import serving
 
 SCRIPTS = (ROOT / "docs" / "lesson.md").read_text("utf-8").split("\n## ")[1:3]
@@ -31,13 +31,20 @@ def drag(page, label, goal):
     pytest.fail(f"{label} has no stop at {goal}")
 
 
+def type_in(page, text, label):
+    if label == "The text":  # where Enter would begin a paragraph
+        type_afresh(page, text)
+    else:
+        fill(page, label, text)
+
+
 def main(page):
     return page.get_by_test_id("stMain")
 
 
 ACTIONS = {
     r"Open \*\*(.+?)\*\*\.": go_to,
-    r"Type `(.+?)` in \*\*(.+?)\*\*\.": lambda page, text, label: fill(page, label, text),
+    r"Type `(.+?)` in \*\*(.+?)\*\*\.": type_in,
     r"Drag \*\*(.+?)\*\* to `(.+?)`\.": drag,
     r"Press \*\*(.+?)\*\*\.": lambda page, name: page.get_by_role(
         "button", name=re.compile(f"(^| ){name}$")
@@ -46,7 +53,7 @@ ACTIONS = {
         main(page).get_by_text(name, exact=True).first.click()
     ),
     r"Wait for \*\*(.+?)\*\*\.": lambda page, text: expect(page.get_by_text(text)).to_be_visible(),
-    r"Click a word of the writing\.": lambda page: page.locator(".word.pickable").nth(3).click(),
+    r"Click a word of the writing\.": lambda page: click_word(page, 3),
 }
 
 
@@ -86,7 +93,7 @@ def test_each_pages_point_is_on_its_first_screen(page):
     points = {
         "Vocabulary": [page.locator(".sorted-list .unk"), page.locator(".card").nth(20)],
         "Train": [page.get_by_test_id("stVegaLiteChart"), page.locator(".prose")],
-        "Generate": [page.locator(".prose"), predicted(page).nth(20)],
+        "Generate": [page.locator(".sheet"), predicted(page).last],
         "Compare": [page.locator(".prose").nth(4)],
         "Inside": [page.locator(".examples")],
     }

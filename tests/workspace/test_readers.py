@@ -1,3 +1,4 @@
+import gzip
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -53,3 +54,10 @@ def test_a_zip_is_refused_for_the_text_that_it_says_it_holds():
     with pytest.raises(GenlabError, match="limit of 1 MB"):
         caps.check_files([("a.zip", zip_of({"a.txt": "word " * 400_000}))])
     caps.check_files([("a.docx", zip_of({"a.xml": "<w:p/>" * 400_000, "a.bmp": bytes(3_000_000)}))])
+
+
+def test_a_compressed_file_is_refused_for_what_it_unpacks_to():
+    caps = Caps(max_upload_mb=1)
+    with pytest.raises(GenlabError, match="limit of 1 MB"):
+        caps.check_files([("a.txt.gz", gzip.compress(b"word " * 400_000))])
+    caps.check_files([("a.txt.gz", gzip.compress(b"word " * 100_000))])

@@ -63,7 +63,7 @@ def _take_suggestions(upload: Upload) -> None:
 
 BOOK_FILES = FileList(
     slot="book",
-    label="Your book: text, EPUB, PDF, Word, RTF, HTML, a table or a chat. Several files are joined.",
+    label="Your book: text, EPUB, PDF, Word, HTML, a table or a chat. Several files are joined.",
     read=_read,
     sample_label="Use the bundled story",
     resets=PER_BOOK,

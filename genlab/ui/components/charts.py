@@ -10,11 +10,12 @@ import streamlit as st
 from genlab.music.events import Note
 
 TEAL, ORANGE, GREY = "#2b8f9b", "#e08a2e", "#8a8f98"
+INK = "currentColor"  # the page's own colour for text, which follows the theme
 Spec = dict[str, Any]
 
 
 def show(rows: Any, spec: Spec, alt: str, height: int = 260) -> None:
-    text = {"labelColor": ink(), "titleColor": ink()}  # Streamlit's own grey is too pale to read
+    text = {"labelColor": INK, "titleColor": INK}  # Streamlit's own grey is too pale to read
     spec = spec | {"config": {"axis": text, "legend": text}}
     st.vega_lite_chart(pd.DataFrame(rows), spec, height=height, alt=alt)
 
@@ -44,11 +45,6 @@ def shading(field: str) -> Spec:
     """An opacity for a share, which leaves text on it readable in either theme."""
     scale = {"domain": [0, 1], "range": [0.07, 0.8]}
     return {"field": field, "type": "quantitative", "scale": scale, "legend": None}
-
-
-def ink() -> str:
-    """The page's own colour for text, which follows the theme."""
-    return "currentColor"
 
 
 def frequency_charts(counts: np.ndarray, size: int) -> None:

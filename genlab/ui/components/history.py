@@ -188,7 +188,7 @@ def _baselines(
                 "data": {"values": [{measure: value}]},
                 "layer": [
                     {"mark": {"type": "rule", "color": GREY, "strokeDash": [4, 3]}},
-                    {"mark": {**label, "text": text, "fontSize": 13, "color": charts.ink()}},
+                    {"mark": {**label, "text": text, "fontSize": 13, "color": charts.INK}},
                 ],
             }
         )

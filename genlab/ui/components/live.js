@@ -47,19 +47,14 @@ function createPlayer(root) {
   function showDraw(token, isDrawn) {
     const candidates = root.view.draws[token];
     if (!candidates) return;
-    const chips = elementsOf(root, token)[0].closest("section").querySelector(".chips");
-    if (!chips) {
+    if (root.view.layout !== "rows") {
       const title = isDrawn ? titleOfDraw(candidates) : "Its guesses for the next token";
       drawGuesses(root, { title, candidates }, isDrawn);
-    } else if (isSlow) {
-      const chip = ({ token, after, chosen }) =>
-        make("span", chosen && isDrawn ? "chosen" : "", `${token} ${percent(after)}`);
-      chips.replaceChildren(...candidates.filter((each, i) => i < 3 || each.chosen).map(chip));
-    }
+    } else if (isSlow) drawChips(root, token, isDrawn);
   }
 
   function step(lane) {
-    if (lane.next === lane.tokens.length) return isWriting() || skip();
+    if (lane.next === lane.tokens.length) return isWriting() || finish();
     if (!isSlow) return arrive(lane);
     showDraw(lane.tokens[lane.next], false);
     lane.timer = setTimeout(arrive, WEIGHING_MS, lane);
@@ -79,7 +74,7 @@ function createPlayer(root) {
 
   function halt() {
     for (const lane of lanes) clearTimeout(lane.timer);
-    for (const chips of root.querySelectorAll(".chips")) chips.replaceChildren();
+    drawChips(root, null);
   }
 
   function resume() {
@@ -95,22 +90,26 @@ function createPlayer(root) {
     resume();
   }
 
+  function finish() {
+    skip();
+    showEnd();
+  }
+
   function skip() {
-    const wasWriting = isWriting();
     halt();
     for (const lane of lanes) lane.next = lane.tokens.length;
     hideUnwritten();
     showControls();
     showIdleGuesses(root);
-    for (const row of root.querySelectorAll(".rows .prose")) row.scrollTop = 0;
-    if (wasWriting && root.view.layout !== "rows") showEnd();
   }
 
+  // A text stays at its end, but the rows of a comparison go back to their prompt.
   function showEnd() {
     for (const lane of lanes) elementsOf(root, lane.tokens.at(-1)).forEach(bringIntoView);
+    for (const row of root.querySelectorAll(".rows .prose")) row.scrollTop = 0;
   }
 
-  buttons.skip.onclick = skip;
+  buttons.skip.onclick = finish;
   buttons.play.onclick = () => {
     if (!isWriting()) return play(lanes);
     if (isPaused) return resume();
@@ -137,8 +136,8 @@ function createPlayer(root) {
     const playing = lanes.filter((lane, i) => lane.tokens.length && changed.includes(view.texts[i]));
     const isStill = matchMedia("(prefers-reduced-motion: reduce)").matches && !isSlow;
     if (playing.length && !isStill) return play(playing);
-    skip();
-    if (playing.length && view.layout !== "rows") showEnd();
+    if (playing.length) finish();
+    else skip();
   }
 
   return { controls, update, skip, isWriting };

@@ -149,11 +149,25 @@ function drawGuesses(root, { title, candidates, note, token }, isDrawn = true) {
   root.aside.replaceChildren(header, box);
 }
 
+// A row has no table beside it, so its draws are shown in one line. With no token, none is.
+function drawChips(root, token, isDrawn = true) {
+  if (token === null || token === root.picked) {
+    for (const chips of root.querySelectorAll(".chips")) chips.replaceChildren();
+  }
+  const shown = root.view.draws[token]?.filter((each, i) => i < 3 || each.chosen);
+  if (!shown) return;
+  const chip = (each) =>
+    make("span", each.chosen && isDrawn ? "chosen" : "", `${each.token} ${percent(each.after)}`);
+  const chips = elementsOf(root, token)[0].closest("section").querySelector(".chips");
+  chips.replaceChildren(...shown.map(chip));
+}
+
 // While nothing is being written, show the server's inspection, or else a draw that came along.
 function showIdleGuesses(root) {
   const { inspection, draws, editor } = root.view;
   const draw = draws[root.picked] ?? Object.values(draws)[0];
-  if (editor?.offers.length && inspection.token == null) drawOffers(root);
+  if (root.view.layout === "rows") drawChips(root, root.picked);
+  else if (editor?.offers.length && inspection.token == null) drawOffers(root);
   else if (inspection) drawGuesses(root, inspection);
   else if (draw) drawGuesses(root, { title: titleOfDraw(draw), candidates: draw });
   else root.aside.replaceChildren();
@@ -166,8 +180,13 @@ function titleOfDraw(candidates) {
 // Scroll the box that holds an element, and not the page, until the element shows.
 function bringIntoView(element) {
   const box = element.closest(".cards, .sheet") ?? element.parentElement;
-  const top = element.offsetTop - 2;
-  const bottom = top + element.offsetHeight + (element.matches(".card") ? 4 : 14);
+  const line = parseFloat(getComputedStyle(box).lineHeight);
+  let top = element.offsetTop - 2;
+  let bottom = top + element.offsetHeight + (element.matches(".card") ? 4 : 14);
+  if (box.matches(".rows .prose")) {  // a row scrolls by whole lines
+    top = line * Math.round(element.offsetTop / line);
+    bottom = Math.floor(top + line);
+  }
   if (top < box.scrollTop) box.scrollTop = top;
   if (bottom > box.scrollTop + box.clientHeight) box.scrollTop = bottom - box.clientHeight;
 }

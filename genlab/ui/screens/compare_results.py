@@ -26,7 +26,7 @@ from genlab.novel.report import (
 from genlab.novel.verdict import BITS_MEAN, WHY_NOT_PERPLEXITY, caveats, explanation, has_winner
 from genlab.runs.run import WEIGHTS, Run, terms_of
 from genlab.ui.cache import model_of, split_of
-from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec, colours, ink, number, show
+from genlab.ui.components.charts import GREY, INK, ORANGE, TEAL, Spec, colours, number, show
 from genlab.ui.components.files import as_csv, download
 from genlab.ui.components.tokens import Text, View, draws_of, show_tokens, typeset
 from genlab.ui.controls import bind_value, change, saved, text_box
@@ -153,7 +153,10 @@ def _view(
         start += len(spans)
     view = View(layout=layout, large=large, texts=texts, marks=dict(marks))
     # Rows are written live. Under a slider, a text that is whole at once is easier to compare.
-    return replace(view, new_from=0, draws=draws) if layout == "rows" else view
+    if layout != "rows":
+        return view
+    hint = "Click any word to see what else could have come."
+    return replace(view, new_from=0, draws=draws, pickable=list(draws), hint=hint)
 
 
 # The scores
@@ -239,12 +242,12 @@ def _score_bars(rows: list[dict[str, Any]]) -> None:
         {"mark": {"type": "bar", "tooltip": True}, "encoding": bars},
         {
             "transform": once,
-            "mark": {"type": "rule", "strokeWidth": 4, "color": ink()},
+            "mark": {"type": "rule", "strokeWidth": 4, "color": INK},
             "encoding": {"x": end, "x2": {"field": "lowest_bits_per_char"}},
         },
         {
             "transform": once,
-            "mark": {"type": "text", "align": "left", "dx": 5, "color": ink(), "fontSize": 13},
+            "mark": {"type": "text", "align": "left", "dx": 5, "color": INK, "fontSize": 13},
             "encoding": {"x": end, "text": total},
         },
     ]

@@ -236,7 +236,7 @@ def _matrix(sentence: Sentence, weights: np.ndarray) -> None:
         outline_of_row(sentence.position),
     ]
     if len(weights) <= MOST_WITH_FIGURES:
-        text = {"type": "text", "fontSize": 13, "color": charts.ink()}
+        text = {"type": "text", "fontSize": 13, "color": charts.INK}
         layers.append({"mark": text, "encoding": {"x": x, "text": share}})
     spec = {"encoding": {"y": labelled("row", sentence.tokens, None)}, "layer": layers}
     charts.show(cells, spec, "One head's attention", height_for(len(weights), around=60))

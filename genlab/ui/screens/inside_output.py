@@ -62,7 +62,7 @@ def show_layers(sentence: Sentence) -> None:
         "opacity": charts.shading("chance"),
         "color": {"condition": is_true, "value": charts.TEAL},
     }
-    text = {"type": "text", "fontSize": 15, "color": charts.ink()}
+    text = {"type": "text", "fontSize": 15, "color": charts.INK}
     spec = {
         "encoding": {
             "x": labelled("stage", stages, None, orient="top", labelAngle=0),

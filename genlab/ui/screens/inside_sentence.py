@@ -143,7 +143,7 @@ def rows_of_numbers(sentence: Sentence, numbers: np.ndarray, across: str, alt: s
     }
     spec = {
         "encoding": {"y": labelled("row", sentence.tokens, None)},
-        "layer": [colours, outline_of_row(sentence.position, charts.ink())],
+        "layer": [colours, outline_of_row(sentence.position, charts.INK)],
     }
     charts.show(cells, spec, alt, height_for(len(numbers), around=60))
 
@@ -172,7 +172,7 @@ def bars_by_target(
         "encoding": {"color": colour, "stroke": {"condition": selected, "value": None}},
     }
     figures = {
-        "mark": {"type": "text", "dy": -9, "color": charts.ink(), "fontSize": 13},
+        "mark": {"type": "text", "dy": -9, "color": charts.INK, "fontSize": 13},
         "encoding": {"text": {"field": "value", "format": form}},
     }
     layers = [bars, figures] if len(rows) <= 16 else [bars]
