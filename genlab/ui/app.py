@@ -85,6 +85,6 @@ def show_in_use(page: str) -> None:
             entries = describe(current.vocabulary(vocab_options(space.choices)))
             facts["Book"] = f"{shorten(current.book.name, LONGEST_NAME)} · {entries}"
     if model := model_in_use(space, OTHER_KINDS.get(page, "novel")):
-        facts["Model"] = shorten(model.name, 2 * LONGEST_NAME)
+        facts["Model"] = "A demo" if model.is_demo else shorten(model.name, 2 * LONGEST_NAME)
     lines = [f"**{title}**  \n{escape_markdown(fact)}" for title, fact in facts.items()]
     st.caption("\n\n".join(lines))

@@ -69,9 +69,12 @@ def bind_value(
     if (
         not binding
         or (binding.value, binding.options) != (value, options)
+        # On another page the browser makes the widget anew, and would not be told its value.
+        or binding.page_visit != tab.page_visits
         or binding.key not in st.session_state
     ):
         binding = Binding(key=new_key(name), value=value, options=options, save=save)
+        binding.page_visit = tab.page_visits
         st.session_state[binding.key] = value
         tab.bindings[name] = binding
     binding.save = save

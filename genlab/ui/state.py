@@ -68,6 +68,7 @@ class Binding:
     value: Any  # what the widget held when it was made or last saved
     options: object  # what it offers
     save: Callable[[Any], object]
+    page_visit: int = 0  # in which the widget was made
 
 
 @dataclass(frozen=True)
