@@ -10,10 +10,10 @@ all that comes before is encoded afresh:
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import regex
@@ -26,14 +26,18 @@ from genlab.model.trace import Prediction, look_inside
 from genlab.novel.generate import Writer, draw_together
 from genlab.novel.steering import Request, Steering, Stopping, lead_in, make_request
 from genlab.runs.weights import record_of
-from genlab.vocab import Vocabulary
+from genlab.vocab import VocabOptions, Vocabulary
 from genlab.vocab.scripts import BREAK, GAP
-from genlab.vocab.split import split_typed
+from genlab.vocab.split import plain_spelling, split_typed
 from genlab.vocab.vocabulary import divide_word
 
-MOST_CHARACTERS = 200_000
+MOST_CHARACTERS = 50_000
 NEW_SPEAKER = regex.compile(r"""(?<=\p{P}["”’'»]) ["“‘'«`]""")
-NEAR = 64  # characters within which the next token of a typed text is looked for
+
+
+class FullDraftError(GenlabError):
+    def __init__(self) -> None:
+        super().__init__(f"A text holds at most {MOST_CHARACTERS:,} characters. Begin a new one.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,18 +88,15 @@ class Draft:
         """What the person typed before the model first wrote."""
         return self.passages[0].text if self.passages and not self.passages[0].settings else ""
 
-    def edited(self, text: str) -> "Draft":
-        """The draft with `text` in place of its own. The part that differs is the person's."""
-        if len(text) > MOST_CHARACTERS:
-            raise GenlabError(f"A text here holds at most {MOST_CHARACTERS:,} characters.")
-        old, text = self.text, text.encode(errors="replace").decode()
-        if text == old:
-            return self
-        start = _same_start(old, text)
-        same_end = _same_start(old[start:][::-1], text[start:][::-1])
-        typed = Passage(text[start : len(text) - same_end])
-        before, after = self.between(0, start), self.between(len(old) - same_end, len(old))
-        return Draft(passages=_joined([*before, typed, *after]))
+    def typed_in(self, start: int, stop: int, typed: str) -> "Draft":
+        """The draft with the person's words in place of a range of its characters."""
+        length = len(self.text)
+        if len(typed) > stop - start and length + len(typed) - (stop - start) > MOST_CHARACTERS:
+            raise FullDraftError
+        passage = Passage(typed.encode(errors="replace").decode())
+        return Draft(
+            passages=_joined([*self.between(0, start), passage, *self.between(stop, length)])
+        )
 
     def between(self, start: int, stop: int) -> list[Passage]:
         """The passages, cut to a range of the text's characters."""
@@ -104,6 +105,15 @@ class Draft:
             passages.append(Passage(text[max(start - offset, 0) : max(stop - offset, 0)], settings))
             offset += len(text)
         return _joined(passages)
+
+
+def same_place(place: int, old: str, new: str) -> int:
+    """Where a place in a text lies once one stretch of that text has changed."""
+    if old == new:
+        return place
+    before = _same_start(old, new)
+    after = _same_start(old[before:][::-1], new[before:][::-1])
+    return place if place <= before else len(new) - min(len(old) - place, after)
 
 
 def _same_start(one: str, other: str) -> int:
@@ -139,9 +149,7 @@ class Cowriter:
         self.writer, self.vocabulary, self.draft = writer, writer.vocabulary, draft
 
         text, predicted_spans = draft.text, [token.span for token in draft.predicted]
-        prompt_end = len(text) - len("".join(predicted_spans))
-        prompt_start = max(prompt_end - limits.PROMPT_CHARACTERS, 0)
-        self.prompt = text[prompt_start:prompt_end]
+        self.prompt = text[: len(text) - len("".join(predicted_spans))]
         self.prompt_ids, prompt_spans = encode_typed(self.vocabulary, self.prompt)
         self.lead_in = lead_in(self.vocabulary, self.prompt_ids)
         self.ids = [*self.lead_in, *self.prompt_ids, *(token.id for token in draft.predicted)]
@@ -177,12 +185,12 @@ class Cowriter:
     ) -> list[Continuation]:
         """Go on from the end of the text, in `number` different ways."""
         if len(self.draft.text) >= MOST_CHARACTERS:
-            raise GenlabError("This text is full. Begin a new one.")
+            raise FullDraftError
         so_far = [token.id for token in self.draft.predicted]
         if so_far and len(so_far) + settings.tokens > limits.OUTPUT_TOKENS:
             afresh = Cowriter(self.writer, Draft(passages=self.draft.passages))
             return afresh.write(settings, number, one_token=one_token)
-        settings = self.counting_on(settings)
+        settings = self.next_settings(settings)
         request = self._request(settings)
         stopping = Stopping(tokens=len(so_far) + 1) if one_token else request.stopping
         samplings = [request.sampling.for_sample(n) for n in range(number)]
@@ -195,8 +203,8 @@ class Cowriter:
             Continuation(self._extended(tokens[n], settings), guesses[n]) for n in range(number)
         ]
 
-    def counting_on(self, settings: Settings) -> Settings:
-        """The settings, with a length that includes the tokens predicted so far, as rules count."""
+    def next_settings(self, settings: Settings) -> Settings:
+        """The settings for the next passage. A request's length counts from the prompt's end."""
         tokens = len(self.draft.predicted) + settings.tokens
         return replace(settings, tokens=min(tokens, limits.OUTPUT_TOKENS))
 
@@ -211,18 +219,31 @@ class Cowriter:
         network = self.writer.network
         return look_inside(network, before, next(iter(chosen), None), request.sampling, rules)
 
-    def with_token(self, position: int, token: Guess, settings: Settings) -> Draft:
-        """The draft up to a position, and then this entry in place of all that followed."""
+    def rewrite_from(self, position: int, token: Guess, settings: Settings) -> Continuation:
+        """Put a token at a position, and write anew as much as the model had written after it.
+
+        The person's later words stay, with all that follows them.
+        """
+        authors, draft = self.authors(), self.draft
+        stop = next((p for p in range(position, len(authors)) if not authors[p]), len(authors))
         kept = replace(
-            self.draft,
-            passages=self.draft.between(0, self.offsets[position]),
-            predicted=self.draft.predicted[: max(position - self.first_predicted, 0)],
+            draft,
+            passages=draft.between(0, self.offsets[position]),
+            predicted=draft.predicted[: max(position - self.first_predicted, 0)],
         )
         cowriter = Cowriter(self.writer, kept)
-        return cowriter._extended([token], cowriter.counting_on(settings))
+        rewritten = Continuation(cowriter._extended([token], cowriter.next_settings(settings)), [])
+        if (tokens := min(stop - position - 1, settings.tokens)) > 0:
+            cowriter = Cowriter(self.writer, rewritten.draft)
+            [rewritten] = cowriter.write(replace(settings, tokens=tokens))
+        if stop == len(authors):
+            return rewritten
+        later = draft.between(self.offsets[stop], len(draft.text))
+        return Continuation(Draft(passages=_joined([*rewritten.draft.passages, *later])), [])
 
     def _request(self, settings: Settings) -> Request:
-        return replace(settings.request(self.vocabulary, self.prompt), prompt_ids=self.prompt_ids)
+        request = settings.request(self.vocabulary, "")
+        return replace(request, prompt=self.prompt, prompt_ids=self.prompt_ids)
 
     def _extended(self, tokens: Sequence[Guess], settings: Settings) -> Draft:
         shown = self.ids[len(self.lead_in) :]
@@ -255,9 +276,10 @@ def encode_typed(vocabulary: Vocabulary, text: str) -> tuple[list[int], list[str
         plain = re.sub(r"\n+", "\n\n", text)
     tokens, forms = vocabulary.tokenize(plain), split_typed(plain, options)
     has_paragraphs = options.keep_paragraphs and not options.keep_lines
-    if tokens and has_paragraphs and plain.rstrip(" ").endswith("\n"):  # splitting drops that
+    if tokens and has_paragraphs and plain.rstrip(" ").endswith("\n"):
+        # The person has begun a new paragraph, but splitting ignores a break at a text's end.
         tokens, forms = [*tokens, *vocabulary.spell([BREAK])], [*forms, BREAK]
-    words = iter(_as_typed(text, forms))
+    words = iter(_as_typed(text, forms, options))
     spans: list[str] = []
     for pieces in vocabulary.tokenizer.group(tokens):
         spans += divide_word(next(words, "") if any(pieces) else "", pieces)
@@ -266,17 +288,18 @@ def encode_typed(vocabulary: Vocabulary, text: str) -> tuple[list[int], list[str
     return [vocabulary.index(token) for token in tokens], spans
 
 
-def _as_typed(text: str, forms: Sequence[str]) -> list[str]:
+def _as_typed(text: str, forms: Sequence[str], options: VocabOptions) -> list[str]:
     """Cut a text after each of its words: 'It  is.' -> ['It', '  is', '.']
 
-    Splitting respells a few words, such as those with a ligature. Their letters go to the next.
+    Splitting respells a few letters, such as ﬁ. So the words are looked for in the respelled text.
     """
-    words, start = [], 0
+    letters = regex.findall(r"\X", text)
+    respelled = [plain_spelling(letter, options) for letter in letters]
+    plain, plain_ends = "".join(respelled), list(accumulate(map(len, respelled), initial=0))
+    place, cuts = 0, [0]
     for form in forms:
-        letters = form.lstrip(" ").replace(GAP, " ")
-        blank = len(text) - start - len(text[start:].lstrip())
-        found = text.find(letters, start, start + blank + NEAR + len(letters))
-        stop = found + len(letters) if found >= 0 else start
-        words.append(text[start:stop])
-        start = stop
-    return words
+        word = form.lstrip(" ").replace(GAP, " ")
+        if (found := plain.find(word, place)) >= 0:
+            place = found + len(word)
+        cuts.append(bisect_left(plain_ends, place))
+    return ["".join(letters[start:stop]) for start, stop in pairwise(cuts)]

@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 from genlab.runs.schema import Checkpoint, Progress, RunInfo
 from genlab.wording import count
 
-LEAST_GAIN = 0.95  # a model that has learned something is below this share of its first perplexity
+LEAST_GAIN = 0.95  # a perplexity must fall below this share of another to count as better
+LOWEST_RATE = 1e-4
 MOSTLY_UNKNOWN = 0.8  # of the held-out tokens
 
 
@@ -22,10 +23,12 @@ def outcome_of(info: RunInfo, checkpoint: Checkpoint, progress: Progress, token:
     summary = f"On text that it never saw, it hesitates between about {perplexity:,.0f} {token}s."
     if "accuracy" in scores:
         summary = accuracy_sentence(token, scores["accuracy"], scores["baseline_accuracy"])
-    untrained = baselines.get("unigram") or (progress.points and progress.points[0].held_out)
-    if (untrained and perplexity >= LEAST_GAIN * untrained) or scores.get("accuracy") == 0:
+    # A model that has learned nothing is no better than the tokens' frequencies, or its own start.
+    blind = baselines.get("unigram") or (progress.points and progress.points[0].held_out)
+    if (blind and perplexity >= LEAST_GAIN * blind) or scores.get("accuracy") == 0:
         return Outcome("nothing", summary, _advice(info, checkpoint, progress))
-    if baselines and perplexity > min(baselines.values()):
+    guesses_worse = scores.get("accuracy", 0) < scores.get("baseline_accuracy", 0)
+    if guesses_worse or (baselines and perplexity > min(baselines.values())):
         return Outcome("fair", summary, _advice(info, checkpoint, progress))
     return Outcome("good", summary)
 
@@ -33,7 +36,8 @@ def outcome_of(info: RunInfo, checkpoint: Checkpoint, progress: Progress, token:
 def accuracy_sentence(token: str, accuracy: float, baseline: float) -> str:
     """The two shares in the roundest numbers that tell them apart."""
     odds, baseline_odds = _odds(accuracy), _odds(baseline)
-    if odds == baseline_odds or min(accuracy, baseline) < 0.01:
+    are_alike = odds[0] == baseline_odds[0] == 1 or odds[1] == baseline_odds[1]
+    if odds == baseline_odds or not are_alike or min(accuracy, baseline) < 0.01:
         odds, baseline_odds = (round(100 * accuracy), 100), (round(100 * baseline), 100)
     return (
         f"It guesses the next {token} right {count(odds[0], 'time')} in {odds[1]}; "
@@ -52,6 +56,8 @@ def _advice(info: RunInfo, checkpoint: Checkpoint, progress: Progress) -> str:
     """The likeliest reason for a weak model, and what to try."""
     if checkpoint.scores.get("unk_rate", 0) > MOSTLY_UNKNOWN:
         return "Nearly every token is UNK, so there is little to learn. Choose a larger vocabulary."
+    if (checkpoint.sessions[-1].budget.learning_rate or LOWEST_RATE) < LOWEST_RATE:
+        return "Its learning rate was so low that it hardly changed. Train with the usual one."
     perplexities = [point.held_out for point in progress.points]
     has_worsened = perplexities and min(perplexities) < LEAST_GAIN * perplexities[-1]
     if has_worsened or checkpoint.sessions[-1].ending == "text":
@@ -60,7 +66,4 @@ def _advice(info: RunInfo, checkpoint: Checkpoint, progress: Progress) -> str:
             "The text is too short for it to learn much more than how to recite it. Add more text"
             + (", or take a head start if the text is English." if head_start else ".")
         )
-    return (
-        f"It has had only {checkpoint.seconds:.0f} s of training. Train it some more, below, with "
-        "the usual learning rate."
-    )
+    return "It needs longer. Train it some more, below."

@@ -1,20 +1,42 @@
 """A person's drafts on disk, each with its earlier versions, so that nothing written is lost."""
 
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated, NamedTuple
 
 import msgspec
+from msgspec import Meta
 
 from genlab.files import read_file, write_file
-from genlab.novel.draft import Draft
+from genlab.novel.draft import Draft, same_place
 from genlab.workspace.settings import Choice
 from genlab.workspace.workspace import Workspace
 
 OPEN_DRAFT = Choice("generate.draft", str, "")
-MOST_VERSIONS = 50
-SMALL_DELETION = 20  # characters; more than this gets a version of its own
+MOST_VERSIONS = 100
+
+
+class Edit(NamedTuple):
+    """One key or paste. Its places count characters, in the text as the person saw it."""
+
+    number: int  # rises with each edit in one editor
+    start: int
+    stop: int
+    typed: str
+    burst: int  # the edits of one stretch of typing share this, and are undone together
+
+
+@dataclass(frozen=True, kw_only=True)
+class Typing:
+    """All that has been typed in an editor since it last agreed with the server."""
+
+    editor: str
+    draft_id: Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
+    base: str  # the text that they agreed on
+    edits: Annotated[list[Edit], Meta(min_length=1)]
 
 
 @dataclass(kw_only=True)
@@ -24,6 +46,16 @@ class History:
     versions: list[Draft] = field(default_factory=lambda: [Draft()])  # the present one is last
     undone: list[Draft] = field(default_factory=list)  # the next to be redone is last
     burst: str = ""  # names the stretch of typing that made the present version, if any did
+    taken: dict[str, int] = field(default_factory=dict)  # the number of each editor's latest edit
+
+    def add(self, draft: Draft, burst: str = "") -> None:
+        """Make a draft the present version. Of what was undone, the longest is kept for Undo."""
+        if self.undone:
+            self.versions += [max(self.undone, key=lambda each: len(each.text)), self.draft]
+        elif burst and burst == self.burst:
+            self.versions.pop()
+        self.versions = [*self.versions, draft][-MOST_VERSIONS:]
+        self.undone, self.burst = [], burst
 
     @property
     def draft(self) -> Draft:
@@ -40,7 +72,7 @@ class Drafts:
         self.space, self.folder = space, space.inputs / "drafts"
 
     def open_id(self) -> str:
-        """The draft that the Generate page shows. It is empty until there is one."""
+        """The draft that a new tab opens: the one last changed. It is empty until there is one."""
         draft_id = self.space.choices.get(OPEN_DRAFT)
         return draft_id if draft_id.isalnum() else ""
 
@@ -63,49 +95,54 @@ class Drafts:
 
     def begin(self, draft: Draft) -> str:
         """Open a new draft, and return its id."""
-        with self.space.locked():
-            draft_id = self._add(draft)
-            self.reopen(draft_id)
-        return draft_id
-
-    def revise(self, draft_id: str, before: Draft, after: Draft, burst: str = "") -> str:
-        """Save a new version of a draft, open it, and return its id.
-
-        If another tab has changed the draft since `before`, this version becomes a draft of its
-        own. Versions from one `burst` of typing are undone together.
-        """
-        with self.space.locked():
-            history = self.history(draft_id)
-            if not draft_id or history.draft != before:
-                draft_id, history = secrets.token_hex(8), History(versions=[before])
-            if history.undone:
-                self._add(max(history.undone, key=lambda draft: len(draft.text)))
-            deleted = len(before.text) - len(after.text)
-            if burst and burst == history.burst and deleted <= SMALL_DELETION:
-                history.versions.pop()
-            versions = [*history.versions, after][-MOST_VERSIONS:]
-            self._write(draft_id, History(versions=versions, burst=burst))
-            self.reopen(draft_id)
-        return draft_id
-
-    def undo(self, draft_id: str) -> None:
-        with self.space.locked():
-            history = self.history(draft_id)
-            if len(history.versions) > 1:
-                undone = [*history.undone, history.draft]
-                self._write(draft_id, History(versions=history.versions[:-1], undone=undone))
-
-    def redo(self, draft_id: str) -> None:
-        with self.space.locked():
-            history = self.history(draft_id)
-            if history.undone:
-                versions = [*history.versions, history.undone[-1]]
-                self._write(draft_id, History(versions=versions, undone=history.undone[:-1]))
-
-    def _add(self, draft: Draft) -> str:
         draft_id = secrets.token_hex(8)
         self._write(draft_id, History(versions=[draft]))
+        self.reopen(draft_id)
         return draft_id
+
+    def revise(self, draft_id: str, draft: Draft) -> None:
+        with self._changing(draft_id) as history:
+            history.add(draft)
+
+    def take(self, typing: Typing) -> None:
+        """Apply each edit once, however often it is sent.
+
+        The model, Undo or another tab may have changed the text meanwhile. An edit then goes to
+        the place that corresponds to the one that the person saw.
+        """
+        with self._changing(typing.draft_id) as history:
+            seen = typing.base
+            for number, start, stop, typed, burst in typing.edits:
+                if number > history.taken.get(typing.editor, 0):
+                    draft = history.draft
+                    places = [same_place(place, seen, draft.text) for place in (start, stop)]
+                    history.add(
+                        draft.typed_in(places[0], places[1], typed), f"{typing.editor} {burst}"
+                    )
+                    history.taken[typing.editor] = number
+                seen = seen[:start] + typed + seen[stop:]
+
+    def undo(self, draft_id: str) -> None:
+        with self._changing(draft_id) as history:
+            if len(history.versions) > 1:
+                history.undone.append(history.versions.pop())
+
+    def redo(self, draft_id: str) -> None:
+        with self._changing(draft_id) as history:
+            if history.undone:
+                history.versions.append(history.undone.pop())
+                history.burst = ""
+
+    @contextmanager
+    def _changing(self, draft_id: str) -> Iterator[History]:
+        """A draft's history, which is saved afterwards with whatever changes succeeded."""
+        with self.space.locked():
+            history = self.history(draft_id)
+            try:
+                yield history
+            finally:
+                self._write(draft_id, history)
+                self.reopen(draft_id)
 
     def _write(self, draft_id: str, history: History) -> None:
         path, data = self._path(draft_id), msgspec.json.encode(history)

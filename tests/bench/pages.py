@@ -1,4 +1,4 @@
-"""How long a person waits, in Chromium: for the first text, on the Inside page, and for a sweep.
+"""How long a person waits, in Chromium: for the first word, a score, Inside's steps and a sweep.
 
 python -m tests.bench.pages BOOK
 """
@@ -6,6 +6,7 @@ python -m tests.bench.pages BOOK
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 
@@ -27,6 +28,16 @@ STEPS = {  # each one's button, and words that it shows
     "Take a step": "The copy, after",
     "1 Examples": "was trained with a context",
 }
+READING_SECONDS = 3  # between the report on the book and the click
+UNTIL_FIRST_WORD = """async (button) => {
+  const began = performance.now();
+  const roots = [...document.querySelectorAll("div")].map((each) => each.shadowRoot);
+  button.click();
+  while (!roots.some((root) => root?.querySelector(".newest"))) {
+    await new Promise(requestAnimationFrame);
+  }
+  return performance.now() - began;
+}"""
 HAS_TEXT = """(text) => {
   const components = [...document.querySelectorAll("div")].map((each) => each.shadowRoot);
   return [document.body, ...components].some((root) => root?.textContent.includes(text));
@@ -42,7 +53,17 @@ def seconds_until(page, click, text):
     return timed(lambda: (click(), wait_for_text(page, text)))[1]
 
 
+def first_word(page):
+    waits = []
+    for _ in range(7):
+        page.get_by_role("button", name="Skip").click(force=True)
+        settle(page)
+        waits.append(page.get_by_role("button", name="Write").evaluate(UNTIL_FIRST_WORD) / 1_000)
+    print(f"first screen: first word after {median(waits):.2f} s, and {max(waits):.2f} s at worst")
+
+
 def head_start(page):
+    time.sleep(READING_SECONDS)
     first = seconds_until(page, lambda: press(page, "Train a model on it"), "efore any training")
     rest = seconds_until(page, lambda: None, "Trained for")
     print(f"head start: first text after {first:.1f} s, trained after {first + rest:.1f} s")
@@ -76,6 +97,8 @@ def main(book):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(60_000)
         page.goto(url)
+        wait_for_text(page, "Now train one")
+        first_word(page)
         upload(page, book.name, book.read_bytes())
         wait_for_text(page, "That makes")
         for measure in (head_start, inside, sweep):

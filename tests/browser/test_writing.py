@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import click_word, editor, fill, predicted, press, saved, settle
+from tests.browser.driving import click_word, editor, fill, go_to, predicted, press, saved, settle
 
 LAPTOP = {"width": 1366, "height": 768}
 CUT_CARDS = """(cards) => cards.filter((card) => {
@@ -90,6 +90,39 @@ def test_writing_together(page):
     page.keyboard.press("Escape")
     editor(page).press("Control+z")
     expect(editor(page)).to_have_value(second)
+
+
+def test_impatient_typing_loses_nothing(page):
+    page.goto("/generate")
+    expect(predicted(page).first).to_be_attached()
+    editor(page).fill("My precious 🙂 line.")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("x")
+    page.keyboard.press("Control+z")
+    expect(editor(page)).to_have_value("My precious 🙂 line.")
+
+    page.keyboard.press("Control+Home")
+    page.keyboard.type("WRONG ")
+    page.keyboard.press("Control+z")
+    expect(editor(page)).to_have_value("My precious 🙂 line.")
+    page.keyboard.type("Oh! ")
+    page.reload()
+    expect(editor(page)).to_have_value("Oh! My precious 🙂 line.")
+
+    settle(page)
+    editor(page).press("Control+End")
+    page.keyboard.press("Control+Enter")
+    page.keyboard.type(" Mine")
+    expect(editor(page)).to_have_value(
+        re.compile(r"^Oh! My precious 🙂 line\.(?=.*ine).{99}", re.S)
+    )
+
+
+def test_the_chosen_model_shows_on_every_page(page):
+    page.goto("/generate")
+    expect(predicted(page).first).to_be_attached()
+    go_to(page, "Inside")
+    expect(page.get_by_role("combobox", name="Vocabulary")).to_have_value("6,119 words")
 
 
 def test_inspecting_and_picking_among_a_thousand_tokens_by_keyboard(page):

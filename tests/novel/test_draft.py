@@ -58,7 +58,7 @@ def austen():
 
 
 def typed(text):
-    return Draft().edited(text)
+    return Draft().typed_in(0, 0, text)
 
 
 def written(model, draft, settings=NATURAL, **options):
@@ -76,6 +76,7 @@ def test_the_spans_of_a_typed_text_spell_it_exactly(vocabulary, pieces):
 def test_each_token_keeps_its_own_letters():
     words, paragraphs, letters, *_ = VOCABULARIES
     assert encode_typed(words, 'The  Zorp, "no" ')[1] == ["The", "  Zorp", ",", ' "', "no", '" ']
+    assert encode_typed(words, "ﬁne cafe\u0301 ﬂy")[1] == ["ﬁne", " cafe\u0301", " ﬂy"]
     assert encode_typed(letters, "A\nBe c")[1] == ["A", "\n", "B", "e", " ", "c"]
     ids, _ = encode_typed(paragraphs, "The\nboat\n")
     assert [paragraphs.entries[index] for index in ids] == ["the", "\n", "boat", "\n"]
@@ -115,15 +116,15 @@ def test_a_style_applies_only_to_what_comes_next(austen):
 
 def test_an_edit_takes_over_only_the_words_that_it_touches(austen):
     draft = Draft(passages=[Passage("Jane"), Passage(" was very glad.", NATURAL)])
-    cowriter = Cowriter(austen, draft.edited("Jane was not very glad."))
+    cowriter = Cowriter(austen, draft.typed_in(8, 8, " not"))
     assert [bool(each) for each in cowriter.authors()] == [False, True, False, True, True, True]
-    cowriter = Cowriter(austen, draft.edited("Jane was very gladly."))
+    cowriter = Cowriter(austen, draft.typed_in(18, 18, "ly"))
     assert [bool(each) for each in cowriter.authors()] == [False, True, True, False, True]
 
 
 def test_an_edit_or_another_model_encodes_the_whole_text_afresh(austen):
     draft, small = written(austen, typed("Jane")), genlab.load(DEMOS / "word-30")
-    for model, version in ((austen, draft.edited(f"Dear {draft.text}")), (small, draft)):
+    for model, version in ((austen, draft.typed_in(0, 0, "Dear ")), (small, draft)):
         cowriter = Cowriter(model, version)
         assert cowriter.ids == cowriter.prompt_ids == model.vocabulary.encode(version.text)
         assert written(model, version).text.startswith(version.text)
@@ -138,13 +139,17 @@ def test_each_new_token_comes_with_the_guesses_that_it_was_drawn_from(austen):
             assert 0 < dict(its_guesses)[token.id] <= sum(dict(its_guesses).values()) < 1.001
 
 
-@pytest.mark.parametrize("is_edited", [False, True])
-def test_a_picked_token_replaces_all_that_followed(austen, is_edited):
-    draft = written(austen, typed("Jane"))
-    cowriter = Cowriter(austen, draft.edited(draft.text + " So") if is_edited else draft)
-    sister = austen.vocabulary.index("sister")
-    picked = Cowriter(austen, cowriter.with_token(3, (sister, 0.1), NATURAL))
-    assert picked.ids == [*cowriter.ids[:3], sister]
+def test_a_picked_token_rewrites_the_models_words_and_keeps_the_persons(austen):
+    draft, sister = written(austen, typed("Jane")), (austen.vocabulary.index("sister"), 0.1)
+    cowriter = Cowriter(austen, draft)
+    picked = Cowriter(austen, cowriter.rewrite_from(3, sister, NATURAL).draft)
+    assert picked.ids[:4] == [*cowriter.ids[:3], sister[0]]
+    assert len(picked.draft.predicted) == len(picked.ids) - 1 > 3
+
+    ended = draft.typed_in(len(draft.text), len(draft.text), " THE END.")
+    rewritten = Cowriter(austen, ended).rewrite_from(3, sister, NATURAL).draft
+    assert rewritten.text.startswith("".join(picked.spans[:4]))
+    assert rewritten.passages[-1] == Passage(" THE END.")
 
 
 def test_a_long_text_is_kept_whole_and_its_end_is_read(austen):
@@ -152,5 +157,5 @@ def test_a_long_text_is_kept_whole_and_its_end_is_read(austen):
     cowriter = Cowriter(austen, written(austen, typed(text)))
     assert cowriter.draft.text.startswith(text)
     assert 0 < cowriter.first_predicted - cowriter.first_seen <= austen.network.config.context
-    with pytest.raises(GenlabError, match="200,000 characters"):
+    with pytest.raises(GenlabError, match="50,000 characters"):
         typed("a" * (MOST_CHARACTERS + 1))

@@ -11,7 +11,8 @@ from tests.helpers import STORY
     [
         (0.26, 0.17, "1 time in 4; counting manages 1 in 6."),
         (0.216, 0.197, "22 times in 100; counting manages 20 in 100."),
-        (0.62, 0.31, "6 times in 10; counting manages 1 in 3."),
+        (0.62, 0.31, "62 times in 100; counting manages 31 in 100."),
+        (0.62, 0.41, "6 times in 10; counting manages 4 in 10."),
         (1.0, 0.0, "100 times in 100; counting manages 0 in 100."),
     ],
 )
@@ -23,7 +24,7 @@ def test_accuracy_in_plain_words(accuracy, baseline, words):
     ("options", "grade", "advice"),
     [
         ({"size": 1}, "nothing", "larger vocabulary"),
-        ({"learning_rate": 1e-9}, "nothing", "Train it some more"),
+        ({"learning_rate": 1e-9}, "nothing", "learning rate was so low"),
         ({"steps": 25}, "fair", "Train it some more"),
         ({"start": "base"}, "good", ""),
     ],

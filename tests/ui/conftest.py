@@ -65,8 +65,14 @@ class App:
 
     def type(self, text):
         """Replace the text of the Generate page's editor."""
-        edit = {"id": secrets.token_hex(4), "text": text, "burst": ""}
-        self.at.session_state["writing_view"] = {"edit": edit}
+        editor = self.view("writing_view")["editor"]
+        typing = {
+            "editor": secrets.token_hex(4),
+            "draft_id": editor["draft_id"],
+            "base": editor["text"],
+            "edits": [[1, 0, len(editor["text"]), text, 1]],
+        }
+        self.at.session_state["writing_view"] = {"typing": typing}
         return self.settle()
 
     @property

@@ -70,3 +70,16 @@ def test_a_model_fresh_from_training_begins_a_text_and_the_last_is_kept(page):
     assert "My own words" not in page.text
     page.tab(f"texts {page.at.session_state['desk'].draft_id}", True)
     assert page.press("My own words").text == "My own words"
+
+
+def test_each_tab_keeps_to_its_own_text(page, new_tab):
+    text = page.text
+    new_tab().open("generate").press("New text").type("Another story")
+    assert page.set("segmented_control", "Style", "wild").text == text
+
+
+def test_writing_with_a_model_that_another_tab_deleted_says_so(page, new_tab):
+    text = page.text
+    new_tab().open("models").press("Delete it")
+    assert "has been deleted" in page.press("Write").says
+    assert page.text == text

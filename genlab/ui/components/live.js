@@ -54,7 +54,8 @@ function createPlayer(root) {
   }
 
   function step(lane) {
-    if (lane.next === lane.tokens.length) return isWriting() || finish();
+    if (!isWriting()) return finish();
+    if (lane.next === lane.tokens.length) return;
     if (!isSlow) return arrive(lane);
     showDraw(lane.tokens[lane.next], false);
     lane.timer = setTimeout(arrive, WEIGHING_MS, lane);

@@ -54,9 +54,10 @@ class Panel:
 class Editor:
     """Makes a view's one text a box to type in."""
 
+    draft_id: str
     text: str
     placeholder: str
-    taken: str  # the id of the latest edit that `text` includes
+    taken: tuple[str, int]  # the editor and the number of the latest edit that `text` includes
     offers: Sequence[str]  # ways to go on, shown in place of the guesses
 
 
@@ -83,7 +84,7 @@ class View:
 def show_tokens(key: str, view: View, **callbacks: Callable[[], None]) -> None:
     """Draw a view. `on_pick_change` hears of a token, and `on_choose_change` of a candidate.
 
-    An editor keeps its latest edit in the state `edit`, sends its keys as a `command`, and
+    An editor keeps its unsaved edits in the state `typing`, sends its keys as a `command`, and
     the number of a picked offer as `accept`.
     """
     component = st.components.v2.component("genlab_tokens", js=JS, css=CSS)

@@ -94,6 +94,7 @@ def _while_busy(saved: SavedRun, progress: Progress) -> None:
 def show_outcome(saved: SavedRun, progress: Progress, *, primary: bool) -> None:
     """Say how a run that is not busy ended, and offer the ways on and back."""
     checkpoint = saved.run.checkpoint()
+    has_learned = False
     kept = "Its last checkpoint is safe." if checkpoint else "It has no checkpoint yet."
     with st.container(horizontal=True, vertical_alignment="center"):
         if progress.state == "failed":
@@ -103,9 +104,9 @@ def show_outcome(saved: SavedRun, progress: Progress, *, primary: bool) -> None:
         elif not checkpoint or not checkpoint.scores:
             st.info(escape_markdown(progress.message or "It was stopped before it was trained."))
         else:
-            _verdict(saved, checkpoint, progress)
+            has_learned = _verdict(saved, checkpoint, progress)
         if checkpoint:
-            open_button(NEXT_STEP[saved.info.kind], saved, primary=primary)
+            open_button(NEXT_STEP[saved.info.kind], saved, primary=primary and has_learned)
     if checkpoint and progress.message and progress.state != "failed":
         st.caption(escape_markdown(progress.message))
     if warning := saved.info.score_warning():
@@ -118,7 +119,8 @@ def show_outcome(saved: SavedRun, progress: Progress, *, primary: bool) -> None:
     offer_way_back(saved)
 
 
-def _verdict(saved: SavedRun, checkpoint: Checkpoint, progress: Progress) -> None:
+def _verdict(saved: SavedRun, checkpoint: Checkpoint, progress: Progress) -> bool:
+    """Say how well a scored model does, and return whether it has learned anything."""
     info, token = saved.info, "event" if saved.kind == "music" else "subword"
     if saved.kind == "novel":
         token = KIND_NAMES[vocabulary_of(saved.run).options.kind].removesuffix("s")
@@ -130,11 +132,12 @@ def _verdict(saved: SavedRun, checkpoint: Checkpoint, progress: Progress) -> Non
         words = f"**It learned next to nothing** in {spent}. {advice}"
         st.warning(words, icon=":material/warning:")
     elif grade == "fair":
-        st.info(f"**{summary}** Trained for {spent}, it is still less sure than counting. {advice}")
+        st.info(f"**{summary}** Trained for {spent}, it does not beat counting yet. {advice}")
     elif info.seen_before:
         st.info(f"{summary} Trained for {spent}.")
     else:
         st.success(f"**{summary}** Trained for {spent}.", icon=":material/check:")
+    return grade != "nothing"
 
 
 def offer_more_training(saved: SavedRun, progress: Progress) -> None:

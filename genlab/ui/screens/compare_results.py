@@ -155,7 +155,7 @@ def _view(
     # Rows are written live. Under a slider, a text that is whole at once is easier to compare.
     if layout != "rows":
         return view
-    hint = "Click any word to see what else could have come."
+    hint = "Click an underlined word to see what else could have come."
     return replace(view, new_from=0, draws=draws, pickable=list(draws), hint=hint)
 
 

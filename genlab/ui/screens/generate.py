@@ -27,10 +27,12 @@ TITLE_CHARACTERS = 48
 
 def open_desk(model: SavedRun) -> Desk:
     """This tab's desk. On a first visit, or with a newly opened model, it writes at once."""
-    tab, desk = this_tab(), st.session_state.setdefault("desk", Desk(model=model))
+    tab, first_desk = this_tab(), Desk(model=model, draft_id=Drafts(workspace()).open_id())
+    desk = st.session_state.setdefault("desk", first_desk)
     desk.refresh(model)
-    if tab.opening_model or not desk.draft_id:
-        desk.begin("" if desk.draft_id else saved(OPENING))
+    is_first_visit = not desk.draft_id
+    if is_first_visit or tab.opening_model:
+        desk.begin(saved(OPENING) if is_first_visit else "")
         desk.write()
         tab.opening_model = False
     return desk
@@ -63,7 +65,7 @@ def show_texts_menu(desk: Desk) -> None:
         for draft_id, its_text in earlier.items():
             title = escape_markdown(shorten(its_text, TITLE_CHARACTERS))
             label = f"{title} ({count(len(its_text), 'character')})"
-            reopen = partial(drafts.reopen, draft_id)
+            reopen = partial(desk.reopen, draft_id)
             action_button(label, f"reopen {draft_id}", reopen, type="tertiary")
 
 
@@ -91,7 +93,7 @@ def show_editor(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) ->
             tab.press(name, getattr(desk, name))
 
     # Like any other edit, typing is saved at the start of a rerun, before any press is performed.
-    tab.bindings[EDITOR] = Binding(key=EDITOR, value=None, options=None, save=desk.take_edit)
+    tab.bindings[EDITOR] = Binding(key=EDITOR, value=None, options=None, save=desk.take_typing)
     show_tokens(
         EDITOR,
         view,
@@ -99,7 +101,7 @@ def show_editor(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) ->
         on_choose_change=choose,
         on_accept_change=accept,
         on_command_change=command,
-        on_edit_change=lambda: None,
+        on_typing_change=lambda: None,
     )
 
 

@@ -9,11 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import msgspec
 import streamlit as st
 
 from genlab import limits
 from genlab.model.trace import Candidate
-from genlab.novel.draft import Continuation, Cowriter, Draft, Settings
+from genlab.novel.draft import Continuation, Cowriter, Draft, FullDraftError, Settings
 from genlab.ui.cache import model_of, vocabulary_of
 from genlab.ui.components.sampling import OPENING, SHADE, RequestInputs
 from genlab.ui.components.tokens import (
@@ -29,8 +30,9 @@ from genlab.ui.components.tokens import (
 from genlab.ui.controls import saved
 from genlab.ui.state import this_tab, workspace
 from genlab.vocab import UNK
-from genlab.workspace.drafts import Drafts
+from genlab.workspace.drafts import Drafts, Typing
 from genlab.workspace.saved_runs import SavedRun
+from genlab.workspace.workspace import RunGoneError
 
 MOST_BITS = 12  # of a token's loss, for the darkest shade
 OFFERS, OFFER_SHARE = 3, 0.3  # the number of ways on, and their share of the usual length
@@ -39,22 +41,20 @@ OFFERS, OFFER_SHARE = 3, 0.3  # the number of ways on, and their share of the us
 @dataclass(kw_only=True)
 class Desk:
     model: SavedRun
-    draft_id: str = ""
+    draft_id: str  # empty until the person has a draft
     draft: Draft = field(default_factory=Draft)  # as this tab last showed it or changed it
-    taken_edit: str = ""  # the id of the editor's latest edit
+    taken_edit: tuple[str, int] = ("", 0)  # an editor's id, and the number of its latest edit
     picked: int | None = None  # the position whose candidates are shown; None is the next token
     candidates: list[Candidate] = field(default_factory=list)
     latest: Continuation | None = None  # what was just written, and so is shown live
     page_visit: int = 0
 
     def refresh(self, model: SavedRun) -> None:
-        """Catch up with the disk, where another tab may have changed the draft."""
-        drafts, visit = Drafts(workspace()), this_tab().page_visits
-        draft_id = drafts.open_id()
-        draft = drafts.history(draft_id).draft
+        """Catch up with the disk, where typing, Undo or another tab may have changed the draft."""
+        draft, visit = Drafts(workspace()).history(self.draft_id).draft, this_tab().page_visits
         if (draft, visit, model.id) != (self.draft, self.page_visit, self.model.id):
             self.picked = self.latest = None
-        self.model, self.draft_id, self.draft, self.page_visit = model, draft_id, draft, visit
+        self.model, self.draft, self.page_visit = model, draft, visit
 
     def cowriter(self) -> Cowriter:
         return Cowriter(model_of(self.model.run), self.draft)
@@ -64,23 +64,29 @@ class Desk:
 
     # Actions
 
-    def take_edit(self, state: Mapping[str, Any]) -> None:
+    def take_typing(self, state: Mapping[str, Any]) -> None:
         """Save what the person has typed, from the editor's state."""
-        edit, space = state.get("edit"), workspace()
-        if not edit or edit["id"] == self.taken_edit:
+        space = workspace()
+        if not state.get("typing"):
             return
-        self.taken_edit = edit["id"]
-        edited = self.draft.edited(edit["text"])
-        if edited != self.draft:
-            self._save(Drafts(space), edited, edit["burst"])
-            space.choices.set(OPENING, edited.opening[: limits.PROMPT_CHARACTERS])
+        typing, drafts = msgspec.convert(state["typing"], Typing), Drafts(space)
+        latest_edit = typing.editor, typing.edits[-1].number
+        if latest_edit == self.taken_edit:
+            return
+        try:
+            drafts.take(typing)
+        except FullDraftError:  # the editor must not send that again
+            self.taken_edit = latest_edit
+            raise
+        self.taken_edit = latest_edit
+        opening = drafts.history(typing.draft_id).draft.opening
+        space.choices.set(OPENING, opening[: limits.PROMPT_CHARACTERS])
 
     def write(self, *, one_token: bool = False) -> None:
         drafts, settings = self._get_ready()
         with st.spinner("Writing"):
             [written] = self.cowriter().write(settings, one_token=one_token)
-        self._save(drafts, written.draft)
-        self.latest = written
+        self._save(drafts, written)
 
     def offer(self) -> None:
         drafts, settings = self._get_ready()
@@ -88,32 +94,31 @@ class Desk:
         with st.spinner("Writing"):
             cowriter = self.cowriter()
             offers = [each.draft for each in cowriter.write(short, OFFERS)]
-        self._save(drafts, replace(cowriter.draft, offers=offers))
+        self._save(drafts, Continuation(replace(cowriter.draft, offers=offers), []))
 
     def accept(self, offer: Draft) -> None:
-        if offer in self.draft.offers:
-            self._save(Drafts(workspace()), offer)
+        drafts = Drafts(workspace())
+        if offer in drafts.history(self.draft_id).draft.offers:
+            self._save(drafts, Continuation(offer, []))
 
     def go_on_from(self, shown: Draft, position: int, candidate: Candidate) -> None:
-        """Put a candidate at a position, and write anew as much as followed it."""
-        if shown != self.draft:
-            return
-        drafts, settings, cowriter = Drafts(workspace()), self.inputs().settings(), self.cowriter()
-        draft = cowriter.with_token(position, (candidate.id, candidate.before), settings)
-        latest = None
-        if (rest := len(cowriter.ids) - position - 1) > 0:
+        """Put a candidate at a position, unless the text has changed since it was shown."""
+        drafts, settings = self._get_ready()
+        if shown == self.draft:
             with st.spinner("Writing"):
-                rest_settings = replace(settings, tokens=min(rest, settings.tokens))
-                [latest] = Cowriter(cowriter.writer, draft).write(rest_settings)
-        self._save(drafts, latest.draft if latest else draft)
-        self.latest = latest
+                token = candidate.id, candidate.before
+                rewritten = self.cowriter().rewrite_from(position, token, settings)
+            self._save(drafts, rewritten)
 
     def begin(self, opening: str = "") -> None:
         """Open a new draft, unless the one on show has never been written in."""
-        drafts, draft = Drafts(workspace()), Draft().edited(opening)
-        if opening or not self.draft_id or drafts.history(self.draft_id).latest_text():
-            self.draft_id, self.draft = drafts.begin(draft), draft
-        self.picked = self.latest = None
+        drafts = Drafts(workspace())
+        if not self.draft_id or drafts.history(self.draft_id).latest_text():
+            self.draft_id = drafts.begin(Draft().typed_in(0, 0, opening))
+
+    def reopen(self, draft_id: str) -> None:
+        Drafts(workspace()).reopen(draft_id)
+        self.draft_id = draft_id
 
     def undo(self) -> None:
         Drafts(workspace()).undo(self.draft_id)
@@ -123,14 +128,17 @@ class Desk:
 
     def _get_ready(self) -> tuple[Drafts, Settings]:
         """Take a new seed, and the draft's latest version, which may be another tab's."""
+        if not self.model.has_weights():
+            raise RunGoneError
         inputs, drafts = self.inputs(), Drafts(workspace())
         inputs.draw_new_seed()
         self.draft = drafts.history(self.draft_id).draft
         return drafts, inputs.settings()
 
-    def _save(self, drafts: Drafts, draft: Draft, burst: str = "") -> None:
-        self.draft_id = drafts.revise(self.draft_id, self.draft, draft, burst)
-        self.draft, self.picked, self.latest = draft, None, None
+    def _save(self, drafts: Drafts, written: Continuation) -> None:
+        drafts.revise(self.draft_id, written.draft)
+        self.draft, self.picked = written.draft, None
+        self.latest = written if written.guesses else None
 
 
 def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> View:
@@ -143,7 +151,8 @@ def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> Vie
     if desk.latest and desk.latest.draft == cowriter.draft:
         new_from = len(ids) - len(desk.latest.guesses)
         draws = draws_of(vocabulary, ids[new_from:], desk.latest.guesses, new_from)
-    if desk.picked is not None and not any(authors[desk.picked :][:1]):
+    pickable = [position for position, author in enumerate(authors) if author]
+    if desk.picked not in pickable:
         desk.picked = None
     coming_out = decoding("Coming out", vocabulary, ids[start:], start)
     text = desk.draft.text
@@ -164,12 +173,12 @@ def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> Vie
         if saved(SHADE)
         else {},
         card_rows=2,
-        hint="Click any of the model's words to see what else could have come.",
+        hint="Click an underlined word to see what else could have come.",
         new_from=new_from,
         draws=draws,
-        pickable=[position for position, author in enumerate(authors) if author],
+        pickable=pickable,
         inspection=_inspection(desk, cowriter, authors),
-        editor=Editor(text, placeholder, desk.taken_edit, offers),
+        editor=Editor(desk.draft_id, text, placeholder, desk.taken_edit, offers),
     )
 
 
@@ -194,7 +203,7 @@ def _inspection(desk: Desk, cowriter: Cowriter, authors: list[Settings | None]) 
     vocabulary, ids, picked = cowriter.vocabulary, cowriter.ids, desk.picked
     position = len(ids) if picked is None else picked
     settings = None if picked is None else authors[picked]
-    settings = settings or cowriter.counting_on(desk.inputs().settings())
+    settings = settings or cowriter.next_settings(desk.inputs().settings())
     prediction = cowriter.explain(position, settings)
     desk.candidates = prediction.candidates
     candidates = [

@@ -84,7 +84,7 @@ def demo_view(demo: SavedRun, prompt: str, seed: int, *, is_cut: bool) -> View:
         panels=[Panel(title, {"index": ids, "token": entries_of(vocabulary, ids)})],
         marks={"prompt": list(range(start)), "unk": unknowns(vocabulary, ids), **typeset(spans)},
         card_rows=1,
-        hint="Click any word to see what else could have come.",
+        hint="Click an underlined word to see what else could have come.",
         new_from=start,
         draws=draws_of(vocabulary, ids[start:], [token.guesses() for token in drawn], start),
         pickable=list(range(start, len(ids))),

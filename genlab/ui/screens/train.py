@@ -195,8 +195,10 @@ def new_run(current: OpenBook, *, primary: bool) -> None:
 
 
 def is_trained_on(shown: SavedRun | None, current: OpenBook, vocabulary: Vocabulary) -> bool:
-    """Whether the run on show is the person's own, with the present book and vocabulary."""
+    """Whether the run on show is the person's own, of this book and vocabulary, and sound."""
     if not shown or shown.is_demo or not shown.listed:
+        return False
+    if workspace().queue.progress(shown.run).state == "failed":
         return False
     same_text = shown.info.source.sha256 == current.sha256
     return same_text and shown.info.config.model.vocab_size == len(vocabulary)
