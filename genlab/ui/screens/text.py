@@ -177,16 +177,28 @@ def show_book(current: OpenBook) -> None:
         link_to("vocabulary", "Or see its vocabulary first")
     show_failure("train at once")
     show_ends(book.text, keep_lines=options.keep_lines)
-    get_worker_ready()
+
+
+def keeps_paragraphs() -> bool:
+    """Whether the quick button's model does. For prose it does, unless the person has said no."""
+    choice = VOCABULARY["keep_paragraphs"]
+    is_free = saved(FORM) == "prose" and not saved(SECTION)
+    return saved(replace(choice, default=is_free))
 
 
 def train_at_once(shown: BookId, has_head_start: bool, seconds: int) -> None:
-    """Start the quick button's run. It keeps paragraphs, unless the person has turned them off."""
     book_if_unchanged(shown)
-    paragraphs = VOCABULARY["keep_paragraphs"]
-    if saved(FORM) == "prose" and not saved(SECTION):
-        change(paragraphs, saved(replace(paragraphs, default=True)))
+    if keeps_paragraphs():
+        change(VOCABULARY["keep_paragraphs"], True)
     start_training(shown, FROM_BASE if has_head_start else TrainOptions(), Budget(seconds=seconds))
+
+
+def get_ready_to_train(current: OpenBook) -> None:
+    """Do the quick button's first work while the person reads the page. A host has no time."""
+    if not workspace().caps:
+        options = replace(vocab_options(workspace().choices), keep_paragraphs=keeps_paragraphs())
+        current.vocabulary(options).decode([])  # which learns the book's spaces and capitals
+    get_worker_ready()
 
 
 def show_report(prepared: PreparedBook) -> None:
@@ -242,6 +254,8 @@ def show_own_book(upload: Upload) -> None:
     with st.expander("Reading options", expanded=not is_readable):
         reading_inputs(upload)
     choose_book()
+    if is_readable:
+        get_ready_to_train(open_book(upload))
 
 
 if own := workspace().upload("book"):
