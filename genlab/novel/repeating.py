@@ -163,7 +163,7 @@ def settings_of(model: ComparedModel) -> dict[str, str]:
         "Learning rate": f"{config.learning_rate:g}",
         "Regularisation": dropout + (", and token swaps" if config.token_swaps else ""),
         "Weight decay": f"{config.weight_decay:g}" if config.weight_decay else "grows with epochs",
-        "Seeds": ", ".join(str(record.info.config.seed) for record in model.records),
+        "Random seeds": ", ".join(str(record.info.config.seed) for record in model.records),
         "Device": ", ".join(sorted({session.device.upper() for session in sessions})),
         "Threads": ", ".join(sorted({str(session.threads) for session in sessions})),
     }

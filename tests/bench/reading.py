@@ -81,7 +81,7 @@ def main(folders):
                 f"{sum(loops(sample.tokens) for sample in samples)} loop",
                 flush=True,
             )
-        if len(book) - book.cut < 5_000:  # GPT-2 is slow
+        if len(book) - book.cut < 20_000:  # GPT-2 is slow
             characters = sum(len(word) + 1 for word in book.tokens(book.cut))
             theirs = gpt2.bits("".join(book.written(book.cut))) / characters
             print(f"  held out: {model.scores['bits_per_char']:.2f} bits; GPT-2 {theirs:.2f}")
