@@ -282,7 +282,10 @@ def encode_typed(vocabulary: Vocabulary, text: str) -> tuple[list[int], list[str
     words = iter(_as_typed(text, forms, options))
     spans: list[str] = []
     for pieces in vocabulary.tokenizer.group(tokens):
-        spans += divide_word(next(words, "") if any(pieces) else "", pieces)
+        word = next(words, "") if any(pieces) else ""
+        letters = word.lstrip() or word
+        first, *rest = divide_word(letters, pieces)
+        spans += [word.removesuffix(letters) + first, *rest]
     if spans:
         spans[-1] += text[len("".join(spans)) :]
     return [vocabulary.index(token) for token in tokens], spans

@@ -218,7 +218,7 @@ class Vocabulary:
 def divide_word(written: str, pieces: list[str]) -> list[str]:
     """' French', ['fr', 'ench'] -> [' Fr', 'ench']"""
     spans, start = [], 0
-    stop = len(written) - len(written.lstrip())
+    stop = 1 if written.startswith(" ") else 0
     for piece in pieces[:-1]:
         stop += len(piece)
         spans.append(written[start:stop])

@@ -131,6 +131,8 @@ def test_a_list_of_names_gets_new_names(page, corpora):
     go_to(page, "Train")
     fill(page, "Seconds, at most", "2")
     press(page, "Train$")
+    expect(page.get_by_text("Your model of names")).to_be_visible()
+    settle(page)
     press(page, "Generate text")
     expect(page.get_by_text(re.compile(r"New, not in the list: \d+ of"))).to_be_visible()
     assert re.fullmatch(r"([a-z]+\n)+", editor(page).input_value())

@@ -53,6 +53,7 @@ ACTIONS = {
         main(page).get_by_text(name, exact=True).first.click()
     ),
     r"Wait for \*\*(.+?)\*\*\.": lambda page, text: expect(page.get_by_text(text)).to_be_visible(),
+    r"Scroll down\.": lambda page: page.mouse.wheel(0, 500),
     r"Click a word of the writing\.": lambda page: click_word(page, 3),
 }
 
