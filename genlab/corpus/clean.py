@@ -28,7 +28,7 @@ ODD_SPACE = re.compile(r"[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 # No script stacks more marks than this on a letter, and NFC sorts a pile in quadratic time.
 PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 INDENT = re.compile(r"^[ \t]++\S", re.MULTILINE)
-OLD_HYPHEN = re.compile(r"(?<=\w)[¬⸗](?= *+$)", re.MULTILINE)  # as OCR and Fraktur have it
+OLD_HYPHEN = re.compile(r"[¬⸗](?<=\w.)(?= *+$)", re.MULTILINE)  # as OCR and Fraktur have it
 
 BLOCK = re.compile(r"^(?: *+[^\n]++\n?)++", re.MULTILINE)  # the lines between blank lines
 WIDEST_WRAP = 200  # characters; a longer line was never wrapped

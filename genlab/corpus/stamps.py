@@ -72,6 +72,8 @@ PLACEHOLDER = re.compile(
 EDITED = re.compile(r" <\w+(?: \w+){1,5}>$", re.MULTILINE)  # "<This message was edited>"
 APPS_OWN = re.compile(": \u200e(.+)")  # an iPhone puts this invisible mark before the app's words
 
+EARLY_DIGIT = re.compile(r"\n[^\d\n]{0,30}+\d")
+MOST_LINES_TO_A_DIGIT = 50  # blank ones included; with more, too few lines can have a stamp
 FEWEST_STAMPS = 2
 LINES_TO_A_STAMP = 8  # the most, on average, that may have none
 
@@ -89,6 +91,8 @@ class Cleaned(NamedTuple):
 
 def strip_stamps(text: str, untidied: str) -> Cleaned:
     """The text without its stamps, if most lines have one. `untidied` has its invisible marks."""
+    if len(EARLY_DIGIT.findall("\n" + text)) < text.count("\n") / MOST_LINES_TO_A_DIGIT:
+        return Cleaned(text, [])  # as with nearly every book, and many times faster
     untagged, tags = SONG_TAG.subn("", text)
     opening, entries = _split(untagged, STAMP)
     if not _are_most(entries, opening):
