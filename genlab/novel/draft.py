@@ -75,9 +75,7 @@ class Draft:
     passages: list[Passage] = field(default_factory=list)
     predicted: list[Predicted] = field(default_factory=list)  # since the person last typed
     weights: str = ""  # the checksum of the model that predicted them
-    offers: list["Draft"] = field(
-        default_factory=list
-    )  # longer drafts, for the person to pick from
+    offers: list["Draft"] = field(default_factory=list)  # longer drafts, to pick from
 
     @property
     def text(self) -> str:

@@ -33,7 +33,7 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
     book, vocabulary = prepared.book, prepared.vocabulary
     split = prepared.split.for_training()
     start, objection = choose_start(prepared.split, vocabulary, options)
-    entries = f"{len(vocabulary):,}-{_entry_name(vocabulary)} vocabulary"
+    entries = f"{len(vocabulary):,}-{entry_name(vocabulary)} vocabulary"
     title = f"{book.name[:TITLE_CHARACTERS]} · {entries}"
     if options.share < 1:
         title += f" · {describe_share(options.share)}"
@@ -140,14 +140,15 @@ def _plan_list(options: TrainOptions, budget: Budget, tokens: int, entries: int)
 
 def describe(vocabulary: Vocabulary) -> str:
     """A vocabulary in words, such as "500 words"."""
-    return count(len(vocabulary), _entry_name(vocabulary))
+    return count(len(vocabulary), entry_name(vocabulary))
 
 
 def describe_share(share: float) -> str:
     return f"{100 * share:g}% of the text"
 
 
-def _entry_name(vocabulary: Vocabulary) -> str:
+def entry_name(vocabulary: Vocabulary) -> str:
+    """What one of a vocabulary's entries is called: "word", "subword" or "character"."""
     return KIND_NAMES[vocabulary.options.kind].removesuffix("s")
 
 

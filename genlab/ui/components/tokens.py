@@ -25,6 +25,8 @@ HERE = Path(__file__).parent
 JS = "\n".join((HERE / f"{name}.js").read_text("utf-8") for name in ("tokens", "live", "editor"))
 CSS = (HERE / "tokens.css").read_text("utf-8")
 
+CLICK_A_WORD = "Click an underlined word to see what else could have come."
+
 # What Python prints around indexes, as in tensor([2, 0, 3], device='cuda:0').
 PYTHON_WRAPPING = re.compile(r"[A-Za-z_][\w.]*\(|\b(?:device|dtype|shape)=(?:\([^)]*\)|[^,)]*)")
 ITALICS = regex.compile(r"(?<!\w)_[^_\s](?:[^_\n]{0,200}[^_\s])?_(?!\w)")
@@ -72,7 +74,7 @@ class View:
     marks: dict[str, list[int]] = field(default_factory=dict)  # by class in the style sheet
     shades: dict[int, float] = field(default_factory=dict)  # from 0 to 1
     card_rows: int = 5  # a panel with more scrolls
-    hint: str = ""  # says what can be clicked
+    hint: str = ""  # says what can be clicked, such as CLICK_A_WORD
     new_from: int | None = None  # when a text changes, its tokens from this one on are written live
     draws: dict[int, list[dict[str, Any]]] = field(default_factory=dict)  # made by `draws_of`
     pickable: Sequence[int] = ()  # the tokens that can be clicked

@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from genlab.novel.plan import entry_name
 from genlab.runs.outcome import outcome_of
 from genlab.runs.run import Record, Run
 from genlab.runs.schema import BUSY, Checkpoint, Kind, Progress, usual_rate
@@ -32,7 +33,6 @@ from genlab.ui.controls import (
 )
 from genlab.ui.state import this_tab, workspace
 from genlab.vocab.coverage import MOST_UNKNOWN
-from genlab.vocab.options import KIND_NAMES
 from genlab.wording import count, escape_markdown
 from genlab.workspace.queue import wait_of
 from genlab.workspace.saved_runs import SavedRun
@@ -57,7 +57,7 @@ USUAL_SECONDS = 30
 
 
 def watch(saved: SavedRun, *, primary: bool = True) -> None:
-    """Show how a run's training goes or went. `primary` says if its way on is the page's own."""
+    """Show how a run's training goes or went. With `primary`, its next step is the main button."""
     progress = workspace().queue.progress(saved.run)
     if progress.state in BUSY:
         follow(saved.run, partial(_while_busy, saved))
@@ -123,7 +123,7 @@ def _verdict(saved: SavedRun, checkpoint: Checkpoint, progress: Progress) -> boo
     """Say how well a scored model does, and return whether it has learned anything."""
     info, token = saved.info, "event" if saved.kind == "music" else "subword"
     if saved.kind == "novel":
-        token = KIND_NAMES[vocabulary_of(saved.run).options.kind].removesuffix("s")
+        token = entry_name(vocabulary_of(saved.run))
     grade, summary, advice = outcome_of(info, checkpoint, progress, token)
     spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
     if progress.state != "finished":

@@ -28,7 +28,7 @@ from genlab.runs.run import WEIGHTS, Run, terms_of
 from genlab.ui.cache import model_of, split_of
 from genlab.ui.components.charts import GREY, INK, ORANGE, TEAL, Spec, colours, number, show
 from genlab.ui.components.files import as_csv, download
-from genlab.ui.components.tokens import Text, View, draws_of, show_tokens, typeset
+from genlab.ui.components.tokens import CLICK_A_WORD, Text, View, draws_of, show_tokens, typeset
 from genlab.ui.controls import bind_value, change, saved, text_box
 from genlab.vocab import UNK, Vocabulary
 from genlab.vocab.coverage import indexes_of, passage
@@ -155,8 +155,7 @@ def _view(
     # Rows are written live. Under a slider, a text that is whole at once is easier to compare.
     if layout != "rows":
         return view
-    hint = "Click an underlined word to see what else could have come."
-    return replace(view, new_from=0, draws=draws, pickable=list(draws), hint=hint)
+    return replace(view, new_from=0, draws=draws, pickable=list(draws), hint=CLICK_A_WORD)
 
 
 # The scores

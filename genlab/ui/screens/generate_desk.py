@@ -18,6 +18,7 @@ from genlab.novel.draft import Continuation, Cowriter, Draft, FullDraftError, Se
 from genlab.ui.cache import model_of, vocabulary_of
 from genlab.ui.components.sampling import OPENING, SHADE, RequestInputs
 from genlab.ui.components.tokens import (
+    CLICK_A_WORD,
     Editor,
     Panel,
     Text,
@@ -173,7 +174,7 @@ def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> Vie
         if saved(SHADE)
         else {},
         card_rows=2,
-        hint="Click an underlined word to see what else could have come.",
+        hint=CLICK_A_WORD,
         new_from=new_from,
         draws=draws,
         pickable=pickable,

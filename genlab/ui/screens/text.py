@@ -180,7 +180,7 @@ def show_book(current: OpenBook) -> None:
 
 
 def keeps_paragraphs() -> bool:
-    """Whether the quick button's model does. For prose it does, unless the person has said no."""
+    """Whether the quick button keeps paragraphs. For prose it does, unless they are turned off."""
     choice = VOCABULARY["keep_paragraphs"]
     is_free = saved(FORM) == "prose" and not saved(SECTION)
     return saved(replace(choice, default=is_free))
@@ -194,7 +194,7 @@ def train_at_once(shown: BookId, has_head_start: bool, seconds: int) -> None:
 
 
 def get_ready_to_train(current: OpenBook) -> None:
-    """Do the quick button's first work while the person reads the page. A host has no time."""
+    """Build the quick button's vocabulary and start the worker ahead, unless this is a host."""
     if not workspace().caps:
         options = replace(vocab_options(workspace().choices), keep_paragraphs=keeps_paragraphs())
         current.vocabulary(options).decode([])  # which learns the book's spaces and capitals

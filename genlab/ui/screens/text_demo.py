@@ -9,6 +9,7 @@ from genlab.novel.generate import draw_tokens
 from genlab.novel.steering import make_request
 from genlab.ui.cache import model_of
 from genlab.ui.components.tokens import (
+    CLICK_A_WORD,
     Panel,
     Text,
     View,
@@ -84,7 +85,7 @@ def demo_view(demo: SavedRun, prompt: str, seed: int, *, is_cut: bool) -> View:
         panels=[Panel(title, {"index": ids, "token": entries_of(vocabulary, ids)})],
         marks={"prompt": list(range(start)), "unk": unknowns(vocabulary, ids), **typeset(spans)},
         card_rows=1,
-        hint="Click an underlined word to see what else could have come.",
+        hint=CLICK_A_WORD,
         new_from=start,
         draws=draws_of(vocabulary, ids[start:], [token.guesses() for token in drawn], start),
         pickable=list(range(start, len(ids))),

@@ -118,7 +118,7 @@ def budget(start: str) -> Budget:
 
 
 def length_inputs(start: str) -> None:
-    meaning = "An epoch is one reading of the book. By epochs, a slow laptop learns as much."
+    meaning = "An epoch is one reading of the book. With epochs, any laptop trains the same amount."
     select("Train by", UNIT, {"Seconds": "Seconds", "Epochs": "Epochs"}, help=meaning, width=120)
     if saved(UNIT) == "Epochs":
         number("Epochs", EPOCHS[start], 0.01, float(limits.EPOCHS), step=0.5, width=150)
@@ -195,7 +195,7 @@ def new_run(current: OpenBook, *, primary: bool) -> None:
 
 
 def is_trained_on(shown: SavedRun | None, current: OpenBook, vocabulary: Vocabulary) -> bool:
-    """Whether the run on show is the person's own, of this book and vocabulary, and sound."""
+    """Whether the run on show is the person's own, of this book and size, and has not failed."""
     if not shown or shown.is_demo or not shown.listed:
         return False
     if workspace().queue.progress(shown.run).state == "failed":
@@ -205,7 +205,7 @@ def is_trained_on(shown: SavedRun | None, current: OpenBook, vocabulary: Vocabul
 
 
 def show_form(watched: SavedRun | None) -> bool:
-    """Show the form for a new run, folded unless that is the next step. Returns if it is."""
+    """Show the form for a new run, and return whether it is open, as the person's next step."""
     current, space = current_book(), workspace()
     vocabulary = current.vocabulary(vocab_options(space.choices))
     is_next = not watched or bool(space.upload("book"))
