@@ -98,9 +98,8 @@ def repeat(args: Namespace) -> Result:
     if not record.checkpoint:
         raise GenlabError("This run has not been trained, so there is nothing to repeat.")
     sessions = record.checkpoint.sessions
-    start_of(
-        record.info
-    )  # these raise if the start or a device is missing, before a folder is made
+    # These raise if the start has changed or a device is missing, before a folder is made.
+    start_of(record.info)
     for session in sessions:
         choose_device(session.device)
     untrained = replace(record, checkpoint=None, progress=Progress(budget=sessions[0].budget))

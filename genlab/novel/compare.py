@@ -9,6 +9,7 @@ from pathlib import PurePath
 from statistics import mean
 from typing import Any
 
+from genlab.novel.head_start import has_earlier_base
 from genlab.novel.plan import describe, describe_share
 from genlab.novel.variables import VARIABLES
 from genlab.runs.run import Record, Run
@@ -185,7 +186,7 @@ def traits_of(model: ComparedModel) -> dict[str, str]:
         "kind": options.kind,
         "case": "capitals kept" if options.keep_case else "lowercase",
         "splitting": _describe_splitting(options),
-        "start": _describe_start(info.start),
+        "start": _describe_start(info),
         "context": f"context {config.context}",
         "layers": count(config.layers, "layer"),
         "width": f"width {config.width}",
@@ -197,9 +198,11 @@ def traits_of(model: ComparedModel) -> dict[str, str]:
     }
 
 
-def _describe_start(start: str) -> str:
+def _describe_start(info: RunInfo) -> str:
+    if has_earlier_base(info):
+        return "head start from an earlier base"
     names = {SCRATCH: "no head start", BASE: "head start"}
-    return names.get(start) or f"head start from {PurePath(start).name or start}"
+    return names.get(info.start) or f"head start from {PurePath(info.start).name or info.start}"
 
 
 def _describe_splitting(options: VocabOptions) -> str:

@@ -1,16 +1,17 @@
 """A book as the trainer's dataset."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from genlab.model.gpt import GPT
 from genlab.novel.generate import Writer, read_vocabulary
-from genlab.novel.head_start import lexicon_of, start_of
+from genlab.novel.head_start import has_earlier_base, lexicon_of, open_start, start_of
 from genlab.novel.options import StyleName
 from genlab.novel.plan import first_share
 from genlab.runs.run import Record
-from genlab.runs.schema import RunInfo
+from genlab.runs.schema import BASE, RunInfo
 from genlab.scoring.scores import OnProgress, bits_per_char
 from genlab.training.data import Scores, TokenStream
 from genlab.training.device import on_cpu
@@ -75,7 +76,11 @@ class BookDataset(TokenStream):
 
 
 def make_dataset(record: Record) -> BookDataset:
+    """A run that has no weights yet is moved to today's base, so a job outlasts an upgrade."""
     assert record.text is not None
     vocabulary = read_vocabulary(record.vocabulary, record.info)
     book = split_text(record.text, vocabulary.options, record.info.source.starts)
+    if not record.checkpoint and has_earlier_base(record.info):
+        head_start = open_start(BASE).head_start(book.for_training(), vocabulary)
+        record.info = replace(record.info, head_start=head_start)
     return BookDataset(book, vocabulary, record.info)

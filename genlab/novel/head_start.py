@@ -104,10 +104,16 @@ def start_of(info: RunInfo) -> Start | None:
     except GenlabError as error:
         raise GenlabError(f"This run starts from {info.start}. {error}") from error
     if start.sha256 != info.head_start.sha256:
-        raise GenlabError(
-            f"This run starts from {info.start}, which has changed since. Train a new run."
-        )
+        name = "the base" if info.start == BASE else info.start
+        raise GenlabError(f"This run starts from {name}, which has changed since. Train a new run.")
     return start
+
+
+def has_earlier_base(info: RunInfo) -> bool:
+    """Whether a run was planned on a base that an earlier version of genlab shipped."""
+    if not info.head_start or info.head_start.location != BASE:
+        return False
+    return info.head_start.sha256 != open_start(BASE).sha256
 
 
 def lexicon_of(vocabulary: Vocabulary, counts: np.ndarray) -> Lexicon:

@@ -9,6 +9,7 @@ from genlab.arguments import options_of
 from genlab.corpus import Reading
 from genlab.novel.compare import ComparedModel, traits_of
 from genlab.novel.generate import load_vocabulary
+from genlab.novel.head_start import has_earlier_base
 from genlab.novel.sweep import values_of
 from genlab.novel.variables import type_values
 from genlab.runs.run import Run, terms_of
@@ -112,6 +113,8 @@ def _obstacle(runs: Sequence[Run], terms: SweepTerms, has_files: bool) -> str | 
     checkpoints = filter(None, (run.checkpoint() for run in runs))
     if terms.budget.is_timed:
         return "these models were trained by the clock"
+    if any(has_earlier_base(run.info()) for run in runs):
+        return "these models started from an earlier base"
     if any(len(checkpoint.sessions) > 1 for checkpoint in checkpoints):
         return "a model was trained further after the sweep"
     if len(runs) != terms.seeds * len(set(values_of(runs))):

@@ -10,6 +10,7 @@ from functools import cache
 from genlab.corpus import Book
 from genlab.errors import GenlabError
 from genlab.novel.generate import load_vocabulary
+from genlab.novel.head_start import start_of
 from genlab.novel.options import PreparedBook
 from genlab.novel.plan import choose_start, describe, plan_config, plan_run, training_tokens
 from genlab.novel.variables import VARIABLES, Setup, default_sizes, value_of, with_value
@@ -155,6 +156,8 @@ def plan_addition(
     """Plans for one more value in a sweep, on its terms. `split` is its first run's text."""
     first, terms = members[0], terms_of(members)
     info, vocabularies = first.info(), [load_vocabulary(run) for run in members]
+    if terms.varied != "start":
+        start_of(info)  # raises if it has changed, since the new run would not get the same terms
     sizes = {name: getattr(info.config.model, name) for name in ("layers", "heads", "width")}
     changes = terms.options.changes | ({} if info.head_start else sizes)
     options = replace(terms.options, start=info.start, changes=changes)

@@ -91,7 +91,8 @@ def _train(run: Run, make_dataset: MakeDataset, budget: Budget, publish: Publish
         with replacing(run.folder / WEIGHTS, weights_file(model, checkpoint)):
             if is_first_save:
                 run.keep_previous()
-                run.write(INFO, run.info())  # in today's format, as the weights are about to be
+                # In today's format, as the weights are about to be, and with their true start.
+                run.write(INFO, replace(run.info(), head_start=record.info.head_start))
 
     callbacks = Callbacks(
         on_progress=publish, on_checkpoint=save, should_stop=run.stop_signal.exists

@@ -1,5 +1,6 @@
 import gzip
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
@@ -12,13 +13,16 @@ from genlab.kinds import make_dataset
 from genlab.novel.compare import gather
 from genlab.novel.generate import load_vocabulary
 from genlab.novel.head_start import open_start
+from genlab.novel.repeating import repeat_sweep
+from genlab.novel.sweep import plan_addition
 from genlab.novel.verdict import caveats, verdict
 from genlab.pretraining import typeset
 from genlab.runs.base import Base
-from genlab.runs.run import Run, find_runs
-from genlab.training.config import TrainOptions
-from genlab.vocab import VocabOptions
-from tests.helpers import QUICK, STORY, STORY_FILE, book_text, draft
+from genlab.runs.run import INFO, Run, find_runs
+from genlab.runs.train import train_run
+from genlab.training.config import Budget, TrainOptions
+from genlab.vocab import VocabOptions, split_text
+from tests.helpers import QUICK, STORY, STORY_FILE, book_text, draft, train
 
 FROM_BASE = TrainOptions(start="base")
 TALE = STORY[:12_000]
@@ -141,6 +145,42 @@ def test_a_run_that_has_seen_its_held_out_part_wins_nothing(tmp_path, command):
         model.figures[0]["baselines"] = {}
     assert verdict(models).startswith("70 words *, no head start takes")
     assert any("cannot win" in caveat for caveat in caveats(models))
+
+
+def on_an_earlier_base(run):
+    info = run.info()
+    earlier = replace(info.head_start, sha256="0" * 64, known_share=0.5)
+    run.write(INFO, replace(info, head_start=earlier))
+    return run
+
+
+def test_a_run_from_an_earlier_base_continues_but_cannot_be_repeated(command, refusal, tmp_path):
+    run = on_an_earlier_base(train(TALE, tmp_path / "old", design=FROM_BASE, steps=2))
+    assert command("resume", run.folder, "--steps", 1)["sessions"] == 2
+    assert run.info().head_start.sha256 == "0" * 64
+    assert "the base, which has changed" in refusal("repeat", run.folder, "--out", tmp_path / "b")
+
+    new = train(TALE, tmp_path / "new", design=FROM_BASE, steps=2)
+    models = gather([(each, load_vocabulary(each)) for each in (run, new)])
+    assert {model.label for model in models} == {"head start", "head start from an earlier base"}
+
+
+def test_a_job_that_waited_through_an_upgrade_takes_todays_base(tmp_path):
+    planned = draft(TALE, design=FROM_BASE, steps=2)
+    run = on_an_earlier_base(planned.create(tmp_path / "run"))
+    train_run(run, make_dataset, planned.budget)
+    assert run.progress().state == "finished"
+    assert run.info().head_start == planned.info.head_start
+
+
+def test_a_sweep_from_an_earlier_base_takes_no_new_run(command, tmp_path):
+    book, sweep = tmp_path / "tale.txt", tmp_path / "sweep"
+    book.write_text(TALE, "utf-8")
+    command("sweep", book, "--sizes", "50,all", "--steps", 1, "--start", "base", "--out", sweep)
+    runs = [on_an_earlier_base(run) for run in find_runs(sweep)]
+    assert "started from an earlier base" in repeat_sweep(runs).note
+    with pytest.raises(GenlabError, match="the base, which has changed"):
+        plan_addition(runs, 80, Budget(steps=1), split_text(TALE, VocabOptions()))
 
 
 def test_the_reading_list_is_recognised_and_other_novels_are_not(corpora):
