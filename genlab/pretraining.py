@@ -1,6 +1,6 @@
 """Make a base from a folder of books. Stop it at any time; the same command takes it up again.
 
-python -m genlab.pretraining BOOKS --out models/base
+python -m genlab.pretraining BOOKS --out NEW [--start models/base]
 """
 
 import argparse
@@ -9,10 +9,10 @@ import math
 import re
 import sys
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -36,22 +36,26 @@ from genlab.training.data import new_model
 from genlab.training.device_choice import choose_device
 from genlab.training.loss import CandidateSampler, full_loss, sampled_loss, sampling_pays
 from genlab.training.optimiser import Optimiser
+from genlab.training.transfer import Lexicon, transfer
 from genlab.vocab import UNK, SplitText, VocabOptions, split_text
 from genlab.vocab.scripts import BREAK
 
 OPTIONS = VocabOptions(keep_case=True, keep_paragraphs=True)
+EDITORS_NOTES = re.compile(r"\[(?:(?:Illustration|Footnote|Sidenote)[^\[\]]*|\d+)\]")
 STRAIGHT = {"“": '"', "”": '"', "‘": "'", "’": "'"}
 ALWAYS = [*STRAIGHT, '"', "'", "—", "-", BREAK]  # the styles need these entries
 CAPITALISED_SHARE = 0.025  # of the entries are the commonest words again, with a capital
 STRETCH = 4_096  # tokens that share one style
 # The share of stretches in each style. Capitals and paragraphs are options that few people set.
-KEEP_CASE, KEEP_PARAGRAPHS, STRAIGHT_QUOTES, DOUBLE_HYPHENS = 0.06, 0.3, 0.5, 0.55
+KEEP_CASE, KEEP_PARAGRAPHS, STRAIGHT_QUOTES, DOUBLE_HYPHENS = 0.06, 0.4, 0.5, 0.55
 
+ROWS = 128  # of the context's length, in a batch
+SAMPLED_ROWS = 16  # share a sampled softmax; more would bring too many targets into it
 WARM_UP_STEPS = 60
 COOLING = 0.7  # the last part of the training, in which the learning rate falls to zero
 LONG_WINDOWS = 0.15  # the last part, in which windows fill the context; half is cheaper till then
-WEIGHT_DECAY = 0.04
-DRAWN = 512  # rare entries in each step's sampled softmax
+LEARNING_RATE, WEIGHT_DECAY = 0.01, 0.04
+DRAWN = 512  # rare entries in each sampled softmax
 
 STATE = ".state.safetensors"  # the weights and the optimiser's averages, until training ends
 SAVE_SECONDS = 60
@@ -91,10 +95,7 @@ def read_list(folder: Path, size: int) -> ReadingList:
     books = dict(_books(folder))
     if not books:
         raise GenlabError(f"{folder} holds no books.")
-    counts: Counter[str] = Counter()
-    for book in books.values():
-        counts.update(dict(zip(book.words, np.bincount(book.stream).tolist(), strict=False)))
-    entries, names = _choose_entries(counts, size)
+    entries, names = _choose_entries(books.values(), size)
 
     index = {entry: number for number, entry in enumerate(entries)}
     streams, keys = [], []
@@ -122,23 +123,43 @@ def typeset(text: str) -> str:
 def _books(folder: Path) -> Iterator[tuple[str, SplitText]]:
     for path in sorted(folder.glob("[!.]*")):
         text = read_book([(path.name, path.read_bytes())]).text
-        yield file_stem(path.name), split_text(typeset(text), OPTIONS)
+        yield file_stem(path.name), split_text(typeset(EDITORS_NOTES.sub("", text)), OPTIONS)
 
 
-def _choose_entries(counts: Counter[str], size: int) -> tuple[list[str], list[str]]:
-    """The commonest words, a few of them with a capital too, and UNK; then the names."""
-    lowercase: Counter[str] = Counter()
+def _choose_entries(books: Iterable[SplitText], size: int) -> tuple[list[str], list[str]]:
+    """The commonest words, a few of them with a capital too, and UNK; then the names.
+
+    A book adds the square root of its count to a word's weight, which keeps out one book's names.
+    """
+    counts: Counter[str] = Counter()
+    weights: dict[str, float] = defaultdict(float)
+    for book in books:
+        for word, count in zip(book.words, np.bincount(book.stream).tolist(), strict=False):
+            counts[word] += count
+            weights[word] += math.sqrt(count)
+    any_case_counts: Counter[str] = Counter()
+    any_case_weights: dict[str, float] = defaultdict(float)
     for word, count in counts.items():
-        lowercase[word.lower()] += count
-    names = {word for word in lowercase if word.isalpha() and counts[word] < lowercase[word] / 10}
+        any_case_counts[word.lower()] += count
+        any_case_weights[word.lower()] += weights[word]
+
+    names = {
+        word
+        for word, count in any_case_counts.items()
+        if word.isalpha() and counts[word] < count / 10
+    }
     capitalised = [
         word
-        for word, _ in counts.most_common()
+        for word in _heaviest_first(weights)
         if word.istitle() and word.isalpha() and word.lower() not in names
     ][: int(CAPITALISED_SHARE * size)]
-    commonest = [word for word, _ in lowercase.most_common()]
+    commonest = _heaviest_first(any_case_weights)
     entries = list(dict.fromkeys([*ALWAYS, *capitalised, *commonest]))[: size - 1]
     return [*entries, UNK], [entry for entry in entries if entry in names]
+
+
+def _heaviest_first(weights: dict[str, float]) -> list[str]:
+    return sorted(weights, key=lambda word: -weights[word])
 
 
 @dataclass
@@ -153,14 +174,25 @@ class Position:
 
 class Pretrainer:
     def __init__(
-        self, books: ReadingList, config: TrainConfig, device: str, bfloat16: bool
+        self,
+        books: ReadingList,
+        config: TrainConfig,
+        start: Base | None,
+        device: str,
+        bfloat16: bool,
     ) -> None:
-        self.books, self.config, self.bfloat16 = books, config, bfloat16
+        self.books, self.config, self.start, self.bfloat16 = books, config, start, bfloat16
         self.counts = np.bincount(self._epoch_ids(0), minlength=len(books.entries))
-        self.model: GPT = new_model(config, self.counts).to(device).train()
+        self.model = self._first_model().to(device).train()
         self.optimiser = Optimiser(self.model, config)
         self.sampler = CandidateSampler(self.counts, drawn=DRAWN)
         self.position = Position()
+
+    def _first_model(self) -> GPT:
+        if not self.start:
+            return new_model(self.config, self.counts)
+        ours = Lexicon(entries=self.books.entries, counts=self.counts, names=set(self.books.names))
+        return transfer(self.start.network(), self.start.info().lexicon(), ours, {}, self.config)
 
     def train(self, epochs: float) -> Iterator[tuple[float, torch.Tensor]]:
         """Step until the list is read so many times. Yields the fraction done and the loss."""
@@ -179,26 +211,31 @@ class Pretrainer:
     def _step(self, inputs: torch.Tensor, targets: torch.Tensor, rate: float) -> torch.Tensor:
         model = self.model
         torch.manual_seed(self.config.seed + self.position.steps)  # so a resumed run is the same
-        with _in_bfloat16(model.device) if self.bfloat16 else nullcontext():
-            if sampling_pays(model.config.vocab_size, model.device):
-                loss = sampled_loss(model, inputs, targets, self.sampler.draw(targets))
-            else:
-                loss = full_loss(model, inputs, targets)
-        loss.backward()
+        is_sampled = sampling_pays(model.config.vocab_size, model.device)
+        parts = ROWS // SAMPLED_ROWS if is_sampled else 1
+        total = torch.zeros((), device=model.device)
+        for x, y in zip(inputs.chunk(parts), targets.chunk(parts), strict=True):
+            with _in_bfloat16(model.device) if self.bfloat16 else nullcontext():
+                if is_sampled:
+                    loss = sampled_loss(model, x, y, self.sampler.draw(y))
+                else:
+                    loss = full_loss(model, x, y)
+            loss = loss * len(x) / len(inputs)
+            loss.backward()
+            total += loss.detach()
         self.optimiser.step(rate, WEIGHT_DECAY)
-        return loss.detach()
+        return total
 
     def _epoch_ids(self, epoch: int) -> np.ndarray:
         return self.books.restyled(np.random.default_rng([self.config.seed, epoch]))
 
     def _batches(self) -> Iterator[Batch]:
         position, context = self.position, self.config.model.context
-        rows_each = math.ceil(self.config.batch_tokens / context)
         while True:
             rows = torch.from_numpy(self._epoch_ids(position.epoch)).unfold(0, context + 1, context)
             order = np.random.default_rng([self.config.seed, position.epoch]).permutation(len(rows))
             while position.rows < len(rows):
-                batch = rows[order[position.rows : position.rows + rows_each]]
+                batch = rows[order[position.rows : position.rows + ROWS]]
                 batch = batch.to(self.model.device).long()
                 position.rows += len(batch)
                 yield batch[:, :-1], batch[:, 1:]
@@ -213,14 +250,34 @@ class Pretrainer:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata()
         if metadata["task"] != self._task():
-            raise GenlabError(f"{path} was begun on other books or sizes. Choose another folder.")
+            raise GenlabError(f"{path} was begun on other books, sizes or start. Use a new folder.")
         self.position = Position(**json.loads(metadata["position"]))
         tensors = safetensors.torch.load(read_file(path))
         self.model.load_state_dict({name: tensors[name] for name in self.model.state_dict()})
         self.optimiser.load_state(tensors)
 
+    def write(self, out: Base) -> None:
+        """Write the finished base. Its list and fingerprints also cover what its start had read."""
+        books, tokens = self.books, self.position.tokens
+        titles, keys = books.titles, books.fingerprints.keys
+        if self.start:
+            earlier = self.start.info()
+            tokens += earlier.tokens_read
+            titles = list(dict.fromkeys([*earlier.reading_list, *titles]))
+            keys = np.union1d(self.start.fingerprints().keys, keys)
+        info = BaseInfo(
+            model=self.config.model,
+            tokens_read=tokens,
+            reading_list=titles,
+            entries=books.entries,
+            counts=self.counts.tolist(),
+            names=books.names,
+        )
+        out.write(info, self.model, Fingerprints(keys, BASE_SPACING))
+
     def _task(self) -> str:
-        return digest(repr(self.config.model).encode() + self.books.stream.tobytes())
+        start = self.start.info().sha256 if self.start else ""
+        return digest(f"{self.config.model}{start}".encode() + self.books.stream.tobytes())
 
 
 @contextmanager
@@ -234,18 +291,14 @@ def _in_bfloat16(device: torch.device) -> Iterator[None]:
         yield
 
 
-def base_config(entries: int, layers: int, width: int, context: int, seed: int = 0) -> TrainConfig:
-    model = ModelConfig(vocab_size=entries, layers=layers, width=width, context=context)
-    return TrainConfig(model=model, batch_tokens=16 * context, learning_rate=0.01, seed=seed)
-
-
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m genlab.pretraining", description=__doc__)
     add = parser.add_argument
     add("books", type=Path, metavar="BOOKS")
     add("--out", type=Path, required=True, metavar="DIR")
-    add("--epochs", type=float, default=2.0)
-    add("--entries", type=int, default=24_000)
+    add("--start", type=Path, metavar="DIR", help="a base to go on from; it sets the sizes")
+    add("--epochs", type=float, default=1.0)
+    add("--entries", type=int, default=32_768)
     add("--layers", type=int, default=4)
     add("--width", type=int, default=256)
     add("--context", type=int, default=256, help="an even number")
@@ -255,9 +308,20 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def make_base(args: argparse.Namespace) -> None:
+    start = Base(args.start) if args.start else None
+    if start:
+        model = start.info().model
+    else:
+        model = ModelConfig(
+            vocab_size=args.entries, layers=args.layers, width=args.width, context=args.context
+        )
     books = read_list(args.books, args.entries)
-    config = base_config(len(books.entries), args.layers, args.width, args.context)
-    trainer = Pretrainer(books, config, choose_device(args.device), args.bfloat16)
+    config = TrainConfig(
+        model=replace(model, vocab_size=len(books.entries)),
+        batch_tokens=ROWS * model.context,
+        learning_rate=LEARNING_RATE,
+    )
+    trainer = Pretrainer(books, config, start, choose_device(args.device), args.bfloat16)
     args.out.mkdir(parents=True, exist_ok=True)
     state = args.out / STATE
     if state.exists():
@@ -275,15 +339,7 @@ def make_base(args: argparse.Namespace) -> None:
             print(f"{done:.1%}: {tokens:,} tokens, loss {mean_loss:.3f}", file=sys.stderr)
             losses, saved = [], time.monotonic()
 
-    info = BaseInfo(
-        model=config.model,
-        tokens_read=trainer.position.tokens,
-        reading_list=books.titles,
-        entries=books.entries,
-        counts=trainer.counts.tolist(),
-        names=books.names,
-    )
-    Base(args.out).write(info, trainer.model, books.fingerprints)
+    trainer.write(Base(args.out))
     state.unlink()
 
 

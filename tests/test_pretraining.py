@@ -45,6 +45,35 @@ def test_every_style_is_the_same_words(books):
     assert "nell" in reading.names
 
 
+def test_notes_are_not_read_and_one_books_name_gives_way_to_a_word_of_many(tmp_path):
+    for number in range(4):
+        text = "and so on " * 9 + "lamp[12] [Illustration: A lamp.] lamp"
+        (tmp_path / f"{number}.txt").write_text(text + " Zorblat" * 16 * (number == 0), "utf-8")
+    entries = read_list(tmp_path, 100).entries
+    assert not {"illustration", "12", "["} & set(entries)
+    assert entries.index("lamp") < entries.index("zorblat")
+
+
+def test_a_second_base_goes_on_from_the_first_and_owns_up_to_its_reading(books, tmp_path):
+    first = make(books, tmp_path / "first")
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "three.txt").write_text(STORY[50_000:70_000], "utf-8")
+    options = f"--start {first.folder} --entries 800 --epochs 0.01 --device cpu"
+    second = make(tmp_path / "more", tmp_path / "second", options)
+
+    before, after = first.info(), second.info()
+    assert (after.model.width, after.model.vocab_size) == (16, 800)
+    assert after.reading_list == ["one", "two", "three"]
+    assert after.tokens_read == before.tokens_read + command.ROWS * 16
+    for part in (STORY[:30_000], STORY[50_000:70_000]):
+        assert second.fingerprints().cover_most(split_text(part, VocabOptions()))
+    rows = [
+        base.network().token_embedding.weight[base.info().entries.index("the")]
+        for base in (first, second)
+    ]
+    assert torch.allclose(*rows, atol=0.002)
+
+
 def test_a_stopped_training_is_taken_up_to_the_same_weights(books, tmp_path, monkeypatch):
     whole = make(books, tmp_path / "whole")
     assert whole.info().reading_list == ["one", "two"]
@@ -54,14 +83,14 @@ def test_a_stopped_training_is_taken_up_to_the_same_weights(books, tmp_path, mon
 
     def save_and_stop(trainer, path):
         save(trainer, path)
-        if trainer.position.steps == 20:
+        if trainer.position.steps == 3:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(command, "SAVE_SECONDS", 0)
     monkeypatch.setattr(Pretrainer, "save", save_and_stop)
     with pytest.raises(KeyboardInterrupt):
         make(books, tmp_path / "parts")
-    with pytest.raises(GenlabError, match="other books or sizes"):
+    with pytest.raises(GenlabError, match="other books, sizes or start"):
         make(books, tmp_path / "parts", f"{SMALL} --width 24")
     resumed = make(books, tmp_path / "parts").network().state_dict()
     assert all(torch.equal(resumed[name], w) for name, w in whole.network().state_dict().items())

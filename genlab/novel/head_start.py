@@ -137,7 +137,7 @@ def _open_base(folder: Path) -> Start:
         sha256=info.sha256,
         kind="word",
         config=info.model,
-        lexicon=Lexicon(entries=info.entries, counts=np.array(info.counts), names=set(info.names)),
+        lexicon=info.lexicon(),
         network=base.network,
         from_base=True,
         has_read=Fingerprints(np.empty(0, np.uint32), RUN_SPACING),

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
-import safetensors.torch
+import numpy as np
+import safetensors.numpy
 import torch
 
 from genlab.files import read_file, write_file
@@ -16,8 +17,10 @@ from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.runs.run import FINGERPRINTS, WEIGHTS
 from genlab.runs.schema import digest
+from genlab.runs.weights import dequantised, quantised
 from genlab.scoring.copying import BASE_SPACING, Fingerprints
 from genlab.training.device import seeded
+from genlab.training.transfer import Lexicon
 
 BASE_INFO = "base.json"
 
@@ -31,6 +34,9 @@ class BaseInfo:
     counts: list[int]  # of each entry, in one epoch
     names: list[str]  # the entries that are nearly always written with a capital
     sha256: str = ""  # of the weights' file
+
+    def lexicon(self) -> Lexicon:
+        return Lexicon(entries=self.entries, counts=np.array(self.counts), names=set(self.names))
 
 
 @dataclass(frozen=True)
@@ -46,13 +52,14 @@ class Base:
     def network(self) -> GPT:
         with seeded(0, torch.device("cpu")):  # a new model draws random numbers
             network = GPT(self.info().model)
-        network.load_state_dict(safetensors.torch.load(read_file(self.folder / WEIGHTS)))
+        stored = safetensors.numpy.load(read_file(self.folder / WEIGHTS))
+        for name, weight in network.state_dict().items():
+            weight.copy_(torch.from_numpy(dequantised(stored, name)))
         return network.eval()
 
     def write(self, info: BaseInfo, network: GPT, fingerprints: Fingerprints) -> None:
-        """The weights are stored in 16 bits, which halves the file and changes no score."""
-        halves = {name: weight.half().cpu() for name, weight in network.state_dict().items()}
-        weights = safetensors.torch.save(halves)
+        arrays = {name: weight.cpu().numpy() for name, weight in network.state_dict().items()}
+        weights = safetensors.numpy.save(quantised(arrays))
         self.folder.mkdir(parents=True, exist_ok=True)
         write_file(self.folder / WEIGHTS, weights)
         write_file(self.folder / FINGERPRINTS, fingerprints.to_bytes())

@@ -34,13 +34,13 @@ def weights_file(model: GPT, checkpoint: Checkpoint, *, eight_bits: bool = False
     if not all(np.isfinite(weight).all() for weight in weights.values()):
         raise GenlabError("Training diverged: the weights blew up. Use a lower learning rate.")
     if eight_bits:
-        weights = _quantised(weights)
+        weights = quantised(weights)
     checkpoint = replace(checkpoint, format=FORMAT, sha256=_checksum(weights))
     metadata = {"checkpoint": msgspec.json.encode(checkpoint).decode()}
     return safetensors.numpy.save(weights, metadata)
 
 
-def _quantised(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def quantised(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Each matrix as whole numbers from -127 to 127, with a scale for each of its rows."""
     stored = dict(weights)
     for name, weight in weights.items():
@@ -48,6 +48,11 @@ def _quantised(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
             scale = np.abs(weight).max(axis=1, keepdims=True).clip(min=1e-12) / 127
             stored[name], stored[name + SCALE] = np.round(weight / scale).astype(np.int8), scale
     return stored
+
+
+def dequantised(stored: dict[str, np.ndarray], name: str) -> np.ndarray:
+    weight = stored[name]
+    return weight * stored[name + SCALE] if weight.dtype == np.int8 else weight
 
 
 def load_weights(run: Run) -> tuple[GPT, Checkpoint]:
@@ -59,10 +64,10 @@ def load_weights(run: Run) -> tuple[GPT, Checkpoint]:
     with run.open_weights() as (checkpoint, file):
         stored = {}
         for key, weight in model.state_dict().items():
-            saved = stored[key] = file.get_tensor(saved_name(key, checkpoint))
-            if saved.dtype == np.int8:
+            stored[key] = file.get_tensor(saved_name(key, checkpoint))
+            if stored[key].dtype == np.int8:
                 stored[key + SCALE] = file.get_tensor(key + SCALE)
-                saved = saved * stored[key + SCALE]
+            saved = dequantised(stored, key)
             if saved.shape != weight.shape or not np.isfinite(saved).all():
                 raise ValueError(f"{key} does not fit")
             weight.copy_(torch.from_numpy(saved))
