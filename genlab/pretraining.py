@@ -49,8 +49,9 @@ STRETCH = 4_096  # tokens that share one style
 # The share of stretches in each style. Capitals and paragraphs are options that few people set.
 KEEP_CASE, KEEP_PARAGRAPHS, STRAIGHT_QUOTES, DOUBLE_HYPHENS = 0.06, 0.4, 0.5, 0.55
 
-ROWS = 128  # of the context's length, in a batch
-SAMPLED_ROWS = 16  # share a sampled softmax; more would bring too many targets into it
+# A batch is one to eight parts, as many as leave an epoch this many steps. Each part has its own
+# sampled softmax, which more rows would fill with too many targets.
+PART_ROWS, MOST_PARTS, EPOCH_STEPS = 16, 8, 4_000
 WARM_UP_STEPS = 60
 COOLING = 0.7  # the last part of the training, in which the learning rate falls to zero
 LONG_WINDOWS = 0.15  # the last part, in which windows fill the context; half is cheaper till then
@@ -212,7 +213,7 @@ class Pretrainer:
         model = self.model
         torch.manual_seed(self.config.seed + self.position.steps)  # so a resumed run is the same
         is_sampled = sampling_pays(model.config.vocab_size, model.device)
-        parts = ROWS // SAMPLED_ROWS if is_sampled else 1
+        parts = math.ceil(inputs.numel() / (PART_ROWS * model.config.context)) if is_sampled else 1
         total = torch.zeros((), device=model.device)
         for x, y in zip(inputs.chunk(parts), targets.chunk(parts), strict=True):
             with _in_bfloat16(model.device) if self.bfloat16 else nullcontext():
@@ -231,11 +232,12 @@ class Pretrainer:
 
     def _batches(self) -> Iterator[Batch]:
         position, context = self.position, self.config.model.context
+        rows_each = self.config.batch_tokens // context
         while True:
             rows = torch.from_numpy(self._epoch_ids(position.epoch)).unfold(0, context + 1, context)
             order = np.random.default_rng([self.config.seed, position.epoch]).permutation(len(rows))
             while position.rows < len(rows):
-                batch = rows[order[position.rows : position.rows + ROWS]]
+                batch = rows[order[position.rows : position.rows + rows_each]]
                 batch = batch.to(self.model.device).long()
                 position.rows += len(batch)
                 yield batch[:, :-1], batch[:, 1:]
@@ -297,7 +299,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("books", type=Path, metavar="BOOKS")
     add("--out", type=Path, required=True, metavar="DIR")
     add("--start", type=Path, metavar="DIR", help="a base to go on from; it sets the sizes")
-    add("--epochs", type=float, default=1.0)
+    add("--epochs", type=float, default=2.0)
     add("--entries", type=int, default=32_768)
     add("--layers", type=int, default=4)
     add("--width", type=int, default=256)
@@ -316,9 +318,11 @@ def make_base(args: argparse.Namespace) -> None:
             vocab_size=args.entries, layers=args.layers, width=args.width, context=args.context
         )
     books = read_list(args.books, args.entries)
+    part_tokens = PART_ROWS * model.context
+    parts = min(max(len(books.stream) // (EPOCH_STEPS * part_tokens), 1), MOST_PARTS)
     config = TrainConfig(
         model=replace(model, vocab_size=len(books.entries)),
-        batch_tokens=ROWS * model.context,
+        batch_tokens=parts * part_tokens,
         learning_rate=LEARNING_RATE,
     )
     trainer = Pretrainer(books, config, start, choose_device(args.device), args.bfloat16)

@@ -64,7 +64,7 @@ def test_a_second_base_goes_on_from_the_first_and_owns_up_to_its_reading(books, 
     before, after = first.info(), second.info()
     assert (after.model.width, after.model.vocab_size) == (16, 800)
     assert after.reading_list == ["one", "two", "three"]
-    assert after.tokens_read == before.tokens_read + command.ROWS * 16
+    assert after.tokens_read == before.tokens_read + command.PART_ROWS * 16
     for part in (STORY[:30_000], STORY[50_000:70_000]):
         assert second.fingerprints().cover_most(split_text(part, VocabOptions()))
     rows = [
@@ -72,6 +72,12 @@ def test_a_second_base_goes_on_from_the_first_and_owns_up_to_its_reading(books, 
         for base in (first, second)
     ]
     assert torch.allclose(*rows, atol=0.002)
+
+
+def test_a_long_list_gets_batches_of_several_parts(books, tmp_path, monkeypatch):
+    monkeypatch.setattr(command, "EPOCH_STEPS", 1)
+    info = make(books, tmp_path / "base", f"{SMALL} --epochs 0.01").info()
+    assert info.tokens_read == command.MOST_PARTS * command.PART_ROWS * 16
 
 
 def test_a_stopped_training_is_taken_up_to_the_same_weights(books, tmp_path, monkeypatch):
@@ -83,7 +89,7 @@ def test_a_stopped_training_is_taken_up_to_the_same_weights(books, tmp_path, mon
 
     def save_and_stop(trainer, path):
         save(trainer, path)
-        if trainer.position.steps == 3:
+        if trainer.position.steps == 20:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(command, "SAVE_SECONDS", 0)
