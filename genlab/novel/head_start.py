@@ -17,7 +17,13 @@ from genlab.runs.base import Base
 from genlab.runs.run import Run
 from genlab.runs.schema import BASE, HeadStart, RunInfo
 from genlab.runs.weights import load_weights
-from genlab.scoring.copying import RUN_SPACING, Fingerprints, fingerprints, is_much_of
+from genlab.scoring.copying import (
+    RUN_SPACING,
+    STOCK_PHRASES,
+    Fingerprints,
+    fingerprints,
+    is_much_of,
+)
 from genlab.training.transfer import Lexicon
 from genlab.vocab import UNK, SplitText, Vocabulary, split_text
 from genlab.vocab.options import KIND_NAMES, EntryKind
@@ -77,7 +83,7 @@ class Start:
             return _has_read_items(self.run, book)
         if self.from_base:
             reading_list = _base_fingerprints(folders.BASE)
-            if reading_list.cover_held_out(book) or reading_list.cover_most(book):
+            if reading_list.cover_held_out(book, STOCK_PHRASES) or reading_list.cover_most(book):
                 return True
         return None if self.has_read is None else self.has_read.cover_held_out(book)
 

@@ -19,9 +19,11 @@ PASSAGE = 8  # the fewest tokens that count as copied
 PLACES_TRIED = 100  # a refrain may stand in thousands of places; any of them will do
 
 WORDS = 8
-RUN_SPACING, BASE_SPACING = 4, 48  # one hash in so many is kept
+RUN_SPACING, BASE_SPACING = 4, 96  # one hash in so many is kept
 # Unrelated novels share about one passage in a thousand. An anthology may share a few in a hundred.
 SEEN_SHARE, FEWEST_SHARED = 0.03, 2
+# A whole reading list has up to one in a hundred of any novel's passages: its stock phrases.
+STOCK_PHRASES = 2  # so many matches with the base count for nothing
 
 
 class Passage(NamedTuple):
@@ -113,21 +115,24 @@ def _passage_keys(stream: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Fingerprints:
-    keys: np.ndarray  # distinct 32-bit hashes
+    keys: np.ndarray  # distinct 32-bit hashes, ascending
     spacing: int
 
-    def cover_held_out(self, book: SplitText) -> bool:
+    def cover_held_out(self, book: SplitText, by_chance: int = 0) -> bool:
         """Whether their text has a book's held-out part, beyond what its training part repeats."""
         training = fingerprints(book, 0, book.cut, self.spacing).keys
         held_out = np.setdiff1d(
             fingerprints(book, book.cut, len(book), self.spacing).keys, training
         )
-        return is_much_of(int(np.isin(held_out, self.keys).sum()), len(held_out))
+        return is_much_of(self._shared(held_out) - by_chance, len(held_out))
 
     def cover_most(self, book: SplitText) -> bool:
         """Whether their text has half of the book. A short story may hold out no fingerprint."""
         whole = fingerprints(book, 0, len(book), self.spacing).keys
-        return bool(np.isin(whole, self.keys).sum() >= max(len(whole) / 2, FEWEST_SHARED))
+        return self._shared(whole) >= max(len(whole) / 2, FEWEST_SHARED)
+
+    def _shared(self, keys: np.ndarray) -> int:
+        return int(np.sum(self.keys.searchsorted(keys, "right") - self.keys.searchsorted(keys)))
 
     def to_bytes(self) -> bytes:
         return self.keys.astype("<u4").tobytes()

@@ -20,6 +20,7 @@ from genlab.pretraining import typeset
 from genlab.runs.base import Base
 from genlab.runs.run import INFO, Run, find_runs
 from genlab.runs.train import train_run
+from genlab.scoring.copying import BASE_SPACING, STOCK_PHRASES, Fingerprints, fingerprints
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import QUICK, STORY, STORY_FILE, book_text, draft, train
@@ -191,12 +192,21 @@ def test_the_reading_list_is_recognised_and_other_novels_are_not(corpora):
         data = gzip.decompress((corpora / "reading-list" / f"{name}.txt.gz").read_bytes())
         text = read_book([(name, data)]).text
         assert seen(text.replace('"', "“").replace("our ", "or "))
-    for name in ("pride-and-prejudice_1342-0", "sherlock-holmes_1661-8", "the-verdict"):
-        assert not seen(book_text(corpora / "en" / f"{name}.txt"))
+        assert seen(f"{STORY}\n\n{text[:9_000]}")  # only the held-out part is from the list
+    for path in (corpora / "en").glob("*.txt"):
+        assert not seen(book_text(path)[:800_000]), path.name
+
+
+def test_a_few_stock_phrases_are_no_sign_of_reading():
+    book = split_text(STORY, VocabOptions())
+    held_out = fingerprints(book, book.cut, len(book), BASE_SPACING).keys
+    few, all_of_them = (Fingerprints(keys, BASE_SPACING) for keys in (held_out[:3], held_out))
+    assert not few.cover_held_out(book, STOCK_PHRASES)
+    assert all_of_them.cover_held_out(book, STOCK_PHRASES)
 
 
 def test_the_base_is_small_and_cannot_write_by_itself():
     assert sum(file.stat().st_size for file in BASE.iterdir()) <= 20_000_000
-    assert len(Base(BASE).info().reading_list) == 169
+    assert len(Base(BASE).info().reading_list) == 169 + 1_512
     with pytest.raises(GenlabError, match="not a run"):
         genlab.load(BASE)
