@@ -20,6 +20,9 @@ from genlab.vocab import SplitText, Vocabulary, split_text
 from genlab.vocab.scripts import BREAK
 
 VARIETY_WORDS = 300
+# UNK's row is the mean of its words' rows, so its logit is the mean of theirs. The true one is the
+# log of the mean of their exponentials, which for the base is about this much higher.
+UNK_SHORTFALL = 2.0
 
 
 class BookDataset(TokenStream):
@@ -43,7 +46,10 @@ class BookDataset(TokenStream):
         entries = self.vocabulary.token_to_index
         cut_words = {word: n for word, n in counts.items() if n == 1 or word not in entries}
         ours = lexicon_of(self.vocabulary, self.counts)
-        return transfer(start.network(), start.lexicon, ours, cut_words, self.config)
+        model = transfer(start.network(), start.lexicon, ours, cut_words, self.config)
+        if start.name == BASE:
+            model.output.bias.data[self.vocabulary.unk] += UNK_SHORTFALL
+        return model
 
     def training_ids(self, rng: np.random.Generator) -> np.ndarray:
         """The training part. A list's items are shuffled each epoch, so no order is memorised."""

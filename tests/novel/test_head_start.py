@@ -46,6 +46,13 @@ def test_before_any_step_the_base_beats_counting(options):
     assert dataset.score(model)["perplexity"] < 0.8 * dataset.baselines()["5-gram"]
 
 
+def test_before_any_step_unk_is_about_as_likely_as_it_is_frequent():
+    dataset, model = untrained(TALE, VocabOptions(size=300))
+    ids = torch.tensor(dataset.ids[None, :256]).long()
+    predicted = model(ids).softmax(-1)[0, :, dataset.unk].mean()
+    assert 0.5 < predicted / (ids == dataset.unk).float().mean() < 2
+
+
 def test_straight_and_curly_quotes_are_served_alike():
     straight = TALE.translate(str.maketrans("“”‘’", "\"\"''"))
     curly = typeset(straight)
