@@ -12,7 +12,7 @@ def titles(app, key):
 def test_the_quick_button_takes_the_head_start_and_text_shows_before_any_step(app, home):
     app.upload("tale.txt", TALE).press("Train a model on it, with a head start").open("train")
     assert titles(app, "first_text") == ["Before any training"]
-    assert "The base knew 9" in app.train().says
+    assert "The base knew 100% of" in app.train().says
     assert [run.info().start for run in find_runs(home)] == ["base"]
     assert app.open("vocabulary").widget("toggle", "Keep paragraphs").value
     assert "only at your book" in app.open("generate").says
