@@ -193,7 +193,7 @@ class Pretrainer:
         if not self.start:
             return new_model(self.config, self.counts)
         ours = Lexicon(entries=self.books.entries, counts=self.counts, names=set(self.books.names))
-        return transfer(self.start.network(), self.start.info().lexicon(), ours, {}, self.config)
+        return transfer(self.start.network(), self.start.info().lexicon(), ours, self.config)
 
     def train(self, epochs: float) -> Iterator[tuple[float, torch.Tensor]]:
         """Step until the list is read so many times. Yields the fraction done and the loss."""

@@ -20,9 +20,6 @@ from genlab.vocab import SplitText, Vocabulary, split_text
 from genlab.vocab.scripts import BREAK
 
 VARIETY_WORDS = 300
-# UNK's row is the mean of its words' rows, so its logit is the mean of theirs. The true one is the
-# log of the mean of their exponentials, which for the base is about this much higher.
-UNK_SHORTFALL = 2.0
 
 
 class BookDataset(TokenStream):
@@ -41,15 +38,8 @@ class BookDataset(TokenStream):
         start = start_of(self.info)
         if not start:
             return super().first_model()
-        # UNK stands for the words that were cut, and half the time for those seen once.
-        counts = self.vocabulary.count_tokens(self.book, 0, self.book.cut)
-        entries = self.vocabulary.token_to_index
-        cut_words = {word: n for word, n in counts.items() if n == 1 or word not in entries}
         ours = lexicon_of(self.vocabulary, self.counts)
-        model = transfer(start.network(), start.lexicon, ours, cut_words, self.config)
-        if start.name == BASE:
-            model.output.bias.data[self.vocabulary.unk] += UNK_SHORTFALL
-        return model
+        return transfer(start.network(), start.lexicon, ours, self.config)
 
     def training_ids(self, rng: np.random.Generator) -> np.ndarray:
         """The training part. A list's items are shuffled each epoch, so no order is memorised."""
@@ -82,7 +72,11 @@ class BookDataset(TokenStream):
 
 
 def make_dataset(record: Record) -> BookDataset:
-    """A run that has no weights yet is moved to today's base, so a job outlasts an upgrade."""
+    """The run's dataset.
+
+    If the run has no weights yet and was planned on an earlier base, this points `record` at
+    today's, so that a waiting job outlasts an upgrade.
+    """
     assert record.text is not None
     vocabulary = read_vocabulary(record.vocabulary, record.info)
     book = split_text(record.text, vocabulary.options, record.info.source.starts)

@@ -20,9 +20,9 @@ PLACES_TRIED = 100  # a refrain may stand in thousands of places; any of them wi
 
 WORDS = 8
 RUN_SPACING, BASE_SPACING = 4, 96  # one hash in so many is kept
-# Unrelated novels share about one passage in a thousand. An anthology may share a few in a hundred.
+# Two unrelated novels share about one passage in a thousand. A whole reading list has up to one in
+# a hundred of any novel's passages: its stock phrases. An anthology may share a few in a hundred.
 SEEN_SHARE, FEWEST_SHARED = 0.03, 2
-# A whole reading list has up to one in a hundred of any novel's passages: its stock phrases.
 STOCK_PHRASES = 2  # so many matches with the base count for nothing
 
 

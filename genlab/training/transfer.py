@@ -4,12 +4,15 @@ The blocks are copied as they are. The tables that have a row for each entry are
 
     row  = that of the entry with the same spelling, or else the mean of similar entries' rows
     bias = that row's bias + log(the entry's frequency in this book / in the other text)
+
+UNK takes UNK's row. The mean of the words that it stands for would be unlike any row that the
+blocks have met, and would spoil the predictions after it.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -26,6 +29,8 @@ BIAS_SHIFT = 0.7  # of that logarithm, for a known entry: one book's counts are 
 NOISE = 0.5  # sets new words apart from one another, as a multiple of the rows' own spread
 SUFFIX_LETTERS, FEWEST_SIMILAR, COMMON = 4, 5, 1_000
 SAME_MARKS = ('"“”«»„', "'’‘`", ("—", "--", "–"), ("-", "‐", "‑"), (".", "…"), ("_", "*"))
+
+Source = int | str  # of a row: the other model's entry, or the name of a group of its entries
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,16 +57,24 @@ class Lexicon:
                 return self.index[spelling]
         return None
 
-    def similar_to(self, word: str, is_name: bool) -> tuple[int, ...]:
-        """The entries most like a word that has none: other names, or words with its ending."""
+    def similar_to(self, word: str, is_name: bool) -> Source:
+        """The group most like a word that has no entry: the names, or the words with its ending."""
         endings = [word.lower()[-letters:] for letters in range(SUFFIX_LETTERS, 0, -1)]
         for group in ("a name",) if is_name else endings:
             if len(self._groups.get(group, ())) >= FEWEST_SIMILAR:
-                return self._groups[group]
-        return (self.index.get(UNK, len(self.entries) - 1),)
+                return group
+        return self.index.get(UNK, len(self.entries) - 1)
+
+    def rows(self, table: Tensor, sources: Sequence[Source]) -> Tensor:
+        """From one of this model's tables, each entry's row or each group's mean row."""
+        groups = {source for source in sources if isinstance(source, str)}
+        means = {group: table[self._groups[group]].mean(0) for group in groups}
+        return torch.stack(
+            [means[each] if isinstance(each, str) else table[each] for each in sources]
+        )
 
     @cached_property
-    def _groups(self) -> dict[str, tuple[int, ...]]:
+    def _groups(self) -> dict[str, list[int]]:
         """The entries by their endings, and the names.
 
         A new word is never like the commonest ones.
@@ -75,71 +88,33 @@ class Lexicon:
             else:
                 for letters in range(1, min(SUFFIX_LETTERS, len(entry)) + 1):
                     groups[entry[-letters:]].append(number)
-        return {group: tuple(numbers) for group, numbers in groups.items()}
-
-
-@dataclass(frozen=True, eq=False)
-class RowSource:
-    """The other model's rows from which an entry's row is made."""
-
-    rows: Tensor
-    weights: Tensor  # they sum to 1
-    is_known: bool
+        return dict(groups)
 
 
 @torch.no_grad()
-def transfer(
-    other: GPT, theirs: Lexicon, ours: Lexicon, cut_words: Mapping[str, int], config: TrainConfig
-) -> GPT:
-    """A model for `ours`. `cut_words` are those that its UNK stands for, with their counts."""
-    sources = [_source(entry, theirs, ours, cut_words) for entry in ours.entries]
-    is_known = torch.tensor([source.is_known for source in sources])
+def transfer(other: GPT, theirs: Lexicon, ours: Lexicon, config: TrainConfig) -> GPT:
+    """A model for the entries of `ours`, from `other`, whose entries are `theirs`."""
+    found = [theirs.find(entry) for entry in ours.entries]
+    is_known = torch.tensor([row is not None for row in found])
+    sources = [
+        theirs.similar_to(entry, is_name=entry.lower() in ours.names) if row is None else row
+        for entry, row in zip(ours.entries, found, strict=True)
+    ]
     weights = dict(other.state_dict())
     with seeded(config.seed, torch.device("cpu")):
         model = GPT(config.model)
         for name in filter(weights.__contains__, TABLES):
-            table = _mix(weights[name], sources) + _capitals(weights[name], theirs, ours)
+            table = theirs.rows(weights[name], sources) + _capitals(weights[name], theirs, ours)
             noise = NOISE * weights[name].std(0) * torch.randn_like(table)
-            is_new = ~is_known & torch.tensor([entry != UNK for entry in ours.entries])
-            weights[name] = torch.where(is_new.unsqueeze(1), table + noise, table)
+            weights[name] = torch.where(is_known.unsqueeze(1), table, table + noise)
     if BIAS in weights:
-        log_ratio = ours.log_frequencies - _mix(theirs.log_frequencies, sources)
+        log_ratio = ours.log_frequencies - theirs.rows(theirs.log_frequencies, sources)
         shift = torch.where(is_known, BIAS_SHIFT, 1.0) * log_ratio
-        weights[BIAS] = _mix(weights[BIAS], sources) + shift
+        weights[BIAS] = theirs.rows(weights[BIAS], sources) + shift
     if POSITIONS in weights:
         weights[POSITIONS] = weights[POSITIONS][: config.model.context]
     model.load_state_dict(weights)
     return model.eval()
-
-
-def _source(entry: str, theirs: Lexicon, ours: Lexicon, cut_words: Mapping[str, int]) -> RowSource:
-    if entry == UNK and UNK in theirs.index:
-        return _unk_source(theirs, cut_words)
-    found = theirs.find(entry)
-    if found is not None:
-        return RowSource(torch.tensor([found]), torch.ones(1), is_known=True)
-    return _mean_of(theirs.similar_to(entry, is_name=entry.lower() in ours.names))
-
-
-@lru_cache(maxsize=1_024)  # a long novel has thousands of new names, and they share one source
-def _mean_of(rows: tuple[int, ...]) -> RowSource:
-    return RowSource(torch.tensor(rows), torch.full((len(rows),), 1 / len(rows)), is_known=False)
-
-
-def _unk_source(theirs: Lexicon, cut_words: Mapping[str, int]) -> RowSource:
-    """The rows for UNK: those of the words that it stands for, weighted by their counts."""
-    counts = {theirs.index[UNK]: 1}
-    for word, count in cut_words.items():
-        found = theirs.find(word)
-        row = theirs.index[UNK] if found is None else found
-        counts[row] = counts.get(row, 0) + count
-    weights = torch.tensor(list(counts.values()), dtype=torch.float32)
-    return RowSource(torch.tensor(list(counts)), weights / weights.sum(), is_known=False)
-
-
-def _mix(table: Tensor, sources: Sequence[RowSource]) -> Tensor:
-    mixed = {source: source.weights @ table[source.rows] for source in set(sources)}
-    return torch.stack([mixed[source] for source in sources])
 
 
 def _capitals(table: Tensor, theirs: Lexicon, ours: Lexicon) -> Tensor:

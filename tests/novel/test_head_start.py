@@ -8,7 +8,7 @@ import torch
 import genlab
 from genlab import GenlabError
 from genlab.corpus import read_book
-from genlab.folders import BASE, DATA
+from genlab.folders import BASE, DATA, DEMOS
 from genlab.kinds import make_dataset
 from genlab.novel.compare import gather
 from genlab.novel.generate import load_vocabulary
@@ -51,6 +51,12 @@ def test_before_any_step_unk_is_about_as_likely_as_it_is_frequent():
     ids = torch.tensor(dataset.ids[None, :256]).long()
     predicted = model(ids).softmax(-1)[0, :, dataset.unk].mean()
     assert 0.5 < predicted / (ids == dataset.unk).float().mean() < 2
+
+
+@pytest.mark.parametrize("start", ["base", str(DEMOS / "word-all-head-start")], ids=["base", "run"])
+def test_unk_in_the_context_does_not_spoil_the_next_prediction(start):
+    dataset, model = untrained(STORY, VocabOptions(size=200), TrainOptions(start=start))
+    assert dataset.score(model)["perplexity"] < 0.9 * dataset.baselines()["5-gram"]
 
 
 def test_straight_and_curly_quotes_are_served_alike():
