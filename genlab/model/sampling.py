@@ -66,9 +66,9 @@ class Sampling:
 
     def _keep_the_top(self, weights: np.ndarray) -> None:
         """Set the weights outside top-k, and then top-p, to 0. Of a tie, the first entries stay."""
-        ranked = np.sort(weights)[::-1][: self.top_k or None]
-        running_total = ranked.cumsum(dtype=np.float64)
-        kept = running_total.searchsorted(self.top_p * running_total[-1]) + 1
+        ranked = -np.sort(-weights)[: self.top_k or None]
+        totals = running_totals(ranked)
+        kept = totals.searchsorted(self.top_p * totals[-1]) + 1
         lowest = ranked[kept - 1]
         ties_kept = np.sum(ranked[:kept] == lowest)
         weights[weights < lowest] = 0
@@ -117,9 +117,13 @@ def lay_out_for_generation(model: GPT) -> None:
     table.data = table.data.T.contiguous().T
 
 
+def running_totals(weights: np.ndarray) -> np.ndarray:
+    return torch.from_numpy(weights).cumsum(0, dtype=torch.float64).numpy()  # NumPy's is slower
+
+
 def draw(weights: np.ndarray, uniform: float) -> int:
     """Lay the weights end to end, and pick the one that lies the fraction `uniform` along."""
-    ends = torch.from_numpy(weights).cumsum(0, dtype=torch.float64).numpy()  # NumPy's is slower
+    ends = running_totals(weights)
     return int(ends.searchsorted(uniform * ends[-1], side="right"))
 
 
