@@ -24,7 +24,7 @@ from genlab.ui.state import workspace
 from genlab.workspace.saved_runs import SavedRun
 
 EXAMPLES = ("Elizabeth was", "Mr. Darcy", "It is a truth")
-FIRST_SEED = 7  # picked by reading the first ten
+FIRST_SEED = 2  # picked by reading the first ten
 TOKENS = 26
 
 
