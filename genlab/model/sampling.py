@@ -66,7 +66,7 @@ class Sampling:
 
     def _keep_the_top(self, weights: np.ndarray) -> None:
         """Set the weights outside top-k, and then top-p, to 0. Of a tie, the first entries stay."""
-        ranked = -np.sort(-weights)[: self.top_k or None]
+        ranked = -np.sort(-weights)[: self.top_k or None]  # torch cannot take a reversed view
         totals = running_totals(ranked)
         kept = totals.searchsorted(self.top_p * totals[-1]) + 1
         lowest = ranked[kept - 1]
@@ -118,7 +118,8 @@ def lay_out_for_generation(model: GPT) -> None:
 
 
 def running_totals(weights: np.ndarray) -> np.ndarray:
-    return torch.from_numpy(weights).cumsum(0, dtype=torch.float64).numpy()  # NumPy's is slower
+    """The cumulative sum of the weights. torch adds them up more quickly than NumPy."""
+    return torch.from_numpy(weights).cumsum(0, dtype=torch.float64).numpy()
 
 
 def draw(weights: np.ndarray, uniform: float) -> int:

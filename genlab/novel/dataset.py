@@ -64,7 +64,8 @@ class BookDataset(TokenStream):
     def variety(self, model: GPT) -> float:
         """The fraction of distinct words in a sample of fixed length, drawn at temperature 1."""
         tokens_per_word = len(self.ids) / len(self.book)
-        margin = 1 if self.vocabulary.options.kind == "word" else 1.2  # words differ in length
+        # In subwords or characters, the sample's words may take more tokens than the book's do.
+        margin = 1 if self.vocabulary.options.kind == "word" else 1.2
         tokens = min(math.ceil(margin * tokens_per_word * VARIETY_WORDS), 3_000)
         writer = Writer(model, self.vocabulary)
         ids = writer.generate(tokens=tokens, temperature=1, seed=0, allow_unk=True).ids

@@ -30,7 +30,8 @@ NOISE = 0.5  # sets new words apart from one another, as a multiple of the rows'
 SUFFIX_LETTERS, FEWEST_SIMILAR, COMMON = 4, 5, 1_000
 SAME_MARKS = ('"“”«»„', "'’‘`", ("—", "--", "–"), ("-", "‐", "‑"), (".", "…"), ("_", "*"))
 
-Source = int | str  # of a row: the other model's entry, or the name of a group of its entries
+# A new row comes from one of the other model's entries, by index, or from a group of them, by name.
+RowSource = int | str
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,15 +58,18 @@ class Lexicon:
                 return self.index[spelling]
         return None
 
-    def similar_to(self, word: str, is_name: bool) -> Source:
-        """The group most like a word that has no entry: the names, or the words with its ending."""
+    def similar_to(self, word: str, is_name: bool) -> RowSource:
+        """The group most like a word that has no entry: the names, or the words with its ending.
+
+        If no such group is large enough, UNK's entry stands in.
+        """
         endings = [word.lower()[-letters:] for letters in range(SUFFIX_LETTERS, 0, -1)]
         for group in ("a name",) if is_name else endings:
             if len(self._groups.get(group, ())) >= FEWEST_SIMILAR:
                 return group
         return self.index.get(UNK, len(self.entries) - 1)
 
-    def rows(self, table: Tensor, sources: Sequence[Source]) -> Tensor:
+    def rows(self, table: Tensor, sources: Sequence[RowSource]) -> Tensor:
         """From one of this model's tables, each entry's row or each group's mean row."""
         groups = {source for source in sources if isinstance(source, str)}
         means = {group: table[self._groups[group]].mean(0) for group in groups}
