@@ -14,6 +14,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from genlab.errors import GenlabError
+
 T = TypeVar("T")
 
 
@@ -37,6 +39,16 @@ def read_json(path: Path) -> Any:
 def write_file(path: Path, data: bytes) -> None:
     with replacing(path, data):
         pass
+
+
+def write_new_file(path: Path, data: bytes) -> None:
+    """Write a file, and refuse to replace one, however lately it has appeared."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path, data):
+        try:
+            path.touch(exist_ok=False)  # takes the name in one step, or fails
+        except FileExistsError:
+            raise GenlabError(f"{path} exists already. Choose another name.") from None
 
 
 def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
