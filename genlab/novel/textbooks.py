@@ -1,7 +1,7 @@
 """Textbooks' own vocabularies: the options that give them, and the figures that the books print."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from genlab.model.config import ModelConfig
@@ -48,7 +48,7 @@ class Figure(NamedTuple):
 class Section:
     book: str
     text: str  # that the book uses
-    options: VocabOptions = field(default_factory=VocabOptions)
+    options: VocabOptions
     preset: str | None = None
     figures: list[Figure]
     note: str = ""
@@ -75,7 +75,7 @@ SECTIONS = {
     "Liu, chapter 8": Section(
         book=LIU,
         text="Anna Karenina, in the book's own edition",
-        options=VocabOptions(hyphens="drop"),
+        options=VocabOptions(hyphens="drop", ties="first"),
         figures=[
             Figure("Tokens", "437,098", _tokens),
             Figure("Unique tokens", "12,778", _unique_tokens),
@@ -85,6 +85,7 @@ SECTIONS = {
     "Liu, chapter 12": Section(
         book=LIU,
         text="three novels by Hemingway, which are in copyright",
+        options=VocabOptions(ties="first"),
         preset="textbook",
         figures=[
             Figure("Entries", "10,600", _entries),

@@ -38,6 +38,12 @@ class Languages:
         """
         return [len(self.target) + index for index in source_ids]
 
+    def shareable(self) -> tuple["Languages", list[int]]:
+        """Both vocabularies for an export, and the old index of each of the model's embeddings."""
+        source, old_source = self.source.shareable()
+        target, old_target = self.target.shareable()
+        return Languages(source, target), old_target + self.for_model(old_source)
+
     def to_json(self) -> dict[str, Any]:
         return {"source": self.source.to_json(), "target": self.target.to_json()}
 

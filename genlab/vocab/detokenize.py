@@ -6,10 +6,12 @@ for the spaces around each mark, one for each word's capital.
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
+import regex
 
 from genlab.vocab.contractions import Contractions, learn_contractions
 from genlab.vocab.options import VocabOptions
@@ -52,6 +54,8 @@ from genlab.vocab.spacing import (
     usual_spellings,
 )
 
+T = TypeVar("T")
+LABELS = {"word", "number", "wide", "none", "heading", "aa", "unk", "0", "1", "2"}  # in contexts
 SAMPLE_BLOCKS, BLOCK_TOKENS = 20, 3_000  # rules come from this much of a long book
 BEFORE_OPENING_QUOTE = (BREAK, "(", "[", "—", "-", "--")
 
@@ -97,6 +101,35 @@ class Prose:
             elif spaces[i]:
                 written[i] = " " + written[i]
         return written
+
+    def only_about(self, words: Iterable[str]) -> "Prose":
+        """The habits that name no other words than these, in alphabetical order."""
+        known = {lower(word, self.casing) for word in words} | LABELS
+
+        def is_known(context: str) -> bool:
+            named = regex.findall(r"[\p{L}\p{M}\p{N}]+", context)
+            return all(lower(word, self.casing) in known for word in named)
+
+        def kept(table: dict[str, T]) -> dict[str, T]:
+            return {context: table[context] for context in sorted(filter(is_known, table))}
+
+        learned = self.contractions
+        return replace(
+            self,
+            spacing=[*map(kept, self.spacing)],
+            capitals=[*map(kept, self.capitals)],
+            spellings=kept(self.spellings),
+            pairing=kept(self.pairing),
+            joined=kept(self.joined),
+            apostrophes=[*map(kept, self.apostrophes)],
+            gaps=[*map(kept, self.gaps)],
+            contractions=learned
+            and Contractions(
+                endings={s: sorted(filter(is_known, e)) for s, e in kept(learned.endings).items()},
+                bound_stems=sorted(filter(is_known, learned.bound_stems)),
+                bound_endings=sorted(filter(is_known, learned.bound_endings)),
+            ),
+        )
 
     def _spaces(self, tokens: Sequence[str]) -> list[bool]:
         """Whether a space comes before each token. Between two marks, the second decides."""

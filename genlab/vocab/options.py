@@ -22,6 +22,9 @@ class VocabOptions:
     size: int | None = option(None, "at most N entries, markers and UNK included")
     min_count: int = option(1, "rarer tokens become UNK")
     order: Literal["frequency", "alphabetical"] = option("frequency", "of the entries")
+    ties: Literal["alphabetical", "first"] = option(
+        "alphabetical", "the order of equal counts; first is by first appearance"
+    )
     no_unk: bool = option(False, "make an unknown word an error")
     vocab_from: Literal["all", "train"] = option("all", "which part of the text to count")
 

@@ -28,6 +28,11 @@ class WordTokenizer:
 
     def __init__(self, options: VocabOptions) -> None:
         self.whole = whole_words(options)
+        self.markers = options.markers
+
+    def is_special(self, entry: str) -> bool:
+        """Whether an entry has a fixed place in the vocabulary, whatever its count."""
+        return entry == UNK or entry in self.markers
 
     def spell(self, word: str, opens_line: bool = False) -> list[str]:
         return [word]
@@ -72,6 +77,9 @@ class SubwordTokenizer(WordTokenizer):
         pieces = dict.fromkeys(ALPHABET + [left + right for left, right in merges])
         self._bpe = models.BPE({piece: number for number, piece in enumerate(pieces)}, merges)
         self.bytes_of = {readable(piece): piece.encode("latin-1") for piece in pieces}
+
+    def is_special(self, entry: str) -> bool:
+        return entry in self.markers or entry not in self.bytes_of
 
     def spell(self, word: str, opens_line: bool = False) -> list[str]:
         if word in self.whole:

@@ -13,9 +13,9 @@ The rest of this file adds the options, and encodes and decodes with those two d
 import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
 import msgspec
@@ -42,11 +42,16 @@ DEFAULT_SUBWORD_SIZE = 2_000
 MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many words
 
 
+def by_count(counts: Counter[str], options: VocabOptions) -> list[str]:
+    """The tokens, commonest first. Sorting is stable, so ties keep the order that they had."""
+    tokens = sorted(counts) if options.ties == "alphabetical" else list(counts)
+    return sorted(tokens, key=counts.__getitem__, reverse=True)
+
+
 def sorted_entries(counts: Counter[str], options: VocabOptions) -> list[str]:
     """The tokens, commonest first, cut to size, and then any markers and UNK."""
     last = [*options.markers] if options.no_unk else [*options.markers, UNK]
-    # Sorting is stable, so tokens with equal counts stay in order of first appearance.
-    entries = [token for token, count in counts.most_common() if count >= options.min_count]
+    entries = [token for token in by_count(counts, options) if counts[token] >= options.min_count]
     entries = [token for token in entries if token not in last]
     if options.size is not None:
         entries = entries[: options.size - len(last)]
@@ -87,8 +92,8 @@ class UnknownTokenError(GenlabError, KeyError):
 class Vocabulary:
     """A numbered list of words, subwords or characters. Its `tokenizer` says which.
 
-    Built from 'The cat saw the dog.', the entries are ['the', 'cat', 'saw', 'dog', '.', '<UNK>'].
-    `encode('The bird saw.')` is [0, 5, 2, 4], and `decode` of that is 'The <UNK> saw.'
+    Built from 'The cat saw the dog.', the entries are ['the', '.', 'cat', 'dog', 'saw', '<UNK>'].
+    `encode('The bird saw.')` is [0, 5, 4, 1], and `decode` of that is 'The <UNK> saw.'
     """
 
     def __init__(
@@ -207,6 +212,25 @@ class Vocabulary:
             return [self.entries[index] for index in ids]
         return ["".join(group) for group in self.group(ids)]
 
+    def shareable(self) -> tuple["Vocabulary", list[int]]:
+        """The vocabulary for an export, and for each of its indexes the index that it has here.
+
+        Tied entries are in alphabetical order, because by first appearance the rarest ones read
+        like the text. The rules for decoding name no word that is not an entry.
+        """
+
+        def tie(index: int) -> tuple[int, int]:
+            is_special = self.tokenizer.is_special(self.entries[index])
+            return self.counts[index], index if is_special else -1
+
+        old: list[int] = []
+        for _, tied in groupby(range(len(self)), key=tie):
+            old += sorted(tied, key=self.entries.__getitem__)
+        entries, counts = [self.entries[i] for i in old], [self.counts[i] for i in old]
+        options = replace(self.options, ties="alphabetical")
+        prose = self.prose.only_about({entry.lstrip(" ") for entry in entries})
+        return Vocabulary(entries, counts, options, self.tokenizer, prose), old
+
     def to_json(self) -> dict[str, Any]:
         saved: dict[str, Any] = {"entries": self.entries, "counts": self.counts}
         saved |= msgspec.to_builtins({"options": self.options, "prose": self.prose})
@@ -230,9 +254,8 @@ def _subword_entries(
     counts: Counter[str], tokenizer: SubwordTokenizer, options: VocabOptions
 ) -> list[str]:
     """The entries for subwords: every piece, since a new word may need any, and no UNK."""
-    used = [piece for piece, _ in counts.most_common()]
-    unused = [piece for piece in tokenizer.bytes_of if piece not in counts]
-    entries = [piece for piece in used + unused if piece not in options.markers]
+    counts.update(dict.fromkeys(tokenizer.bytes_of, 0))
+    entries = [piece for piece in by_count(counts, options) if piece not in options.markers]
     return [*(sorted(entries) if options.order == "alphabetical" else entries), *options.markers]
 
 

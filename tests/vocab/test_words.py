@@ -39,11 +39,40 @@ def test_an_endless_word_is_cut_into_tokens():
 
 
 def test_entries_sort_by_count_then_by_first_appearance_with_unk_last():
-    vocabulary = vocabulary_of("The cat saw the dog. Dog!")
+    vocabulary = vocabulary_of("The cat saw the dog. Dog!", ties="first")
     assert vocabulary.entries == ["the", "dog", "cat", "saw", ".", "!", UNK]
     assert vocabulary.counts == [2, 2, 1, 1, 1, 1, 0]
     assert vocabulary.encode("the bird saw") == [0, 6, 3]
     assert vocabulary.index_to_token[1] == "dog"
+
+
+def test_ties_are_alphabetical_also_where_a_size_cuts_them():
+    text = "The door code is zebra. The apple"
+    assert vocabulary_of(text).entries == ["the", ".", "apple", "code", "door", "is", "zebra", UNK]
+    assert vocabulary_of(text, size=4).entries == ["the", ".", "apple", UNK]
+    assert vocabulary_of(text, size=4, ties="first").entries == ["the", "door", "code", UNK]
+
+
+@pytest.mark.parametrize("kind", ["word", "subword", "char"])
+def test_a_shareable_vocabulary_has_the_entries_in_the_default_order(kind):
+    options = {"kind": kind, "markers": ["<z>", "<a>"]}
+    private = vocabulary_of(STORY, ties="first", **options)
+    shared, old = private.shareable()
+    assert shared.entries == vocabulary_of(STORY, **options).entries != private.entries
+    assert [old[index] for index in shared.encode(STORY[:500])] == private.encode(STORY[:500])
+    assert shared.counts == private.counts
+
+
+@pytest.mark.parametrize(
+    "options", [{"size": 30}, {"kind": "char"}, {"kind": "subword", "size": 280}]
+)
+def test_a_shareable_vocabulary_holds_no_word_that_is_not_an_entry(options):
+    secret = "Ask Zuleika's aunt, o'Quux (4821), at zq7@xylo.example. Dr. Vrabec: \"Plugh!\" "
+    private = vocabulary_of(STORY + secret * 3, **options)
+    assert "zuleika" in json.dumps(private.to_json())
+    shared = json.dumps(private.shareable()[0].to_json()["prose"]).lower()
+    for word in ("zuleika", "quux", "4821", "zq7", "xylo", "vrabec", "plugh"):
+        assert word not in shared
 
 
 @pytest.mark.parametrize(
@@ -76,7 +105,7 @@ def test_impossible_options(options):
 
 
 def test_unk_is_the_entry_only_when_typed_whole_in_a_prompt():
-    vocabulary = vocabulary_of("UNK and <UNK>", keep_case=True)
+    vocabulary = vocabulary_of("UNK and <UNK>", keep_case=True, ties="first")
     assert vocabulary.entries == ["UNK", "and", "<", ">", UNK]
     assert vocabulary.encode("UNK and <UNK>") == [0, 1, 4]
     assert vocabulary_of("unk", kind="char").tokenize("<UNK>") == [" ", UNK]
