@@ -8,20 +8,21 @@ import tempfile
 import textwrap
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from genlab.arguments import PathName, PathNames, checked
-from genlab.corpus import book_from_text, read_book, read_paths
+from genlab.arguments import PathName, PathNames, checked, from_keywords, with_options
+from genlab.corpus import Reading, book_from_text, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file
 from genlab.machine import choose_wait_policy
-from genlab.novel.options import PreparedBook, asked_options, prepare
+from genlab.novel.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
 from genlab.runs.archive import unpack
 from genlab.runs.run import Record, Run, check_free
 from genlab.runs.schema import Progress
 from genlab.training.config import Budget, TrainOptions
-from genlab.vocab import Vocabulary
+from genlab.vocab import VocabOptions, Vocabulary
 
 if TYPE_CHECKING:
     from genlab.kinds import Model
@@ -29,38 +30,24 @@ if TYPE_CHECKING:
 
 
 @checked
+@with_options(Reading, VocabOptions)
 def build_vocabulary(
     files: PathNames | None = None, *, text: str | None = None, **options: Any
 ) -> Vocabulary:
     """The vocabulary of a book: a path, a list of paths, or `text`.
 
-    The keywords are the options of `genlab vocab`: no_clean, encoding, column, kind, size,
-    min_count, order, keep_case, hyphens, keep_paragraphs, keep_lines, list, marker, no_unk and
-    vocab_from.
+    The other keywords are the options of `genlab vocab`.
     """
     return _prepare(files, text, options).vocabulary
 
 
 @checked
+@with_options(Budget, TrainOptions, Reading, VocabOptions)
 def train(
     files: PathNames | None = None,
     *,
     text: str | None = None,
     out: PathName | None = None,
-    seconds: float | None = None,
-    steps: int | None = None,
-    epochs: float | None = None,
-    share: float = 1.0,
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
-    keep_going: bool = False,
-    start: PathName = "scratch",
-    preset: Literal["auto", "tiny", "textbook"] = "auto",
-    layers: int | None = None,
-    heads: int | None = None,
-    width: int | None = None,
-    context: int | None = None,
-    learning_rate: float | None = None,
-    seed: int = 0,
     progress: bool = True,
     **options: Any,
 ) -> "Writer":
@@ -75,26 +62,12 @@ def train(
     from genlab.runs.train import progress_bar
     from genlab.training.device_choice import choose_device
 
-    if sum(length is not None for length in (seconds, steps, epochs)) > 1:
+    if sum(options.get(length) is not None for length in ("seconds", "steps", "epochs")) > 1:
         raise GenlabError("Give only one length: seconds or steps or epochs.")
     if out is not None:
         check_free(Path(out))
-    budget = Budget(
-        seconds=Budget.seconds if seconds is None else seconds,
-        steps=steps,
-        epochs=epochs,
-        device=choose_device(device),
-        end_early=not keep_going,
-    )
-    sizes = {"layers": layers, "heads": heads, "width": width, "context": context}
-    train_options = TrainOptions(
-        preset=preset,
-        changes={name: value for name, value in sizes.items() if value is not None},
-        learning_rate=learning_rate,
-        seed=seed,
-        start=os.fspath(start),
-        share=share,
-    )
+    budget, train_options = from_keywords(Budget, options), from_keywords(TrainOptions, options)
+    budget = replace(budget, device=choose_device(budget.device))
     plan = plan_run(_prepare(files, text, options), train_options, budget)
     for notice in plan.notices:
         warnings.warn(notice, stacklevel=3)
@@ -121,7 +94,7 @@ def load(folder: PathName) -> "Model":
 
 
 def _prepare(files: PathNames | None, text: str | None, keywords: dict[str, Any]) -> PreparedBook:
-    reading, options = asked_options(**keywords)
+    reading, options = asked_options(**{name: keywords.get(name) for name in BOOK_OPTIONS})
     if (files is None) == (text is None):
         raise GenlabError("Give either a book's files, or its text as text=.")
     if text is None:

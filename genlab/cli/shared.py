@@ -3,27 +3,29 @@
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import Field
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+from types import NoneType
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from genlab import limits
-from genlab.arguments import options_of
+from genlab.arguments import from_keywords, options_of
 from genlab.corpus import Reading, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file, remove_file
 from genlab.music.midi import SUFFIXES
 from genlab.novel.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
 from genlab.runs.run import Record, Run
-from genlab.runs.schema import SCRATCH, Kind
-from genlab.training.config import DEVICES, PRESETS, Budget, Session, TrainOptions
+from genlab.runs.schema import Kind
+from genlab.training.config import Budget, Session, TrainOptions
 from genlab.vocab import VocabOptions
 from genlab.vocab.coverage import size_notice, words_notice
 
 Result = tuple[dict[str, Any], str]  # what --json prints, and what is printed without it
 Commands = Any  # argparse keeps this type private
-SIZE_OPTIONS = ("layers", "heads", "width", "context")
+LENGTHS = ("seconds", "steps", "epochs")
+BOOKS_ONLY = ("start", "share")  # of the training options
 
 LINES = {
     "vocab_size": "Entries: {:,}",
@@ -34,6 +36,7 @@ LINES = {
     "train_seconds": "Trained for: {:.1f} s",
     "tokens_per_second": "Speed: {:,.0f} tokens/s",
     "perplexity": "Held-out perplexity: {:.2f}",
+    "untrained_perplexity": "Before training: {:.2f}",
     "accuracy": "First guess right: {:.1%}",
     "baseline_accuracy": "First guess right, by counting (5-gram): {:.1%}",
     "unk_rate": "Held-out UNK rate: {:.1%}",
@@ -70,69 +73,60 @@ def add_book(parser: Parser) -> None:
         help="files, folders or zips, joined in order",
     )
     add_reading(parser, books=True)
-    _add_flags(parser.add_argument_group("vocabulary options"), options_of(VocabOptions))
+    add_flags(parser.add_argument_group("vocabulary options"), VocabOptions)
 
 
 def add_reading(parser: Parser, *, books: bool = False, pairs: bool = False) -> None:
     """The options for how files are read."""
     parser.set_defaults(no_clean=False, column=None, columns=None, header=None)
-    declared = options_of(Reading)
-    _add_flags(parser, declared if books else {"encoding": declared["encoding"]})
+    add_flags(parser, Reading, None if books else ["encoding"])
     if pairs:
         add = parser.add_argument
         add("--columns", type=int, nargs=2, metavar=("SOURCE", "TARGET"), help="counted from 1")
         add("--header", choices=["yes", "no"], help="default: worked out")
 
 
-def _add_flags(group: Any, options: dict[str, Field]) -> None:
-    """A flag for each declared option. Its type says what the flag takes."""
-    for keyword, field in options.items():
-        takes: dict[str, Any] = {"metavar": "NAME"}
-        if field.type is bool:
-            takes = {"action": "store_true"}
-        elif get_origin(field.type) is Literal:
-            takes = {"choices": get_args(field.type)}
-        elif get_origin(field.type) is tuple:
-            takes = {"action": "append", "metavar": "TEXT"}
-        elif field.type in (int, int | None):
-            takes = {"type": int, "metavar": "N"}
-        group.add_argument(
-            f"--{keyword.replace('_', '-')}", help=field.metadata["meaning"], **takes
-        )
+def add_flags(group: Any, settings: type, only: Container[str] | None = None) -> None:
+    """A flag for each option that `settings` declares. One that is not given is None."""
+    for keyword, field in options_of(settings).items():
+        if only is None or keyword in only:
+            flag = f"--{keyword.replace('_', '-')}"
+            group.add_argument(flag, help=field.metadata["meaning"], **_takes(field.type))
+
+
+def _takes(annotation: Any) -> dict[str, Any]:
+    """What the flag of an option with this type takes, in argparse's terms."""
+    if NoneType in get_args(annotation):
+        annotation = get_args(annotation)[0]
+    if annotation is bool:
+        return {"action": "store_true"}
+    if get_origin(annotation) is Literal:
+        return {"choices": get_args(annotation)}
+    if get_origin(annotation) is tuple:
+        return {"action": "append", "metavar": "TEXT"}
+    return {"type": annotation, "metavar": {int: "N", float: "X", str: "NAME"}[annotation]}
 
 
 def add_budget(parser: Parser, seconds: float, *, is_timed: bool = True) -> None:
     """The options for a training's length. `is_timed` says whether `seconds` is its default."""
-    length = parser.add_mutually_exclusive_group().add_argument
-    length("--seconds", type=float, metavar="S", help=f"default: {seconds:g}" if is_timed else None)
-    length("--steps", type=int, metavar="N", help="exactly N steps, however long they take")
-    meaning = "read the training part N times" + ("" if is_timed else "; default: suits the book")
-    length("--epochs", type=float, metavar="N", help=meaning)
-    parser.set_defaults(usual_seconds=seconds, trains=True)
-    parser.add_argument("--device", choices=DEVICES, default="auto")
-    parser.add_argument(
-        "--keep-going", action="store_true", help="use all the time, even if the model overfits"
-    )
+    usual = f"{seconds:g} seconds" if is_timed else "a number of epochs that suits the book"
+    group = parser.add_argument_group("budget options", f"The default is {usual}.")
+    add_flags(group.add_mutually_exclusive_group(), Budget, LENGTHS)
+    add_flags(group, Budget, options_of(Budget).keys() - LENGTHS)
+    parser.set_defaults(usual_seconds=seconds, device=Budget.device, trains=True)
 
 
 def add_training(parser: Parser, seconds: float = Budget.seconds, *, is_timed: bool = True) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
     add_budget(parser, seconds, is_timed=is_timed)
-    add = parser.add_argument_group("model options").add_argument
-    add("--preset", choices=PRESETS, default="auto")
-    for name in SIZE_OPTIONS:
-        add(f"--{name}", type=int, metavar="N", help="in place of the preset's")
-    add("--learning-rate", type=float, metavar="R")
-    add("--seed", type=int, default=0, metavar="N")
-    parser.set_defaults(start=SCRATCH, share=1.0, prompt="")
+    group = parser.add_argument_group("model options")
+    add_flags(group, TrainOptions, options_of(TrainOptions).keys() - BOOKS_ONLY)
 
 
 def add_start(parser: Parser) -> None:
     """The options that only a run on a book has: its first weights, and how much it reads."""
-    meaning = "the first weights: random ones, the base's, or a run's"
-    parser.add_argument("--start", default=SCRATCH, metavar="scratch|base|DIR", help=meaning)
-    meaning = "train on the first F of the training part, from 0 to 1"
-    parser.add_argument("--share", type=float, default=1.0, metavar="F", help=meaning)
+    add_flags(parser, TrainOptions, BOOKS_ONLY)
+    parser.set_defaults(start=TrainOptions.start, share=TrainOptions.share)
 
 
 def reading_from(args: Namespace) -> Reading:
@@ -146,30 +140,17 @@ def reading_from(args: Namespace) -> Reading:
 
 
 def train_options_from(args: Namespace) -> TrainOptions:
-    changes = {name: value for name in SIZE_OPTIONS if (value := getattr(args, name)) is not None}
-    return TrainOptions(
-        preset=args.preset,
-        changes=changes,
-        learning_rate=args.learning_rate,
-        seed=args.seed,
-        start=args.start,
-        prompt=args.prompt,
-        share=args.share,
-    )
+    return replace(from_keywords(TrainOptions, vars(args)), prompt=getattr(args, "prompt", ""))
 
 
 def budget_from(args: Namespace) -> Budget:
     from genlab.training.device_choice import choose_device, nvidia_advice
 
-    if args.device == "auto" and (advice := nvidia_advice()):
-        print(advice, file=sys.stderr)
-    return Budget(
-        seconds=args.usual_seconds if args.seconds is None else args.seconds,
-        steps=args.steps,
-        epochs=args.epochs,
-        device=choose_device(args.device),
-        end_early=not args.keep_going,
-    )
+    budget = from_keywords(Budget, vars(args))
+    if budget.device == "auto":
+        tell([nvidia_advice()])
+    seconds = args.usual_seconds if args.seconds is None else args.seconds
+    return replace(budget, seconds=seconds, device=choose_device(budget.device))
 
 
 def check_new(path: Path) -> None:

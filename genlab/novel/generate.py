@@ -3,18 +3,18 @@
 import json
 import time
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from genlab import limits
-from genlab.arguments import checked
+from genlab.arguments import checked, from_keywords, with_options
 from genlab.errors import GenlabError
 from genlab.model.cache import visible
 from genlab.model.gpt import GPT
 from genlab.model.sampling import DrawnToken, Sampling, lay_out_for_generation, predict, sample
-from genlab.novel.options import StyleName
 from genlab.novel.steering import (
     Request,
     Steering,
@@ -25,6 +25,7 @@ from genlab.novel.steering import (
     opening,
     should_stop,
 )
+from genlab.novel.writing_options import WritingOptions
 from genlab.runs.migrate import upgrade_vocabulary
 from genlab.runs.run import VOCABULARY, Record, Run, naming_faults_in
 from genlab.runs.schema import RunInfo
@@ -68,41 +69,22 @@ class Writer(TrainedModel):
         self.vocabulary = vocabulary
 
     @checked
+    @with_options(WritingOptions)
     def generate(
         self,
         prompt: str = "",
         tokens: int = 100,
         *,
-        temperature: float | None = None,
-        top_k: int | None = None,
-        top_p: float | None = None,
-        seed: int | None = None,
-        allow_unk: bool = False,
-        finish: bool = False,
-        stop_at_marker: bool = False,
         samples: int | None = None,
-        style: StyleName | None = None,
-        repetition_penalty: float | None = None,
+        **options: Any,
     ) -> Generation:
         """Continue `prompt`. The same seed gives the same text.
 
         The keywords are the options of `genlab generate`. With no `style`, the temperature is 0.8.
         A list's model always writes whole items, and at temperature 1.
         """
-        request = make_request(
-            self.vocabulary,
-            prompt,
-            tokens,
-            temperature=temperature,
-            top_k=top_k,
-            top_p=top_p,
-            seed=seed,
-            allow_unk=allow_unk,
-            finish=finish,
-            stop_at_marker=stop_at_marker,
-            style=style,
-            repetition_penalty=repetition_penalty,
-        )
+        asked = from_keywords(WritingOptions, options | {"tokens": tokens})
+        request = make_request(self.vocabulary, prompt, **asdict(asked))
         if samples is None:
             return self._write(request, [request.sampling])[0]
         return self._write_samples(request, samples)

@@ -1,15 +1,17 @@
 """A training's options, the settings that follow from them, and its record. It needs no torch."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
 from genlab import limits
+from genlab.arguments import as_keywords, option
 from genlab.errors import GenlabError
 from genlab.model.config import ModelConfig
 from genlab.wording import count
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
+PresetName = Literal["auto", "tiny", "textbook"]
 PRESETS: dict[str, dict[str, Any]] = {  # each one's fields of ModelConfig
     "auto": {},  # sized for the text, the time and the device
     "tiny": {"layers": 1, "heads": 2, "width": 64, "context": 32},
@@ -42,15 +44,22 @@ Ending = Literal["budget", "text", "stopped"]
 
 @dataclass(frozen=True, kw_only=True)
 class TrainOptions:
-    """What a person chose: a preset, and the parts of it that they changed."""
+    """What a person chose. The commands' flags and the API's keywords follow from these fields.
 
-    preset: str = "auto"
-    changes: dict[str, int] = field(default_factory=dict)  # layers, heads, width or context
-    learning_rate: float | None = None
-    seed: int = 0
-    start: str = "scratch"  # or "base", or the folder of a run
+    An option that is named after a field of ModelConfig overrides the preset's value for it.
+    """
+
+    preset: PresetName = option("auto", "the model's size and design (auto)")
+    layers: int | None = option(None, "the number of blocks")
+    heads: int | None = option(None, "the number of attention heads in a block")
+    width: int | None = option(None, "how many numbers stand for a token")
+    context: int | None = option(None, "how many tokens the model sees at once")
+    learning_rate: float | None = option(None, "the peak rate")
+    seed: int = option(0, "of the first weights and the batches (0)")
+    start: str = option("scratch", "the first weights: scratch, base, or a run's folder")
+    share: float = option(1.0, "train on the first X of the training part, from 0 to 1")
     prompt: str = ""  # of the samples that are saved along the way
-    share: float = 1.0  # as in TrainConfig
+    changes: dict[str, Any] = field(default_factory=dict)  # the fields of ModelConfig that are set
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:
@@ -61,6 +70,9 @@ class TrainOptions:
             raise GenlabError(f"The prompt is longer than {limits.PROMPT_CHARACTERS:,} characters.")
         if not 0 <= self.seed <= MOST_SEED:
             raise GenlabError(f"The seed must be from 0 to {MOST_SEED:,}.")
+        asked = {each.name: getattr(self, each.name, None) for each in fields(ModelConfig)}
+        given = {name: value for name, value in asked.items() if value is not None}
+        object.__setattr__(self, "changes", self.changes | given)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,11 +104,11 @@ class TrainConfig:
 class Budget:
     """How long one session of training lasts, and where it runs."""
 
-    seconds: float = 60.0
-    steps: int | None = None  # in place of the seconds
-    epochs: float | None = None  # likewise
-    device: str = "auto"
-    end_early: bool = True  # after the config's epochs
+    seconds: float = option(60.0, "train for X seconds")
+    steps: int | None = option(None, "take exactly N steps, however long they last")
+    epochs: float | None = option(None, "read the training part X times")
+    device: str = option("auto", "cpu, cuda, mps, or auto for the quickest")
+    end_early: bool = option(True, "use all the time, even if the model overfits", "keep_going")
     learning_rate: float | None = None  # in place of the config's
     schedule: tuple[float, ...] | None = None  # an earlier session's, to repeat it exactly
 
@@ -115,6 +127,17 @@ class Budget:
     @property
     def is_timed(self) -> bool:
         return self.steps is None and self.epochs is None
+
+
+def training_keywords(options: TrainOptions, budget: Budget) -> dict[str, Any]:
+    """The keywords of `genlab.train`, and so the flags, that ask for this training."""
+    length = as_keywords(budget)
+    if budget.is_timed:
+        length["seconds"] = budget.seconds  # a sweep's and a translator's defaults differ
+    else:
+        length.pop("seconds", None)
+        length.pop("keep_going", None)
+    return length | as_keywords(options) | options.changes
 
 
 def _check_learning_rate(rate: float | None) -> None:

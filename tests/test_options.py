@@ -1,0 +1,64 @@
+"""An option is declared once. Its flag, its keyword and the way back follow from that."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Literal
+
+import pytest
+
+import genlab
+from genlab.arguments import as_keywords, from_keywords, option, options_of
+from genlab.cli import build_parser
+from genlab.cli.shared import Parser, add_flags
+from genlab.novel.writing_options import WritingOptions
+from genlab.training.config import Budget, TrainOptions, training_keywords
+
+
+@pytest.mark.parametrize(
+    ("options", "keywords"),
+    [
+        (TrainOptions(prompt="Not an option"), {}),
+        (TrainOptions(preset="tiny", width=32), {"preset": "tiny", "width": 32}),
+        (Budget(seconds=5, end_early=False), {"seconds": 5, "keep_going": True}),
+        (WritingOptions(temperature=0, seed=0), {"temperature": 0, "seed": 0}),
+    ],
+)
+def test_options_become_keywords_and_come_back(options, keywords):
+    assert as_keywords(options) == keywords
+    assert as_keywords(from_keywords(type(options), keywords)) == keywords
+
+
+@pytest.mark.parametrize(
+    ("budget", "keywords"),
+    [
+        (Budget(), {"seconds": 60}),
+        (
+            Budget(seconds=9, epochs=2, end_early=False, device="cpu"),
+            {"epochs": 2, "device": "cpu"},
+        ),
+    ],
+)
+def test_a_training_is_asked_for_with_exactly_one_length(budget, keywords):
+    assert training_keywords(TrainOptions(layers=1), budget) == keywords | {"layers": 1}
+
+
+def test_one_line_makes_a_model_option():
+    @dataclass(frozen=True, kw_only=True)
+    class WithPositions(TrainOptions):
+        positions: Literal["rotary", "learned"] | None = option(None, "how order is told")
+
+    parser = Parser()
+    add_flags(parser, WithPositions)
+    args = parser.parse_args(["--positions", "learned", "--layers", "1"])
+    assert from_keywords(WithPositions, vars(args)).changes == {"positions": "learned", "layers": 1}
+    with pytest.raises(genlab.GenlabError, match="positions must be 'rotary' or 'learned'"):
+        from_keywords(WithPositions, {"positions": "sine"})
+
+
+def test_the_commands_and_the_api_take_the_same_options(trained):
+    for line, function, declared in [
+        ("train book --out run", genlab.train, options_of(TrainOptions) | options_of(Budget)),
+        ("generate run", genlab.load(trained.folder).generate, options_of(WritingOptions)),
+    ]:
+        assert declared.keys() <= vars(build_parser().parse_args(line.split())).keys()
+        assert declared.keys() <= inspect.signature(function).parameters.keys()
