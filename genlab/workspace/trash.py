@@ -68,6 +68,9 @@ class Trash:
                     found.append(deleted)
         return sorted(found, key=lambda deleted: deleted.deleted, reverse=True)
 
+    def runs(self) -> list[DeletedRun]:
+        return self.contents()
+
     def find(self, deleted_id: str) -> DeletedRun:
         for deleted in self.contents():
             if deleted.id == deleted_id:
