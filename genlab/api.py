@@ -16,7 +16,7 @@ from genlab.arguments import PathName, PathNames, checked, from_keywords, with_o
 from genlab.corpus import Reading, book_from_text, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file
-from genlab.machine import choose_wait_policy
+from genlab.machine import capped_threads, choose_wait_policy
 from genlab.novel.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
 from genlab.runs.archive import unpack
 from genlab.runs.run import Record, Run, check_free
@@ -60,6 +60,7 @@ def train(
     choose_wait_policy()
     from genlab.novel.plan import plan_run
     from genlab.runs.train import progress_bar
+    from genlab.training.device import explaining_lack_of_memory
     from genlab.training.device_choice import choose_device
 
     if sum(options.get(length) is not None for length in ("seconds", "steps", "epochs")) > 1:
@@ -71,13 +72,14 @@ def train(
     plan = plan_run(_prepare(files, text, options), train_options, budget)
     for notice in plan.notices:
         warnings.warn(notice, stacklevel=3)
-    with progress_bar(hidden=not progress) as show:
+    with capped_threads(), explaining_lack_of_memory(), progress_bar(hidden=not progress) as show:
         if out is None:
             return _train_in_memory(plan, show)
         return _train_into(Path(out), plan, show)
 
 
 @checked
+@capped_threads()
 def load(folder: PathName) -> "Model":
     """The trained model in a run's folder or in a .genlab file, on the CPU.
 

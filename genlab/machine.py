@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import psutil
 
@@ -14,6 +16,26 @@ def usable_cores() -> int:
     import loky
 
     return loky.cpu_count()
+
+
+@contextmanager
+def capped_threads(most: int = MOST_THREADS) -> Iterator[None]:
+    """Give torch at most one thread for each usable core, and afterwards its own number again.
+
+    torch counts the machine's cores. In a container with a CPU quota, so many threads would mostly
+    wait for each other.
+    """
+    import torch
+
+    own = torch.get_num_threads()
+    if own == 1 or own <= (most := min(most, usable_cores())):
+        yield
+        return
+    torch.set_num_threads(most)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(own)
 
 
 def lower_priority(*, lowest: bool = False) -> None:
@@ -44,5 +66,5 @@ def _is_busy() -> bool:
     process = psutil.Process()
     if hasattr(process, "cpu_affinity"):  # macOS has none
         loads = [load for core, load in enumerate(loads) if core in process.cpu_affinity()]
-    threads = min(psutil.cpu_count(logical=False) or 1, len(loads), MOST_THREADS)
+    threads = min(psutil.cpu_count(logical=False) or 1, len(loads), usable_cores(), MOST_THREADS)
     return len(loads) - sum(loads) / 100 < threads - 0.5

@@ -25,6 +25,7 @@ from genlab.corpus import read_book
 from genlab.corpus.book import file_stem
 from genlab.errors import GenlabError, explain
 from genlab.files import read_file, write_file
+from genlab.machine import capped_threads, usable_cores
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.runs.base import Base, BaseInfo
@@ -225,6 +226,7 @@ class Pretrainer:
             loss.backward()
             total += loss.detach()
         self.optimiser.step(rate, WEIGHT_DECAY)
+        model.zero_grad()
         return total
 
     def _epoch_ids(self, epoch: int) -> np.ndarray:
@@ -309,6 +311,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
+@capped_threads(most=usable_cores())  # a base is large enough to gain from every core
 def make_base(args: argparse.Namespace) -> None:
     start = Base(args.start) if args.start else None
     if start:

@@ -1,6 +1,8 @@
 """A package imports only those before it in ORDER. docs/architecture.md gives the reasons."""
 
 import ast
+import subprocess
+import sys
 
 import pytest
 
@@ -47,3 +49,13 @@ def test_imports_point_one_way(package):
                 assert package == "ui" or path == PACKAGE / "cli" / "__init__.py", (
                     f"{path} imports Streamlit"
                 )
+
+
+def test_the_core_loads_no_file_reader_run_folder_or_api():
+    core = "genlab.vocab, genlab.model.gpt, genlab.model.sampling, genlab.training.train"
+    script = f"import sys, {core}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    packages = {name.split(".")[1] for name in loaded if name.startswith("genlab.")}
+    assert {"vocab", "model", "training"} <= packages
+    assert not packages & {"corpus", "zips", "fetching", "files"}
+    assert max(RANK[name] for name in packages) == RANK["training"]

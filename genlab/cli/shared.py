@@ -4,6 +4,7 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from types import NoneType
@@ -14,6 +15,7 @@ from genlab.arguments import from_keywords, options_of
 from genlab.corpus import Reading, read_book, read_paths
 from genlab.errors import GenlabError
 from genlab.files import read_file, remove_file
+from genlab.machine import capped_threads
 from genlab.music.midi import SUFFIXES
 from genlab.novel.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
 from genlab.runs.run import Record, Run
@@ -226,15 +228,15 @@ def train_here(
     """The first Ctrl-C ends the session and keeps what was learned. A second gives up at once."""
     from genlab.kinds import make_dataset
     from genlab.runs.train import progress_bar, train_run
-    from genlab.training.device import share_cores
 
     def stop(*_: Any) -> None:
         run.stop_signal.touch()
         on_interrupt()
         signal.signal(signal.SIGINT, usual_handler)
 
-    share_cores()
-    with run.locked(), progress_bar() as show:
+    # A repeat keeps the thread count that was recorded, since another would give other weights.
+    threads = nullcontext() if budget.schedule else capped_threads()
+    with threads, run.locked(), progress_bar() as show:
         remove_file(run.stop_signal)
         usual_handler = signal.signal(signal.SIGINT, stop)
         try:

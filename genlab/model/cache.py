@@ -13,6 +13,8 @@ class LayerCache:
     keys: Tensor | None = None
     values: Tensor | None = None
     last_input: Tensor | None = None  # of the feed-forward layer, for the token shift
+    is_traced: bool = False  # whether attention must leave its `weights` here, for a heat map
+    weights: Tensor | None = None
 
     def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
         """Add the new tokens' keys and values, and return those of all the tokens so far."""
@@ -26,9 +28,9 @@ class LayerCache:
 class KVCache:
     """The first call of the model may bring many tokens. Each later call brings one."""
 
-    def __init__(self, layers: int) -> None:
+    def __init__(self, layers: int, *, is_traced: bool = False) -> None:
         self.length = 0
-        self.blocks = [LayerCache() for _ in range(layers)]
+        self.blocks = [LayerCache(is_traced=is_traced) for _ in range(layers)]
         self.pointer = LayerCache()
 
     def keep_rows(self, rows: Tensor) -> None:

@@ -19,6 +19,11 @@ from genlab.model.cache import KVCache, LayerCache
 from genlab.model.config import ModelConfig
 from genlab.model.pointer import Pointer
 
+# torch has a fused kernel that computes `attention` more quickly, and a test holds the two equal.
+# A trace always runs `attention` itself. If you change it, set this to False, so that training and
+# writing run your version too.
+FUSED_ATTENTION = True
+
 
 def layer_norm(config: ModelConfig) -> nn.LayerNorm:
     """(x - mean) / standard deviation, over each token's W numbers."""
@@ -48,8 +53,19 @@ class Rotary(nn.Module):
         return torch.view_as_real(pairs * rotations).flatten(-2).type_as(x)
 
 
+def attention(
+    queries: Tensor, keys: Tensor, values: Tensor, dropout: float = 0.0
+) -> tuple[Tensor, Tensor]:
+    """softmax(Q Kᵀ / √D) V, where no token sees a later one. Returns that, and the weights."""
+    scores = queries @ keys.mT / math.sqrt(keys.shape[-1])  # B H T S
+    cached = keys.shape[-2] - queries.shape[-2]  # the tokens before the first query
+    future = torch.ones_like(scores, dtype=torch.bool).triu(cached + 1)
+    weights = scores.masked_fill(future, -math.inf).softmax(-1)  # each row adds up to 1
+    return F.dropout(weights, dropout) @ values, weights  # B H T D, and B H T S
+
+
 class SelfAttention(nn.Module):
-    """Causal multi-head attention: softmax(Q Kᵀ / √D) V, where no token sees a later one."""
+    """Causal multi-head attention: each head has its own queries, keys and values."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
@@ -62,13 +78,14 @@ class SelfAttention(nn.Module):
     def forward(self, x: Tensor, start: int, cache: LayerCache) -> Tensor:
         queries, keys, values = self.project(x, start)  # each B H T D
         keys, values = cache.extend(keys, values)  # B H S D
-        attended = F.scaled_dot_product_attention(
-            queries,
-            keys,
-            values,
-            dropout_p=self.dropout if self.training else 0.0,
-            is_causal=start == 0,  # a later call has one token, which may see all the others
-        )
+        dropout = self.dropout if self.training else 0.0
+        if FUSED_ATTENTION and not cache.is_traced:
+            is_causal = start == 0  # a later call has one token, which may see all the others
+            attended = F.scaled_dot_product_attention(
+                queries, keys, values, dropout_p=dropout, is_causal=is_causal
+            )
+        else:
+            attended, cache.weights = attention(queries, keys, values, dropout)
         return self.output(attended.transpose(1, 2).flatten(2))  # B T W
 
     def project(self, x: Tensor, start: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -80,18 +97,11 @@ class SelfAttention(nn.Module):
         queries, keys = queries_and_keys.chunk(2, dim=1)
         return queries, keys, values
 
-    def weights(self, x: Tensor) -> Tensor:
-        """softmax(Q Kᵀ / √D), which torch's attention uses but does not return: B H T T."""
-        queries, keys, _ = self.project(x, start=0)
-        scores = queries @ keys.mT / math.sqrt(keys.shape[-1])
-        future = torch.ones_like(scores, dtype=torch.bool).triu(1)
-        return scores.masked_fill(future, -math.inf).softmax(-1)
-
 
 class TokenShift(nn.Module):
     """Token shift (Peng et al. 2023): x[t] + mix · x[t - 1], with a learned `mix`.
 
-    The token just before matters most, so it is handed over without the need to attend to it.
+    The token just before matters most, so the model gets it without having to attend to it.
     """
 
     def __init__(self, width: int) -> None:

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from genlab.model.cache import LayerCache, visible
+from genlab.machine import capped_threads
+from genlab.model.cache import KVCache, LayerCache, visible
 from genlab.model.gpt import GPT, Block
-from genlab.model.sampling import Rule, Sampling, draw, predict
+from genlab.model.sampling import Rule, Sampling, chances, draw, softmax
 
 Role = Literal["embeddings", "attention", "feed-forward", "output"]
 
@@ -30,17 +31,19 @@ class Trace:
     logits: np.ndarray  # T V: their softmax is the next token's probabilities
 
 
+@capped_threads()
 @torch.inference_mode()
 def trace(model: GPT, ids: Sequence[int]) -> Trace:
-    """Follow indexes through the model. Hooks are not used, since they would hear other threads."""
+    """Follow indexes through the model."""
     inputs = torch.tensor([ids], device=model.device)
-    logits = model(inputs)
-    attention, hidden_states = [], []
+    cache = KVCache(model.config.layers, is_traced=True)
+    logits = model(inputs, cache)
+    attention = [layer.weights for layer in cache.blocks if layer.weights is not None]
+    # A forward hook would also fire for other visitors' calls, so the blocks are run one by one.
+    hidden_states = []
     x = first_input = model.embed(inputs, start=0)
     for block in model.blocks:
-        assert isinstance(block, Block)
-        attention.append(block.attention.weights(block.attention_norm(x)))
-        x = block(x, 0, LayerCache())
+        x = block(x, 0, LayerCache(is_traced=True))
         hidden_states.append(x)
     x = model.final_norm(x)
     copying = torch.zeros(1, len(ids), len(ids))
@@ -111,28 +114,9 @@ def _part(
     return ModelPart(name, role, shapes, copies, copies * sum(w.numel() for w in weights), grows)
 
 
-def softmax(logits: np.ndarray) -> np.ndarray:
-    """e to the power of each logit, divided by their sum."""
-    powers = np.exp(logits.astype(np.float64) - logits.max(-1, keepdims=True))
-    return powers / powers.sum(-1, keepdims=True)
-
-
-class Example(NamedTuple):
-    inputs: range  # positions in the text
-    targets: range
-
-
-def example_starts(tokens: int, context: int, stride: int) -> range:
-    return range(0, tokens - context, stride)
-
-
-def example_at(start: int, context: int) -> Example:
-    return Example(range(start, start + context), range(start + 1, start + context + 1))
-
-
 def target_probabilities(logits: np.ndarray, ids: Sequence[int]) -> np.ndarray:
     """What each position gave to the token that really came next. The last one has none."""
-    return softmax(logits[:-1])[np.arange(len(ids) - 1), ids[1:]]
+    return softmax(logits[:-1].astype(np.float64))[np.arange(len(ids) - 1), ids[1:]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,15 +134,15 @@ class Draw:
 
 def draw_at(traced: Trace, ids: Sequence[int], position: int, sampling: Sampling) -> Draw:
     logits = traced.logits[position]
-    weights = sampling.weigh(softmax(logits))
+    in_draw = chances(logits, sampling)
     return Draw(
         output_logits=traced.output_logits[position],
         copied=np.bincount(ids, traced.copying[position], minlength=len(logits)),
         logits=logits,
         tempered=logits / sampling.temperature,
         probabilities=softmax(logits / sampling.temperature),
-        chances=weights / weights.sum(),
-        index=draw(weights, np.random.default_rng(sampling.seed).random()),
+        chances=in_draw,
+        index=draw(in_draw, np.random.default_rng(sampling.seed).random()),
     )
 
 
@@ -183,10 +167,8 @@ def look_inside(
     rules: Sequence[Rule] = (),
 ) -> Prediction:
     """The candidates and the attention at the step after `ids`, where `chosen` was drawn."""
-    window = visible(ids, model.config.context)
-    before = predict(model, window)
-    weights = sampling.weigh(before, rules)
-    after = weights / weights.sum()
+    traced = trace(model, visible(ids, model.config.context))
+    before, after = softmax(traced.logits[-1]), chances(traced.logits[-1], sampling, rules)
     if sampling.banned:
         rules = [Rule("UNK is turned off", sampling.banned), *rules]
     ruled = [max(rule.ids, key=before.__getitem__) for rule in rules]
@@ -197,5 +179,5 @@ def look_inside(
     for index in sorted(shown, key=before.__getitem__, reverse=True):
         reasons = [rule.reason for rule in rules if index in rule.ids]
         candidates.append(Candidate(index, float(before[index]), float(after[index]), reasons))
-    last_token_attention = trace(model, window).attention[:, :, -1]
+    last_token_attention = traced.attention[:, :, -1]
     return Prediction(candidates, last_token_attention.mean(axis=(0, 1)).tolist())

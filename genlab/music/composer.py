@@ -10,8 +10,9 @@ import numpy as np
 
 from genlab.arguments import checked
 from genlab.errors import GenlabError
+from genlab.model.generation import sample
 from genlab.model.gpt import GPT
-from genlab.model.sampling import Sampling, sample
+from genlab.model.sampling import Sampling
 from genlab.music.events import EVENTS, START
 from genlab.music.midi import Piece, write_midi
 from genlab.runs.run import VOCABULARY, Record, naming_faults_in

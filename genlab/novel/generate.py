@@ -13,8 +13,9 @@ from genlab import limits
 from genlab.arguments import checked, from_keywords, with_options
 from genlab.errors import GenlabError
 from genlab.model.cache import visible
+from genlab.model.generation import DrawnToken, lay_out_for_generation, sample
 from genlab.model.gpt import GPT
-from genlab.model.sampling import DrawnToken, Sampling, lay_out_for_generation, predict, sample
+from genlab.model.sampling import Sampling, predict, softmax
 from genlab.novel.steering import (
     Request,
     Steering,
@@ -93,8 +94,7 @@ class Writer(TrainedModel):
         """The model's own distribution after `ids`, before any sampling setting."""
         context = check_indexes(ids, len(self.vocabulary)) or opening(self.vocabulary)
         window = visible(context, self.network.config.context)
-        probabilities = predict(self.network, window).astype(np.float64)
-        return probabilities / probabilities.sum()
+        return softmax(predict(self.network, window).astype(np.float64))
 
     def _write(
         self, request: Request, samplings: Sequence[Sampling], one_item: bool = False

@@ -35,6 +35,10 @@ class Dataset(ABC):
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
         """The final scores, "perplexity" among them."""
 
+    def steps_per_epoch(self, device: torch.device) -> float:
+        """How many batches read the training part once."""
+        return math.ceil(self.tokens / self.config.batch_tokens)
+
     def first_model(self) -> GPT:
         """The weights that a new run starts from."""
         return new_model(self.config, self.counts)
@@ -80,12 +84,24 @@ class TokenStream(Dataset):
             ids = torch.from_numpy(self.training_ids(rng)[rng.integers(context) :]).to(device)
             rows = ids.unfold(0, size=context + 1, step=context)
             order = torch.from_numpy(rng.permutation(len(rows))).to(device)
-            steps = min(math.ceil(len(rows) * context / self.config.batch_tokens), len(rows))
-            for chosen in order.tensor_split(steps):
+            for chosen in order.tensor_split(self._batches_of(len(rows))):
                 batch = rows[chosen].long()
                 # The targets are the inputs shifted by one: each token's next token.
                 inputs, targets = batch[:, :-1], batch[:, 1:]
                 yield inputs, targets
+
+    def _batches_of(self, windows: int) -> int:
+        """The number of batches for so many windows. A batch has at least one whole window."""
+        tokens = windows * self.config.model.context
+        return min(math.ceil(tokens / self.config.batch_tokens), windows)
+
+    def steps_per_epoch(self, device: torch.device) -> float:
+        context, usual = self.config.model.context, super().steps_per_epoch(device)
+        windows = [(self.tokens - 1 - offset) // context for offset in range(context)]
+        tokens_per_step = context * sum(windows) / sum(map(self._batches_of, windows))
+        exact = self.tokens / tokens_per_step
+        # The usual number does not depend on the context, so a sweep's models take equal steps.
+        return usual if math.isclose(usual, exact, rel_tol=0.03) else exact
 
     def estimate_perplexity(self, model: GPT) -> float:
         """Score an evenly spread sample of the held-out windows.

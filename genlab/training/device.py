@@ -7,8 +7,10 @@ from typing import TypeVar
 
 import torch
 
-from genlab.machine import MOST_THREADS
+from genlab.errors import GenlabError
+from genlab.machine import MOST_THREADS, usable_cores
 
+OUT_OF_MEMORY = "The device ran out of memory. Choose a smaller model, context or vocabulary."
 Network = TypeVar("Network", bound=torch.nn.Module)
 
 
@@ -21,7 +23,8 @@ def on_cpu(model: Network) -> Network:
 
 
 def share_cores(threads: int | None = None) -> None:
-    torch.set_num_threads(min(threads or torch.get_num_threads(), MOST_THREADS))
+    """Set torch's threads for the rest of this process: at most one for each usable core."""
+    torch.set_num_threads(min(threads or torch.get_num_threads(), usable_cores(), MOST_THREADS))
 
 
 @contextmanager
@@ -45,3 +48,13 @@ def is_out_of_memory(error: BaseException) -> bool:
     """CUDA has an error class for it. MPS and the CPU say so only in words."""
     words = ("out of memory", "can't allocate memory", "not enough memory")
     return isinstance(error, MemoryError) or any(word in str(error).lower() for word in words)
+
+
+@contextmanager
+def explaining_lack_of_memory() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        if is_out_of_memory(error):
+            raise GenlabError(OUT_OF_MEMORY) from error
+        raise

@@ -11,17 +11,16 @@ import torch
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.folders import cache_folder
-from genlab.machine import MOST_THREADS, usable_cores
+from genlab.machine import usable_cores
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
-from genlab.training.config import TrainConfig
+from genlab.training.config import Budget, TrainConfig
 from genlab.training.data import TokenStream
-from genlab.training.device import seeded
-from genlab.training.train import Trainer
+from genlab.training.device import seeded, share_cores
+from genlab.training.train import train
 
-TRIAL = TrainConfig(model=ModelConfig(vocab_size=6_000))  # the default model of a short novel
-WARM_UP_STEPS, TIMED_STEPS = 3, 8
-TRIAL_SECONDS = 0.5  # warming up and timing each end after this, however few steps they have taken
+TRIAL = TrainConfig(model=ModelConfig(vocab_size=6_000), learning_rate=0.001)  # as for a novel
+TRIAL_SECONDS = 0.25
 
 
 def choose_device(name: str) -> str:
@@ -88,32 +87,25 @@ def _works(name: str) -> bool:
 
 @cache
 def trial_seconds(name: str) -> float:
-    """How long a real step takes on a device. If it fails there, it takes for ever."""
+    """How long a real step takes on a device. It is infinite if the step fails there."""
     threads = torch.get_num_threads()  # the pages keep to one, but a worker would not
-    torch.set_num_threads(max(threads, min(usable_cores() // 2, MOST_THREADS)))
+    share_cores(max(threads, usable_cores() // 2))
     try:
         with seeded(0, torch.device(name)):
             return _time_steps(name)
-    except RuntimeError:
+    except (RuntimeError, GenlabError):
         return math.inf
     finally:
         torch.set_num_threads(threads)
 
 
 def _time_steps(name: str) -> float:
-    size, context = TRIAL.model.vocab_size, TRIAL.model.context
-    ids = (size ** torch.rand(20_000)).long() - 1  # as in a book, a few entries are most of it
-    trainer = Trainer(GPT(TRIAL.model).to(name), TokenStream(ids.numpy(), len(ids), TRIAL), TRIAL)
-    rows = ids.unfold(0, context + 1, context)[: TRIAL.batch_tokens // context].to(name)
-
-    def train(most_steps: int) -> float:
-        start, steps = time.perf_counter(), 0
-        while not steps or (steps < most_steps and time.perf_counter() - start < TRIAL_SECONDS):
-            loss = trainer.step(rows[:, :-1], rows[:, 1:], 0.001, epochs=0)
-            steps += 1
-            if not loss.isfinite():  # this waits for the device
-                return math.inf
-        return (time.perf_counter() - start) / steps
-
-    train(WARM_UP_STEPS)
-    return train(TIMED_STEPS)
+    # These make 20 batches of one shape. As in a book, a few entries are most of the tokens.
+    tokens = 20 * TRIAL.batch_tokens + TRIAL.model.context
+    ids = (TRIAL.model.vocab_size ** torch.rand(tokens)).long() - 1
+    model, dataset = GPT(TRIAL.model).to(name), TokenStream(ids.numpy(), tokens, TRIAL)
+    budget = Budget(seconds=TRIAL_SECONDS)
+    train(model, dataset, TRIAL, budget)  # to warm the device up
+    start = time.perf_counter()
+    session = train(model, dataset, TRIAL, budget)  # its last report waits for the device
+    return (time.perf_counter() - start) / session.steps

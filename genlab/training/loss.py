@@ -1,5 +1,6 @@
 """The loss: minus the log of the probability that the model gives each true next token."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,28 @@ from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT, TiedOutput
 from genlab.model.pointer import TINY
 from genlab.scoring.scores import IGNORE
+from genlab.training.device import mixed_precision
 
+LossFunction = Callable[[Tensor, Tensor], Tensor]  # from a batch's inputs and targets
 COMMON, DRAWN = 256, 128  # how many entries a sampled softmax scores besides the batch's targets
 
 
 def full_loss(model: GPT, inputs: Tensor, targets: Tensor) -> Tensor:
     logits = model(inputs)  # B T V
     return F.cross_entropy(logits.flatten(0, 1), targets.flatten(), ignore_index=IGNORE)
+
+
+def loss_function(model: GPT, counts: np.ndarray) -> LossFunction:
+    """The quickest way to the loss on the model's device. `counts` are those of the targets."""
+    if sampling_pays(model.config.vocab_size, model.device):
+        sampler = CandidateSampler(counts)
+        return lambda inputs, targets: sampled_loss(model, inputs, targets, sampler.draw(targets))
+
+    def loss_of(inputs: Tensor, targets: Tensor) -> Tensor:
+        with mixed_precision(model.device):
+            return full_loss(model, inputs, targets)
+
+    return loss_of
 
 
 class Candidates(NamedTuple):

@@ -49,7 +49,6 @@ class Optimiser:
             Group(pointer, rate=0.15, decay=1),
             Group(vectors, rate=0.5, decay=0),
         ]
-        self.model = model
         self.optimisers: list[AdamW | Muon]
         if config.optimiser == "muon":
             self.optimisers = [Muon(matrices), AdamW(groups)]
@@ -60,7 +59,6 @@ class Optimiser:
     def step(self, learning_rate: float, weight_decay: float) -> None:
         for optimiser in self.optimisers:
             optimiser.step(learning_rate, weight_decay)
-        self.model.zero_grad()
 
     def state(self) -> dict[str, Tensor]:
         """The running averages, under names such as "optimiser.0.3.momentum"."""

@@ -9,6 +9,7 @@ import torch
 
 from genlab.arguments import checked
 from genlab.errors import GenlabError
+from genlab.machine import capped_threads
 from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT
 from genlab.runs.run import VOCABULARY, Record, naming_faults_in
@@ -94,6 +95,7 @@ def translate_all(
     return [found[position] for position in range(len(sources))]
 
 
+@capped_threads()
 @torch.inference_mode()
 def beam_search(
     model: GPT, prompts: list[list[int]], most_tokens: int, beam: int = BEAM

@@ -37,7 +37,7 @@ def perplexity(text, budget, seed, part):
     )
     record = plan.with_info(config=config)
     dataset = make_dataset(record)
-    full_softmax = patch("genlab.training.train.sampling_pays", return_value=False)
+    full_softmax = patch("genlab.training.loss.sampling_pays", return_value=False)
     with full_softmax if part == "sampled-softmax" else nullcontext():
         train_session(dataset.first_model(), dataset, record, plan.budget, Callbacks())
     return record.figures()["perplexity"]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import genlab
 from genlab.export.web_page import web_page
 from genlab.folders import DEMOS
-from genlab.model.sampling import Sampling, draw
+from genlab.model.sampling import Sampling, chances, draw
 from genlab.novel.steering import make_request
 from genlab.runs.run import Run, find_runs
 from genlab.vocab import VocabOptions
@@ -126,7 +126,7 @@ def test_the_draw_is_pythons(opened, top_k, top_p):
             "([logits, top, all]) => all.map((uniform) => draw(logits, 0.8, top, uniform))",
             [logits, {"top_k": top_k, "top_p": top_p}, uniforms],
         )
-        assert drawn == [draw(sampling.weigh(probabilities), uniform) for uniform in uniforms]
+        assert drawn == [draw(chances(np.array(logits), sampling), uniform) for uniform in uniforms]
 
 
 @pytest.mark.parametrize("fault", ["class GPT { ???", "class GPT { x = missing();"])

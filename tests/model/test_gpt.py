@@ -68,9 +68,34 @@ def test_attention_against_a_direct_computation(gpt):
         scores = [query @ place(keys[s, head].numpy(), s) / 8**0.5 for s in range(t + 1)]
         weights[head, t, : t + 1] = np.exp(scores) / np.exp(scores).sum()
         attended[t, head] = weights[head, t] @ values[:, head].numpy()
-    assert attention.weights(x)[0].numpy() == pytest.approx(weights, abs=1e-5)
     expected = attention.output(torch.tensor(attended).float().flatten(1))
-    assert_close(attention(x, 0, LayerCache())[0], expected, atol=1e-4, rtol=1e-4)
+    cache = LayerCache(is_traced=True)
+    assert_close(attention(x, 0, cache)[0], expected, atol=1e-4, rtol=1e-4)
+    assert cache.weights[0].numpy() == pytest.approx(weights, abs=1e-5)
+
+
+def test_the_fused_kernel_equals_the_formula(gpt, monkeypatch):
+    results = []
+    for fused in (True, False):
+        monkeypatch.setattr("genlab.model.gpt.FUSED_ATTENTION", fused)
+        cache = KVCache(2)
+        logits = torch.cat([gpt(IDS[:, :11], cache), gpt(IDS[:, 11:], cache)], dim=1)
+        results.append([logits, *torch.autograd.grad(logits.mean(), list(gpt.parameters()))])
+    assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
+@torch.no_grad()
+def test_a_change_to_attention_shows_in_the_heat_map_and_the_logits(gpt, monkeypatch):
+    def only_itself(queries, keys, values, dropout):
+        return values, torch.eye(5).expand(1, 2, 5, 5)
+
+    before = gpt(IDS[:1, :5])
+    monkeypatch.setattr("genlab.model.gpt.attention", only_itself)
+    seen = trace(gpt, IDS[0, :5].tolist())
+    assert (seen.attention == np.eye(5)).all()
+    assert not np.allclose(seen.logits, before[0], atol=1e-3)
+    monkeypatch.setattr("genlab.model.gpt.FUSED_ATTENTION", False)
+    assert_close(gpt(IDS[:1, :5])[0], torch.tensor(seen.logits))
 
 
 @torch.no_grad()
@@ -128,18 +153,15 @@ def test_the_config_counts_the_parameters(gpt, change):
 
 
 def test_a_trace_holds_what_the_modules_really_computed(gpt):
-    inputs, outputs = [], []
+    outputs = []
     for block in gpt.blocks:
-        block.attention.register_forward_pre_hook(lambda _, given: inputs.append(given[0]))
         block.register_forward_hook(lambda _, __, output: outputs.append(output))
     with torch.no_grad():
         logits = gpt(IDS[:1, :7])
-        attention = [b.attention.weights(x) for b, x in zip(gpt.blocks, inputs, strict=True)]
     hidden_states = torch.cat(outputs)
     seen = trace(gpt, IDS[0, :7].tolist())
     assert seen.attention.shape == (2, 2, 7, 7)
     assert_close(torch.tensor(seen.embeddings), gpt.token_embedding.weight[IDS[0, :7]])
-    assert_close(torch.tensor(seen.attention), torch.cat(attention))
     assert_close(torch.tensor(seen.hidden_states), hidden_states)
     assert_close(torch.tensor(seen.logits), logits[0])
 

@@ -3,7 +3,10 @@ import pytest
 
 from genlab import GenlabError
 from genlab.model.cache import visible
-from genlab.model.sampling import Sampling, predict, sample
+from genlab.model.generation import sample
+from genlab.model.sampling import Rule, Sampling, chances, draw, predict
+
+LOGITS = np.log(np.array([1, 5, 2, 2], np.float32))
 
 
 @pytest.mark.parametrize(
@@ -17,15 +20,27 @@ from genlab.model.sampling import Sampling, predict, sample
         ({"top_k": 99}, [0.1, 0.5, 0.2, 0.2]),
         ({"top_p": 0.01}, [0, 1, 0, 0]),
         ({"top_p": 0.8}, [0, 5 / 9, 2 / 9, 2 / 9]),
+        ({"top_k": 2, "top_p": 0.7}, [0, 1, 0, 0]),
         ({"banned": (1,)}, [0.2, 0, 0.4, 0.4]),
         ({"banned": (1,), "temperature": 0}, [0, 0, 1, 0]),
         ({"banned": (1,), "temperature": 1e300}, [1 / 3, 0, 1 / 3, 1 / 3]),
     ],
 )
-def test_weights_by_hand(settings, expected):
-    chances = np.array([0.1, 0.5, 0.2, 0.2], np.float32)
-    weights = Sampling(**{"temperature": 1} | settings).weigh(chances)
-    assert weights / weights.sum() == pytest.approx(expected, abs=1e-5)
+def test_chances_by_hand(settings, expected):
+    sampling = Sampling(**{"temperature": 1} | settings)
+    assert chances(LOGITS, sampling) == pytest.approx(expected, abs=1e-5)
+
+
+def test_rules_multiply_chances_but_never_ban_everything():
+    rules = [Rule("twice", [0], 2), Rule("banned", [1]), Rule("all the rest", [0, 2, 3])]
+    assert chances(LOGITS, Sampling(temperature=1), rules) == pytest.approx(
+        [1 / 3, 0, 1 / 3, 1 / 3]
+    )
+
+
+def test_a_draw_lands_where_the_random_number_points():
+    in_draw = np.array([0, 0.25, 0, 0.75, 0])
+    assert [draw(in_draw, uniform) for uniform in (0, 0.24, 0.25, 1 - 1e-16)] == [1, 1, 3, 3]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +67,7 @@ def drawn(gpt, prompt, tokens, seed, **settings):
 def test_each_step_starts_from_the_uncached_prediction_even_past_the_context(gpt):
     ids = [1, 2, 3]
     for token in drawn(gpt, ids, 40, seed=0):
-        expected = predict(gpt, visible(ids, 12))[token.id]
+        expected = np.exp(predict(gpt, visible(ids, 12))[token.id])
         assert token.probability == pytest.approx(expected, rel=1e-4)
         ids.append(token.id)
 
@@ -82,4 +97,5 @@ def test_a_text_is_the_same_alone_and_among_others_that_end_at_other_times(gpt):
 def test_draws_follow_the_probabilities(gpt):
     samplings = [Sampling(temperature=1, seed=seed) for seed in range(1500)]
     draws = [token.id for _, token in sample(gpt, [1], 1, samplings)]
-    assert np.bincount(draws, minlength=20) / 1500 == pytest.approx(predict(gpt, [1]), abs=0.04)
+    expected = np.exp(predict(gpt, [1]))
+    assert np.bincount(draws, minlength=20) / 1500 == pytest.approx(expected, abs=0.04)

@@ -10,8 +10,8 @@ from genlab.cli import main, sweep
 from genlab.novel.variables import default_sizes, parse_values, type_values
 from genlab.runs.run import WEIGHTS, Run, find_runs, terms_of
 from genlab.runs.weights import load_weights, weights_file
-from genlab.training import train
 from genlab.training.config import Budget
+from genlab.training.optimiser import Optimiser
 from genlab.vocab import VocabOptions, split_text
 from genlab.workspace.host import seconds_for
 from tests.helpers import STORY, STORY_FILE, draft
@@ -102,7 +102,7 @@ def test_an_interrupted_sweep_names_no_winner_and_resumes_to_the_same_models(
 ):
     arguments = ["sweep", str(STORY_FILE), "--sizes", "20,50,100", "--steps", "6", *TINY, "--out"]
     whole = command(*arguments, tmp_path / "whole")
-    steps, usual = [], train.Trainer.step
+    steps, usual = [], Optimiser.step
 
     def interrupted(*arguments):
         steps.append(usual(*arguments))
@@ -110,7 +110,7 @@ def test_an_interrupted_sweep_names_no_winner_and_resumes_to_the_same_models(
             Run(tmp_path / "cut" / "word-50-seed-0").stop_signal.touch()  # as Ctrl-C does
         return steps[-1]
 
-    monkeypatch.setattr(train.Trainer, "step", interrupted)
+    monkeypatch.setattr(Optimiser, "step", interrupted)
     assert main([*arguments, str(tmp_path / "cut")]) == 0
     printed = capsys.readouterr().out
     assert "no winner yet: 2 models are unfinished" in printed

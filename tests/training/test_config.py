@@ -17,7 +17,7 @@ def test_the_textbook_preset():
 
 
 def test_a_persons_changes_win_over_the_preset():
-    assert shape(400_000, preset="textbook", changes={"layers": 1}).layers == 1
+    assert shape(400_000, preset="textbook", layers=1).layers == 1
 
 
 def test_a_short_story_gets_a_smaller_context():
@@ -32,7 +32,7 @@ def test_only_a_long_run_on_a_long_text_gets_a_larger_model():
 @pytest.mark.parametrize(("tokens", "changes"), [(99, {}), (200, {"context": 128})])
 def test_too_short_a_text(tokens, changes):
     with pytest.raises(GenlabError, match="too short"):
-        shape(tokens, changes=changes)
+        shape(tokens, **changes)
 
 
 @pytest.mark.parametrize("budget", [{"seconds": 0}, {"seconds": float("nan")}, {"steps": 0}])

@@ -1,8 +1,8 @@
 """What genlab does about GPUs, with stand-ins for them. test_gpu.py needs real ones."""
 
-import copy
 import math
 from itertools import islice
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,14 +10,13 @@ import torch
 
 import genlab
 from genlab import GenlabError
-from genlab.folders import DATA
+from genlab.folders import DATA, DEMOS
 from genlab.kinds import make_dataset
+from genlab.model.gpt import GPT
 from genlab.runs.run import Run
-from genlab.scoring.scores import IGNORE
 from genlab.training import device_choice
-from genlab.training import train as training
 from genlab.training.device_choice import choose_device, nvidia_advice, trial_seconds
-from tests.helpers import STORY, train
+from tests.helpers import QUICK, STORY, STORY_FILE
 
 
 @pytest.fixture
@@ -77,37 +76,47 @@ def test_the_trial_leaves_torch_as_it_was():
     assert not device_choice._works("meta")  # it takes tensors, but cannot compute
 
 
-def short_of_memory(monkeypatch, most_rows):
-    def loss(model, inputs, targets, full_loss=training.full_loss):
-        if len(inputs) > most_rows:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
-        return full_loss(model, inputs, targets)
-
-    monkeypatch.setattr(training, "sampling_pays", lambda *_: False)
-    monkeypatch.setattr(training, "full_loss", loss)
-
-
-def test_a_batch_that_does_not_fit_is_taken_in_parts_to_the_same_effect(trained, monkeypatch):
-    dataset, network = make_dataset(trained.record()), genlab.load(trained.folder).network
-    inputs, targets = next(dataset.batches(torch.device("cpu"), np.random.default_rng(0)))
-    targets = targets.clone()
-    targets[0, 3:] = IGNORE  # so that the parts differ in weight
-    results = []
-    for most_rows in (len(inputs), 3):
-        short_of_memory(monkeypatch, most_rows)
-        model = copy.deepcopy(network)
-        trainer = training.Trainer(model, dataset, trained.info().config)
-        monkeypatch.setattr(trainer.optimiser, "step", lambda *_: None)
-        loss = trainer.step(inputs, targets, 0.01, epochs=0)
-        results.append([loss, *(weight.grad for weight in model.parameters())])
-    assert trainer.micro_batches > 1
-    torch.testing.assert_close(*results)
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("can't allocate memory")]
+)
+@pytest.mark.parametrize("out", [None, "run"])
+def test_running_out_of_memory_gets_a_clear_error(tmp_path, monkeypatch, error, out):
+    monkeypatch.setattr(torch.Tensor, "backward", Mock(side_effect=error))
+    with pytest.raises(GenlabError, match=r"ran out of memory\. Choose a smaller model"):
+        genlab.train(text=STORY[:3_000], out=out and tmp_path / out, steps=2, progress=False)
 
 
-def test_a_model_that_never_fits_says_so(tmp_path, monkeypatch):
-    short_of_memory(monkeypatch, most_rows=0)
-    with pytest.raises(GenlabError, match="ran out of memory"):
-        train(STORY[:3_000], tmp_path / "run", steps=2)
+@pytest.fixture
+def quota(monkeypatch):
+    """A container that sees two cores and may use one. Gives the threads of each model's call."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    own, seen, embed = torch.get_num_threads(), set(), GPT.embed
+
+    def noting(*arguments, **keywords):
+        seen.add(torch.get_num_threads())
+        return embed(*arguments, **keywords)
+
+    monkeypatch.setattr(GPT, "embed", noting)
+    torch.set_num_threads(2)
+    yield seen
+    torch.set_num_threads(own)
+
+
+def test_the_api_keeps_to_a_containers_quota_and_puts_the_threads_back(quota):
+    model = genlab.train(text=STORY[:3_000], steps=2, preset="tiny", progress=False)
+    model.generate(tokens=2)
+    model.next_token_probabilities([1])
+    model.trace([1])
+    genlab.load(DEMOS / "translation").translate("Hello.")
+    genlab.load(DEMOS / "music").generate(tokens=2)
+    assert (quota, torch.get_num_threads()) == ({1}, 2)
+
+
+def test_the_commands_keep_to_a_containers_quota(quota, command, tmp_path):
+    command("train", STORY_FILE, "--out", tmp_path / "run", *QUICK)
+    command("export", tmp_path / "run", "--out", tmp_path / "page.html", "--format", "html")
+    command("generate", tmp_path / "run", "--tokens", 2)
+    assert quota == {1}
 
 
 def test_a_gpu_gets_all_the_pairs_in_few_shapes(command, tmp_path):

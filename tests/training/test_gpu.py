@@ -1,6 +1,7 @@
 """These run on every GPU that is present."""
 
-import numpy as np
+import math
+
 import pytest
 import torch
 
@@ -8,9 +9,10 @@ import genlab
 from genlab.folders import DATA
 from genlab.kinds import make_dataset
 from genlab.runs.train import train_run
+from genlab.training import train as training
 from genlab.training.config import Budget
 from genlab.training.device_choice import available_devices
-from genlab.training.train import Trainer
+from genlab.training.schedule import Schedule
 from tests.helpers import STORY, train
 
 
@@ -50,14 +52,25 @@ def test_a_translator_trains(device, command, tmp_path):
 
 
 @pytest.mark.parametrize("device", ["cuda"], indirect=True)
-def test_a_step_does_not_wait_for_the_gpu(device, trained):
+def test_a_step_does_not_wait_for_the_gpu(device, trained, monkeypatch):
+    """The second step is watched, since the first copies the text to the GPU."""
     model, dataset = genlab.load(trained.folder).network.to(device), make_dataset(trained.record())
-    trainer = Trainer(model.train(), dataset, trained.info().config)
-    batches = dataset.batches(model.device, np.random.default_rng(0))
-    trainer.step(*next(batches), 0.01, 3)
-    torch.cuda.set_sync_debug_mode("error")
+    modes = iter(["default", "error", "default"])
+
+    def before_each_step():
+        torch.cuda.set_sync_debug_mode(next(modes))
+        return False
+
+    monkeypatch.setattr(Schedule, "_report_interval", lambda _: math.inf)
     try:
-        loss = trainer.step(*next(batches), 0.01, 3)
+        session = training.train(
+            model,
+            dataset,
+            trained.info().config,
+            Budget(steps=3),
+            tokens_read=3 * dataset.tokens,
+            should_stop=before_each_step,
+        )
     finally:
         torch.cuda.set_sync_debug_mode("default")
-    assert loss.isfinite()
+    assert session.finished

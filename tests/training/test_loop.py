@@ -1,16 +1,18 @@
 import itertools
 import types
+from contextlib import nullcontext
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 import torch
 
 from genlab import GenlabError
+from genlab.training import schedule
 from genlab.training import train as training
 from genlab.training.config import Budget, TrainOptions, plan_training
 from genlab.training.data import TokenStream, new_model
 from genlab.training.optimiser import inverse_square_root
-from genlab.training.train import Trainer
 
 PATTERN = np.tile([0, 1, 2, 0, 3, 4], 200)  # what follows 0 depends on what came before it
 CPU = torch.device("cpu")
@@ -32,11 +34,11 @@ def train(parts, should_stop=lambda: False, **budget):
 def clock(monkeypatch):
     """Each look at the clock takes a hundredth of a second."""
     ticks = itertools.count(step=0.01)
-    monkeypatch.setattr(training, "time", types.SimpleNamespace(perf_counter=lambda: next(ticks)))
+    monkeypatch.setattr(schedule, "time", types.SimpleNamespace(perf_counter=lambda: next(ticks)))
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"preset": "textbook", "changes": {"width": 32, "layers": 1, "context": 16}}]
+    "options", [{}, {"preset": "textbook", "width": 32, "layers": 1, "context": 16}]
 )
 def test_it_learns_a_small_pattern(options):
     model, dataset, _ = parts = prepare(**options)
@@ -81,7 +83,7 @@ def test_a_diverging_loss_is_named():
 
 @pytest.mark.parametrize(("preset", "fixed"), [("tiny", False), ("textbook", True)])
 def test_dropout_follows_the_reading_of_this_text_except_in_the_textbooks_model(preset, fixed):
-    model, dataset, config = prepare(preset=preset, changes={"width": 16})
+    model, dataset, config = prepare(preset=preset, width=16)
     rates = []
     for epochs in (0, 9):
         training.train(model, dataset, config, Budget(steps=1), tokens_read=epochs * dataset.tokens)
@@ -113,10 +115,28 @@ def test_muon_evens_out_an_updates_directions():
     assert all(0.6 < value < 1.3 for value in torch.linalg.svdvals(evened))
 
 
-def test_a_step_never_reads_a_value_from_the_device(monkeypatch):
-    """Tensors on the meta device have no values, so reading one would raise."""
-    monkeypatch.setattr(torch.optim.AdamW, "step", lambda _: None)
+def test_no_step_reads_a_value_from_the_device():
+    """Tensors on the meta device have no values, so reading one would raise. Reports may read."""
     model, dataset, config = prepare(np.arange(3_000) % 1_000, unk=1_000)
-    trainer = Trainer(model.to("meta").train(), dataset, config)
-    batches = dataset.batches(model.device, np.random.default_rng(0))
-    assert all(trainer.step(*next(batches), 0.01, epochs).is_meta for epochs in (0, 5))
+    with (
+        patch.object(training, "seeded", return_value=nullcontext()),
+        patch.object(schedule.Schedule, "_report"),
+        patch("genlab.training.optimiser.adamw") as adamw,  # its fused kernel refuses that device
+    ):
+        session = training.train(
+            model.to("meta"), dataset, config, Budget(steps=2), tokens_read=5 * dataset.tokens
+        )
+    assert session.steps == 2
+    assert adamw.call_args.kwargs["grads"][0].is_meta
+
+
+@pytest.mark.parametrize(
+    ("tokens", "context"),
+    [(150, 8), (300, 8), (1_200, 96), (1_200, 128), (1_200, 256), (2_400, 512)],
+)
+@pytest.mark.parametrize("epochs", [1, 3])
+def test_a_budget_in_epochs_reads_that_many(tokens, context, epochs):
+    _, dataset, _ = parts = prepare(np.arange(tokens) % 7, context=context, width=8)
+    session = train(parts, epochs=epochs)
+    one_step = session.tokens / session.steps
+    assert session.tokens == pytest.approx(epochs * dataset.tokens, abs=one_step)

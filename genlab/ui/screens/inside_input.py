@@ -9,7 +9,6 @@ import streamlit as st
 
 from genlab.files import Stamp
 from genlab.model.gpt import Rotary
-from genlab.model.trace import example_at, example_starts
 from genlab.novel.generate import Writer
 from genlab.novel.plan import training_tokens
 from genlab.novel.word_map import flat_map, neighbours, spread_out, trained_entries
@@ -71,17 +70,23 @@ def show_examples(sentence: Sentence) -> None:
         st.info("An example needs a token and the one after it. Type a longer sentence.")
         return
     asked, context = context, min(context, len(ids) - 1)
-    starts = example_starts(len(ids), context, stride)[:SHOWN]
+    starts = range(0, len(ids) - context, stride)[:SHOWN]
     show_template(
         "examples.html",
         tokens=entries_of(vocabulary, ids),
         ids=ids,
         marked=marked,
-        examples=[example_at(start, context) for start in starts],
+        examples=[
+            {
+                "inputs": range(start, start + context),
+                "targets": range(start + 1, start + context + 1),
+            }
+            for start in starts
+        ],
     )
     real = sentence.writer.network.config.context
     caption = (
-        f"{source} gives {count(len(example_starts(tokens, context, stride)), 'example')}. "
+        f"{source} gives {count(len(range(0, tokens - context, stride)), 'example')}. "
         f"This model was trained with a context and a stride of {real}."
     )
     if context < asked:

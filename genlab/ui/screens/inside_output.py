@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from genlab.model.gpt import GPT
-from genlab.model.sampling import Sampling
-from genlab.model.trace import Draw, draw_at, logit_lens, softmax, target_probabilities, trace
-from genlab.training.train import descend
+from genlab.model.sampling import Sampling, softmax
+from genlab.model.trace import Draw, draw_at, logit_lens, target_probabilities, trace
+from genlab.training.descent import descend
 from genlab.ui.components import charts
 from genlab.ui.components.sampling import another_seed_button, seed_choice
 from genlab.ui.components.tokens import entries_of
