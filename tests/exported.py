@@ -35,7 +35,7 @@ OPTIONS = {
     "list": VocabOptions(kind="char", keep_lines=True, is_list=True),
 }
 DESIGNS = {
-    preset: TrainOptions(preset=preset, changes={"layers": 2, "width": 24, "context": 12})
+    preset: TrainOptions(preset=preset, layers=2, width=24, context=12)
     for preset in ("auto", "textbook")
 }
 REAL_BOOKS = [

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -5,6 +6,7 @@ import sys
 
 import pytest
 
+from genlab.cli import main
 from genlab.folders import DEMOS
 from genlab.runs.run import Run
 from tests.helpers import QUICK, STORY_FILE, wait_for
@@ -18,7 +20,7 @@ def python(*arguments, **environment):
 def test_files_are_joined_in_order(command, tmp_path):
     for name, text in (("a.txt", "One two"), ("b.txt", "three two")):
         (tmp_path / name).write_text(text)
-    result = command("vocab", tmp_path / "b.txt", tmp_path / "a.txt")
+    result = command("vocab", tmp_path / "b.txt", tmp_path / "a.txt", "--ties", "first")
     assert (result["tokens"], result["unique_tokens"], result["vocab_size"]) == (4, 3, 4)
     assert result["entries"] == ["two", "three", "one", "<UNK>"]
 
@@ -143,3 +145,21 @@ def test_music_commands_write_over_nothing(refusal, tmp_path):
     assert "exists already" in refusal("music", "decode", ids, "--out", tune)
     assert "exists already" in refusal("music", "generate", DEMOS / "music", "--out", tune)
     assert tune.read_bytes() == b"mine"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "named"),
+    [
+        ("Zainab went to the river", "'Zainab', which"),
+        ("Zainab and Quuz saw Zainab.", "'Zainab' and 'Quuz', which"),
+        (" ".join(f"zz{letter}" for letter in "abcdefghijklmnopqrstuvw"), "'zzt' and 3 others"),
+        ("Nell went to the <UNK>", None),
+        ("", None),
+    ],
+    ids=["one", "two", "many", "typed-unk", "empty"],
+)
+def test_generate_names_the_words_that_went_in_as_unk(trained, capsys, prompt, named):
+    assert main(["generate", str(trained.folder), "--prompt", prompt, "--tokens=2", "--json"]) == 0
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["ids"]
+    assert named in printed.err and "went in as UNK" in printed.err if named else not printed.err

@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from genlab import folders
-from genlab.cli import books, music, runs, sweep, translate
+from genlab.cli import books, generate, music, runs, sweep, translate
 from genlab.cli.shared import Commands, Parser, Result, add_command
 from genlab.errors import GenlabError, explain
 from genlab.machine import choose_wait_policy
@@ -18,7 +18,7 @@ def build_parser() -> Parser:
     parser = Parser(prog="genlab", description="Train a tiny GPT on your own book.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     add_app_command(commands)
-    for module in (books, sweep, runs, translate, music):
+    for module in (books, generate, sweep, runs, translate, music):
         module.add_commands(commands)
     return parser
 

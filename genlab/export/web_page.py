@@ -27,6 +27,7 @@ from genlab.novel.steering import (
     most_tokens,
     opening,
 )
+from genlab.novel.writing_options import WritingOptions
 from genlab.runs.run import Run
 from genlab.runs.weights import record_of
 from genlab.vocab import UNK, Vocabulary, quotes, spacing, split
@@ -74,7 +75,8 @@ def web_page(runs: Sequence[Run], ask: Callable[[Vocabulary], Request] | None = 
 def _usual_request(vocabulary: Vocabulary, prompt: str, allow_unk: bool) -> Request:
     words = USUAL_WORDS / 3 if vocabulary.options.is_list else USUAL_WORDS
     tokens = round(words * TOKENS_PER_WORD[vocabulary.options.kind])
-    return make_request(vocabulary, prompt, tokens, style="natural", allow_unk=allow_unk)
+    options = WritingOptions(tokens=tokens, style="natural", allow_unk=allow_unk)
+    return make_request(vocabulary, prompt, options)
 
 
 def _one_of_each_size(runs: Sequence[Run]) -> list[Writer]:

@@ -25,6 +25,7 @@ from genlab.model.sampling import Guess
 from genlab.model.trace import Prediction, look_inside
 from genlab.novel.generate import Writer, draw_together
 from genlab.novel.steering import Request, Steering, Stopping, lead_in, make_request
+from genlab.novel.writing_options import WritingOptions
 from genlab.runs.weights import record_of
 from genlab.vocab import VocabOptions, Vocabulary
 from genlab.vocab.scripts import BREAK, GAP
@@ -56,7 +57,7 @@ class Settings:
 
     def request(self, vocabulary: Vocabulary, prompt: str) -> Request:
         settings = self if vocabulary.options.markers else replace(self, stop_at_marker=False)
-        return make_request(vocabulary, prompt, **asdict(settings))
+        return make_request(vocabulary, prompt, WritingOptions(**asdict(settings)))
 
 
 class Passage(NamedTuple):

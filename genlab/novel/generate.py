@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -85,7 +85,7 @@ class Writer(TrainedModel):
         A list's model always writes whole items, and at temperature 1.
         """
         asked = from_keywords(WritingOptions, options | {"tokens": tokens})
-        request = make_request(self.vocabulary, prompt, **asdict(asked))
+        request = make_request(self.vocabulary, prompt, asked)
         if samples is None:
             return self._write(request, [request.sampling])[0]
         return self._write_samples(request, samples)

@@ -17,6 +17,7 @@ from genlab.novel.options import PLAIN
 from genlab.novel.repeating import Commands, command_line, repeat_runs, repeat_sweep, settings_of
 from genlab.novel.steering import Request, make_request
 from genlab.novel.variables import TEMPERATURE, VARIABLES, Variable
+from genlab.novel.writing_options import WritingOptions
 from genlab.runs.run import Run, terms_of
 from genlab.runs.schema import Varied
 from genlab.vocab import Vocabulary
@@ -49,15 +50,14 @@ class SharedRequest:
     allow_unk: bool = True
 
     def for_model(self, vocabulary: Vocabulary) -> Request:
-        return make_request(
-            vocabulary,
-            self.prompt,
-            TOKENS[vocabulary.options.kind],
+        options = WritingOptions(
+            tokens=TOKENS[vocabulary.options.kind],
             temperature=self.temperature,
             seed=self.seed,
             allow_unk=self.allow_unk,
             finish=True,
         )
+        return make_request(vocabulary, self.prompt, options)
 
     def write(self, writer: Writer) -> Output:
         asked = self.for_model(writer.vocabulary)

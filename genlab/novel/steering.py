@@ -14,7 +14,7 @@ import numpy as np
 from genlab import limits
 from genlab.errors import GenlabError
 from genlab.model.sampling import Rule, Sampling, check_length
-from genlab.novel.options import StyleName, style_settings
+from genlab.novel.writing_options import WritingOptions
 from genlab.vocab import Vocabulary
 from genlab.vocab.detokenize import ITALICS, TERMINALS
 from genlab.vocab.quotes import APOSTROPHES
@@ -57,45 +57,29 @@ class Request:
             raise GenlabError(f"The repetition penalty must be from 1 (none) to {MOST_PENALTY}.")
 
 
-def make_request(
-    vocabulary: Vocabulary,
-    prompt: str,
-    tokens: int,
-    *,
-    temperature: float | None = None,
-    top_k: int | None = None,
-    top_p: float | None = None,
-    seed: int | None = None,
-    allow_unk: bool = False,
-    finish: bool = False,
-    stop_at_marker: bool = False,
-    style: StyleName | None = None,
-    repetition_penalty: float | None = None,
-) -> Request:
+def make_request(vocabulary: Vocabulary, prompt: str, options: WritingOptions) -> Request:
     """A request with the style's settings, wherever the person gave none."""
     if len(prompt) > limits.PROMPT_CHARACTERS:
         raise GenlabError(f"The prompt is longer than {limits.PROMPT_CHARACTERS:,} characters.")
-    if stop_at_marker and not vocabulary.options.markers:
+    if options.stop_at_marker and not vocabulary.options.markers:
         raise GenlabError("This model's vocabulary has no marker to stop at.")
-    usual = style_settings(style, is_list=vocabulary.options.is_list)
-    if repetition_penalty is None:
-        repetition_penalty = usual.repetition_penalty
+    style = options.resolved_style(is_list=vocabulary.options.is_list)
     return Request(
         prompt=prompt,
         prompt_ids=vocabulary.encode(prompt),
         stopping=Stopping(
-            tokens=tokens,
-            finish=finish or style is not None or vocabulary.options.is_list,
-            at_marker=stop_at_marker,
+            tokens=options.tokens,
+            finish=options.finish or options.style is not None or vocabulary.options.is_list,
+            at_marker=options.stop_at_marker,
         ),
         sampling=Sampling(
-            temperature=usual.temperature if temperature is None else temperature,
-            top_k=top_k or 0,
-            top_p=usual.top_p if top_p is None else top_p,
-            seed=seed,
-            banned=() if allow_unk or vocabulary.unk is None else (vocabulary.unk,),
+            temperature=style.temperature,
+            top_k=options.top_k,
+            top_p=style.top_p,
+            seed=options.seed,
+            banned=() if options.allow_unk or vocabulary.unk is None else (vocabulary.unk,),
         ),
-        repetition_penalty=repetition_penalty,
+        repetition_penalty=style.repetition_penalty,
     )
 
 

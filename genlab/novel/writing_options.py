@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from genlab.arguments import option
-from genlab.novel.options import StyleName
+from genlab.novel.options import Style, StyleName, style_settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,3 +23,8 @@ class WritingOptions:
     stop_at_marker: bool = option(False, "end at the first marker")
     style: StyleName | None = option(None, "named settings, with --finish; other options win")
     repetition_penalty: float | None = option(None, "above 1 discourages repeats (1)")
+
+    def resolved_style(self, *, is_list: bool) -> Style:
+        """The style's settings, with the person's own wherever they gave one."""
+        own = {name: value for name in Style._fields if (value := getattr(self, name)) is not None}
+        return style_settings(self.style, is_list=is_list)._replace(**own)

@@ -21,6 +21,8 @@ from genlab.translation.languages import CONTEXT, PAD, Languages, encode_sentenc
 from genlab.translation.pairs import Pair, Pairs
 from genlab.translation.translator import read_languages, translate_all
 
+Groups = Iterator[tuple[np.ndarray, int]]  # each batch's pairs, and their padded length
+
 MOST_LEARNING_RATE = 0.02
 FEWEST_CONTEXT = 8  # two sentences of one piece take six, with their BOS and EOS
 
@@ -41,11 +43,11 @@ def plan_run(
     """Plan a translator's run. `files` names the table, or the two parallel files."""
     source, target = languages.source, languages.target
     # A pair is never cut into windows, so a preset's shorter context would only drop pairs.
-    changes = {"context": CONTEXT} | options.changes
-    if changes["context"] < FEWEST_CONTEXT:
+    context = CONTEXT if options.context is None else options.context
+    if context < FEWEST_CONTEXT:
         raise GenlabError(f"A translator needs a context of at least {FEWEST_CONTEXT}. Raise it.")
     config = plan_training(
-        replace(options, changes=changes),
+        replace(options, context=context),
         budget,
         tokens=sum(source.counts) + sum(target.counts),
         vocab_size=len(target),
@@ -107,24 +109,28 @@ class PairDataset(Dataset):
     def batches(self, device: torch.device, rng: np.random.Generator) -> Iterator[Batch]:
         """Batches of pairs that are nearly as long as each other, so that little is padding."""
         inputs, targets = self.inputs.to(device), self.targets.to(device)
-        grouping = self._tight_groups if device.type == "cpu" else self._even_groups
         while True:
-            groups, lengths = zip(*grouping(rng), strict=True)
+            groups, lengths = zip(*self._groups(device, rng), strict=True)
             order = torch.from_numpy(np.concatenate(groups)).to(device)
             rows = order.split([len(group) for group in groups])
             for batch in rng.permutation(len(rows)):
                 chosen = rows[batch], slice(lengths[batch])
                 yield _as_batch(inputs[chosen], targets[chosen])
 
-    def _tight_groups(self, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int]]:
-        """Each batch's pairs, and the length to which they are padded."""
+    def steps_per_epoch(self, device: torch.device) -> float:
+        return len(list(self._groups(device, np.random.default_rng(0))))
+
+    def _groups(self, device: torch.device, rng: np.random.Generator) -> Groups:
+        return self._tight_groups(rng) if device.type == "cpu" else self._even_groups(rng)
+
+    def _tight_groups(self, rng: np.random.Generator) -> Groups:
         order = np.argsort(self.lengths + 4 * rng.random(len(self.lengths)))
         batch_of_pair = self.lengths[order].cumsum() // self.config.batch_tokens
         for group in np.split(order, np.flatnonzero(np.diff(batch_of_pair)) + 1):
             yield group, int(self.lengths[group].max())
 
-    def _even_groups(self, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int]]:
-        """The same in only a few shapes, since MPS compiles a program for each shape."""
+    def _even_groups(self, rng: np.random.Generator) -> Groups:
+        """Batches of only a few shapes, since MPS compiles a program for each shape."""
         rounded = EVEN_LENGTHS[EVEN_LENGTHS.searchsorted(self.lengths)]
         for length in np.unique(rounded).tolist():
             pairs = rng.permutation(np.flatnonzero(rounded == length))

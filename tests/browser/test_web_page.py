@@ -11,6 +11,7 @@ from genlab.export.web_page import web_page
 from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling, chances, draw
 from genlab.novel.steering import make_request
+from genlab.novel.writing_options import WritingOptions
 from genlab.runs.run import Run, find_runs
 from genlab.vocab import VocabOptions
 from tests.exported import AWKWARD, DESIGNS, OPTIONS, REAL_BOOKS, passages_of, random_run
@@ -39,7 +40,8 @@ def opened(phone, tmp_path):
     page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r))
 
     def open_page(*runs, prompt="", tokens=60, **settings):
-        ask = partial(make_request, prompt=prompt, tokens=tokens, **{"style": "natural"} | settings)
+        options = WritingOptions(tokens=tokens, **{"style": "natural"} | settings)
+        ask = partial(make_request, prompt=prompt, options=options)
         (tmp_path / "page.html").write_text(web_page(runs, ask), "utf-8")
         page.goto((tmp_path / "page.html").as_uri())
         return page

@@ -12,6 +12,7 @@ from genlab.runs.run import WEIGHTS, Run, find_runs, terms_of
 from genlab.runs.weights import load_weights, weights_file
 from genlab.training.config import Budget
 from genlab.training.optimiser import Optimiser
+from genlab.training.regularisation import Regularisation
 from genlab.vocab import VocabOptions, split_text
 from genlab.workspace.host import seconds_for
 from tests.helpers import STORY, STORY_FILE, draft
@@ -78,11 +79,9 @@ def test_what_is_no_size(typed):
 
 
 def test_every_size_gets_the_same_steps_and_regularisation(command, tmp_path, monkeypatch):
-    strengths, usual = set(), train.regularisation_after
+    strengths, grow = set(), Regularisation.grow
     monkeypatch.setattr(
-        train,
-        "regularisation_after",
-        lambda epochs, size: strengths.add(size) or usual(epochs, size),
+        Regularisation, "grow", lambda self, read: strengths.add(self.capacity) or grow(self, read)
     )
     sizes = "--sizes", "20,5000,all"
     result = command("sweep", STORY_FILE, *sizes, "--epochs", 0.5, *TINY, "--out", tmp_path / "s")

@@ -7,6 +7,7 @@ import streamlit as st
 from genlab import limits
 from genlab.novel.generate import draw_tokens
 from genlab.novel.steering import make_request
+from genlab.novel.writing_options import WritingOptions
 from genlab.ui.cache import model_of
 from genlab.ui.components.tokens import (
     CLICK_A_WORD,
@@ -74,7 +75,8 @@ def show_demo(demos: Mapping[int, SavedRun]) -> None:
 def demo_view(demo: SavedRun, prompt: str, seed: int, *, is_cut: bool) -> View:
     writer = model_of(demo.run)
     vocabulary = writer.vocabulary
-    request = make_request(vocabulary, prompt, TOKENS, seed=seed, style="natural", allow_unk=is_cut)
+    options = WritingOptions(tokens=TOKENS, seed=seed, style="natural", allow_unk=is_cut)
+    request = make_request(vocabulary, prompt, options)
     drawn = list(draw_tokens(writer, request, request.stopping))
     start, ids = len(request.prompt_ids), [*request.prompt_ids, *(token.id for token in drawn)]
     spans = vocabulary.render(ids)
