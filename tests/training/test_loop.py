@@ -138,5 +138,5 @@ def test_no_step_reads_a_value_from_the_device():
 def test_a_budget_in_epochs_reads_that_many(tokens, context, epochs):
     _, dataset, _ = parts = prepare(np.arange(tokens) % 7, context=context, width=8)
     session = train(parts, epochs=epochs)
-    one_step = session.tokens / session.steps
+    one_step = max(context, dataset.config.batch_tokens)
     assert session.tokens == pytest.approx(epochs * dataset.tokens, abs=one_step)
