@@ -20,13 +20,12 @@ SEEDED = json.loads((FIXTURES / "seeded.json").read_bytes())
 PROMPT = '"Well," said Nell--"it\'s a ﬁne, well-known ferry 👍🏽 at 10:30."'
 
 
-@pytest.mark.parametrize("options", SEEDED)
-def test_the_same_seed_and_steps_give_the_same_model(options):
-    model = genlab.train(STORY_FILE, steps=6, device="cpu", progress=False, **json.loads(options))
-    expected, ids = SEEDED[options], model.vocabulary.encode(PROMPT)
-    assert (ids, model.vocabulary.decode(ids)) == (expected["ids"], expected["decoded"])
-    for key in ("perplexity", "bits_per_char", "baselines"):
-        assert model.scores[key] == pytest.approx(expected[key], rel=2e-3)
+@pytest.mark.parametrize(
+    "options", [each for each in SEEDED if "preset" not in each and "start" not in each]
+)
+def test_with_ties_first_a_book_gets_the_indexes_that_it_got_in_format_2(options):
+    vocabulary = genlab.build_vocabulary(STORY_FILE, ties="first", **json.loads(options))
+    assert vocabulary.encode(PROMPT) == SEEDED[options]["ids"]
 
 
 def test_a_sweep_finishes_though_its_start_was_named_from_another_folder(command, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 from genlab.cli import shared
 from genlab.cli.shared import Commands, Result, add_command, open_kind, tell, train_plan
 from genlab.errors import GenlabError
-from genlab.files import write_file
+from genlab.files import write_new_file
 from genlab.music.events import EVENTS
 from genlab.music.midi import read_piece, read_pieces, report_on, write_midi
 from genlab.runs.run import check_free
@@ -85,7 +85,5 @@ def generate(args: Namespace) -> Result:
 
 def _save(path: Path, midi: bytes) -> str:
     if not path.is_file() or path.read_bytes() != midi:  # the same tune again loses nothing
-        shared.check_new(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_file(path, midi)
+        write_new_file(path, midi)
     return f"Saved as {path}"

@@ -257,10 +257,11 @@ def outcome(run: Run) -> Result:
 
 
 def open_kind(folder: Path, kind: Kind) -> Any:
-    from genlab.kinds import open_model
-    from genlab.training.device import share_cores
+    import torch
 
-    share_cores(1)  # a second thread does not speed up one token, and on a busy machine slows it
+    from genlab.kinds import open_model
+
+    torch.set_num_threads(1)  # a second thread does not speed up one token, and may slow it
     actual = Run(folder).info().kind
     if actual != kind:
         raise GenlabError(f"{folder} holds a {actual} model. Use genlab {COMMANDS[actual]}.")

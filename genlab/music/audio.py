@@ -1,9 +1,7 @@
 """A small piano made of sine waves, so that a browser can play notes with no synthesiser."""
 
-import io
-import wave
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,17 +9,15 @@ from genlab.music.events import Note
 
 SAMPLE_RATE = 32_000  # enough for the highest MIDI pitch, 12.5 kHz
 AUDIO_SECONDS = 180  # the sound stops here, however long the piece
-AUDIO_NOTES = 20_000  # or after this many notes: ten times what a pianist plays in that time
 
 RING_SECONDS = 5.0  # by then a held string has all but died away
 RELEASE_SECONDS = 0.15
 PARTIALS = (1.0, 0.55, 0.3, 0.2, 0.11, 0.07, 0.03, 0.02)  # loudness, from the fundamental up
 
 
-def synthesise(notes: Iterable[Note]) -> bytes:
-    """The notes as a 16-bit mono WAV file. No notes give a moment of silence."""
+def synthesise(notes: Iterable[Note]) -> np.ndarray:
+    """The notes as samples, at any loudness. No notes give a moment of silence."""
     heard = [note for note in notes if note.start < AUDIO_SECONDS]
-    heard = sorted(heard, key=lambda note: note.start)[:AUDIO_NOTES]
     by_pitch = defaultdict(list)
     for note in heard:
         by_pitch[note.pitch].append(note)
@@ -39,19 +35,12 @@ def synthesise(notes: Iterable[Note]) -> bytes:
 
     mix = mix[: _samples(AUDIO_SECONDS)]
     mix[-len(damper) :] *= damper  # a piece that was cut short would end in a click
-    if peak := np.abs(mix).max():
-        mix *= 0.9 * 32767 / peak
-    return _wav(mix.astype(np.int16))
+    return mix
 
 
-def cut_off(notes: Sequence[Note]) -> float | None:
-    """The time in seconds after which the sound leaves notes out, or None if it has them all."""
-    starts = sorted(note.start for note in notes)
-    if len(starts) > AUDIO_NOTES:
-        return min(starts[AUDIO_NOTES], AUDIO_SECONDS)
-    if any(min(note.end, note.start + RING_SECONDS) > AUDIO_SECONDS for note in notes):
-        return AUDIO_SECONDS
-    return None
+def is_cut_off(notes: Iterable[Note]) -> bool:
+    """Whether the sound stops before the piece has ended."""
+    return any(min(note.end, note.start + RING_SECONDS) > AUDIO_SECONDS for note in notes)
 
 
 def _samples(seconds: float) -> int:
@@ -75,13 +64,3 @@ def _string(pitch: int, length: int) -> np.ndarray:
             sound += loudness * fade * np.sin(2 * np.pi * frequency * time)
     hammer = np.minimum(time / 0.004, 1) * (0.6 + 0.4 * np.exp(-8 * time))
     return sound * hammer
-
-
-def _wav(samples: np.ndarray) -> bytes:
-    stream = io.BytesIO()
-    with wave.open(stream, "wb") as file:
-        file.setnchannels(1)
-        file.setsampwidth(2)
-        file.setframerate(SAMPLE_RATE)
-        file.writeframes(samples.tobytes())
-    return stream.getvalue()

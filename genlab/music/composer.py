@@ -19,8 +19,9 @@ from genlab.runs.run import VOCABULARY, Record, naming_faults_in
 from genlab.runs.schema import Progress, RunInfo, Source, digest
 from genlab.runs.weights import TrainedModel
 from genlab.scoring.scores import OnProgress
-from genlab.training.config import Budget, TrainOptions, check_context, plan_training
+from genlab.training.config import Budget, TrainOptions
 from genlab.training.data import Scores, TokenStream
+from genlab.training.plan import check_context, plan_training
 from genlab.vocab.vocabulary import check_indexes
 
 ENTRIES = [*EVENTS, "<START>"]  # the model's: the events, and one extra that parts the pieces

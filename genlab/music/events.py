@@ -101,12 +101,6 @@ def decode(ids: Iterable[int]) -> list[Note]:
     ]
 
 
-def seconds(ids: Iterable[int]) -> float:
-    """How long the sequence lasts: the sum of its waits."""
-    steps = sum(index - WAIT + 1 for index in _events(ids) if WAIT <= index < VELOCITY)
-    return steps / STEPS_PER_SECOND
-
-
 def _step(time: float) -> int:
     return round(time * STEPS_PER_SECOND)
 

@@ -10,15 +10,8 @@ from genlab.novel.head_start import Start, open_start, training_fingerprints
 from genlab.novel.options import PreparedBook
 from genlab.runs.run import Record
 from genlab.runs.schema import SCRATCH, Progress, RunInfo, Source, digest
-from genlab.training.config import (
-    FEWEST_TOKENS,
-    Budget,
-    TrainConfig,
-    TrainOptions,
-    check_context,
-    plan_fine_tuning,
-    plan_training,
-)
+from genlab.training.config import Budget, TrainConfig, TrainOptions
+from genlab.training.plan import FEWEST_TOKENS, check_context, plan_fine_tuning, plan_training
 from genlab.vocab import SplitText, Vocabulary
 from genlab.vocab.coverage import repeats_notice
 from genlab.vocab.options import KIND_NAMES

@@ -1,14 +1,13 @@
-"""A training's options, the settings that follow from them, and its record. It needs no torch."""
+"""A training's options, its settings, its budget and its record. This needs no torch."""
 
 import math
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 from genlab import limits
 from genlab.arguments import as_keywords, option
 from genlab.errors import GenlabError
 from genlab.model.config import ModelConfig
-from genlab.wording import count
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PresetName = Literal["auto", "tiny", "textbook"]
@@ -77,7 +76,7 @@ class TrainOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainConfig:
-    """All the settings of a run. `plan_training` works them out."""
+    """All the settings of a run. plan.py works them out."""
 
     model: ModelConfig
     batch_tokens: int = 1_024
@@ -86,7 +85,7 @@ class TrainConfig:
     seed: int = 0
     optimiser: Literal["muon", "adamw"] = "muon"  # of the blocks
     block_rate: float = 0.15  # AdamW's for the blocks' matrices, as a multiple of the learning rate
-    growing_dropout: bool = True  # in place of the model's fixed dropout; see training/train.py
+    growing_dropout: bool = True  # in place of the model's fixed dropout; see regularisation.py
     token_swaps: bool = True
     weight_decay: float | None = None  # in place of one that grows with each epoch
     # Regularisation grows with this. A sweep sets one value, in place of each model's own.
@@ -157,10 +156,10 @@ class Session:
     threads: int  # sums come out a little differently on another number of them
     tokens: int = 0
     seconds: float = 0.0
-    # The fraction of the session that was done at each step. The clock sets it and the learning
-    # rate follows it, so this is what a repeat needs.
+    # The fraction of the session that was done at each step. The learning rate depends on it, and
+    # in a timed session it depends on the clock, so a repeat needs this record.
     schedule: list[float] = field(default_factory=list)
-    ending: Ending | None = None  # while it goes on, or if it was cut off
+    ending: Ending | None = None  # None while it goes on, or if it was cut off
 
     def __post_init__(self) -> None:
         counted = 0 <= self.tokens < 2**53 and 0 <= self.seconds < math.inf
@@ -176,124 +175,7 @@ class Session:
         return len(self.schedule)
 
 
-class ModelSize(NamedTuple):
-    layers: int
-    width: int
-    fewest_tokens: int  # of training text
-    cost: float  # the time that a token takes, as a multiple of the smallest size's
-
-
-SIZES = [
-    ModelSize(2, 128, 0, 1.0),
-    ModelSize(3, 192, 250_000, 2.4),
-    ModelSize(4, 256, 1_500_000, 5.0),
-]
-# Tokens a second for the smallest size. Fixed, not measured, so that every machine plans alike.
-SPEEDS = {"cpu": 35_000, "mps": 60_000, "cuda": 135_000}
-FEWEST_EPOCHS = 6  # a larger size is chosen only if the time allows this many
-LARGEST_BATCH = {"cpu": 1_024, "mps": 2_048, "cuda": 4_096}
-FEWEST_TOKENS = 100
-FINE_TUNING_RATE, FINE_TUNING_EPOCHS = 0.003, 2
-
-
-def plan_training(
-    options: TrainOptions, budget: Budget, tokens: int, **model_fields: Any
-) -> TrainConfig:
-    """The config for `tokens` of training text. `model_fields` are those that its kind needs."""
-    _check_length(tokens)
-    textbook = options.preset == "textbook"
-    size = _affordable_size(budget, tokens)
-    fields: dict[str, Any] = {"layers": size.layers, "width": size.width, "context": 64}
-    fields |= model_fields | PRESETS[options.preset]
-    # A short text gets a short context, but the textbook's model keeps its own while it can.
-    fewest_windows = 4 if textbook else 100
-    fields["context"] = min(fields["context"], max(_power_of_two(tokens / fewest_windows), 8))
-    fields |= options.changes
-    model = ModelConfig(**fields)
-
-    batch_tokens = _batch_tokens(budget, tokens)
-    usual_rate = round(0.03 * min(batch_tokens / 1_024, 1) ** 0.5, 3)
-    if textbook:  # it is larger, so it gets few steps; these suit it better
-        batch_tokens, usual_rate = max(batch_tokens // 2, 128), 0.01
-    return TrainConfig(
-        model=model,
-        batch_tokens=batch_tokens,
-        learning_rate=options.learning_rate or usual_rate,
-        seed=options.seed,
-        optimiser="adamw" if textbook else "muon",
-        growing_dropout=not textbook,
-    )
-
-
-def plan_fine_tuning(options: TrainOptions, tokens: int, start: ModelConfig) -> TrainConfig:
-    """The config for a run with a head start. It learns gently, for a few epochs."""
-    _check_length(tokens)
-    if options.preset != "auto" or options.changes.keys() - {"context"}:
-        raise GenlabError(
-            "A head start sets the model's size. Leave the preset, layers, heads and width as "
-            "they are, or start from nothing."
-        )
-    context = options.changes.get("context", min(start.context, _power_of_two(tokens / 8)))
-    if context > start.context:
-        raise GenlabError(f"This head start allows a context of at most {start.context}.")
-    batch_tokens = min(max(_power_of_two(3 * tokens**0.5), 256), 1_024)
-    return TrainConfig(
-        model=replace(start, context=context, dropout=0.0),
-        batch_tokens=batch_tokens,
-        learning_rate=options.learning_rate or FINE_TUNING_RATE,
-        epochs=FINE_TUNING_EPOCHS,
-        seed=options.seed,
-        optimiser="adamw",  # Muon is no better here, and its steps cost more
-        block_rate=0.04,  # the blocks know English already; the embeddings have more to learn
-        growing_dropout=False,
-        token_swaps=False,
-        weight_decay=0.01,
-    )
-
-
 def expected_seconds(model: ModelConfig, tokens: float) -> float:
     """Roughly how long two CPU cores take to train on so many tokens."""
     work_per_token = model.parameters - model.embedding_parameters + 250_000  # with the softmax
     return tokens * work_per_token / 12e9
-
-
-def _check_length(tokens: int) -> None:
-    if tokens < FEWEST_TOKENS:
-        raise GenlabError(
-            f"The text is too short to train on: its training part has {count(tokens, 'token')}, "
-            f"and a model needs at least {FEWEST_TOKENS}. Add more text."
-        )
-
-
-def check_context(config: TrainConfig, tokens: int) -> None:
-    """Refuse a context so long that the text cannot fill it wherever an epoch begins."""
-    if 2 * config.model.context >= tokens:
-        raise GenlabError(
-            f"The text is too short for a context of {config.model.context}. Lower it."
-        )
-
-
-def _affordable_size(budget: Budget, tokens: int) -> ModelSize:
-    if not budget.is_timed:
-        return SIZES[0]
-    for size in reversed(SIZES):
-        epochs = SPEEDS[budget.device] * budget.seconds / (size.cost * tokens)
-        if tokens >= size.fewest_tokens and epochs >= FEWEST_EPOCHS:
-            return size
-    return SIZES[0]
-
-
-def _batch_tokens(budget: Budget, tokens: int) -> int:
-    """The tokens in a batch.
-
-    A batch is small enough to give about a hundred steps an epoch, on a GPU too. A run ends after
-    ten epochs, so larger batches would be quicker, but would learn less.
-    """
-    if tokens >= 100_000:
-        return min(max(_power_of_two(tokens / 100), 1_024), LARGEST_BATCH[budget.device])
-    return min(max(_power_of_two(3 * tokens**0.5), 128), LARGEST_BATCH["cpu"])
-
-
-def _power_of_two(number: float) -> int:
-    """The largest power of two that is at most `number`."""
-    return 2 ** int(math.log2(number))

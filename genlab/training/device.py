@@ -8,7 +8,6 @@ from typing import TypeVar
 import torch
 
 from genlab.errors import GenlabError
-from genlab.machine import MOST_THREADS, usable_cores
 
 OUT_OF_MEMORY = "The device ran out of memory. Choose a smaller model, context or vocabulary."
 Network = TypeVar("Network", bound=torch.nn.Module)
@@ -20,11 +19,6 @@ def on_cpu(model: Network) -> Network:
     Writing gives tensors a new shape at each token, and MPS compiles a program for each shape.
     """
     return model if next(model.parameters()).is_cpu else copy.deepcopy(model).cpu()
-
-
-def share_cores(threads: int | None = None) -> None:
-    """Set torch's threads for the rest of this process: at most one for each usable core."""
-    torch.set_num_threads(min(threads or torch.get_num_threads(), usable_cores(), MOST_THREADS))
 
 
 @contextmanager

@@ -11,12 +11,12 @@ import torch
 from genlab.errors import GenlabError
 from genlab.files import write_file
 from genlab.folders import cache_folder
-from genlab.machine import usable_cores
+from genlab.machine import MOST_THREADS, usable_cores
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.training.config import Budget, TrainConfig
 from genlab.training.data import TokenStream
-from genlab.training.device import seeded, share_cores
+from genlab.training.device import seeded
 from genlab.training.train import train
 
 TRIAL = TrainConfig(model=ModelConfig(vocab_size=6_000), learning_rate=0.001)  # as for a novel
@@ -89,7 +89,7 @@ def _works(name: str) -> bool:
 def trial_seconds(name: str) -> float:
     """How long a real step takes on a device. It is infinite if the step fails there."""
     threads = torch.get_num_threads()  # the pages keep to one, but a worker would not
-    share_cores(max(threads, usable_cores() // 2))
+    torch.set_num_threads(min(max(threads, usable_cores() // 2), usable_cores(), MOST_THREADS))
     try:
         with seeded(0, torch.device(name)):
             return _time_steps(name)

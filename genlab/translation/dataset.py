@@ -14,9 +14,10 @@ from genlab.model.gpt import GPT
 from genlab.runs.run import Record
 from genlab.runs.schema import Progress, RunInfo, Source, digest
 from genlab.scoring.scores import IGNORE, Batch, OnProgress, evaluate
-from genlab.training.config import Budget, TrainConfig, TrainOptions, plan_training
+from genlab.training.config import Budget, TrainConfig, TrainOptions
 from genlab.training.data import Dataset, Scores
 from genlab.training.device import on_cpu
+from genlab.training.plan import plan_training
 from genlab.translation.languages import CONTEXT, PAD, Languages, encode_sentences, hold_out
 from genlab.translation.pairs import Pair, Pairs
 from genlab.translation.translator import read_languages, translate_all

@@ -5,7 +5,7 @@ import importlib
 import os
 from pathlib import Path
 
-from genlab.machine import lower_priority
+from genlab.machine import MOST_THREADS, capped_threads, lower_priority
 from genlab.runs.run import Run
 from genlab.training.config import Budget
 from genlab.workspace.queue import JobQueue
@@ -23,10 +23,9 @@ def main() -> None:
         # torch is imported only now, so that a worker with nothing to do starts and exits quickly.
         from genlab.kinds import make_dataset
         from genlab.runs.train import train_run
-        from genlab.training.device import share_cores
 
-        share_cores(args.threads)
-        train_run(run, make_dataset, budget)
+        with capped_threads(min(args.threads or MOST_THREADS, MOST_THREADS)):
+            train_run(run, make_dataset, budget)
 
     if args.threads:
         lower_priority(lowest=True)

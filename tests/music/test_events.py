@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genlab.errors import GenlabError
-from genlab.music.events import EVENTS, START, Note, decode, encode, seconds
+from genlab.music.events import EVENTS, START, Note, decode, encode
 
 
 def names(notes):
@@ -48,7 +48,7 @@ def test_notes_end_before_others_begin_and_go_from_low_to_high():
 def test_a_long_rest_is_several_waits():
     ids = encode([Note(60, 80, 2.5, 2.6)])
     assert ids == [355, 355, 305, 376, 60, 265, 188]
-    assert seconds([START, *ids]) == 2.6
+    assert decode([START, *ids])[-1].end == 2.6
 
 
 def test_rounding_does_not_add_up():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from genlab.errors import GenlabError
 from genlab.music import midi
-from genlab.music.events import START, Note, decode, encode, seconds
+from genlab.music.events import START, Note, decode, encode
 from genlab.music.midi import read_piece, read_pieces, write_midi
 
 TUNES = Path(__file__).parents[2] / "data" / "tunes"
@@ -263,7 +263,7 @@ def test_a_rest_too_long_for_one_message_is_split():
 def test_the_bundled_tunes():
     pieces, skipped = read_pieces([(path.name, path.read_bytes()) for path in TUNES.glob("*.mid")])
     assert (len(pieces), skipped) == (8, [])
-    assert all(30 <= seconds(piece.ids) <= 60 and not piece.report for piece in pieces)
+    assert all(30 <= decode(piece.ids)[-1].end <= 60 and not piece.report for piece in pieces)
 
 
 def format_test(corpora, name):

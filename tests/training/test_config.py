@@ -1,7 +1,8 @@
 import pytest
 
 from genlab import GenlabError
-from genlab.training.config import Budget, TrainOptions, check_context, plan_training
+from genlab.training.config import Budget, TrainOptions
+from genlab.training.plan import check_context, plan_training
 
 
 def shape(tokens, seconds=60, **options):

@@ -87,7 +87,7 @@ def test_a_size_chosen_on_the_sample_is_the_one_that_trains(app, home):
     app.open("vocabulary").set("select_slider", "Vocabulary size", 50)
     app.open("text").press("Use the bundled story").open("train").press("Train")
     assert [run.info().config.model.vocab_size for run in find_runs(home)] == [50]
-    assert "number 1" not in app.at.get("progress")[0].proto.text
+    assert app.at.get("progress")[0].proto.text == "Getting ready"  # it waits for no other run
 
 
 def test_indexes_from_generate_decode_with_the_models_own_vocabulary(app):

@@ -9,7 +9,7 @@ import streamlit as st
 
 from genlab.errors import GenlabError
 from genlab.music import events
-from genlab.music.audio import cut_off, synthesise
+from genlab.music.audio import AUDIO_SECONDS, SAMPLE_RATE, is_cut_off, synthesise
 from genlab.music.composer import ENTRIES, OPENING_EVENTS, plan_run
 from genlab.music.midi import PIECE_BYTES, TOTAL_BYTES, Piece, read_pieces, report_on, write_midi
 from genlab.runs.run import Record
@@ -125,10 +125,11 @@ def show_music(name: str, prompt: Sequence[int], ids: Sequence[int], *, predicte
     left, right = st.columns(2)
     with left:
         if notes:
-            st.audio(synthesise(notes), "audio/wav")
+            if (sound := synthesise(notes)).any():
+                st.audio(sound, sample_rate=SAMPLE_RATE)  # it scales the sound to full loudness
             charts.piano_roll(notes, events.decode(prompt))
-            if (end := cut_off(notes)) is not None:
-                minutes, seconds = divmod(int(end), 60)
+            if is_cut_off(notes):
+                minutes, seconds = divmod(AUDIO_SECONDS, 60)
                 st.caption(f"The sound stops at {minutes}:{seconds:02}. The MIDI file goes on.")
         else:
             st.info("These events play no note. Try another seed, or more events.")
