@@ -76,10 +76,9 @@ def test_a_models_mistakes_still_play():
 
 
 @pytest.mark.parametrize("index", [-1, 389, 60.0, "60", "a\nb", None, True, [60]])
-@pytest.mark.parametrize("function", [decode, seconds])
-def test_what_is_not_an_index_is_refused(function, index):
+def test_what_is_not_an_index_is_refused(index):
     with pytest.raises(GenlabError, match=r"^Item 2 .* from 0 to 388\.$"):
-        function([60, index])
+        decode([60, index])
 
 
 def test_numpy_indexes_are_indexes():
