@@ -45,3 +45,6 @@ def train(
 
             schedule.count_step(inputs.numel(), loss.detach())
     return schedule.session
+
+
+Trainer = Optimiser
