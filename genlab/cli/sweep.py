@@ -3,10 +3,10 @@
 import math
 import os
 from argparse import Namespace
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import mean
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
@@ -22,16 +22,16 @@ from genlab.cli.shared import (
     train_here,
 )
 from genlab.errors import GenlabError
-from genlab.files import write_file
-from genlab.novel.variables import VARIABLES, Setup, parse_values, type_values
-from genlab.runs.run import Record, Run, check_free, is_cut_short, terms_of
-from genlab.runs.schema import BASE, SCRATCH, Value, Varied
-from genlab.training.config import Budget
+from genlab.files import write_new_file
+from genlab.novel.values import type_values
+from genlab.novel.variables import VARIABLES, Setup, Variable, variable_named
+from genlab.runs.run import Run, check_free, is_cut_short, terms_of
+from genlab.runs.schema import Value
+from genlab.training.config import Budget, TrainOptions
 from genlab.wording import listed
 
 if TYPE_CHECKING:
-    from genlab.novel.report import Comparison
-    from genlab.novel.sweep import SweepPlan
+    from genlab.novel.compare import Comparison, Member
 
 HEADER = (
     f"{'Model':<26}{'Steps':>7}{'Seconds':>9}{'UNK rate':>10}{'Perplexity':>12}  Bits per character"
@@ -71,19 +71,18 @@ def add_report(parser: Parser) -> None:
 
 def sweep(args: Namespace) -> Result:
     """Train a model for each of several values of one thing, and compare them."""
-    varied, values = _asked_values(args)
-    _check_flags(args, varied)
+    variable, values = _asked_values(args)
+    _check_flags(args, variable)
     check_free(args.out)
-    _check_report(args, args.out)
 
-    from genlab.novel.sweep import Experiment, default_values, plan_sweep, preparer
+    from genlab.novel.sweep import Experiment, plan_sweep, preparer, usual_values
 
     prepared = prepare_book(args)
     prepare = preparer(prepared.book, prepared.split)
     setup = Setup(prepared.vocabulary.options, shared.train_options_from(args))
     experiment = Experiment(
-        varied=varied,
-        values=values or default_values(varied, setup, prepare),
+        variable=variable,
+        values=values or usual_values(variable, setup, prepare),
         setup=setup,
         budget=shared.budget_from(args),
         choose_epochs=(args.seconds, args.steps, args.epochs) == (None, None, None),
@@ -93,41 +92,36 @@ def sweep(args: Namespace) -> Result:
         parameters_per_token=args.regularisation,
     )
     plan = plan_sweep(experiment, prepare)
-    records = plan.records()
-    folders = _folders(plan, records, args.out)
-    tell([*prepared.book.report, *advice_on(prepared), *records[0].notices])
+    records = {args.out / name: record for name, record in plan.records().items()}
+    _check_report(args, list(records))
+    for folder in records:
+        check_free(folder)
     typed = listed([type_values([value]) for value in experiment.values])
-    tell(
-        [f"The sizes are {typed}." if varied == "size" else f"The values for {varied} are {typed}."]
-    )
+    tell([*prepared.book.report, *advice_on(prepared), *next(iter(records.values())).notices])
+    tell([f"The values for {variable.name} are {typed}."])
     # Every folder is made first, so that a sweep that is killed still knows what it has to do.
-    runs = [record.create(folder) for record, folder in zip(records, folders, strict=True)]
+    runs = [record.create(folder) for folder, record in records.items()]
     _train_in_turn(runs, plan.terms.budget)
-    runs_of = defaultdict(list)
-    for number, run in enumerate(runs):
-        runs_of[plan.entrants[number // args.repeats]].append(run)
-    by_value = [(value, runs_of[plan.by_value[value]]) for value in experiment.values]
-    return _result(runs, by_value, plan.notes(), args, args.files)
+    asked = [
+        (value, [Run(args.out / name) for name in plan.folders(plan.by_value[value]).values()])
+        for value in experiment.values
+    ]
+    return _result(runs, args, asked, plan.notes())
 
 
 def resume_sweep(runs: Sequence[Run], args: Namespace) -> Result:
-    from genlab.novel.sweep import values_of
-
     given = args.seconds, args.steps, args.epochs, args.learning_rate
     if any(value is not None for value in given) or args.keep_going:
         raise GenlabError(
             "A sweep finishes on its own terms. Leave out --seconds, --steps, --epochs, "
             "--keep-going and --learning-rate, or name one of its runs."
         )
-    _check_report(args, args.run)
+    _check_report(args, [run.folder for run in runs])
     budget = terms_of(runs).budget
     if args.device != "auto":
         budget = replace(budget, device=args.device)
     _train_in_turn([run for run in runs if is_cut_short(run)], budget)
-    by_value = defaultdict(list)
-    for value, run in zip(values_of(runs), runs, strict=True):
-        by_value[value].append(run)
-    return _result(runs, list(by_value.items()), [], args)
+    return _result(runs, args)
 
 
 def _storable(argument: str) -> str:
@@ -135,34 +129,30 @@ def _storable(argument: str) -> str:
     return argument.encode(errors="replace").decode()
 
 
-def _asked_values(args: Namespace) -> tuple[Varied, list[Value]]:
+def _asked_values(args: Namespace) -> tuple[Variable, list[Value]]:
     """What to vary, and its values. There are none if the person left them to genlab."""
-    if not args.vary:
-        return "size", [] if args.sizes is None else parse_values("size", args.sizes)
-    if len(args.vary) > 1:
+    vary, *more = args.vary or ["size" if args.sizes is None else f"size={args.sizes}"]
+    if more:
         raise GenlabError("A sweep varies one thing. Give --vary once.")
-    name, equals, typed = args.vary[0].partition("=")
-    if name == "temperature":
-        raise GenlabError("Temperature needs no training. Use genlab generate --temperature.")
-    if name not in VARIABLES:
-        raise GenlabError(f"A sweep cannot vary {name!r}. Choose {', '.join(VARIABLES)}.")
-    return name, parse_values(name, typed) if equals else []
+    name, equals, typed = vary.partition("=")
+    variable = variable_named(name)
+    return variable, variable.values_in(typed) if equals else []
 
 
-def _check_flags(args: Namespace, varied: Varied) -> None:
-    if varied == "size" and args.size is not None:
-        raise GenlabError("A sweep of sizes takes --sizes, not --size.")
-    flag = "keep_case" if varied == "case" else varied
-    usual = {"start": SCRATCH, "share": 1, "keep_case": False}.get(flag)
-    if getattr(args, flag) != usual:
-        raise GenlabError(f"This sweep varies {varied}, so leave out --{flag.replace('_', '-')}.")
+def _check_flags(args: Namespace, variable: Variable) -> None:
+    name, keyword = variable.name, variable.keyword
+    if getattr(args, keyword) not in (None, False, getattr(TrainOptions, keyword, None)):
+        raise GenlabError(
+            f"This sweep varies {name}, so leave out --{keyword.replace('_', '-')}. "
+            f"Give its values as --vary {name}=A,B."
+        )
     if args.batch is not None and not 1 <= args.batch <= MOST_BATCH:
         raise GenlabError(f"The batch must be from 1 to {MOST_BATCH:,} tokens.")
     if args.regularisation is not None and not 0 < args.regularisation < math.inf:
         raise GenlabError("The regularisation must be above 0.")
 
 
-def _check_report(args: Namespace, folder: Path) -> None:
+def _check_report(args: Namespace, run_folders: Sequence[Path]) -> None:
     """Refuse now, and not after the training, a report that could not be written."""
     if not args.report:
         if args.name or args.conclusion:
@@ -170,31 +160,14 @@ def _check_report(args: Namespace, folder: Path) -> None:
         return
     shared.check_new(args.report)
     report = args.report.resolve()
-    if folder.resolve().is_relative_to(report):
-        raise GenlabError(f"{args.report} will be a folder. Choose another name for the report.")
+    for folder in map(Path.resolve, run_folders):
+        if folder.is_relative_to(report):
+            raise GenlabError(f"{args.report} will be a folder. Give the report another name.")
+        if report.is_relative_to(folder):
+            raise GenlabError(f"{args.report} is in a run's folder. Put the report elsewhere.")
     nearest = next(parent for parent in report.parents if parent.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise GenlabError(f"The report cannot be written in {nearest}. Choose another place.")
-
-
-def _folders(plan: "SweepPlan", records: Sequence[Record], parent: Path) -> list[Path]:
-    """A new folder for each run, such as word-500-seed-0 or context-4-seed-0."""
-    varied, names = plan.terms.varied, []
-    for number, entrant in enumerate(plan.entrants, 1):
-        options = entrant.prepared.vocabulary.options
-        name = f"{varied}-{type_values([entrant.value])}"
-        if varied == "size":
-            name = f"{options.kind}-{options.size or 'all'}"
-        elif varied == "start" and entrant.value not in (SCRATCH, BASE):  # it is a path
-            name = f"start-{number}"
-        names += [name] * plan.terms.seeds
-    folders = [
-        parent / f"{name}-seed-{record.info.config.seed}"
-        for name, record in zip(names, records, strict=True)
-    ]
-    for folder in folders:
-        check_free(folder)
-    return folders
 
 
 def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
@@ -203,12 +176,13 @@ def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
 
     # These raise if the device, a text or a start is missing, before any run starts over.
     choose_device(budget.device)
-    for run in runs:
+    infos = {run: run.info() for run in runs}
+    for run, info in infos.items():
         run.text()
-        start_of(run.info())
+        start_of(info)
     interrupted = Event()  # Ctrl-C may come after a run's last step, while it is scored
-    for run in runs:
-        tell([run.info().name])
+    for run, info in infos.items():
+        tell([info.name])
         run.start_over(budget)
         if train_here(run, budget, interrupted.set).ending == "stopped" or interrupted.is_set():
             return
@@ -216,67 +190,66 @@ def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
 
 def _result(
     runs: Sequence[Run],
-    by_value: Sequence[tuple[Value, list[Run]]],
-    notes: list[str],
     args: Namespace,
-    paths: Sequence[Path] = (),
+    asked: Sequence[tuple[Value, list[Run]]] = (),
+    notes: Sequence[str] = (),
 ) -> Result:
-    """What the command prints. `by_value` has each value that was asked for, with its runs."""
-    from genlab.novel.compare import gather, is_scored, table
+    """What the command prints. A new sweep gives each value that was `asked`, with its runs."""
+    from genlab.novel.compare import Member, compare_sweep, table
     from genlab.novel.generate import load_vocabulary
     from genlab.novel.repeating import command_line
-    from genlab.novel.report import Comparison
-    from genlab.novel.verdict import caveats, explanation, setbacks
+    from genlab.novel.verdict import caveats, describe_terms, judge, setbacks
 
-    scored = [run for run in runs if is_scored(run)]
-    models = gather([(run, load_vocabulary(run)) for run in scored])
-    comparison = Comparison(models=models, unscored=len(runs) - len(scored), sweep=runs)
-    notes = [*notes, *caveats(models), *setbacks(runs)]
-    if any(is_cut_short(run) for run in runs):
-        flags = {name: getattr(args, name) or None for name in ("report", "name", "conclusion")}
-        command = command_line(["resume", runs[0].folder.parent], flags)
-        notes.append(f"The sweep is unfinished. To finish it: {command}")
-    elif args.report and models:
-        _write_report(comparison, args, paths)
+    members = {run: Member.read(run, load_vocabulary(run)) for run in runs}
+    comparison = compare_sweep(list(members.values()))
+    sweep, verdict = comparison.sweep, judge(comparison)
+    assert sweep
+    notes = [*notes, *caveats(comparison), *setbacks(sweep)]
+    flags = {name: getattr(args, name) or None for name in ("report", "name", "conclusion")}
+    resume = command_line(["resume", runs[0].folder.parent], flags)
+    if any(map(is_cut_short, runs)):
+        notes.append(f"The sweep is unfinished. To finish it: {resume}")
+    elif args.report and comparison.models:
+        try:
+            _write_report(comparison, args)
+        except GenlabError as error:
+            raise GenlabError(f"{error} The sweep is saved. For its report: {resume}") from error
 
-    summaries = []
-    for value, own_runs in by_value:
-        if seeds := [run for run in own_runs if run in scored]:
-            summaries.append(_over_seeds(seeds) | {"value": value})
+    by_value = [(value, [members[run] for run in own]) for value, own in asked]
+    summaries = [
+        _over_seeds(scored) | {"value": value}
+        for value, seeds in by_value or sweep.by_value.items()
+        if (scored := [member for member in seeds if member.is_scored])
+    ]
     figures = {
-        "varied": comparison.varied,
+        "varied": sweep.variable.name,
         "runs": summaries,
-        "verdict": comparison.verdict,
+        "verdict": verdict.sentence,
         "caveats": notes,
     }
-    rows = [(ROW + RANGE if row["seeds"] > 1 else ROW).format(**row) for row in table(models)]
-    reason = explanation(models, comparison.unscored)
-    lines = [comparison.terms, HEADER, *rows, comparison.verdict, reason, *notes]
-    return figures, "\n".join(line for line in lines if line)
+    rows = [(ROW + RANGE * (row["seeds"] > 1)).format(**row) for row in table(comparison.models)]
+    lines = [describe_terms(sweep), HEADER, *rows, verdict.sentence, verdict.explanation, *notes]
+    return figures, "\n".join(filter(None, lines))
 
 
-def _over_seeds(runs: Sequence[Run]) -> dict[str, Any]:
+def _over_seeds(members: Sequence["Member"]) -> dict[str, Any]:
     """The first seed's figures, with each fractional one replaced by its mean over them all."""
     seeds: list[dict[str, Any]] = [
-        run.record().figures() | {"folder": str(run.folder)} for run in runs
+        member.record.figures() | {"folder": str(member.run.folder)} for member in members
     ]
     fractional = [key for key, value in seeds[0].items() if isinstance(value, float)]
-    means = {key: sum(figures[key] for figures in seeds) / len(seeds) for key in fractional}
+    means = {key: mean(figures[key] for figures in seeds) for key in fractional}
     return seeds[0] | means | {"repeats": seeds}
 
 
-def _write_report(comparison: "Comparison", args: Namespace, paths: Sequence[Path]) -> None:
+def _write_report(comparison: "Comparison", args: Namespace) -> None:
     from genlab.novel.generate import open_writer
-    from genlab.novel.report import Author, SharedRequest, html_report
+    from genlab.novel.report import HOLDS_WORDS, SharedRequest, html_report
     from genlab.runs.weights import load_run
 
-    request = SharedRequest(prompt=comparison.models[0].info.prompt)
-    outputs = {
-        model.label: request.write(open_writer(*load_run(model.runs[0])))
-        for model in comparison.models
-    }
-    author = Author(name=args.name, conclusion=args.conclusion)
-    page = html_report(comparison, request, outputs, author, [str(path) for path in paths])
-    args.report.parent.mkdir(parents=True, exist_ok=True)
-    write_file(args.report, page.encode(errors="replace"))
-    tell([f"The report is saved as {args.report}"])
+    models = comparison.models
+    request = SharedRequest(prompt=models[0].info.prompt)
+    outputs = {model.label: request.write(open_writer(*load_run(model.run))) for model in models}
+    page = html_report(comparison, request, outputs, args.name, args.conclusion)
+    write_new_file(args.report, page.encode(errors="replace"))
+    tell([f"The report is saved as {args.report}. It {HOLDS_WORDS}."])

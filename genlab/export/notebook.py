@@ -6,22 +6,23 @@ text.
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Template
 
-from genlab.arguments import options_of
 from genlab.corpus.book import has_boilerplate
 from genlab.corpus.catalogue import DEFAULT_URL, read_catalogue
 from genlab.errors import GenlabError
 from genlab.export.transformers_folder import is_gpt2
 from genlab.folders import DATA
+from genlab.novel.compare import Member
 from genlab.novel.generate import load_vocabulary
+from genlab.novel.repeating import book_keywords, start_name
 from genlab.runs.run import Run
 from genlab.runs.schema import BASE, SCRATCH, RunInfo, Source
-from genlab.training.config import Session
-from genlab.vocab import VocabOptions
+from genlab.training.config import Budget, Session, TrainOptions, training_keywords
 from genlab.wording import escape_markdown
 
 TEMPLATE = Path(__file__).with_name("notebook.txt")
@@ -39,15 +40,20 @@ def snippet(run: Run, file_name: str) -> str:
 
 
 def notebook(run: Run, book_file: str) -> str:
-    info, checkpoint = run.info(), run.checkpoint()
-    if info.kind != "novel" or not checkpoint:
-        raise GenlabError("A notebook repeats a run on a book, once that has been trained.")
+    """`book_file` is the name under which the run's text is to be saved beside the notebook."""
+    member = Member.read(run, load_vocabulary(run))
+    info, checkpoint = member.record.info, member.record.checkpoint
+    if not checkpoint:
+        raise GenlabError("A notebook repeats a run, once that has been trained.")
+    book_options = {"size": None} | book_keywords(member, from_files=False)
+    if run.has_text() and has_boilerplate(run.text()):  # cleaning it again would change it
+        book_options["no_clean"] = True
     values = {
         "name": escape_markdown(info.name),
         "book_file": repr(book_file),
-        "book_options": _as_dict(book_options(load_vocabulary(run).options) | _cleaning(run)),
-        "training_options": _as_dict(training_options(info, checkpoint.sessions[0])),
-        "prompt": repr(info.prompt or ("" if load_vocabulary(run).options.is_list else "It was")),
+        "book_options": _as_dict(book_options),
+        "training_options": _as_dict(_training_options(info, checkpoint.sessions[0])),
+        "prompt": repr("" if member.vocabulary.options.is_list else "It was"),
         "demo_address": _address(info.source) if info.source.credit else "",
         "continued": len(checkpoint.sessions) > 1,
         "own_start": info.start not in (SCRATCH, BASE),
@@ -63,12 +69,6 @@ def notebook(run: Run, book_file: str) -> str:
     return json.dumps(contents, indent=1)
 
 
-def _cleaning(run: Run) -> dict[str, bool]:
-    """`no_clean`, if the run was made so or cleaning would change its text."""
-    text = run.text() if run.has_text() else ""
-    return {"no_clean": True} if run.info().source.reading.no_clean or has_boilerplate(text) else {}
-
-
 def _address(source: Source) -> str:
     """Where Project Gutenberg has a demo's book."""
     for listing in read_catalogue(DATA / "catalogue.json"):
@@ -77,34 +77,26 @@ def _address(source: Source) -> str:
     return ""
 
 
-def book_options(options: VocabOptions) -> dict[str, Any]:
-    """The API's keywords for these options, where they are not the defaults."""
-    keywords: dict[str, Any] = {"kind": options.kind, "size": options.size}
-    for keyword, field in options_of(VocabOptions).items():
-        if (value := getattr(options, field.name)) != field.default:
-            keywords[keyword] = value
-    return keywords
-
-
-def training_options(info: RunInfo, first: Session) -> dict[str, Any]:
-    """The API's keywords that repeat a run. A sweep's run is repeated by its steps."""
-    model, budget = info.config.model, first.budget
-    keywords: dict[str, Any] = {"steps": max(first.steps, 1)}
-    if budget.is_timed:
-        keywords = {"seconds": budget.seconds, "keep_going": not budget.end_early}
-    if info.head_start:
-        keywords["start"] = BASE if info.start == BASE else Path(info.start).name
-    else:
-        keywords["preset"] = "textbook" if is_gpt2(model) else "auto"
-        keywords |= {"layers": model.layers, "heads": model.heads, "width": model.width}
-    config = info.config
-    if config.share < 1:
-        keywords["share"] = config.share
-    return keywords | {
-        "context": model.context,
-        "learning_rate": config.learning_rate,
-        "seed": config.seed,
-    }
+def _training_options(info: RunInfo, first: Session) -> dict[str, Any]:
+    """The keywords that repeat a run's first training. One by epochs is repeated by its steps."""
+    config, model = info.config, info.config.model
+    options = TrainOptions(
+        context=model.context,
+        learning_rate=config.learning_rate,
+        seed=config.seed,
+        start=start_name(info),
+        share=config.share,
+    )
+    if not info.head_start:
+        options = replace(
+            options,
+            preset="textbook" if is_gpt2(model) else "auto",
+            layers=model.layers,
+            heads=model.heads,
+            width=model.width,
+        )
+    budget = first.budget if first.budget.is_timed else Budget(steps=max(first.steps, 1))
+    return training_keywords(options, replace(budget, device="auto"))
 
 
 def _as_dict(keywords: dict[str, Any]) -> str:

@@ -1,28 +1,49 @@
-"""How a comparison can be repeated: every setting of its models, and the command."""
+"""How runs can be repeated: the options that ask for them, as keywords or as a command.
+
+These go into reports and notebooks, which people hand on. So they name files and folders without
+their paths, and put a placeholder for each phrase that was dropped from the book.
+"""
 
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
-from genlab.arguments import options_of
-from genlab.corpus import Reading
-from genlab.novel.compare import ComparedModel, traits_of
-from genlab.novel.generate import load_vocabulary
+from genlab.arguments import as_keywords
+from genlab.novel.compare import Member, Sweep
 from genlab.novel.head_start import has_earlier_base
-from genlab.novel.sweep import values_of
-from genlab.novel.variables import type_values
-from genlab.runs.run import Run, terms_of
-from genlab.runs.schema import SCRATCH, SweepTerms
-from genlab.vocab import VocabOptions
+from genlab.novel.values import type_values
+from genlab.runs.schema import BASE, FORMAT, SCRATCH, RunInfo, digest
+from genlab.training.config import training_keywords
 
 TEXT_FILE = "book.txt"  # what a command calls a text that came from no file
-VARIED_FLAGS = {"case": "keep_case"}  # the others have the name of their own flag
+PHRASE = "PHRASE_"  # with a number, it stands for a dropped phrase
 
 
 class Commands(NamedTuple):
     lines: list[str]
     note: str  # what they need, and how near their result will be
+
+
+def book_keywords(member: Member, *, from_files: bool) -> dict[str, Any]:
+    """The options that give a run's vocabulary, from the book's files or from the run's text."""
+    reading, options = member.record.info.source.reading, member.vocabulary.options
+    keywords: dict[str, Any] = {"no_clean": True} if reading.no_clean else {}
+    if from_files:  # the run's text is UTF-8, and has its columns chosen and its phrases dropped
+        encoding = next(filter(None, reading.file_encodings), reading.encoding)
+        keywords = as_keywords(replace(reading, encoding=encoding))
+    if phrases := keywords.get("drop"):
+        keywords["drop"] = tuple(f"{PHRASE}{number + 1}" for number in range(len(phrases)))
+    # The kind is always named, since a list has another by default.
+    return keywords | {"kind": options.kind} | as_keywords(options)
+
+
+def start_name(info: RunInfo) -> str:
+    """A run's start: scratch, base, or the name of another run's folder."""
+    if not info.head_start or info.start == BASE:
+        return info.start
+    return _as_path(PureWindowsPath(info.start).name or "start")  # it knows both separators
 
 
 def command_line(words: Sequence[object], flags: dict[str, Any]) -> str:
@@ -40,133 +61,76 @@ def command_line(words: Sequence[object], flags: dict[str, Any]) -> str:
     return shlex.join(parts)
 
 
-def repeat_runs(models: Sequence[ComparedModel]) -> Commands:
+def repeat_runs(members: Sequence[Member]) -> Commands:
     """The commands for runs that were not trained as one sweep."""
-    names = [run.folder.name for model in models for run in model.runs]
-    lines = [command_line(["repeat", _path(name)], {"out": f"{name}-again"}) for name in names]
+    lines = [
+        command_line(["repeat", _as_path(each.run.folder.name)], {"out": _new_folder(each)})
+        for each in members
+    ]
     note = "Run each beside that run's folder. A run without its text also needs the book's file."
     return Commands(lines, note)
 
 
-def repeat_sweep(runs: Sequence[Run], paths: Sequence[str] = ()) -> Commands:
-    """The command that trains a sweep again. `paths` are its files, if they are known in full."""
-    terms, info = terms_of(runs), runs[0].info()
-    values, files = list(dict.fromkeys(values_of(runs))), paths or terms.files
-    options, budget = replace(terms.options, start=info.start), terms.budget
+def repeat_sweep(sweep: Sweep) -> Commands:
+    """The command that trains a sweep again."""
+    terms, first = sweep.terms, sweep.members[0]
+    info, infos = first.record.info, [member.record.info for member in sweep.members]
+    starts = {each.start: start_name(each) for each in infos}
+    values = [
+        starts.get(value, value) if isinstance(value, str) else value for value in sweep.by_value
+    ]
     flags = {
         "vary": f"{terms.varied}={type_values(values, ',')}",
-        **_reading_flags(info.source.reading, is_own_file=bool(files)),
-        **_vocabulary_flags(load_vocabulary(runs[0]).options),
-        "epochs": budget.epochs,
-        "steps": budget.steps,
-        "seconds": budget.seconds if budget.is_timed else None,
-        "keep_going": budget.is_timed and not budget.end_early,
-        "start": None if options.start == SCRATCH else options.start,
-        "share": options.share if options.share < 1 else None,
-        "preset": None if options.preset == "auto" else options.preset,
-        **options.changes,
-        "learning_rate": options.learning_rate,
-        "seed": options.seed,
+        **book_keywords(first, from_files=bool(terms.files)),
+        **training_keywords(replace(terms.options, start=start_name(info)), terms.budget),
+        "vocab_from": None,  # a sweep always counts the training part
+        sweep.variable.keyword: None,
         "repeats": terms.seeds,
-        "device": budget.device,
     }
-    flags.pop(VARIED_FLAGS.get(terms.varied, terms.varied), None)
-    if set(values) != set(terms.values):  # planned anew, these values could get other terms
+    if set(sweep.by_value) != set(terms.values):  # planned anew, they could get other terms
         flags |= {"batch": terms.batch_tokens, "regularisation": terms.parameters_per_token}
-    words = ["sweep", *[_path(file) for file in files or [TEXT_FILE]]]
-    line = command_line(words, flags | {"out": "repeated"})
+    files = map(_as_path, terms.files or [TEXT_FILE])
+    line = command_line(["sweep", *files], flags | {"out": _new_folder(first)})
 
-    needs = "" if paths else "Run it in the folder that holds the book."
-    if not files:
-        needs = f"First save the plain text of {info.source.name} as {TEXT_FILE}."
-    promise = "On the same machine's CPU, with as many threads, it gives the same scores."
-    if obstacle := _obstacle(runs, terms, bool(files)):
-        promise = f"Its scores will be similar, and not the same: {obstacle}."
-    return Commands([line], f"{needs} {promise}".strip())
-
-
-def _path(name: str) -> str:
-    return f"./{name}" if name.startswith("-") else name
-
-
-def _reading_flags(reading: Reading, is_own_file: bool) -> dict[str, Any]:
-    if not is_own_file:  # the text is saved as it was read, in UTF-8
-        return {"no_clean": reading.no_clean}
-    encoding = next(filter(None, reading.file_encodings), reading.encoding)
-    return {"no_clean": reading.no_clean, "encoding": encoding, "column": reading.column}
+    notes = ["Run it in a folder that holds the book."]
+    if not terms.files:
+        notes = [f"First save the plain text of {info.source.name} as {TEXT_FILE}."]
+    if set(starts) - {SCRATCH, BASE}:
+        notes.append("Give the full path of each run that the models started from.")
+    if "drop" in flags:
+        notes.append(f"Replace each {PHRASE}N with a phrase that was dropped from the book.")
+    if obstacle := _obstacle(sweep):
+        notes.append(f"Its scores will be similar, and not the same: {obstacle}.")
+    else:
+        notes.append("On the same machine's CPU, with as many threads, it gives the same scores.")
+    return Commands([line], " ".join(notes))
 
 
-def _vocabulary_flags(options: VocabOptions) -> dict[str, Any]:
-    flags = {}
-    for keyword, field in options_of(VocabOptions).items():
-        if (value := getattr(options, field.name)) != field.default:
-            flags[keyword] = value
-    flags.pop("vocab_from", None)  # a sweep always counts the training part
-    if options.is_list:  # a list keeps its lines, and its default kind is another
-        flags |= {"keep_lines": None, "kind": options.kind}
-    return flags
+def _as_path(name: str) -> str:
+    """A file's or folder's name that a command cannot take for a flag or for a named start."""
+    return f"./{name}" if name.startswith("-") or name in (SCRATCH, BASE) else name
 
 
-def _obstacle(runs: Sequence[Run], terms: SweepTerms, has_files: bool) -> str | None:
+def _new_folder(member: Member) -> str:
+    """A name for --out that no other run's report has."""
+    return f"repeated-{digest(repr(member.record.info.created).encode())[:6]}"
+
+
+def _obstacle(sweep: Sweep) -> str | None:
     """Why the command will not give exactly these scores, if it will not."""
-    source = runs[0].info().source
-    checkpoints = filter(None, (run.checkpoint() for run in runs))
-    if terms.budget.is_timed:
-        return "these models were trained by the clock"
-    if any(has_earlier_base(run.info()) for run in runs):
-        return "these models started from an earlier base"
-    if any(len(checkpoint.sessions) > 1 for checkpoint in checkpoints):
-        return "a model was trained further after the sweep"
-    if len(runs) != terms.seeds * len(set(values_of(runs))):
-        return "some seeds of the sweep are missing"
-    if (
-        not terms.parameters_per_token
-        or load_vocabulary(runs[0]).options.steps != VocabOptions.steps
-    ):
-        return "an earlier version of genlab trained these models"
-    if len(source.starts) > 1 and not has_files:
-        return "these models read several files, and held out the end of each"
-    if len(set(filter(None, source.reading.file_encodings))) > 1:
-        return "the files were read in different encodings, and a command takes only one"
-    return None
-
-
-def settings_of(model: ComparedModel) -> dict[str, str]:
-    """Every setting of a model, by its name in a report."""
-    info, options, traits = model.info, model.vocabulary.options, traits_of(model)
-    config, design = info.config, info.config.model
-    sessions = [
-        session for each in model.records if each.checkpoint for session in each.checkpoint.sessions
-    ]
-    dropout = f"dropout {design.dropout:g}"
-    if config.growing_dropout:
-        dropout = "dropout that grows with each epoch"
-        if config.parameters_per_token:
-            dropout += f", as for {config.parameters_per_token:.2f} parameters a token"
-    return {
-        "Book": f"{info.source.name} (the text's SHA-256 begins {info.source.sha256[:12]})",
-        "Held out": "a tenth of the items" if options.is_list else "the last tenth of each file",
-        "Trained on": f"{100 * config.share:g}% of the rest, from its start",
-        "Vocabulary": traits["size"],
-        "Entries": (
-            f"counted on {'the whole text' if options.vocab_from == 'all' else 'the training part'}"
-            f", minimum count {options.min_count}, in {options.order} order"
+    terms, records = sweep.terms, [member.record for member in sweep.members]
+    source, checkpoints = records[0].info.source, [r.checkpoint for r in records if r.checkpoint]
+    obstacles = {
+        "these models were trained by the clock": terms.budget.is_timed,
+        "these models started from an earlier base": any(has_earlier_base(r.info) for r in records),
+        "a model was trained further after the sweep": any(c.sessions[1:] for c in checkpoints),
+        "some seeds of the sweep are missing": len(records) != terms.seeds * len(sweep.by_value),
+        "an earlier genlab trained these models": any(c.format < FORMAT for c in checkpoints),
+        "these models read several files, and held out the end of each": (
+            len(source.starts) > 1 and not terms.files
         ),
-        "Capitals": traits["case"],
-        "Splitting": " ".join([traits["splitting"], *options.markers]),
-        "Start": traits["start"],
-        "Design": traits["design"] + (", with a pointer" if design.pointer else ""),
-        "Layers": str(design.layers),
-        "Heads": str(design.heads),
-        "Width": str(design.width),
-        "Context": f"{design.context:,} tokens",
-        "Steps": f"{model.mean('steps'):,.0f}",
-        "Batch": f"{config.batch_tokens:,} tokens",
-        "Optimiser": "Muon and AdamW" if config.optimiser == "muon" else "AdamW",
-        "Learning rate": f"{config.learning_rate:g}",
-        "Regularisation": dropout + (", and token swaps" if config.token_swaps else ""),
-        "Weight decay": f"{config.weight_decay:g}" if config.weight_decay else "grows with epochs",
-        "Random seeds": ", ".join(str(record.info.config.seed) for record in model.records),
-        "Device": ", ".join(sorted({session.device.upper() for session in sessions})),
-        "Threads": ", ".join(sorted({str(session.threads) for session in sessions})),
+        "the files were read in different encodings, and a command takes only one": (
+            len(set(filter(None, source.reading.file_encodings))) > 1
+        ),
     }
+    return next((obstacle for obstacle, holds in obstacles.items() if holds), None)

@@ -11,23 +11,20 @@ from jinja2 import Template
 
 from genlab.model.sampling import Guess
 from genlab.novel import verdict
-from genlab.novel.compare import COLUMNS, ComparedModel, learning_curves, table, varied_among
+from genlab.novel.compare import COLUMNS, ComparedModel, Comparison, learning_curves, table
 from genlab.novel.generate import Writer, draw_tokens
+from genlab.novel.head_start import has_earlier_base
 from genlab.novel.options import PLAIN
-from genlab.novel.repeating import Commands, command_line, repeat_runs, repeat_sweep, settings_of
+from genlab.novel.plan import describe
+from genlab.novel.repeating import Commands, command_line, repeat_runs, repeat_sweep
 from genlab.novel.steering import Request, make_request
-from genlab.novel.variables import TEMPERATURE, VARIABLES, Variable
+from genlab.novel.variables import describe_start
 from genlab.novel.writing_options import WritingOptions
-from genlab.runs.run import Run, terms_of
-from genlab.runs.schema import Varied
 from genlab.vocab import Vocabulary
 
 TOKENS = {"word": 26, "subword": 36, "char": 120}  # about as much text from each
 ONE_SAMPLE = "One sample can flatter a loser, since each token is drawn by chance."
-ONE_MODEL = (
-    "There is no winner: one model wrote every row, and temperature changes only how its guesses "
-    "are drawn."
-)
+HOLDS_WORDS = "holds words of the vocabulary, names included"  # said beside every export
 # These colours stay apart for colour-blind readers, and the dashes do on a grey printout.
 COLOURS = ("#2b8f9b", "#d9730d", "#7b6fd6", "#c9457f", "#6b9a1f", "#8a8f98")
 DASHES = ("1 0", "7 3", "2 3", "10 3 2 3", "4 4")
@@ -74,83 +71,43 @@ class Row(NamedTuple):
     request: SharedRequest
 
 
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    """A sweep's models, or any saved ones, or one model at several temperatures."""
-
-    models: Sequence[ComparedModel]
-    unscored: int = 0  # runs that belong to it too
-    sweep: Sequence[Run] = ()  # all of its runs, oldest first, if it is a sweep
-    temperatures: Sequence[float] = ()
-
-    @property
-    def varied(self) -> Varied | None:
-        if self.temperatures:
-            return None
-        return terms_of(self.sweep).varied if self.sweep else varied_among(self.models)
-
-    @property
-    def variable(self) -> Variable | None:
-        if self.temperatures:
-            return TEMPERATURE
-        return VARIABLES[self.varied] if self.varied else None
-
-    @property
-    def question(self) -> str:
-        return self.variable.question if self.variable else "Which model writes best?"
-
-    @property
-    def terms(self) -> str:
-        return verdict.describe_terms(self.sweep) if self.sweep else ""
-
-    @property
-    def verdict(self) -> str:
-        return ONE_MODEL if self.temperatures else verdict.verdict(self.models, self.unscored)
-
-    @property
-    def can_be_ranked(self) -> bool:
-        return not self.temperatures and not verdict.why_incomparable(self.models)
-
-    @property
-    def unk_differs(self) -> bool:
-        """Whether UNK costs the models differently, so that their perplexities mislead."""
-        return len({round(model.mean("unk_rate"), 4) for model in self.models}) > 1
-
-    def rows(self, request: SharedRequest) -> dict[str, Row]:
-        """The texts to write, by their labels."""
-        if not self.temperatures:
-            return {model.label: Row(model, request) for model in self.models}
-        return {
-            f"temperature {each:g}": Row(self.models[0], replace(request, temperature=each))
-            for each in self.temperatures
-        }
+def rows_of(comparison: Comparison, request: SharedRequest) -> dict[str, Row]:
+    """The texts to write, by their labels."""
+    if not comparison.temperatures:
+        return {model.label: Row(model, request) for model in comparison.models}
+    return {
+        f"temperature {each:g}": Row(comparison.models[0], replace(request, temperature=each))
+        for each in comparison.temperatures
+    }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Author:
-    name: str = ""
-    conclusion: str = ""
+def csv_rows(comparison: Comparison, outputs: Mapping[str, Output]) -> list[dict[str, Any]]:
+    """The figures of each model, or else each temperature with what the model wrote at it."""
+    rows = table(comparison.models)
+    if not comparison.temperatures:
+        return rows
+    del rows[0]["variety"]  # it was measured at one temperature
+    return [
+        {"temperature": temperature, "text": "".join(output.spans), **rows[0]}
+        for temperature, output in zip(comparison.temperatures, outputs.values(), strict=True)
+    ]
 
 
 def html_report(
     comparison: Comparison,
     request: SharedRequest,
     outputs: Mapping[str, Output],
-    author: Author,
-    paths: Sequence[str] = (),
+    author: str = "",
+    conclusion: str = "",
 ) -> str:
-    """The comparison as one HTML page that needs no network and no script.
-
-    `outputs` are the texts of its rows. `paths` are the book's files, if they are known in full.
-    """
+    """One HTML page that needs no network and no script. `outputs` are the texts of its rows."""
     models = comparison.models
-    rows = table(models)
-    settings = [settings_of(model) for model in models]
-    differing = [name for name in settings[0] if len({each[name] for each in settings}) > 1]
+    rows, settings = table(models), [_settings(model) for model in models]
     template = Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
     return template.render(
         comparison=comparison,
         author=author,
+        conclusion=conclusion,
         date=time.strftime("%Y-%m-%d"),
         books=list(dict.fromkeys(model.info.source.name for model in models)),
         credits=list(dict.fromkeys(model.info.source.credit for model in models)),
@@ -159,28 +116,79 @@ def html_report(
         one_sample=ONE_SAMPLE,
         bits_mean=verdict.BITS_MEAN,
         why_not_perplexity=verdict.WHY_NOT_PERPLEXITY,
-        explanation=verdict.explanation(models, comparison.unscored),
-        caveats=verdict.caveats(models),
+        verdict=verdict.judge(comparison),
+        caveats=verdict.caveats(comparison),
+        terms=comparison.sweep and verdict.describe_terms(comparison.sweep),
         columns=[column for column in COLUMNS if column[0] != "tokens_per_second"],
         rows=rows,
         curves=_curves_chart(models),
         scores=_scores_chart(rows),
         settings=settings,
-        differing=differing,
-        commands=_commands(comparison, request, paths),
+        differing=[name for name in settings[0] if len({each[name] for each in settings}) > 1],
+        commands=_commands(comparison, request),
     )
 
 
-def _commands(comparison: Comparison, request: SharedRequest, paths: Sequence[str]) -> Commands:
+def _commands(comparison: Comparison, request: SharedRequest) -> Commands:
     if comparison.sweep:
-        return repeat_sweep(comparison.sweep, paths)
+        return repeat_sweep(comparison.sweep)
     if not comparison.temperatures:
-        return repeat_runs(comparison.models)
+        return repeat_runs([model.members[0] for model in comparison.models])
     lines = []
-    for model, asked in comparison.rows(request).values():
+    for model, asked in rows_of(comparison, request).values():
         flags = vars(asked) | {"tokens": TOKENS[model.vocabulary.options.kind], "finish": True}
-        lines.append(command_line(["generate", model.runs[0].folder.name], flags))
+        lines.append(command_line(["generate", model.run.folder.name], flags))
     return Commands(lines, "Run each beside the model's folder. It writes the same text.")
+
+
+def _settings(model: ComparedModel) -> dict[str, str]:
+    """Every setting of a model, by its name in the report."""
+    info, options = model.info, model.vocabulary.options
+    config, design = info.config, info.config.model
+    checkpoints = filter(None, (member.record.checkpoint for member in model.members))
+    sessions = [session for checkpoint in checkpoints for session in checkpoint.sessions]
+    splitting = {
+        "a list": options.is_list,
+        "lines kept": options.keep_lines and not options.is_list,
+        "paragraphs kept": options.keep_paragraphs,
+        "hyphens kept": options.hyphens == "keep",
+        "hyphens dropped": options.hyphens == "drop",
+        f"markers {' '.join(options.markers)}": bool(options.markers),
+    }
+    dropout = f"dropout {design.dropout:g}"
+    if config.growing_dropout:
+        dropout = "dropout that grows with each epoch"
+        if config.parameters_per_token:
+            dropout += f", as for {config.parameters_per_token:.2f} parameters a token"
+    return {
+        "Book": f"{info.source.name} (the text's SHA-256 begins {info.source.sha256[:12]})",
+        "Held out": "a tenth of the items" if options.is_list else "the last tenth of each file",
+        "Trained on": f"{100 * config.share:g}% of the rest, from its start",
+        "Vocabulary": describe(model.vocabulary),
+        "Entries": (
+            f"counted on {'the whole text' if options.vocab_from == 'all' else 'the training part'}"
+            f", minimum count {options.min_count}, in {options.order} order"
+        ),
+        "Capitals": "kept" if options.keep_case else "lowercase",
+        "Splitting": ", ".join(name for name, chosen in splitting.items() if chosen) or "as usual",
+        "Start": describe_start(info.start) + " from an earlier base" * has_earlier_base(info),
+        "Positions": design.positions,
+        "Activation": design.activation.replace("_", " "),
+        "Pointer": "on" if design.pointer else "off",
+        "Layers": str(design.layers),
+        "Heads": str(design.heads),
+        "Width": str(design.width),
+        "Context": f"{design.context:,} tokens",
+        "Steps": f"{model.mean('steps'):,.0f}",
+        "Batch": f"{config.batch_tokens:,} tokens",
+        "Optimiser": "Muon and AdamW" if config.optimiser == "muon" else "AdamW",
+        "Learning rate": f"{config.learning_rate:g}",
+        "Regularisation": dropout + (", and token swaps" if config.token_swaps else ""),
+        "Weight decay": f"{config.weight_decay:g}" if config.weight_decay else "grows with epochs",
+        "Random seeds": ", ".join(str(each.record.info.config.seed) for each in model.members),
+        "Device": ", ".join(sorted({session.device.upper() for session in sessions})),
+        "Threads": ", ".join(sorted({str(session.threads) for session in sessions})),
+    }
 
 
 # The report's charts are SVG. Positions here are fractions of an axis, which the template scales.

@@ -14,7 +14,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from queue import LifoQueue
@@ -25,8 +25,11 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from genlab import limits
 from genlab.errors import GenlabError
+from genlab.files import read_file, write_file
 from genlab.machine import lower_priority, usable_cores
-from genlab.training.config import Budget, TrainConfig, expected_seconds
+from genlab.novel.estimates import job_seconds, run_seconds
+from genlab.runs.run import PROGRESS, Run
+from genlab.training.config import Budget, Session, TrainConfig
 from genlab.vocab import SplitText, VocabOptions, split_text
 from genlab.workspace.trash import Trash
 from genlab.workspace.uploads import File
@@ -35,7 +38,7 @@ from genlab.zips import decompress_in_chunks, list_files, open_zip
 # Proxies and tunnels add these, and a browser does not.
 FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "x-original-", "via", "cf-", "tailscale-")
 
-SET_UP_SECONDS = 2  # what each further run of a sweep costs the queue, beyond its training
+CLOCK = ".clock"  # in a workspace: the seconds that its job was given, and then those of each run
 MARKUP = re.compile(r"\.(?:xml|x?html?)$", re.IGNORECASE)
 TEXT_IN_MARKUP = 0.02  # of its size, at the least; Word's and Excel's are nearly all tags
 MEDIA = re.compile("image|audio|video|font")
@@ -105,12 +108,16 @@ class Caps:
 
     def check_time(self, runs_seconds: Sequence[float]) -> None:
         """Refuse a job that would take too long. It is one run, or all the runs of a sweep."""
-        seconds = sum(runs_seconds) + SET_UP_SECONDS * (len(runs_seconds) - 1)
+        seconds = job_seconds(runs_seconds)
         if seconds > self.max_seconds:
             raise GenlabError(
                 f"That would take {seconds:.0f} s, and this host allows "
                 f"{self.max_seconds:g} s at a time. Ask for less."
             )
+
+    def start_clock(self, workspace: Path) -> None:
+        """Give a visitor's new job its time. `on_the_clock` holds each of its runs to that."""
+        write_file(workspace / CLOCK, f"{self.max_seconds}\n".encode())
 
     def check_files(self, files: Sequence[File]) -> None:
         """Refuse files that are too large, or that will unpack to too much text."""
@@ -142,13 +149,32 @@ def _stated_text(name: str, data: bytes) -> float:
 
 
 def seconds_for(config: TrainConfig, budget: Budget, vocabulary: bytes) -> float:
-    """About how long a run will train. Its vocabulary's counts add up to about one epoch."""
-    if budget.steps:
-        return expected_seconds(config.model, budget.steps * config.batch_tokens)
-    if budget.epochs:
-        epoch_tokens = config.share * sum(json.loads(vocabulary)["counts"])
-        return expected_seconds(config.model, budget.epochs * epoch_tokens)
-    return budget.seconds
+    """About how long a run will train, given its vocabulary's JSON."""
+    return run_seconds(config, budget, json.loads(vocabulary)["counts"])
+
+
+def on_the_clock(run: Run, budget: Budget, train: Callable[[], Session]) -> None:
+    """Train a run, and stop it if its visitor's job runs out of time.
+
+    A job by steps or epochs was let in on an estimate, and a slow or busy host may take far longer.
+    """
+    clock = run.folder.parent / CLOCK
+    if budget.is_timed or not clock.exists():
+        train()
+        return
+    given, *spent = map(float, read_file(clock).split())
+    alarm = threading.Timer(given - sum(spent), run.stop_signal.touch)
+    alarm.start()
+    try:
+        session = train()
+        has_rung = not alarm.is_alive()
+    finally:
+        alarm.cancel()
+    with clock.open("a", encoding="ascii") as file:  # appended, since workers may share a job
+        print(given if has_rung else session.seconds, file=file)
+    if has_rung and not session.finished:
+        message = f"Training was stopped, since this host allows {given:g} s at a time."
+        run.write(PROGRESS, replace(run.progress(), message=message))
 
 
 def make_room(workspace: Path, size: int, caps: Caps) -> None:

@@ -73,11 +73,11 @@ def write_ticket(folder: Path, run: Run, budget: Budget) -> None:
 
 
 def read_tickets(folder: Path) -> list[Ticket]:
-    """The valid tickets, oldest first. Every waiting page asks, so this only lists the folder."""
+    """The tickets, oldest first. Every waiting page asks, so each file is read only once."""
     names, tickets = _file_names(folder), []
     for name in sorted(filter(TICKET_NAME.fullmatch, names)):
         marker = name.removesuffix(TICKET) + CANCELLED
-        with suppress(OSError):  # it is open and cancelled, or has just been taken
+        with suppress(OSError):  # Windows has the file open, or a worker has just taken it
             if marker in names:
                 (folder / name).unlink(missing_ok=True)
                 (folder / marker).unlink(missing_ok=True)
@@ -94,10 +94,8 @@ def _file_names(folder: Path) -> set[str]:
 
 @lru_cache(maxsize=4_096)  # a ticket never changes, and its name is never used again
 def _read_ticket(folder: Path, name: str) -> Ticket:
-    return _parse(folder / name, read_file(folder / name))
-
-
-def _parse(path: Path, data: bytes) -> Ticket:
+    path = folder / name
+    data = read_file(path)
     try:
         fields = upgrade_ticket(data)
         return Ticket(path, Run(Path(fields["folder"])), msgspec.convert(fields["budget"], Budget))
@@ -279,7 +277,7 @@ class JobQueue:
 
     def serve(self, train: TrainRun, slot: int = 0) -> None:
         """Be a worker: train the runs in turn, and return when there are none."""
-        with suppress(Timeout):  # another worker has this place
+        with suppress(Timeout):  # another worker has this slot
             while self.waiting():  # a run may join just as the lock is released
                 with self.workers.lock(slot, patience=2):
                     while self.waiting():
@@ -347,16 +345,15 @@ def wait_of(queue: JobQueue, run: Run) -> Wait:
         with suppress(GenlabError):
             progress = queue.progress(other)
             if progress.state == "training" and other != run:
-                left = progress.seconds_left
-                free_after[slot] = OVERHEAD_SECONDS + (
-                    _expected_seconds(other) if left is None else left
-                )
+                left = progress.seconds_left or _expected_seconds(other, progress.budget)
+                free_after[slot] = OVERHEAD_SECONDS + (left if progress.done < 1 else 0)
                 ahead.append(other)
     heapq.heapify(free_after)
     for ticket in read_tickets(queue.folder):
         if ticket.run == run:
             break
-        heapq.heapreplace(free_after, free_after[0] + OVERHEAD_SECONDS + _ticket_seconds(ticket))
+        seconds = OVERHEAD_SECONDS + _expected_seconds(ticket.run, ticket.budget)
+        heapq.heapreplace(free_after, free_after[0] + seconds)
         ahead.append(ticket.run)
     else:
         return Wait(people=0, runs=0, seconds=0)
@@ -364,16 +361,10 @@ def wait_of(queue: JobQueue, run: Run) -> Wait:
     return Wait(people=len(workspaces), runs=len(ahead), seconds=free_after[0])
 
 
-@lru_cache(maxsize=4_096)
-def _ticket_seconds(ticket: Ticket) -> float:
-    return _expected_seconds(ticket.run, ticket)
-
-
-def _expected_seconds(run: Run, ticket: Ticket | None = None) -> float:
-    try:
-        budget = ticket.budget if ticket else run.progress().budget
+@lru_cache(maxsize=4_096)  # every waiting page asks this of every job ahead
+def _expected_seconds(run: Run, budget: Budget) -> float:
+    with suppress(GenlabError):
         if budget.is_timed:
             return budget.seconds
         return seconds_for(run.info().config, budget, run.vocabulary())
-    except GenlabError:  # a damaged run fails at once
-        return 0
+    return 0  # a damaged run fails at once

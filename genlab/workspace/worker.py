@@ -8,6 +8,7 @@ from pathlib import Path
 from genlab.machine import MOST_THREADS, capped_threads, lower_priority
 from genlab.runs.run import Run
 from genlab.training.config import Budget
+from genlab.workspace.host import on_the_clock
 from genlab.workspace.queue import JobQueue
 
 
@@ -25,7 +26,7 @@ def main() -> None:
         from genlab.runs.train import train_run
 
         with capped_threads(min(args.threads or MOST_THREADS, MOST_THREADS)):
-            train_run(run, make_dataset, budget)
+            on_the_clock(run, budget, lambda: train_run(run, make_dataset, budget))
 
     if args.threads:
         lower_priority(lowest=True)

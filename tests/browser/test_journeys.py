@@ -72,7 +72,8 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     settle(page)
     fill(page, "Your name", "Ada")
     page.get_by_label("Your conclusion").fill("More words help.")
-    page.get_by_label("Prompt").fill("The boat")  # and no Enter
+    page.get_by_label("The web page's prompt").fill("The river")
+    page.get_by_label("Prompt", exact=True).fill("The boat")  # and no Enter
     press(page, "Save")
     expect(page.locator(".word.prompt").first).to_have_text("The")
     settle(page)
@@ -83,7 +84,7 @@ def test_a_sweep_survives_a_reload_and_exports(page):
     for typed in ("<bdi>The boat</bdi>", ">Ada<", ">More words help.<"):
         assert typed in report
     page.set_content(saved(page, "Save as a web page").decode())
-    expect(page.get_by_label("Prompt")).to_have_value("The boat")
+    expect(page.get_by_label("Prompt")).to_have_value("The river")
     expect(page.get_by_text("300 words", exact=True)).to_be_visible()
 
 

@@ -3,11 +3,20 @@ from types import SimpleNamespace
 
 import pytest
 
-from genlab.novel.compare import ComparedModel, gather, learning_curves, table, varied_among
+from genlab.novel.compare import (
+    ComparedModel,
+    Comparison,
+    Member,
+    compare_runs,
+    compare_sweep,
+    learning_curves,
+    table,
+)
 from genlab.novel.generate import load_vocabulary
-from genlab.novel.verdict import _about_the_scores, caveats, explanation, verdict
+from genlab.novel.verdict import caveats, judge
+from genlab.runs.run import sweep_in
 from genlab.scoring.scores import bits_per_char, unknown_bits
-from genlab.training.config import TrainOptions
+from genlab.training.config import Budget
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, STORY_FILE, train, vocabulary_of
 
@@ -15,11 +24,11 @@ TALE = STORY[:4_000]
 
 
 def compared(*runs):
-    return gather([(run, load_vocabulary(run)) for run in runs])
+    return compare_runs({run.folder.name: Member.read(run, load_vocabulary(run)) for run in runs})
 
 
-def scored(label, *scores, unk=0.1, perplexity=50, state="finished", varied="size"):
-    def record(score):
+def scored(label, *scores, unk=0.1, perplexity=50, state="finished", size=5):
+    def member(score):
         figures = {
             "bits_per_char": score,
             "unk_bits_per_char": unk,
@@ -27,13 +36,26 @@ def scored(label, *scores, unk=0.1, perplexity=50, state="finished", varied="siz
             "seen_before": False,
             "perplexity": perplexity,
             "baselines": {"bigram": 60},
+            "sessions": 1,
+            "steps": 1,
         }
-        checkpoint = SimpleNamespace(state=state)
-        return SimpleNamespace(figures=lambda: figures, checkpoint=checkpoint, info=info)
+        checkpoint, budget = SimpleNamespace(state=state), Budget(steps=1)
+        record = SimpleNamespace(
+            figures=lambda: figures, checkpoint=checkpoint, info=info, budget=budget
+        )
+        return Member(None, vocabulary, record)
 
-    info = SimpleNamespace(source=SimpleNamespace(id="one text"), sweep_terms=None)
-    vocabulary, records = SimpleNamespace(options=VocabOptions()), list(map(record, scores))
-    return ComparedModel(label, vocabulary, [None] * len(scores), records, named=(varied,))
+    info = SimpleNamespace(source=SimpleNamespace(id="one text"), seen_before=False)
+    vocabulary = vocabulary_of(TALE, size=size, vocab_from="train")
+    return ComparedModel(label, list(map(member, scores)))
+
+
+def verdict(models):
+    return judge(Comparison(models=models)).sentence
+
+
+def explanation(models):
+    return judge(Comparison(models=models)).explanation
 
 
 def test_the_fair_score_by_hand():
@@ -76,7 +98,10 @@ def test_on_anna_karenina_perplexity_rises_while_bits_fall(command, corpora, tmp
         ([scored("A", 1.43, 1.47), scored("B", 1.40, 1.42)], "B wins"),
         ([scored("A", 1.5)], "A takes 1.500"),
         ([scored("A", 1.5, state="stopped"), scored("B", 1.4)], "There is no winner yet: 1 model"),
-        ([scored("A", 1.5, perplexity=61), scored("B", 1.4)], "There is no winner yet: with A,"),
+        (
+            [scored("A", 1.5, perplexity=61, size=9), scored("B", 1.4)],
+            "There is no winner yet: with A,",
+        ),
     ],
 )
 def test_the_verdict(models, start):
@@ -94,16 +119,16 @@ def test_the_verdict_gives_the_spread_over_seeds():
 
 def test_a_win_that_rests_on_spelling_out_unk_gets_a_caveat():
     def notes(unk):
-        return " ".join(_about_the_scores([scored("A", 3.3), scored("B", 3.0, unk=unk)]))
+        return " ".join(caveats(Comparison(models=[scored("A", 3.3), scored("B", 3.0, unk=unk)])))
 
     assert "With B, most of the score" in notes(unk=2.9)
-    assert not notes(unk=0.2)
+    assert "most of the score" not in notes(unk=0.2)
 
 
 def test_a_context_that_learns_little_loses_but_one_that_leads_must_have_learned():
-    weak = scored("A", 1.5, perplexity=61, varied="context")
-    assert verdict([weak, scored("B", 1.4, varied="context")]).startswith("B wins")
-    assert "no winner" in verdict([weak, scored("B", 1.6, varied="context")])
+    weak = scored("A", 1.5, perplexity=61)
+    assert verdict([weak, scored("B", 1.4)]).startswith("B wins")
+    assert "no winner" in verdict([weak, scored("B", 1.6)])
 
 
 @pytest.mark.parametrize(
@@ -121,69 +146,34 @@ def test_the_stated_reason_is_true(unk, reason):
 
 
 def test_seeds_are_repeats_and_their_spread_is_shown(command, tmp_path):
-    from genlab.runs.run import find_runs
-
     arguments = "--sizes", "50", "--repeats", 2, "--steps", 5, "--out", tmp_path / "sweep"
     [summary] = command("sweep", STORY_FILE, *arguments)["runs"]
-    [row] = table(compared(*find_runs(tmp_path)))
+    members = [Member.read(run, load_vocabulary(run)) for run in sweep_in(tmp_path / "sweep")]
+    [row] = table(compare_sweep(members).models)
     assert (row["seeds"], row["bits_per_char"]) == (2, pytest.approx(summary["bits_per_char"]))
     assert row["lowest_bits_per_char"] < row["bits_per_char"] < row["highest_bits_per_char"]
 
 
-def test_the_same_seed_twice_is_not_a_repeat(trained, run):
-    assert [len(model.runs) for model in compared(trained, run)] == [1, 1]
+def test_any_runs_go_by_their_names_and_are_ranked_only_on_one_scale(trained, tmp_path):
+    cut = compared(trained, train(STORY, tmp_path / "cut", options=VocabOptions(size=50), steps=2))
+    assert [model.label for model in cut.models] == ["story", "cut *"]
+    assert judge(cut).can_rank
+    for fact in ("held-out part included", "several things", "not all trained for as long"):
+        assert sum(fact in note for note in caveats(cut)) == 1
 
-
-def test_uneven_comparisons_are_marked_and_impossible_ones_have_no_winner(trained, tmp_path):
-    cut = train(STORY, tmp_path / "cut", options=VocabOptions(size=50), steps=2)
-    models = compared(trained, cut)
-    assert [model.label.endswith("*") for model in models] == [True, False]
-    assert [note[:12] for note in caveats(models)] == [
-        "* This vocab",
-        "Some of thes",
-        "These models",
-    ]
-    cased = train(STORY, tmp_path / "cased", options=VocabOptions(keep_case=True), steps=2)
-    assert [model.label for model in compared(trained, cased)] == ["lowercase", "capitals kept"]
-    assert "no winner: a model that keeps capitals" in verdict(compared(trained, cased))
-    other = train(TALE, tmp_path / "part", name="Tale", steps=2)
-    assert [model.label for model in compared(trained, other)] == ["Story", "Tale"]
-    assert "no winner: these models were tested on different" in verdict(compared(trained, other))
-
-
-@pytest.mark.parametrize(
-    ("designs", "labels", "varied"),
-    [
-        ([{"context": 16}, {"context": 4}], ["context 4", "context 16"], "context"),
-        ([{"heads": 1}, {"heads": 2}], ["1 head", "2 heads"], None),
-        (
-            [{"layers": 1, "width": 16}, {"layers": 2, "width": 8}],
-            ["1 layer, width 16", "2 layers, width 8"],
-            None,
-        ),
-    ],
-)
-def test_any_runs_are_labelled_by_what_differs(designs, labels, varied, tmp_path):
-    runs = [
-        train(TALE, tmp_path / str(n), design=TrainOptions(preset="tiny", changes=design), steps=1)
-        for n, design in enumerate(designs)
-    ]
-    models = compared(*runs)
-    assert ([model.label for model in models], varied_among(models)) == (labels, varied)
-    has_two_causes = any("no one thing" in caveat for caveat in caveats(models))
-    assert has_two_causes == ("," in labels[0])
+    unlike = {
+        "keeps capitals": (STORY, VocabOptions(keep_case=True)),
+        "split the text in different ways": (STORY, VocabOptions(hyphens="drop")),
+        "different texts": (TALE, VocabOptions()),
+    }
+    for reason, (text, options) in unlike.items():
+        result = judge(compared(trained, train(text, tmp_path / reason, options=options, steps=1)))
+        assert (result.can_rank, result.winner) == (False, None)
+        assert reason in result.sentence
 
 
 def test_a_learning_curve_ends_at_the_models_score(trained):
-    [model] = compared(trained)
+    [model] = compared(trained).models
     _, points = learning_curves([model])
     assert points[-1]["bits_per_char"] == pytest.approx(model.mean("bits_per_char"))
     assert points[0]["bits_per_char"] > points[-1]["bits_per_char"]
-
-
-def test_a_label_that_begins_another_is_no_namesake(tmp_path):
-    options = VocabOptions(size=50, vocab_from="train")
-    marked = train(STORY, tmp_path / "marked", options=VocabOptions(size=50), steps=2)
-    plain, twin = (train(STORY, tmp_path / name, options=options, steps=2) for name in "ab")
-    labels = [model.label for model in compared(marked, plain, twin)]
-    assert labels == ["50 words *", "50 words", "50 words (2)"]

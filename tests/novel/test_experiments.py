@@ -4,6 +4,7 @@ import html
 import random
 import re
 import shlex
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,21 +13,22 @@ import pytest
 import genlab
 from genlab.cli import main
 from genlab.corpus import Book
+from genlab.export.notebook import notebook
 from genlab.kinds import make_dataset
-from genlab.novel.compare import gather
+from genlab.novel.compare import Member, compare_runs, compare_sweep
 from genlab.novel.generate import load_vocabulary, open_writer
 from genlab.novel.options import prepare
 from genlab.novel.plan import first_share
 from genlab.novel.repeating import repeat_sweep
-from genlab.novel.report import Author, Comparison, SharedRequest, html_report
-from genlab.novel.sweep import Experiment, default_values, plan_addition, plan_sweep, preparer
+from genlab.novel.report import SharedRequest, csv_rows, html_report, rows_of
+from genlab.novel.sweep import Experiment, cut_to_fit, plan_sweep, preparer, usual_values
 from genlab.novel.variables import VARIABLES, Setup
-from genlab.runs.run import Run, sweep_in, terms_of
-from genlab.runs.train import train_run
+from genlab.runs.run import Run, sweep_in
 from genlab.runs.weights import load_run
 from genlab.scoring.scores import bits_per_char
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import VocabOptions, split_text
+from genlab.workspace.host import Caps, seconds_for
 from tests.helpers import STORY, book_text, draft, options_for
 
 TALE = STORY[:3_000]
@@ -50,15 +52,24 @@ def commands_in(page):
     return [shlex.split(line)[1:] for line in html.unescape(block).splitlines()]
 
 
-def planned(text, varied, options, start="scratch"):
+def read(run):
+    return Member.read(run, load_vocabulary(run))
+
+
+def command_for(folder):
+    return repeat_sweep(compare_sweep([read(run) for run in sweep_in(Path(folder))]).sweep)
+
+
+def planned(text, varied, options, start="scratch", seeds=1):
     prepared = prepare(Book("Book", text, report=()), options)
     setup, prepare_with = (
         Setup(options, TrainOptions(start=start)),
         preparer(prepared.book, prepared.split),
     )
     experiment = Experiment(
-        varied=varied,
-        values=default_values(varied, setup, prepare_with),
+        variable=VARIABLES[varied],
+        seeds=seeds,
+        values=usual_values(VARIABLES[varied], setup, prepare_with),
         setup=setup,
         budget=Budget(device="cpu"),
         choose_epochs=True,
@@ -70,7 +81,7 @@ def planned(text, varied, options, start="scratch"):
     ("options", "values", "label"),
     [
         ("--vary context=16,4 --repeats 2 --seed 3 --share 0.9", [16, 4], "context 4"),
-        ("--vary layers=1,2 --size 50 --hyphens keep --marker=-x", [1, 2], "2 layers"),
+        ("--vary layers=1,2 --size 50 --ties first --hyphens keep --marker=-x", [1, 2], "2 layers"),
         ("--vary width=8,16 --keep-case --min-count 2", [8, 16], "width 16"),
         ("--vary share=0.5,1 --keep-lines", [0.5, 1], "50% of the text"),
         ("--vary kind=word,char --no-clean", ["word", "char"], " characters"),
@@ -93,22 +104,43 @@ def test_the_reports_command_gives_the_same_scores(command, options, values, lab
     assert scores(command(*again)) == scores(result) == scores(command("resume", "s"))
 
 
-def test_the_command_of_a_sweep_that_grew_keeps_its_first_terms(command):
-    command("sweep", BOOK, "--sizes", "5,20", *TINY, "--epochs", 2, "--out", "s")
-    runs, split = sweep_in(Path("s")), split_text(TALE, VocabOptions())
-    [plan] = plan_addition(runs, "char:all", terms_of(runs).budget, split)
-    train_run(plan.create(Path("s/added")), make_dataset, plan.budget)
-    [line], note = repeat_sweep(sweep_in(Path("s")))
+def test_the_command_of_a_sweep_that_lost_a_run_keeps_its_terms(command):
+    command("sweep", BOOK, "--sizes", "5,char:20,all", *TINY, "--epochs", 2, "--out", "s")
+    shutil.rmtree("s/word-all-seed-0")
+    [line], note = command_for("s")
     assert "gives the same scores" in note
-    assert scores(command(*shlex.split(line)[1:])) == scores(command("resume", "s"))
+    again = shlex.split(line)[1:]
+    assert scores(command(*again)) == scores(command("resume", "s"))
+    [line_of_the_repeat], _ = command_for(again[-1])
+    assert not Path(shlex.split(line_of_the_repeat)[-1]).exists(), "each report has its own --out"
 
-    command("resume", "s/added", "--steps", 1)
-    assert "not the same: a model was trained further" in repeat_sweep(sweep_in(Path("s"))).note
+    command("resume", "s/word-5-seed-0", "--steps", 1)
+    assert "not the same: a model was trained further" in command_for("s").note
+
+
+def test_the_usual_sizes_grow_with_the_book():
+    assert list(planned(STORY, "size", VocabOptions()).by_value) == [10, 30, 100, 500, "all"]
+    assert list(planned(STORY[:900], "size", VocabOptions()).by_value) == [10, 30, "all"]
+
+
+@pytest.mark.parametrize("varied", VARIABLES)
+def test_a_plan_that_is_cut_to_fit_passes_a_hosts_own_check(varied):
+    whole = planned(STORY, varied, VocabOptions(), seeds=3)
+    assert cut_to_fit(whole, 1_000, 10**8) == (whole, [])
+    parameters = sorted(entrant.config.model.parameters for entrant in whole.entrants)[-2]
+    for seconds in (0.5, 5, 15, 40):
+        plan, cuts = cut_to_fit(whole, seconds, parameters)
+        records = plan.records().values()
+        times = [seconds_for(each.info.config, each.budget, each.vocabulary) for each in records]
+        Caps(max_seconds=seconds).check_time(times)
+        assert plan.seconds() == pytest.approx(sum(times) + 2 * (len(times) - 1))
+        assert all(each.info.config.model.parameters <= parameters for each in records)
+        assert cuts
 
 
 @pytest.mark.parametrize("varied", ["context", "layers", "width", "share"])
 def test_only_the_varied_setting_differs(varied):
-    records = planned(STORY, varied, VocabOptions()).records()
+    records = planned(STORY, varied, VocabOptions()).records().values()
     settings = [vars(each.info.config) | vars(each.info.config.model) for each in records]
     differing = {name for name in settings[0] if len({each[name] for each in settings}) > 1}
     assert differing - {"model"} == {varied}
@@ -159,14 +191,16 @@ def test_the_usual_experiments_on_a_novel_are_planned_within_two_minutes(corpora
         ("--vary share=1,50", "at most 1"),
         ("--vary share=1,0.01", "Choose a larger share"),
         ("--vary case=lower,upper", "lower, keep"),
-        ("--vary kind --start base", "same terms"),
+        ("--vary kind --start base", "cannot be compared with a head start"),
         ("--vary layers --start base", "head start sets"),
-        ("--vary start --kind char", "no head start to compare"),
+        ("--vary start --kind char", "cannot be compared with a head start"),
         ("--vary start=scratch,nowhere", "not a run"),
         ("--report s", "will be a folder"),
+        ("--sizes 5 --report s/word-5-seed-0/run.json", "in a run's folder"),
         ("--report BOOK", "exists already"),
         ("--report BOOK/r.html", "cannot be written"),
         ("--name Ada", "Give --report"),
+        ("--vary context=4,16 --batch 8", "longest context"),
         ("--batch 0", "batch must be"),
     ],
 )
@@ -196,21 +230,59 @@ def test_a_stopped_experiment_is_finished_and_reported(command, refusal, capsys,
     assert "varies layers" in refusal("export", "s", "--format", "html", "--out", "page.html")
 
 
-def report_of(comparison, request, author):
-    rows = comparison.rows(request)
+def test_a_report_spares_a_file_that_appears_during_training(command, capsys, monkeypatch):
+    def training_while_a_file_appears(record):
+        Path("r.html").write_text("mine", "utf-8")
+        return make_dataset(record)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("genlab.kinds.make_dataset", training_while_a_file_appears)
+        arguments = "--sizes", "5", *TINY, "--steps", "1", "--out", "s", "--report", "r.html"
+        assert main(["sweep", BOOK, *arguments]) != 0
+    assert Path("r.html").read_text("utf-8") == "mine"
+    assert "genlab resume s --report" in capsys.readouterr().err
+    assert not main(["resume", "s", "--report", "other.html"])
+    assert "names included" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("vary", ["--vary=start=scratch,START", "--sizes=20,30 --start=START"])
+def test_what_is_handed_on_holds_no_path_and_no_rare_word(command, tmp_path, vary):
+    secret = " Zorblatt wrote to quillon@example.org about hunter2xq. "
+    Path("diary.txt").write_text(TALE[:1_000] + secret + TALE[1_000:], "utf-8")
+    start = tmp_path / "first"
+    command("train", BOOK, *TINY, "--steps", 1, "--out", start)
+    arguments = [word.replace("START", str(start)) for word in vary.split()]
+    arguments += [] if "--sizes" in vary else ["--size", 30]
+    report = "--report", tmp_path / "r.html", "--prompt", "Typed Elsewhere"
+    command(
+        "sweep", tmp_path / "diary.txt", *arguments, "--steps", 1, "--out", tmp_path / "s", *report
+    )
+
+    runs = sweep_in(tmp_path / "s")
+    comparison = compare_sweep([read(run) for run in runs])
+    outputs, page = report_of(comparison, SharedRequest())
+    others = [page, str(csv_rows(comparison, outputs)), notebook(runs[-1], "book.txt")]
+    assert "elsewhere" not in " ".join(others).lower()
+    for export in [Path("r.html").read_text("utf-8"), *others]:
+        for private in (tmp_path.name.lower(), "zorblatt", "quillon", "hunter2xq"):
+            assert private not in export.lower()
+    assert command(*commands_in(page)[0])["runs"][-1]["start"] == "first"
+
+
+def report_of(comparison, request, *typed):
     outputs = {
-        label: asked.write(open_writer(*load_run(model.runs[0])))
-        for label, (model, asked) in rows.items()
+        label: asked.write(open_writer(*load_run(model.run)))
+        for label, (model, asked) in rows_of(comparison, request).items()
     }
-    return outputs, html_report(comparison, request, outputs, author)
+    return outputs, html_report(comparison, request, outputs, *typed)
 
 
 def test_the_report_is_self_contained_and_keeps_text_as_text(run):
     typed = '<script src="x">{{ 7 * 7 }}'
     run.write("run.json", replace(run.info(), source=replace(run.info().source, name=typed)))
-    comparison = Comparison(models=gather([(run, load_vocabulary(run))]))
-    author = Author(name=typed, conclusion=typed)
-    _, page = report_of(comparison, SharedRequest(prompt=typed), author)
+    _, page = report_of(
+        compare_runs({"Mine": read(run)}), SharedRequest(prompt=typed), typed, typed
+    )
     # The book's name stands three times, and the author's, the conclusion and the prompt once.
     assert page.count("&lt;script src=&#34;x&#34;&gt;{{ 7 * 7 }}") == 6
     assert "<mark>&lt;UNK&gt;</mark>" in page
@@ -218,11 +290,13 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(run):
 
 
 def test_the_commands_for_temperatures_write_the_same_texts(command, run, monkeypatch):
-    comparison = Comparison(models=gather([(run, load_vocabulary(run))]), temperatures=[0, 1.5])
-    outputs, page = report_of(comparison, SharedRequest(prompt="-- It's"), Author())
+    comparison = replace(compare_runs({"Mine": read(run)}), temperatures=[0, 1.5])
+    outputs, page = report_of(comparison, SharedRequest(prompt="-- It's"))
     monkeypatch.chdir(run.folder.parent)
     again = [command(*line)["full_text"] for line in commands_in(page)]
     assert again == ["".join(output.spans) for output in outputs.values()]
+    rows = [(row["temperature"], row["text"]) for row in csv_rows(comparison, outputs)]
+    assert rows == [(0, again[0]), (1.5, again[1])]
 
 
 # A share of the book

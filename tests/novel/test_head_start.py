@@ -10,18 +10,17 @@ from genlab import GenlabError
 from genlab.corpus import read_book
 from genlab.folders import BASE, DATA, DEMOS
 from genlab.kinds import make_dataset
-from genlab.novel.compare import gather
+from genlab.novel.compare import Member, compare_runs, compare_sweep
 from genlab.novel.generate import load_vocabulary
 from genlab.novel.head_start import open_start
 from genlab.novel.repeating import repeat_sweep
-from genlab.novel.sweep import plan_addition
-from genlab.novel.verdict import caveats, verdict
+from genlab.novel.verdict import caveats, judge
 from genlab.pretraining import typeset
 from genlab.runs.base import Base
 from genlab.runs.run import INFO, Run, find_runs
 from genlab.runs.train import train_run
 from genlab.scoring.copying import BASE_SPACING, STOCK_PHRASES, Fingerprints, fingerprints
-from genlab.training.config import Budget, TrainOptions
+from genlab.training.config import TrainOptions
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import QUICK, STORY, STORY_FILE, book_text, draft, train
 
@@ -154,11 +153,15 @@ def test_a_run_that_has_seen_its_held_out_part_wins_nothing(tmp_path, command):
     assert [run["seen_before"] for run in result["runs"]] == [True, True]
     assert "no winner" in result["verdict"]
     command("train", book, "--out", tmp_path / "runs" / "fair", "--size", 70, *QUICK)
-    models = gather([(run, load_vocabulary(run)) for run in find_runs(tmp_path / "runs")])
-    for model in models:  # as if both had been trained for long enough
+    comparison = compare_runs({run.folder.name: read(run) for run in find_runs(tmp_path / "runs")})
+    for model in comparison.models:  # as if all had been trained for long enough
         model.figures[0]["baselines"] = {}
-    assert verdict(models).startswith("70 words *, no head start takes")
-    assert any("cannot win" in caveat for caveat in caveats(models))
+    assert judge(comparison).sentence.startswith("Fair * takes")
+    assert any("cannot win" in caveat for caveat in caveats(comparison))
+
+
+def read(run):
+    return Member.read(run, load_vocabulary(run))
 
 
 def on_an_earlier_base(run):
@@ -174,10 +177,6 @@ def test_a_run_from_an_earlier_base_continues_but_cannot_be_repeated(command, re
     assert run.info().head_start.sha256 == "0" * 64
     assert "the base, which has changed" in refusal("repeat", run.folder, "--out", tmp_path / "b")
 
-    new = train(TALE, tmp_path / "new", design=FROM_BASE, steps=2)
-    models = gather([(each, load_vocabulary(each)) for each in (run, new)])
-    assert {model.label for model in models} == {"head start", "head start from an earlier base"}
-
 
 def test_a_job_that_waited_through_an_upgrade_takes_todays_base(tmp_path):
     planned = draft(TALE, design=FROM_BASE, steps=2)
@@ -187,14 +186,15 @@ def test_a_job_that_waited_through_an_upgrade_takes_todays_base(tmp_path):
     assert run.info().head_start == planned.info.head_start
 
 
-def test_a_sweep_from_an_earlier_base_takes_no_new_run(command, tmp_path):
+def test_a_sweep_from_an_earlier_base_is_not_promised_the_same_scores(command, tmp_path):
     book, sweep = tmp_path / "tale.txt", tmp_path / "sweep"
     book.write_text(TALE, "utf-8")
     command("sweep", book, "--sizes", "50,all", "--steps", 1, "--start", "base", "--out", sweep)
     runs = [on_an_earlier_base(run) for run in find_runs(sweep)]
-    assert "started from an earlier base" in repeat_sweep(runs).note
-    with pytest.raises(GenlabError, match="the base, which has changed"):
-        plan_addition(runs, 80, Budget(steps=1), split_text(TALE, VocabOptions()))
+    assert (
+        "started from an earlier base"
+        in repeat_sweep(compare_sweep(list(map(read, runs))).sweep).note
+    )
 
 
 def test_the_reading_list_is_recognised_and_other_novels_are_not(corpora):

@@ -7,22 +7,16 @@ import pytest
 import genlab
 from genlab import GenlabError
 from genlab.cli import main, sweep
-from genlab.novel.variables import default_sizes, parse_values, type_values
+from genlab.novel.values import parse_sizes, type_values
 from genlab.runs.run import WEIGHTS, Run, find_runs, terms_of
 from genlab.runs.weights import load_weights, weights_file
 from genlab.training.config import Budget
 from genlab.training.optimiser import Optimiser
 from genlab.training.regularisation import Regularisation
-from genlab.vocab import VocabOptions, split_text
 from genlab.workspace.host import seconds_for
 from tests.helpers import STORY, STORY_FILE, draft
 
 TINY = ["--preset", "tiny", "--device", "cpu"]
-
-
-def test_default_sizes():
-    book = split_text(STORY, VocabOptions())
-    assert default_sizes(book, VocabOptions()) == [10, 30, 100, 500, "all"]
 
 
 @pytest.mark.parametrize(
@@ -41,8 +35,8 @@ def test_default_sizes():
     ],
 )
 def test_typed_sizes(typed, sizes):
-    assert parse_values("size", typed) == sizes
-    assert parse_values("size", type_values(sizes, ",")) == sizes
+    assert parse_sizes(typed) == sizes
+    assert parse_sizes(type_values(sizes, ",")) == sizes
 
 
 @pytest.mark.parametrize(
@@ -59,14 +53,14 @@ def test_typed_sizes(typed, sizes):
 )
 def test_a_likely_thousands_mark_is_refused_with_the_way_to_write_it(typed, number):
     with pytest.raises(GenlabError, match=f"write {number:,} as {number}"):
-        parse_values("size", typed)
+        parse_sizes(typed)
 
 
 def test_by_default_every_size_takes_the_same_steps(capsys, tmp_path):
     (tmp_path / "book.txt").write_text(STORY[:3_000], "utf-8")
     arguments = tmp_path / "book.txt", "--sizes", "5,100,all", *TINY, "--out", tmp_path / "s"
     assert not main(["sweep", *map(str, arguments)])
-    assert "The sizes are 5, 100 and all." in capsys.readouterr().err
+    assert "The values for size are 5, 100 and all." in capsys.readouterr().err
     runs = find_runs(tmp_path / "s")
     assert len({run.checkpoint().steps for run in runs}) == 1
     assert terms_of(runs).budget.epochs == 10
@@ -75,7 +69,7 @@ def test_by_default_every_size_takes_the_same_steps(capsys, tmp_path):
 @pytest.mark.parametrize("typed", ["", "ten", "0", "-5", "1.5", "5,05"])
 def test_what_is_no_size(typed):
     with pytest.raises(GenlabError):
-        parse_values("size", typed)
+        parse_sizes(typed)
 
 
 def test_every_size_gets_the_same_steps_and_regularisation(command, tmp_path, monkeypatch):

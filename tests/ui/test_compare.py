@@ -1,13 +1,18 @@
 import random
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from genlab.novel.compare import Member, compare_sweep
+from genlab.novel.generate import load_vocabulary
 from genlab.novel.repeating import repeat_sweep
 from genlab.runs.run import find_runs
 from genlab.training.config import Budget
+from genlab.vocab import VocabOptions
+from genlab.workspace.settings import Choices, size_choice, vocab_options
 from tests.helpers import STORY
 
 TALE = STORY[:8_000].encode()
@@ -66,7 +71,7 @@ def test_unk_can_be_turned_off(app):
     assert not app.set("toggle", "Allow UNK", False).view("outputs")["marks"]["unk"]
 
 
-def test_a_stopped_sweep_finishes_and_grows_on_its_own_terms(app, home):
+def test_a_stopped_sweep_finishes_on_its_own_terms(app, home):
     form(app.upload("tale.txt", TALE)).set("text_input", "Sizes", "20, 1500, all")
     app.set("number_input", "Epochs", 0.5).press("Train them all")
     assert "1,500 and all give the same" in app.says
@@ -76,47 +81,64 @@ def test_a_stopped_sweep_finishes_and_grows_on_its_own_terms(app, home):
     run = find_runs(home)[0]  # as if it had been continued for a time, and stopped again
     run.write("progress.json", replace(run.progress(), budget=Budget(seconds=30)))
     app.press("Finish the sweep").train(briefly=False)
-    app.set("number_input", "Size", 50).press("Add to this sweep").train(briefly=False)
     runs = find_runs(home)
-    assert len(runs) == len(app.view("outputs")["texts"]) == 3
-    terms = {
-        (run.record().figures()["steps"], run.info().config.parameters_per_token) for run in runs
-    }
-    assert len(terms) == 1
-    assert "has already" in app.press("Add to this sweep").errors
-
-    app.set("selectbox", "Entries", "char").press("Add to this sweep").train(briefly=False)
-    app.set("selectbox", "Entries", "subword").set("number_input", "Size", 300)
-    assert not app.press("Add to this sweep").errors
-    assert len(find_runs(home)) == 5
-    app.train(briefly=False)
-    assert {run.progress().budget.epochs for run in find_runs(home)} == {0.5}
-    configs = [run.info().config for run in find_runs(home)]
-    assert len({(config.learning_rate, config.batch_tokens) for config in configs}) == 1
+    assert len(runs) == len(app.view("outputs")["texts"]) == 2
+    assert {run.progress().budget.epochs for run in runs} == {0.5}
+    assert len({run.checkpoint().steps for run in runs}) == 1
     assert "There is no winner" in app.set("segmented_control", "Show", "Bits per character").says
     assert not app.at.success
 
 
-def test_a_minimum_count_left_over_is_shown(story):
+def test_limits_left_on_the_vocabulary_page_are_named_and_can_be_removed(story, home):
+    choices = Choices(home / ".inputs")
+    choices.set(size_choice("word"), 50)
     story.open("vocabulary").set("number_input", "Minimum count", 3)
-    assert "minimum count of 3" in form(story).says
-    assert "minimum count" not in story.press("Set it to 1").says
+    assert "has a minimum count of 3," in form(story).says
+    assert "a size of 50 and a minimum count of 3" in story.set("pills", "What to", "layers").says
+    assert "Each knows 50 words" in story.says
+    story.set("text_input", "Numbers of layers", "1, 2").press("Train them all")
+    assert "Each knows 50 words" in story.says
+    assert "same vocabulary of 50 words" in story.says
+    assert "Vocabulary page" not in story.press("New experiment").press("Remove that limit").says
+    assert vocab_options(choices) == VocabOptions()
 
 
-def test_the_default_sweep_of_a_long_book_fits_two_minutes(app, home):
-    words = STORY.split() * 8
-    random.Random(0).shuffle(words)  # or most of it would be left out, as repeats
-    form(app.upload("long.txt", " ".join(words).encode())).press("Train them all")
-    assert {run.progress().budget.epochs for run in find_runs(home)} == {1.9}
+def test_a_longer_book_is_read_fewer_times_and_the_sweep_stays_short(app):
+    def offer(copies):
+        words = STORY.split() * copies
+        random.Random(0).shuffle(words)  # or most of it would be left out, as repeats
+        form(app.open("text").upload("long.txt", " ".join(words).encode()))
+        found = re.search(r"takes about (\d+) seconds .* for ([\d.]+) epochs", app.says)
+        return int(found[1]), float(found[2])
+
+    (seconds, epochs), (longer_seconds, longer_epochs) = offer(4), offer(8)
+    assert longer_epochs < 0.7 * epochs
+    assert longer_seconds == pytest.approx(seconds, rel=0.15)
 
 
-def test_a_sweep_with_a_head_start_takes_only_words(app):
-    form(app.upload("tale.txt", TALE)).set("radio", "How should", "base")
-    app.set("text_input", "Sizes", "all").press("Train them all").train()
-    assert "only words" in app.set("selectbox", "Entries", "char").press("Add to this sweep").errors
+def test_on_a_capped_host_the_form_offers_a_plan_that_is_accepted(new_tab, home, monkeypatch):
+    monkeypatch.setenv("GENLAB_SHARED", "1")
+    monkeypatch.setenv("GENLAB_MAX_SECONDS", "15")
+    monkeypatch.setattr("genlab.workspace.workspace.in_reader", lambda work: work())
+    monkeypatch.setattr("genlab.ui.cache.in_reader", lambda work: work(), raising=False)
+    app = form(new_tab(), "layers").set("number_input", "Seeds each", 3)
+    app.set("number_input", "Epochs", 50.0)
+    assert "lowers the seeds from 3 to 1 and lowers the epochs from 50" in app.says
+    assert int(re.search(r"3 models takes about (\d+) seconds", app.says)[1]) <= 15
+    assert not app.press("Train them all").errors
+    assert len(app.queue.waiting()) == 3
 
 
-def test_an_experiment_on_context_is_labelled_and_grows(app, home):
+def test_any_saved_runs_go_by_their_names(app, run):
+    run.rename("My *own* model")
+    app.open("compare").select("Comparison", "Any saved runs…")
+    box = app.widget("multiselect", "Runs to compare")
+    box.select(box.options[0]).select(box.options[1])
+    assert "My *own* model" in titles(app.settle())
+    assert "tested on different texts" in app.says
+
+
+def test_an_experiment_on_context_is_labelled_and_opens_again_with_its_values(app, home):
     form(app.upload("tale.txt", TALE), "context").set("number_input", "Epochs", 0.3)
     assert app.widget("text_input", "Contexts").value == "2, 4, 16"
     assert "Training 3 models takes about" in app.says
@@ -127,10 +149,13 @@ def test_an_experiment_on_context_is_labelled_and_grows(app, home):
     app.set("text_input", "Contexts", "16, 4").press("Train them all").train()
     assert titles(app) == ["context 4", "context 16"]
     assert "How far back should a model look?" in app.says
-    for typed, refusal in [("4", "already"), ("300", "at most that long"), ("2, 8", "one value")]:
-        assert refusal in app.set("text_input", "Another value", typed).press("Add to this").errors
-    app.set("text_input", "Another value", "8").press("Add to this sweep").train()
-    assert titles(app) == ["context 4", "context 8", "context 16"]
+
+    app.press("New experiment").set("text_input", "Contexts", "8").set(
+        "number_input", "Epochs", 1.0
+    )
+    app.set("pills", "What to vary", "size").press("Back to the results").press("New experiment")
+    assert app.widget("text_input", "Contexts").value == "16, 4"
+    assert app.widget("number_input", "Epochs").value == 0.3
 
 
 def test_the_command_for_a_sweep_from_the_page_gives_its_scores(app, home, command, monkeypatch):
@@ -140,7 +165,8 @@ def test_the_command_for_a_sweep_from_the_page_gives_its_scores(app, home, comma
     runs = sorted(find_runs(home), key=lambda run: run.info().created)
     monkeypatch.chdir(home.parent)
     Path("my tale.txt").write_bytes(TALE[:2_000])
-    again = command(*shlex.split(repeat_sweep(runs).lines[0])[1:])["runs"]
+    sweep = compare_sweep([Member.read(run, load_vocabulary(run)) for run in runs]).sweep
+    again = command(*shlex.split(repeat_sweep(sweep).lines[0])[1:])["runs"]
     scores = [run.checkpoint().scores["bits_per_char"] for run in runs]
     assert [run["bits_per_char"] for run in again] == pytest.approx(scores, rel=1e-5)
 

@@ -11,8 +11,9 @@ from genlab import GenlabError
 from genlab.kinds import make_dataset
 from genlab.runs.train import train_run
 from genlab.training.config import Budget
+from genlab.workspace.host import Caps, on_the_clock
 from genlab.workspace.queue import JobQueue
-from tests.helpers import draft, wait_for
+from tests.helpers import STORY, draft, wait_for
 
 LONG = Budget(seconds=300, device="cpu", end_early=False)
 KILLS = int(os.environ.get("GENLAB_KILLS", "3"))
@@ -50,6 +51,22 @@ def test_the_worker_serves_the_queue_in_order_and_then_exits(queue, home):
     assert first.record().figures()["perplexity"] > 1
     assert leaver.checkpoint() is None
     assert queue.workers.processes[0].wait(60) == 0
+
+
+def test_a_hosts_clock_stops_a_job_whatever_was_estimated(home):
+    def train(name, budget):
+        run = draft(STORY[:2_000]).create(home / name)
+        on_the_clock(run, budget, lambda: train_run(run, make_dataset, budget))
+        return run
+
+    home.mkdir()
+    Caps(max_seconds=0.3).start_clock(home)
+    endless, brief = Budget(steps=1_000_000, device="cpu"), Budget(steps=3, device="cpu")
+    for run in (train("first", endless), train("next of the job", brief)):
+        assert run.progress().state == "stopped"
+        assert "allows 0.3 s" in run.progress().message
+    Caps(max_seconds=600).start_clock(home)
+    assert train("of another job", brief).progress().state == "finished"
 
 
 @pytest.mark.slow

@@ -1,18 +1,19 @@
 """Models that differ in one thing. The writing comes first, and the scores on request."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import get_args
 
 import streamlit as st
 
-from genlab.errors import GenlabError
-from genlab.novel.compare import ComparedModel, gather, is_scored
+from genlab.novel.compare import ComparedModel, Comparison, compare_runs, compare_sweep
 from genlab.novel.options import PLAIN
-from genlab.novel.report import ONE_SAMPLE, Comparison, SharedRequest
-from genlab.novel.variables import parse_temperatures
-from genlab.ui.cache import current_book, vocabulary_of
+from genlab.novel.report import ONE_SAMPLE, SharedRequest
+from genlab.novel.values import parse_temperatures
+from genlab.novel.variables import TEMPERATURE
+from genlab.novel.verdict import describe_terms, judge, why_incomparable
+from genlab.ui.cache import current_book
 from genlab.ui.components.book import invite_own_book
 from genlab.ui.components.sampling import (
     another_seed_button,
@@ -31,14 +32,16 @@ from genlab.ui.controls import (
     select,
 )
 from genlab.ui.screens import compare_results
+from genlab.ui.screens.compare_charts import show_charts, show_figures
 from genlab.ui.screens.compare_results import Reveal, show_one_model, show_rows
 from genlab.ui.screens.compare_sweeps import (
     COMPARISON,
     ONE_MODEL,
     TEMPERATURES,
-    add_to_sweep,
     new_experiment,
     offer_to_finish,
+    open_form,
+    read_members,
     temperature_inputs,
     this_visit,
     watch_sweep,
@@ -66,51 +69,41 @@ def choose_any(runs: Sequence[SavedRun]) -> list[SavedRun]:
     return [each for each in reversed(runs) if each.id in ids]
 
 
-def scored_models(members: Sequence[SavedRun]) -> list[ComparedModel]:
-    scored = []
-    for member in members:
-        with suppress(GenlabError):  # a damaged run counts as unfinished
-            if not workspace().queue.is_busy(member.run) and is_scored(member.run):
-                scored.append((member.run, vocabulary_of(member.run)))
-    return gather(scored)
+def compare_saved(sweep: SavedSweep) -> Comparison:
+    members = list(read_members(sweep.members).values())
+    damaged = len(sweep.members) - len(members)
+    return compare_sweep(members, damaged) if members else compare_runs({}, damaged)
 
 
-def lines_of(sweep: SavedSweep, sweeps: Sequence[SavedSweep]) -> dict[str, list[ComparedModel]]:
+def lines_of(comparison: Comparison, others: Sequence[SavedSweep]) -> list[Sequence[ComparedModel]]:
     """The chart's lines: this sweep, and the latest comparable one with the other start."""
-    drawn = {sweep.id: (sweep, scored_models(sweep.members))}
-    for other in counterparts(sweep, sweeps):
-        models = scored_models(other.members)
-        if models and Comparison(models=[*drawn[sweep.id][1], *models]).can_be_ranked:
-            drawn[other.id] = other, models
-            break
-    lines = {}
-    for each, models in sorted(drawn.values(), key=lambda pair: bool(pair[0].info.head_start)):
-        name = "With a head start" if each.info.head_start else "From nothing"
-        if each.info.seen_before:
-            name += " †, which had read the held-out part"
-        lines[name] = [model for model in models if model.is_finished]
-    return lines
+    for other in others:
+        models = compare_saved(other).models
+        if models and not why_incomparable([*comparison.models, *models]):
+            return [comparison.models, models]
+    return [comparison.models]
 
 
 def open_comparison(chosen: str, runs: Sequence[SavedRun], sweep: SavedSweep | None) -> Comparison:
-    """Draw whatever chooses the models or follows their training, and return those with scores."""
+    """Draw whatever chooses the models or follows their training, and return their comparison."""
     if chosen == ONE_MODEL:
         with st.container(horizontal=True):
-            writer = temperature_inputs(runs)
+            comparison = compare_runs(temperature_inputs(runs))
         temperatures = parse_temperatures(saved(TEMPERATURES))
-        return Comparison(models=scored_models([writer]), temperatures=temperatures)
-    members = sweep.members if sweep else choose_any(runs)
-    busy = [each for each in members if workspace().queue.is_busy(each.run)]
-    models = scored_models(members)
-    unscored = len(members) - sum(len(model.runs) for model in models)
+        return replace(comparison, question=TEMPERATURE, temperatures=temperatures)
+    if sweep:
+        shown, comparison = sweep.members, compare_saved(sweep)
+    else:
+        members = read_members(shown := choose_any(runs))
+        comparison = compare_runs(members, damaged=len(shown) - len(members))
     with reporting():
-        if busy:
-            watch_sweep(busy, len(members) - unscored, len(members))
-        elif sweep:
-            offer_to_finish(sweep)
-        elif unscored:
-            st.info(f"{unscored} of these runs ended with no score. Continue on the Models page.")
-    return Comparison(models=models, unscored=unscored, sweep=sweep.runs if sweep else ())
+        if busy := [each for each in shown if workspace().queue.is_busy(each.run)]:
+            watch_sweep(busy, len(shown))
+        elif sweep and comparison.sweep:
+            offer_to_finish(sweep, comparison.sweep)
+        elif comparison.unscored:
+            st.info(f"{comparison.unscored} of these runs have no score. See the Models page.")
+    return comparison
 
 
 def choose_reveal(chosen: str) -> Reveal:
@@ -142,9 +135,7 @@ def choose_display(comparison: Comparison, prompt: str) -> SharedRequest:
     return SharedRequest(prompt=prompt, seed=seed, temperature=temperature, allow_unk=allow_unk)
 
 
-def show_result(
-    chosen: str, comparison: Comparison, sweep: SavedSweep | None, sweeps: Sequence[SavedSweep]
-) -> SharedRequest:
+def show_result(chosen: str, comparison: Comparison, others: Sequence[SavedSweep]) -> SharedRequest:
     """Draw the writing and as much of the scores as is asked for. Return the models' request."""
     with st.container(horizontal=True, vertical_alignment="center"):
         options = comparison.models[0].vocabulary.options
@@ -154,29 +145,26 @@ def show_result(
     with st.container(horizontal=True, vertical_alignment="center"):
         reveal = "Texts" if comparison.temperatures else choose_reveal(chosen)
         request = choose_display(comparison, prompt)
-        if sweep:
-            add_to_sweep(sweep)
 
-    has_scores = reveal in ("Bits per character", "Charts")
-    lines = lines_of(sweep, sweeps) if sweep and has_scores else {}
+    verdict, has_scores = judge(comparison), reveal in ("Bits per character", "Charts")
     with stage:
         if reveal == "Charts":
-            compare_results.show_charts(comparison, lines)
+            show_charts(comparison, lines_of(comparison, others))
         elif this_visit().one_at_a_time and not comparison.temperatures:
             show_one_model(comparison, request, reveal, saved(LARGE))
         else:
             show_rows(comparison, request, reveal, saved(LARGE))
     with st.container():
-        if has_scores or comparison.temperatures or not comparison.can_be_ranked:
-            compare_results.show_verdict(comparison)
+        if has_scores or not verdict.can_rank:
+            compare_results.show_verdict(verdict)
         if reveal != "Charts":
             st.markdown(f"{ONE_SAMPLE} Press **Write again** for another.")
         if reveal != "Texts":
-            compare_results.explain_scores(comparison, has_scores)
+            compare_results.explain_scores(comparison, verdict, has_scores)
         if reveal == "Bits per character":
-            compare_results.show_charts(comparison, lines)
+            show_charts(comparison, lines_of(comparison, others))
         if has_scores:
-            compare_results.show_figures(comparison)
+            show_figures(comparison)
     return request
 
 
@@ -184,22 +172,27 @@ def show_comparison(runs: Sequence[SavedRun]) -> None:
     sweeps = sweeps_among(runs)
     names = {sweep.id: sweep.name for sweep in sweeps}
     names |= {ONE_MODEL: "One model at several temperatures", ANY_RUNS: "Any saved runs…"}
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    header = st.container(horizontal=True, vertical_alignment="center", gap="small")
+    with header:
         st.title("Compare", anchor=False, width="content")
         question = st.container(width="stretch")
         chosen = select("Comparison", COMPARISON, names, width=340, label_visibility="collapsed")
-        open_form = partial(setattr, this_visit(), "is_form_open", True)
-        action_button("New experiment", "new experiment", open_form, type="primary")
     sweep = next((each for each in sweeps if each.id == chosen), None)
-    with st.container():
+    comparison = Comparison(models=[])
+    with st.container(), reporting():
         comparison = open_comparison(chosen, runs, sweep)
-    question.markdown(f"**{comparison.question}**")
+    with header:
+        opened = partial(open_form, comparison)
+        action_button("New experiment", "new experiment", opened, type="primary")
+    size = comparison.sweep and comparison.sweep.shared_vocabulary
+    question.markdown(f"**{comparison.question.question}**" + f" Each knows {size}." * bool(size))
     with st.container():
-        request = show_result(chosen, comparison, sweep, sweeps) if comparison.models else None
-    if comparison.variable:
-        st.markdown(f"**What to watch for.** {comparison.variable.watch_for}")
-    if comparison.terms:
-        st.markdown(f"**What is held equal.** {comparison.terms}")
+        others = counterparts(sweep, sweeps) if sweep else []
+        request = show_result(chosen, comparison, others) if comparison.models else None
+    if comparison.question.watch_for:
+        st.markdown(f"**What to watch for.** {comparison.question.watch_for}")
+    if comparison.sweep:
+        st.markdown(f"**What is held equal.** {describe_terms(comparison.sweep)}")
     if request:
         with st.container(border=True):
             compare_results.offer_report(chosen, comparison, request)

@@ -1,5 +1,6 @@
-"""The Compare page's experiments: starting one, adding to it, watching it and finishing it."""
+"""The Compare page's experiments: starting one, watching it and finishing it."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,39 +11,23 @@ import streamlit as st
 
 from genlab import limits
 from genlab.errors import GenlabError
-from genlab.novel.compare import is_scored
+from genlab.novel.compare import Comparison, Member, Sweep
 from genlab.novel.head_start import start_of
-from genlab.novel.sweep import (
-    Experiment,
-    SweepPlan,
-    default_values,
-    plan_addition,
-    plan_sweep,
-)
-from genlab.novel.variables import (
-    ALL,
-    TEMPERATURE,
-    USUAL_TEMPERATURES,
-    VARIABLES,
-    Setup,
-    Variable,
-    parse_temperatures,
-    parse_values,
-    type_values,
-)
+from genlab.novel.plan import describe
+from genlab.novel.sweep import Experiment, SweepPlan, cut_to_fit, plan_sweep, usual_values
+from genlab.novel.values import USUAL_TEMPERATURES, parse_temperatures, type_values
+from genlab.novel.variables import TEMPERATURE, VARIABLES, Setup, Variable
 from genlab.novel.verdict import setbacks
-from genlab.runs.run import is_cut_short, terms_of
-from genlab.runs.schema import BASE, SCRATCH, Progress, Value, Varied
+from genlab.runs.run import is_cut_short
+from genlab.runs.schema import BASE, SCRATCH, Progress, Value
 from genlab.training.config import Budget, TrainOptions
-from genlab.ui.cache import BookId, OpenBook, split_of
+from genlab.ui.cache import BookId, OpenBook, current_book, vocabulary_of
 from genlab.ui.components.book import (
     DEVICE,
     DEVICE_NAMES,
     START,
     book_if_unchanged,
-    longest_seconds,
     on_present_device,
-    real_start,
     start_control,
 )
 from genlab.ui.components.tokens import show_tokens, typeset_view
@@ -60,35 +45,24 @@ from genlab.ui.controls import (
 )
 from genlab.ui.screens.compare_results import Reveal
 from genlab.ui.state import this_tab, workspace
-from genlab.vocab.options import KIND_NAMES, EntryKind
-from genlab.wording import count, escape_markdown
-from genlab.workspace.host import SET_UP_SECONDS
+from genlab.vocab import VocabOptions
+from genlab.vocab.options import KIND_NAMES
+from genlab.wording import count, escape_markdown, listed
 from genlab.workspace.saved_runs import SavedRun, SavedSweep, sweep_id
 from genlab.workspace.selection import chosen_model
-from genlab.workspace.settings import PER_BOOK, VOCABULARY, Choice, vocab_options
+from genlab.workspace.settings import PER_BOOK, VOCABULARY, Choice, size_choice, vocab_options
 from genlab.workspace.uploads import sample
 
-Question = Literal[Varied, "temperature"]
+QUESTIONS = {**VARIABLES, "temperature": TEMPERATURE}
 
 ONE_MODEL = "temperatures"  # the comparison in which one model writes every row
 COMPARISON = Choice("compare.comparison", str, "")
 TEMPERATURES = Choice("compare.temperatures", str, USUAL_TEMPERATURES)
 WRITER = Choice("compare.writer", str, "")
-QUESTION: Choice[Question] = Choice("sweep.question", Question, "size")
+QUESTION = Choice("sweep.question", Literal[tuple(QUESTIONS)], "size")
 REPEATS = Choice("sweep.repeats", int, 1)
 SWEEP_START = replace(START, name="sweep.start")
 SWEEP_DEVICE = replace(DEVICE, name="sweep.device")
-ADDED_KIND: Choice[EntryKind] = Choice("sweep.added_kind", EntryKind, "word")
-ADDED_SIZE: Choice[int | None] = Choice("sweep.added_size", int, None)
-ADDED_VALUE = Choice("sweep.added_value", str, "")
-
-VALUE_LABELS = {
-    "context": "Contexts, in tokens",
-    "layers": "Numbers of layers",
-    "width": "Widths, in multiples of 8",
-    "share": "Shares of the book, where 1 is all of it",
-}
-FROM_NOTHING = ("kind", "layers", "width", "start")  # a head start would fix the thing to vary
 
 
 @dataclass
@@ -111,49 +85,65 @@ def this_visit() -> Visit:
     return visit
 
 
+def read_members(runs: Sequence[SavedRun]) -> dict[str, Member]:
+    """The runs by their names, without any that are damaged."""
+    members = {}
+    for each in runs:
+        with suppress(GenlabError, OSError):
+            members[each.name] = Member.read(each.run, vocabulary_of(each.run))
+    return members
+
+
 # A new experiment
 
 
+def open_form(shown: Comparison) -> None:
+    """Open the form with the values of the experiment on show, so that one can be added."""
+    this_visit().is_form_open = True
+    if shown.temperatures:
+        change(QUESTION, "temperature")
+    if not shown.sweep:
+        return
+    variable, terms, first = shown.sweep.variable, shown.sweep.terms, shown.sweep.members[0]
+    change(QUESTION, variable.name)
+    typed = type_values(list(shown.sweep.by_value))
+    change(_values_choice(variable, first.vocabulary.options), typed)
+    if first.record.info.source.sha256 == current_book().sha256:  # its terms suit only that book
+        change(REPEATS, terms.seeds)
+        change(_epochs_choice(variable), terms.budget.epochs)
+        change(SWEEP_START, BASE if terms.options.start == BASE else SCRATCH)
+
+
 def new_experiment(current: OpenBook, runs: Sequence[SavedRun]) -> None:
-    question = saved(QUESTION)
+    question = QUESTIONS[saved(QUESTION)]
     st.pills(
         "What to vary",
-        [*VARIABLES, "temperature"],
-        format_func=lambda name: _variable(name).title,
+        list(QUESTIONS),
+        format_func=lambda name: QUESTIONS[name].title,
         required=True,
         **bind(QUESTION),
     )
-    st.subheader(_variable(question).question, anchor=False)
-    st.markdown(f"**What to watch for.** {_variable(question).watch_for}")
-    if question == "temperature":
-        with st.container(horizontal=True):
-            temperature_inputs(runs)
-        st.markdown("One model writes at each temperature, so nothing needs training.")
-        action_button(
-            "Write at each temperature", "temperatures", _show_temperatures, type="primary"
-        )
-        show_failure("temperatures")
-    else:
+    st.subheader(question.question, anchor=False)
+    st.markdown(f"**What to watch for.** {question.watch_for}")
+    if isinstance(question, Variable):
         _sweep_form(current, question)
+        return
+    with st.container(horizontal=True):
+        temperature_inputs(runs)
+    st.markdown("One model writes at each temperature, so nothing needs training.")
+    action_button("Write at each temperature", "temperatures", _show_temperatures, type="primary")
+    show_failure("temperatures")
 
 
-def _variable(question: Question) -> Variable:
-    return TEMPERATURE if question == "temperature" else VARIABLES[question]
-
-
-def temperature_inputs(runs: Sequence[SavedRun]) -> SavedRun:
-    """Ask for a model and its temperatures, and return the model."""
-    ready = {}
-    for each in runs:
-        with suppress(GenlabError):  # a damaged run is not offered
-            if not workspace().queue.is_busy(each.run) and is_scored(each.run):
-                ready[each.id] = each
-    if not ready:
+def temperature_inputs(runs: Sequence[SavedRun]) -> dict[str, Member]:
+    """Ask for a model and its temperatures, and return the model by its name."""
+    scored = {name: member for name, member in read_members(runs).items() if member.is_scored}
+    names = {each.id: each.name for each in runs if each.name in scored}
+    if not names:
         raise GenlabError("There is no trained model yet. Train one first.")
-    names = {run_id: each.name for run_id, each in ready.items()}
-    chosen = select("Model", WRITER, names)
+    name = names[select("Model", WRITER, names)]
     st.text_input("Temperatures", **bind(TEMPERATURES))
-    return ready[chosen]
+    return {name: scored[name]}
 
 
 def _show_temperatures() -> None:
@@ -162,91 +152,110 @@ def _show_temperatures() -> None:
     this_visit().is_form_open = False
 
 
-def _sweep_form(current: OpenBook, varied: Varied) -> None:
-    setup, objection = _setup(current, varied)
+def _sweep_form(current: OpenBook, variable: Variable) -> None:
+    setup = _setup(variable)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        if not VARIABLES[varied].choices:
-            label = VALUE_LABELS.get(varied) or f"Sizes, in {KIND_NAMES[setup.vocabulary.kind]}"
-            st.text_input(label, width=300, **bind(_values_choice(current, varied, setup)))
-        if varied not in FROM_NOTHING:
+        if variable.box:
+            label = variable.box.format(entries=KIND_NAMES[setup.vocabulary.kind])
+            st.text_input(label, width=300, **bind(_offered_values(current, variable, setup)))
+        if not variable.from_nothing:
             start_control(SWEEP_START)
         meaning = "More than one shows how much of a difference is chance."
         number("Seeds each", REPEATS, 1, 5, help=meaning, width=140)
         with st.popover("More settings"):
             meaning = "How often each model reads its text. Auto keeps the experiment short."
-            epochs, most = _epochs_choice(varied), float(limits.EPOCHS)
+            epochs, most = _epochs_choice(variable), float(limits.EPOCHS)
             number("Epochs", epochs, 0.01, most, step=0.5, placeholder="Auto", help=meaning)
             select("Device", SWEEP_DEVICE, DEVICE_NAMES)
     with st.container(), reporting():
+        _offer_every_entry(setup.vocabulary)
         if "sweep" in this_tab().errors:  # a mistake in the form would otherwise show twice
             show_failure("sweep")
         else:
-            _describe_plan(_plan(current, varied), objection)
-    start = partial(_start_sweep, current.id, varied)
+            _describe_plan(*_plan(current, variable))
+    start = partial(_start_sweep, current.id, variable)
     action_button("Train them all", "sweep", start, type="primary", icon=":material/play_arrow:")
-    if setup.vocabulary.min_count > 1:
+
+
+def _offer_every_entry(options: VocabOptions) -> None:
+    """Say so if a choice that was left on the Vocabulary page cuts every model's vocabulary."""
+
+    def lift() -> None:
+        change(VOCABULARY["min_count"], 1)
+        if options.size:
+            change(size_choice(options.kind), None)
+
+    cuts = [f"a size of {options.size:,}"] if options.size else []
+    if options.min_count > 1:
+        cuts.append(f"a minimum count of {options.min_count}")
+    if cuts:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(
-                f"The Vocabulary page has a minimum count of {setup.vocabulary.min_count}, "
-                "so even “all” leaves out the rarer tokens."
-            )
-            reset = partial(change, VOCABULARY["min_count"], 1)
-            action_button("Set it to 1", "minimum count", reset)
+            st.warning(f"The Vocabulary page has {listed(cuts)}, which every model will get.")
+            action_button("Remove that limit", "vocabulary limit", lift)
 
 
-def _describe_plan(plan: SweepPlan, objection: str) -> None:
-    book, epochs = plan.entrants[0].prepared.book, plan.terms.budget.epochs
+def _describe_plan(plan: SweepPlan, notes: Sequence[str]) -> None:
+    seconds, epochs = math.ceil(plan.seconds()), plan.terms.budget.epochs
+    time = count(seconds, "second") if seconds < 100 else f"{seconds / 60:,.0f} minutes"
+    models = count(plan.terms.seeds * len(plan.entrants), "model")
+    sizes = list(dict.fromkeys(describe(each.prepared.vocabulary) for each in plan.entrants))
+    knows = "" if plan.variable.sets_entries else f"knows {' or '.join(sizes)}, and "
+    book = escape_markdown(plan.entrants[0].prepared.book.name)
     st.markdown(
-        f"**{plan.describe_time()}** Each reads {escape_markdown(book.name)} for {epochs:g} "
-        f"epoch{'' if epochs == 1 else 's'}, where an epoch is once through the text. "
-        f"{VARIABLES[plan.terms.varied].unequal}"
+        f"**Training {models} takes about {time} on two cores.** Each {knows}reads {book} for "
+        f"{epochs:g} epoch{'' if epochs == 1 else 's'}, where an epoch is once through the text. "
+        f"{plan.variable.unequal}"
     )
-    for note in filter(None, [objection, *plan.notes()]):
+    for note in notes:
         st.info(escape_markdown(note))
 
 
-def _setup(current: OpenBook, varied: Varied) -> tuple[Setup, str]:
-    """What every model gets and, if that is not the chosen start, why."""
+def _setup(variable: Variable) -> Setup:
     options = replace(vocab_options(workspace().choices), no_unk=False)
-    if varied in ("size", "kind"):  # the Vocabulary page's size suits only its own kind
+    if variable.sets_entries:
         options = replace(options, size=None)
-    start, objection = SCRATCH, ""
-    if varied not in FROM_NOTHING:
-        start, objection = real_start(
-            current.split(options), current.vocabulary(options), SWEEP_START
-        )
-    return Setup(options, TrainOptions(start=start)), objection
+    start = SCRATCH if variable.from_nothing else saved(SWEEP_START)
+    return Setup(options, TrainOptions(start=start))
 
 
-def _values_choice(current: OpenBook, varied: Varied, setup: Setup) -> Choice[str]:
-    usual = type_values(default_values(varied, setup, current.prepared))
-    name = f"sweep_sizes.{setup.vocabulary.kind}" if varied == "size" else f"sweep_values.{varied}"
-    return Choice(f"{PER_BOOK}{name}", str, usual)
+def _values_choice(variable: Variable, options: VocabOptions) -> Choice[str]:
+    """Each kind of entry has its own values: a size of 20 suits only characters."""
+    return Choice(f"{PER_BOOK}sweep_values.{variable.name}.{options.kind}", str, "")
 
 
-def _epochs_choice(varied: Varied) -> Choice[float | None]:
+def _offered_values(current: OpenBook, variable: Variable, setup: Setup) -> Choice[str]:
+    usual = type_values(usual_values(variable, setup, current.prepared))
+    return replace(_values_choice(variable, setup.vocabulary), default=usual)
+
+
+def _epochs_choice(variable: Variable) -> Choice[float | None]:
     """Each question has its own: epochs that suit small models would be slow with a head start."""
-    name = "sweep_epochs" if varied == "size" else f"sweep_epochs.{varied}"
-    return Choice(f"{PER_BOOK}{name}", float, None)
+    return Choice(f"{PER_BOOK}sweep_epochs.{variable.name}", float, None)
 
 
-def _plan(current: OpenBook, varied: Varied) -> SweepPlan:
-    """The sweep that the saved choices ask for."""
-    setup, _ = _setup(current, varied)
-    values = parse_values(varied, saved(_values_choice(current, varied, setup)))
-    seeds, epochs = max(saved(REPEATS), 1), saved(_epochs_choice(varied))
-    seconds_each = max(longest_seconds() / (seeds * len(values)) - SET_UP_SECONDS, 0.5)
+def _plan(current: OpenBook, variable: Variable) -> tuple[SweepPlan, list[str]]:
+    """The sweep that the saved choices ask for, and sentences on where it departs from them."""
+    setup, epochs = _setup(variable), saved(_epochs_choice(variable))
+    values: Sequence[Value] = variable.choices
+    if variable.box:
+        values = variable.values_in(saved(_offered_values(current, variable, setup)))
     experiment = Experiment(
-        varied=varied,
+        variable=variable,
         values=values,
         setup=setup,
         budget=on_present_device(Budget(epochs=epochs, device=saved(SWEEP_DEVICE))),
         choose_epochs=not epochs,
-        most_seconds=seconds_each * len(values),
-        seeds=seeds,
+        seeds=max(saved(REPEATS), 1),
         files=_own_files(),
     )
-    return plan_sweep(experiment, current.prepared)
+    plan, notes = plan_sweep(experiment, current.prepared), []
+    if objection := plan.entrants[0].objection:
+        notes.append(f"{objection} The models will start from nothing.")
+    if caps := workspace().caps:
+        plan, cuts = cut_to_fit(plan, caps.max_seconds, int(caps.max_parameters))
+        if cuts:
+            notes.append(f"To fit this host's limits, the experiment {listed(cuts)}.")
+    return plan, notes + plan.notes()
 
 
 def _own_files() -> tuple[str, ...]:
@@ -257,89 +266,47 @@ def _own_files() -> tuple[str, ...]:
     return tuple(name for name, _ in upload.files)
 
 
-def _start_sweep(shown: BookId, varied: Varied) -> None:
-    space, plan = workspace(), _plan(book_if_unchanged(shown), varied)
+def _start_sweep(shown: BookId, variable: Variable) -> None:
+    space, (plan, notes) = workspace(), _plan(book_if_unchanged(shown), variable)
     chosen_model(space, "novel")  # settle it now: no run of a sweep takes its place
-    change(COMPARISON, sweep_id(space.start(plan.records())[0]))
+    change(COMPARISON, sweep_id(space.start(list(plan.records().values()))[0]))
     this_visit().is_form_open = False
-    for note in plan.notes():
+    for note in notes:
         tell(note)
 
 
 # An experiment that has begun
 
 
-def add_to_sweep(shown: SavedSweep) -> None:
-    if shown.varied in ("start", "case") or not shown.runs[0].has_text():
-        return
-    name = f"add to {shown.id}"
-    # A new key closes the popover once the value is added, so that its progress is in view.
-    key = f"add value {len(shown.members)}"
-    with st.popover("Add a value", key=key, on_change="rerun"):
-        if shown.varied in ("size", "kind"):
-            select("Entries", ADDED_KIND, KIND_NAMES)
-        if shown.varied == "size":
-            number("Size", ADDED_SIZE, 1, placeholder="All, or 2,000 subwords")
-        if shown.varied in VALUE_LABELS:
-            st.text_input(f"Another value for {shown.varied}", **bind(ADDED_VALUE))
-        action_button("Add to this sweep", name, partial(_add, shown))
-        show_failure(name)
-
-
-def _added_value(varied: Varied) -> Value:
-    if varied == "size":
-        return f"{saved(ADDED_KIND)}:{saved(ADDED_SIZE) or ALL}"
-    if varied == "kind":
-        return saved(ADDED_KIND)
-    value, *others = parse_values(varied, saved(ADDED_VALUE))
-    if others:
-        raise GenlabError("Add one value at a time.")
-    return value
-
-
-def _add(shown: SavedSweep) -> None:
-    space = workspace()
-    first = space.own_run(shown.members[0].id).run
-    members = [each.run for each in reversed(space.runs()) if sweep_id(each) == shown.id]
-    if shown.info.start not in (SCRATCH, BASE):  # an imported run could name any folder
-        raise GenlabError("This sweep started from a run's folder, so a page cannot add to it.")
-    terms = terms_of(members)
-    budget = on_present_device(terms.budget)
-    space.start(plan_addition(members, _added_value(terms.varied), budget, split_of(first)))
-
-
-def offer_to_finish(shown: SavedSweep) -> None:
-    for setback in setbacks(shown.runs):
+def offer_to_finish(shown: SavedSweep, sweep: Sweep) -> None:
+    for setback in setbacks(sweep):
         st.warning(escape_markdown(setback))
-    cut_short = [member for member in shown.members if is_cut_short(member.run)]
-    if not cut_short or not shown.runs[0].has_text():
+    cut_short = [member for member in sweep.members if is_cut_short(member.run)]
+    if not cut_short or not cut_short[0].run.has_text():
         return
-    name = f"finish {shown.id}"
-    finish = partial(_finish, shown)
+    name, progress = f"finish {shown.id}", cut_short[0].record.progress
+    cause = escape_markdown(progress.message) if progress.state == "stopped" else ""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(
-            f"This sweep stopped with {count(len(cut_short), 'model')} unfinished. Finishing it "
+            f"This sweep has {count(len(cut_short), 'model')} unfinished. {cause} Finishing it "
             "trains those from their first step, on the same terms as the others."
         )
-        action_button("Finish the sweep", name, finish)
+        action_button("Finish the sweep", name, partial(_finish, shown, sweep.terms.budget))
     show_failure(name)
 
 
-def _finish(shown: SavedSweep) -> None:
-    space = workspace()
-    run_ids = [member.id for member in shown.members]
-    if runs := [saved.run for saved in space.runs() if saved.id in run_ids]:
-        # These raise if the device or the start is missing, before any run starts over.
-        on_present_device(terms_of(runs).budget)
-        for info in (run.info() for run in runs):
-            if space.caps and info.head_start and info.head_start.location != BASE:
-                raise GenlabError("This sweep started from a folder, which a host cannot open.")
-            start_of(info)
-    space.finish_sweep(run_ids)
+def _finish(shown: SavedSweep, budget: Budget) -> None:
+    # These raise if the device or the start is missing, before any run starts over.
+    on_present_device(budget)
+    for info in (member.info for member in shown.members):
+        if workspace().caps and info.head_start and info.head_start.location != BASE:
+            raise GenlabError("This sweep started from a folder, which a host cannot open.")
+        start_of(info)
+    workspace().finish_sweep([member.id for member in shown.members])
 
 
-def watch_sweep(busy: list[SavedRun], done: int, total: int) -> None:
-    run = busy[0].run
+def watch_sweep(busy: list[SavedRun], total: int) -> None:
+    run, done = busy[0].run, total - len(busy)
 
     def show(progress: Progress) -> None:
         doing = f"Model {done + 1} of {total}. "

@@ -1,0 +1,26 @@
+"""How long a job should take on two free CPU cores.
+
+A sweep's plan, a host's cap and the queue's waiting times all use these, so that they agree.
+"""
+
+from collections.abc import Sequence
+
+from genlab.training.config import Budget, TrainConfig, expected_seconds
+
+SLOWER_BY = 1.4  # samples and estimates of the score interrupt the steps
+SET_UP_SECONDS = 2  # between one run of a job and the next
+
+
+def run_seconds(config: TrainConfig, budget: Budget, counts: Sequence[int]) -> float:
+    """The time of one run. `counts` are its vocabulary's, which add up to about one epoch."""
+    if budget.steps:
+        return SLOWER_BY * expected_seconds(config.model, budget.steps * config.batch_tokens)
+    if budget.epochs:
+        tokens = budget.epochs * config.share * sum(counts)
+        return SLOWER_BY * expected_seconds(config.model, tokens)
+    return budget.seconds
+
+
+def job_seconds(runs_seconds: Sequence[float]) -> float:
+    """The time of one run, or of all the runs of a sweep."""
+    return sum(runs_seconds) + SET_UP_SECONDS * (len(runs_seconds) - 1)
