@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Template
 
+from genlab.arguments import as_keywords
 from genlab.model.sampling import Guess
 from genlab.novel import verdict
 from genlab.novel.compare import COLUMNS, ComparedModel, Comparison, learning_curves, table
@@ -23,6 +24,7 @@ from genlab.novel.writing_options import WritingOptions
 from genlab.vocab import Vocabulary
 
 TOKENS = {"word": 26, "subword": 36, "char": 120}  # about as much text from each
+USUAL_WRITING = WritingOptions(seed=1, temperature=PLAIN.temperature, allow_unk=True)
 ONE_SAMPLE = "One sample can flatter a loser, since each token is drawn by chance."
 HOLDS_WORDS = "holds words of the vocabulary, names included"  # said beside every export
 # These colours stay apart for colour-blind readers, and the dashes do on a grey printout.
@@ -42,19 +44,13 @@ class SharedRequest:
     """What every model is asked to write."""
 
     prompt: str = ""
-    seed: int = 1
-    temperature: float = PLAIN.temperature
-    allow_unk: bool = True
+    options: WritingOptions = USUAL_WRITING
+
+    def options_for(self, vocabulary: Vocabulary) -> WritingOptions:
+        return replace(self.options, tokens=TOKENS[vocabulary.options.kind], finish=True)
 
     def for_model(self, vocabulary: Vocabulary) -> Request:
-        options = WritingOptions(
-            tokens=TOKENS[vocabulary.options.kind],
-            temperature=self.temperature,
-            seed=self.seed,
-            allow_unk=self.allow_unk,
-            finish=True,
-        )
-        return make_request(vocabulary, self.prompt, options)
+        return make_request(vocabulary, self.prompt, self.options_for(vocabulary))
 
     def write(self, writer: Writer) -> Output:
         asked = self.for_model(writer.vocabulary)
@@ -76,7 +72,10 @@ def rows_of(comparison: Comparison, request: SharedRequest) -> dict[str, Row]:
     if not comparison.temperatures:
         return {model.label: Row(model, request) for model in comparison.models}
     return {
-        f"temperature {each:g}": Row(comparison.models[0], replace(request, temperature=each))
+        f"temperature {each:g}": Row(
+            comparison.models[0],
+            replace(request, options=replace(request.options, temperature=each)),
+        )
         for each in comparison.temperatures
     }
 
@@ -136,7 +135,7 @@ def _commands(comparison: Comparison, request: SharedRequest) -> Commands:
         return repeat_runs([model.members[0] for model in comparison.models])
     lines = []
     for model, asked in rows_of(comparison, request).values():
-        flags = vars(asked) | {"tokens": TOKENS[model.vocabulary.options.kind], "finish": True}
+        flags = {"prompt": asked.prompt} | as_keywords(asked.options_for(model.vocabulary))
         lines.append(command_line(["generate", model.run.folder.name], flags))
     return Commands(lines, "Run each beside the model's folder. It writes the same text.")
 

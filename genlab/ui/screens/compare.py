@@ -13,6 +13,7 @@ from genlab.novel.report import ONE_SAMPLE, SharedRequest
 from genlab.novel.values import parse_temperatures
 from genlab.novel.variables import TEMPERATURE
 from genlab.novel.verdict import describe_terms, judge, why_incomparable
+from genlab.novel.writing_options import WritingOptions
 from genlab.ui.cache import current_book
 from genlab.ui.components.book import invite_own_book
 from genlab.ui.components.sampling import (
@@ -131,8 +132,8 @@ def choose_display(comparison: Comparison, prompt: str) -> SharedRequest:
             temperature = temperature_input("compare", temperature)
         seed = seed_input("compare")
         st.toggle("Allow UNK", **bind(ALLOW_UNK))
-    allow_unk = saved(ALLOW_UNK)
-    return SharedRequest(prompt=prompt, seed=seed, temperature=temperature, allow_unk=allow_unk)
+    options = WritingOptions(seed=seed, temperature=temperature, allow_unk=saved(ALLOW_UNK))
+    return SharedRequest(prompt=prompt, options=options)
 
 
 def show_result(chosen: str, comparison: Comparison, others: Sequence[SavedSweep]) -> SharedRequest:
