@@ -73,9 +73,7 @@ def train(
     for notice in plan.notices:
         warnings.warn(notice, stacklevel=3)
     with capped_threads(), explaining_lack_of_memory(), progress_bar(hidden=not progress) as show:
-        if out is None:
-            return _train_in_memory(plan, show)
-        return _train_into(Path(out), plan, show)
+        return _train_in_memory(plan, show) if out is None else _train_into(Path(out), plan, show)
 
 
 @checked
@@ -100,7 +98,7 @@ def _prepare(files: PathNames | None, text: str | None, keywords: dict[str, Any]
     if (files is None) == (text is None):
         raise GenlabError("Give either a book's files, or its text as text=.")
     if text is None:
-        book = read_book(read_paths(_existing(_as_list(files))), reading)
+        book = read_book(read_paths(_existing(files)), reading)
     elif reading.encoding is None and reading.column is None:
         book = book_from_text(text, reading)
     else:
@@ -110,16 +108,13 @@ def _prepare(files: PathNames | None, text: str | None, keywords: dict[str, Any]
     return prepare(book, options)
 
 
-def _existing(paths: list[PathName]) -> list[PathName]:
+def _existing(files: Any) -> list[PathName]:
+    paths = files if isinstance(files, list) else [files]
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises if the name is too long)
             name = textwrap.shorten(os.fspath(path), 200)
             raise GenlabError(f"There is no file {name}. To give the text itself, use text=.")
     return paths
-
-
-def _as_list(value: Any) -> list:
-    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _train_in_memory(plan: Record, on_progress: Callable[[Progress], None]) -> "Writer":

@@ -1,4 +1,4 @@
-"""Make a base from a folder of books. Stop it at any time; the same command takes it up again.
+"""Make a base from a folder of books. If it is stopped, the same command resumes it.
 
 python -m genlab.pretraining BOOKS --out NEW [--start models/base]
 """
@@ -50,12 +50,12 @@ STRETCH = 4_096  # tokens that share one style
 # The share of stretches in each style. Capitals and paragraphs are options that few people set.
 KEEP_CASE, KEEP_PARAGRAPHS, STRAIGHT_QUOTES, DOUBLE_HYPHENS = 0.06, 0.4, 0.5, 0.55
 
-# A batch is one to eight parts, as many as leave an epoch this many steps. Each part has its own
-# sampled softmax, which more rows would fill with too many targets.
+# A batch has as many parts as still leave EPOCH_STEPS steps in an epoch. Each part has its own
+# sampled softmax, which is only cheap while the part has few different targets.
 PART_ROWS, MOST_PARTS, EPOCH_STEPS = 16, 8, 4_000
 WARM_UP_STEPS = 60
 COOLING = 0.7  # the last part of the training, in which the learning rate falls to zero
-LONG_WINDOWS = 0.15  # the last part, in which windows fill the context; half is cheaper till then
+LONG_WINDOWS = 0.15  # the last part has full windows; before it, cheaper ones of half the context
 LEARNING_RATE, WEIGHT_DECAY = 0.01, 0.04
 DRAWN = 512  # rare entries in each sampled softmax
 

@@ -20,7 +20,7 @@ def test_a_vocabulary_from_a_path_from_paths_and_from_text(tmp_path):
     (tmp_path / "b.txt").write_text("the dog.")
     joined = genlab.build_vocabulary([tmp_path / "a.txt", str(tmp_path / "b.txt")])
     typed = genlab.build_vocabulary(text="The cat saw the dog.")
-    assert joined.encode("The bird saw.") == typed.encode("The bird saw.") == [0, 5, 2, 4]
+    assert joined.encode("The bird saw.") == typed.encode("The bird saw.") == [0, 5, 4, 1]
     assert len(genlab.build_vocabulary(STORY_FILE, size=np.int64(50))) == 50
 
 

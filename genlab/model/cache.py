@@ -1,4 +1,4 @@
-"""The key-value cache: what earlier tokens left behind, so that each is computed only once."""
+"""The key-value cache: earlier tokens' keys and values, so that each is computed only once."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Looking inside the model: its numbers for one text, its parts, and the steps of one draw."""
+"""Looking inside the model: its numbers for one text, its parts, and the candidates of a draw."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from torch import nn
 from genlab.machine import capped_threads
 from genlab.model.cache import KVCache, LayerCache, visible
 from genlab.model.gpt import GPT, Block
-from genlab.model.sampling import Rule, Sampling, chances, draw, softmax
+from genlab.model.sampling import Rule, Sampling, chances, softmax
 
 Role = Literal["embeddings", "attention", "feed-forward", "output"]
 
@@ -119,38 +119,11 @@ def target_probabilities(logits: np.ndarray, ids: Sequence[int]) -> np.ndarray:
     return softmax(logits[:-1].astype(np.float64))[np.arange(len(ids) - 1), ids[1:]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Draw:
-    """From one position's logits to an index. Each array has a number for each entry."""
-
-    output_logits: np.ndarray
-    copied: np.ndarray  # the probability that the pointer adds
-    logits: np.ndarray
-    tempered: np.ndarray  # the logits divided by the temperature
-    probabilities: np.ndarray  # their softmax
-    chances: np.ndarray  # after top-k and top-p
-    index: int
-
-
-def draw_at(traced: Trace, ids: Sequence[int], position: int, sampling: Sampling) -> Draw:
-    logits = traced.logits[position]
-    in_draw = chances(logits, sampling)
-    return Draw(
-        output_logits=traced.output_logits[position],
-        copied=np.bincount(ids, traced.copying[position], minlength=len(logits)),
-        logits=logits,
-        tempered=logits / sampling.temperature,
-        probabilities=softmax(logits / sampling.temperature),
-        chances=in_draw,
-        index=draw(in_draw, np.random.default_rng(sampling.seed).random()),
-    )
-
-
 class Candidate(NamedTuple):
     id: int
     before: float  # the model's probability
     after: float  # its chance in the draw, after the rules and the sampling settings
-    reasons: list[str]  # of the rules that bore on it
+    reasons: list[str]  # of the rules that applied to it
 
 
 @dataclass(frozen=True)

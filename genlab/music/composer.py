@@ -24,7 +24,7 @@ from genlab.training.data import Scores, TokenStream
 from genlab.training.plan import check_context, plan_training
 from genlab.vocab.vocabulary import check_indexes
 
-ENTRIES = [*EVENTS, "<START>"]  # the model's: the events, and one extra that parts the pieces
+ENTRIES = [*EVENTS, "<START>"]  # the model's entries; START stands between pieces
 OPENING_EVENTS = 100  # how much of a MIDI file makes a prompt
 
 CONTEXT = 128

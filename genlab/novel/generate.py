@@ -37,13 +37,13 @@ from genlab.vocab.vocabulary import check_indexes
 from genlab.wording import count
 
 Words = tuple[str, ...]
-BATCH_SAMPLES = 32  # more are no quicker, and each has a cache of its own
+BATCH_SAMPLES = 32  # a larger batch is no quicker, and takes more memory
 
 
 @dataclass(frozen=True)
 class Item:
     text: str
-    new: bool | None  # None if the list is not at hand
+    new: bool | None  # None if the run came without its list
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ class Writer(TrainedModel):
         return replace(samples[0], samples=samples, items=items or None, new_share=new_share(items))
 
     def _items(self, prompt_ids: list[int], ids: list[int]) -> list[Item]:
-        """The items of a list whose end the model wrote."""
+        """A list's items, leaving out those that the prompt had already ended."""
         whole = prompt_ids + ids
         return [
             read_item(self.vocabulary, whole[place.start : place.stop], self._known_items)

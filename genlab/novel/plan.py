@@ -58,7 +58,7 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
 def choose_start(
     book: SplitText, vocabulary: Vocabulary, options: TrainOptions
 ) -> tuple[Start | None, str | None]:
-    """(start, None), or (None, reason) if the start cannot help. From scratch, both are None."""
+    """The model to start from, or else the reason why it cannot help. Scratch gives neither."""
     if options.start == SCRATCH:
         return None, None
     start = open_start(options.start)

@@ -16,14 +16,14 @@ from genlab.scoring.ngrams import ngram_keys
 from genlab.vocab import SplitText
 
 PASSAGE = 8  # the fewest tokens that count as copied
-PLACES_TRIED = 100  # a refrain may stand in thousands of places; any of them will do
+PLACES_TRIED = 100  # a refrain may occur in thousands of places, and only so many are compared
 
 WORDS = 8
 RUN_SPACING, BASE_SPACING = 4, 96  # one hash in so many is kept
 # Two unrelated novels share about one passage in a thousand. A whole reading list has up to one in
 # a hundred of any novel's passages: its stock phrases. An anthology may share a few in a hundred.
 SEEN_SHARE, FEWEST_SHARED = 0.03, 2
-STOCK_PHRASES = 2  # so many matches with the base count for nothing
+STOCK_PHRASES = 2  # this many matches with the base are put down to chance
 
 
 class Passage(NamedTuple):
@@ -119,7 +119,7 @@ class Fingerprints:
     spacing: int
 
     def cover_held_out(self, book: SplitText, by_chance: int = 0) -> bool:
-        """Whether their text has a book's held-out part, beyond what its training part repeats."""
+        """Whether these cover the book's held-out passages that its training part does not have."""
         training = fingerprints(book, 0, book.cut, self.spacing).keys
         held_out = np.setdiff1d(
             fingerprints(book, book.cut, len(book), self.spacing).keys, training
@@ -127,7 +127,7 @@ class Fingerprints:
         return is_much_of(self._shared(held_out) - by_chance, len(held_out))
 
     def cover_most(self, book: SplitText) -> bool:
-        """Whether their text has half of the book. A short story may hold out no fingerprint."""
+        """Whether these cover half of the book. A short story's held-out part may have none."""
         whole = fingerprints(book, 0, len(book), self.spacing).keys
         return self._shared(whole) >= max(len(whole) / 2, FEWEST_SHARED)
 

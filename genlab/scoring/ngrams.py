@@ -41,7 +41,7 @@ class KneserNey:
 
         p(token | context) = discounted + backoff · p(token | a context one token shorter)
 
-    The shorter n-grams count in how many different longer ones they were seen, not how often.
+    A shorter n-gram's count is the number of different longer n-grams that end with it.
     """
 
     def __init__(self, ids: np.ndarray, ends: np.ndarray, size: int, order: int) -> None:

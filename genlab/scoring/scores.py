@@ -27,7 +27,7 @@ IGNORE = -100  # a target that is not scored, such as padding; torch's losses sk
 LOGITS_AT_ONCE = 2_000_000
 
 Batch = tuple[Tensor, Tensor]  # inputs and targets, each B T
-OnProgress = Callable[[float], None]  # hears what fraction of the work is done
+OnProgress = Callable[[float], None]  # is called with the fraction of the work that is done
 
 ORDER = 5
 MOST_LETTERS = 1_000_000  # the speller learns from a sample of about this many

@@ -4,8 +4,8 @@ Muon (Jordan et al. 2024) is momentum, with each matrix's update made orthogonal
 
     weight -= learning rate · (U Uᵀ)^(-1/2) U,  where U is the gradient with Nesterov momentum
 
-Every direction of the update then has the same length, so none lags behind. torch's own Muon
-computes in bfloat16, which most laptops' processors only emulate.
+Every direction of the update then has the same length, so all are learned equally fast.
+torch's own Muon computes in bfloat16, which most laptops' processors only emulate.
 """
 
 from typing import NamedTuple

@@ -47,7 +47,7 @@ def plan_training(
 
     batch_tokens = _batch_tokens(budget, tokens)
     usual_rate = round(0.03 * min(batch_tokens / 1_024, 1) ** 0.5, 3)
-    if textbook:  # it is larger, so it gets few steps; these suit it better
+    if textbook:  # so large a model gets few steps, and smaller batches give it more
         batch_tokens, usual_rate = max(batch_tokens // 2, 128), 0.01
     return TrainConfig(
         model=model,
@@ -112,10 +112,9 @@ def _affordable_size(budget: Budget, tokens: int) -> ModelSize:
 
 
 def _batch_tokens(budget: Budget, tokens: int) -> int:
-    """The tokens in a batch.
+    """The tokens in a batch: few enough to give about a hundred steps an epoch, on a GPU too.
 
-    A batch is small enough to give about a hundred steps an epoch, on a GPU too. A run ends after
-    ten epochs, so larger batches would be quicker, but would learn less.
+    A run ends after ten epochs. Larger batches would reach that end sooner, having learned less.
     """
     if tokens >= 100_000:
         return min(max(_power_of_two(tokens / 100), 1_024), LARGEST_BATCH[budget.device])

@@ -10,6 +10,7 @@ import torch
 
 import genlab
 from genlab import GenlabError
+from genlab.cli import main
 from genlab.folders import DATA, DEMOS
 from genlab.kinds import make_dataset
 from genlab.model.gpt import GPT
@@ -119,9 +120,22 @@ def test_the_commands_keep_to_a_containers_quota(quota, command, tmp_path):
     assert quota == {1}
 
 
-def test_a_gpu_gets_all_the_pairs_in_few_shapes(command, tmp_path):
-    command("translate", "train", DATA / "pairs.tsv", "--steps", 1, "--out", tmp_path / "run")
-    dataset, rng = make_dataset(Run(tmp_path / "run").record()), np.random.default_rng(0)
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    out = tmp_path_factory.mktemp("pairs") / "run"
+    main(["translate", "train", str(DATA / "pairs.tsv"), "--steps=1", "--out", str(out)])
+    return make_dataset(Run(out).record())
+
+
+@pytest.mark.parametrize("device", [torch.device("cpu"), torch.device("meta")])
+def test_an_epoch_of_pairs_has_the_steps_that_read_each_pair(dataset, device):
+    batches = dataset.batches(device, np.random.default_rng(1))
+    rows = sum(len(inputs) for inputs, _ in islice(batches, dataset.steps_per_epoch(device)))
+    assert len(dataset.lengths) <= rows < 1.5 * len(dataset.lengths)  # a GPU fills up its batches
+
+
+def test_a_gpu_gets_all_the_pairs_in_few_shapes(dataset):
+    rng = np.random.default_rng(0)
     groups = list(dataset._even_groups(rng))
     assert {pair for group, _ in groups for pair in group} == set(range(len(dataset.lengths)))
     assert all(dataset.lengths[group].max() <= length for group, length in groups)

@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from genlab.model.gpt import GPT
-from genlab.model.sampling import Sampling, softmax
-from genlab.model.trace import Draw, draw_at, logit_lens, target_probabilities, trace
+from genlab.model.sampling import Sampling, chances, draw, softmax
+from genlab.model.trace import logit_lens, target_probabilities, trace
 from genlab.training.descent import descend
 from genlab.ui.components import charts
 from genlab.ui.components.sampling import another_seed_button, seed_choice
@@ -93,22 +93,24 @@ def show_output(sentence: Sentence) -> None:
             seed=saved(seed_choice("inside")),
         )
         another_seed_button("inside", "Draw again")
-    drawn = draw_at(sentence.trace, sentence.ids, position, sampling)
-    text = vocabulary.decode([*sentence.ids[: position + 1], drawn.index])
-    [entry] = entries_of(vocabulary, [drawn.index])
+    in_draw = chances(sentence.trace.logits[position], sampling)
+    drawn = draw(in_draw, np.random.default_rng(sampling.seed).random())
+    text = vocabulary.decode([*sentence.ids[: position + 1], drawn])
+    [entry] = entries_of(vocabulary, [drawn])
     st.markdown(
-        f"It drew index **{drawn.index}**, which is the entry **“{escape_markdown(entry)}”**. "
+        f"It drew index **{drawn}**, which is the entry **“{escape_markdown(entry)}”**. "
         f"The text is now: {escape_markdown(text)}"
     )
     left, right = st.columns([1, 3])
     with left:
-        _all_logits(drawn.output_logits)
+        _all_logits(sentence.trace.output_logits[position])
     with right:
-        _table(sentence, drawn)
+        _table(sentence, sampling.temperature, in_draw, drawn)
     if sentence.writer.network.pointer is not None:
         st.caption(
-            f"The pointer moves {drawn.copied.sum():.1%} of the probability to tokens that the "
-            "sentence has already used. The logits after it are the logs of the result."
+            f"The pointer moves {sentence.trace.copying[position].sum():.1%} of the probability to "
+            "tokens that the sentence has already used. The logits after it are the logs of the "
+            "result."
         )
 
 
@@ -127,21 +129,23 @@ def _all_logits(logits: np.ndarray) -> None:
     charts.show(rows, spec, "The logit of every entry", 250)
 
 
-def _table(sentence: Sentence, drawn: Draw) -> None:
-    ids = list(dict.fromkeys([*np.argsort(-drawn.logits)[:ROWS].tolist(), drawn.index]))
-    columns = {"Logit": (drawn.output_logits, "{:.2f}")}
+def _table(sentence: Sentence, temperature: float, in_draw: np.ndarray, drawn: int) -> None:
+    traced, position = sentence.trace, sentence.position
+    logits = traced.logits[position]
+    ids = list(dict.fromkeys([*np.argsort(-logits)[:ROWS].tolist(), drawn]))
+    columns = {"Logit": (traced.output_logits[position], "{:.2f}")}
     if sentence.writer.network.pointer is not None:
-        columns["Pointer's share"] = drawn.copied, "{:.1%}"
-        columns["Logit after it"] = drawn.logits, "{:.2f}"
-    columns["÷ temperature"] = drawn.tempered, "{:.2f}"
-    columns["Softmax"] = drawn.probabilities, "{:.1%}"
-    columns["Top-k, top-p"] = drawn.chances, "{:.1%}"
+        copied = np.bincount(sentence.ids, traced.copying[position], minlength=len(logits))
+        columns |= {"Pointer's share": (copied, "{:.1%}"), "Logit after it": (logits, "{:.2f}")}
+    columns["÷ temperature"] = logits / temperature, "{:.2f}"
+    columns["Softmax"] = softmax(logits / temperature), "{:.1%}"
+    columns["Top-k, top-p"] = in_draw, "{:.1%}"
     table = pd.DataFrame(
         {"Index": ids, "Entry": entries_of(sentence.writer.vocabulary, ids)}
         | {title: numbers[ids] for title, (numbers, _) in columns.items()}
     )
     styled = table.style.format({title: form for title, (_, form) in columns.items()})
-    drawn_row = pd.IndexSlice[[ids.index(drawn.index)], :]
+    drawn_row = pd.IndexSlice[[ids.index(drawn)], :]
     styled.set_properties(drawn_row, **{"background-color": "#e08a2e40"})
     st.dataframe(styled, hide_index=True, alt="The likeliest entries, from logit to chance")
 
@@ -184,9 +188,9 @@ class Learner:
 
 def show_learning(sentence: Sentence) -> None:
     st.markdown(
-        "The *gradient* says how each weight bears on the loss, and a training step moves every "
-        "weight a little the other way. Take a step on a copy of the model, and the true next "
-        "tokens grow likelier; the saved model does not change."
+        "The *gradient* says how the loss changes with each weight. A training step moves "
+        "each weight a little, to lower the loss. Take a step on a copy of the model, and the true "
+        "next tokens grow likelier; the saved model does not change."
     )
     if len(sentence.ids) < 2:
         st.info(NO_TARGET)

@@ -27,7 +27,7 @@ from genlab.ui.state import workspace
 from genlab.workspace.settings import Choice
 from genlab.workspace.uploads import File, Upload, sample
 
-OPENING = "opening."  # choices named so are reset by a new opening file
+OPENING = "opening."  # a new opening file resets the choices whose names begin with this
 
 SHOWN_EVENTS = 3_000
 LENGTH = Choice("music.sampling.length", int, 400)
@@ -40,7 +40,7 @@ def load_pieces(files: list[File]) -> tuple[list[Piece], list[str]]:
 
 def _check_pieces(upload: Upload) -> None:
     if len(upload.files) == 1:
-        # Each file is tried alone, which would flood the cache.
+        # Each uploaded file is checked alone. Caching those results would push out the others.
         workspace().read(partial(read_pieces, upload.files))
     else:
         load_pieces(upload.files)
@@ -170,7 +170,7 @@ def show_events() -> None:
     st.markdown(
         "**The vocabulary is fixed, at 388 events:** 0–127 strike a key, 128–255 release one, "
         "256–355 wait from 10 ms to 1 s, and 356–387 set how hard the next keys are struck. The "
-        "model has one extra entry, 388, which parts one piece from the next."
+        "model has one extra entry, 388, which stands between pieces."
     )
     counts = Counter(index for piece in pieces for index in (*piece.ids, events.START))
     rows = [{"Index": i, "Event": name, "Count": counts[i]} for i, name in enumerate(ENTRIES)]
