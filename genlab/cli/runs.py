@@ -16,7 +16,6 @@ from genlab.runs.archive import export_run, import_run
 from genlab.runs.run import Run, check_free, sweep_in, terms_of
 from genlab.runs.schema import Progress
 from genlab.training.config import Budget
-from genlab.wording import count
 
 
 def add_commands(commands: Commands) -> None:
@@ -39,7 +38,9 @@ def add_commands(commands: Commands) -> None:
 
     add_report(parser)
 
-    add_run("revert", revert)
+    add_run("revert", revert).add_argument(
+        "--to", type=int, metavar="N", help="bring back DIR/earlier/N.safetensors"
+    )
 
     parser = add_run("repeat", repeat)
     parser.set_defaults(trains=True)
@@ -79,10 +80,9 @@ def resume(args: Namespace) -> Result:
 def revert(args: Namespace) -> Result:
     """Go back to the model from before a run's latest continuation. Do it again to undo that."""
     run = Run(args.run)
-    run.revert()
-    if other := run.previous_checkpoint():
-        steps = count(other.steps, "step")
-        tell([f"The model of {steps} is kept. To return to it: genlab revert {run.folder}"])
+    run.revert(args.to)
+    tell([f"These models are kept. To return to one: genlab revert {run.folder} --to N"])
+    tell(f"  {number}: {each.describe()}" for number, each in run.earlier_models().items())
     return outcome(run)
 
 

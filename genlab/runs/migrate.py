@@ -9,7 +9,6 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +19,19 @@ from genlab import limits
 from genlab.corpus.decode import is_utf8
 from genlab.errors import GenlabError
 from genlab.files import read_file, read_json
-from genlab.runs.schema import BASE, FORMAT, Checkpoint, digest
+from genlab.runs.schema import BASE, FORMAT, Checkpoint, Point, digest
 
 Fields = dict[str, Any]  # a file's JSON
+# What reading a file raises if its contents are not what genlab writes.
+DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    SafetensorError,
+)
 
 # The parts of weights' names that differ in format 1: today's, and that format's.
 FORMAT_1_NAMES = {
@@ -37,6 +46,19 @@ FORMAT_1_NAMES = {
     "pointer.query_key_sentinel.weight": "pointer",
     "pointer.query_key_sentinel.bias": "pointer_bias",
 }
+# Until format 4, a run kept one earlier model. A revert that was cut short left it in the second.
+REPLACED_WEIGHTS = ("previous.safetensors", "swapping.safetensors")
+# Format 1's weights have no checksum. Runs that started from them know them by a hash of this text.
+FORMAT_1_CHECKPOINT = (
+    "Checkpoint(format=1, sha256='', vocabulary_sha256={0.vocabulary_sha256!r}, "
+    "sessions=[{1}], scores={0.scores!r})"
+)
+FORMAT_1_SESSION = (
+    "Session(budget=Budget(seconds={0.budget.seconds!r}, steps=None, epochs=None, "
+    "device={0.device!r}, end_early=True, learning_rate=None, schedule=None), "
+    "device={0.device!r}, threads={0.threads}, tokens={0.tokens}, seconds={0.seconds!r}, "
+    "schedule={0.schedule!r}, ending={0.ending!r})"
+)
 
 
 class NewerFormatError(GenlabError):
@@ -99,14 +121,16 @@ def _sweep_terms(fields: Fields, folder: Path) -> Fields:
 def _sweep_members(label: str, folder: Path) -> Iterator[tuple[bool, float, int, Fields]]:
     """For each run of a sweep: whether it was continued, its time, its seed and its budget."""
     for path in folder.absolute().parent.glob("*/run.json"):
-        with suppress(OSError, ValueError, LookupError, TypeError, SafetensorError):
+        with suppress(OSError, *DAMAGE):
             info = read_json(path)
             if info["sweep"] != label:
                 continue
             budget, sessions = read_json(path.with_name("progress.json"))["budget"], []
             if (weights := path.with_name("model.safetensors")).exists():
                 with safe_open(weights, "numpy") as file:
-                    sessions = read_checkpoint(file.metadata()["checkpoint"]).sessions
+                    sessions = read_checkpoint(
+                        file.metadata()["checkpoint"], weights.parent
+                    ).sessions
             if len(sessions) > 1:
                 budget = msgspec.to_builtins(sessions[0].budget)
             seed = (info.get("config") or info["recipe"])["seed"]
@@ -122,16 +146,59 @@ def upgrade_vocabulary(fields: Fields) -> Fields:
     return fields | {"options": options | {"steps": steps if options.get("rules") == 2 else []}}
 
 
-def read_checkpoint(metadata: str) -> Checkpoint:
-    """A weights file's checkpoint. Its `format` stays, since that says how they are stored."""
+def read_checkpoint(metadata: str, folder: Path) -> Checkpoint:
+    """The checkpoint of a run's weights. Its `format` stays, since that says how they are stored."""
     fields = json.loads(metadata)
-    if "format" in fields:
-        _known_format(fields["format"])
-        return msgspec.convert(fields, Checkpoint)
+    if "format" not in fields:
+        fields = _format_1_checkpoint(fields)
+    _known_format(fields["format"])
+    if "points" not in fields:
+        steps = sum(len(session["schedule"]) for session in fields["sessions"])
+        fields["points"] = _curve_up_to(steps, folder)
+    return msgspec.convert(fields, Checkpoint)
+
+
+def _format_1_checkpoint(fields: Fields) -> Fields:
     sessions = [session | {"budget": _budget_of(session)} for session in fields["sessions"]]
-    checkpoint = msgspec.convert(fields | {"format": 1, "sessions": sessions}, Checkpoint)
-    # There is no checksum. Runs that started from these weights know them by this hash.
-    return replace(checkpoint, sha256=digest(repr(checkpoint).encode()))
+    fields = fields | {"format": 1, "sessions": sessions}
+    checkpoint = msgspec.convert(fields, Checkpoint)
+    listed = ", ".join(map(FORMAT_1_SESSION.format, checkpoint.sessions))
+    return fields | {"sha256": digest(FORMAT_1_CHECKPOINT.format(checkpoint, listed).encode())}
+
+
+def _curve_up_to(steps: int, folder: Path) -> list[Point]:
+    """Until format 4, progress.json held one curve for both of a run's models."""
+    with suppress(OSError, *DAMAGE):
+        progress = read_progress(folder)
+        points = [*progress.get("undone_points", []), *progress["points"]]
+        by_step = {point["step"]: point for point in points if point["step"] <= steps}
+        return msgspec.convert([by_step[step] for step in sorted(by_step)], list[Point])
+    return []
+
+
+def read_progress(folder: Path) -> Fields:
+    """The fields of a run's progress.json. The points of formats 1 and 2 are given epochs."""
+    fields = read_json(folder / "progress.json")
+    points = [*fields.get("points", []), *fields.get("undone_points", [])]
+    if uncounted := [point for point in points if point.get("epochs") is None]:
+        steps = _steps_in_an_epoch(folder) or max(point["step"] for point in points) or 1
+        for point in uncounted:
+            point["epochs"] = point["step"] / steps
+    return fields
+
+
+def _steps_in_an_epoch(folder: Path) -> float:
+    """An estimate from the vocabulary's counts or from music's text. It is 0 if neither is there."""
+    info, vocabulary = read_json(folder / "run.json"), read_json(folder / "vocabulary.json")
+    if info["kind"] == "translation":
+        tokens = sum(vocabulary["source"]["counts"] + vocabulary["target"]["counts"])
+    elif info["kind"] == "novel":
+        counted_part = 0.9 if vocabulary["options"].get("vocab_from") == "train" else 1
+        tokens = 0.9 * sum(vocabulary["counts"]) / counted_part
+    else:
+        text = folder / "text.txt"
+        tokens = 0.9 * len(read_file(text).split()) if text.exists() else 0
+    return tokens / (info.get("config") or info["recipe"])["batch_tokens"]
 
 
 def has_checksum(checkpoint: Checkpoint) -> bool:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import safetensors.numpy
 from filelock import FileLock, Timeout
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 
 from genlab.errors import GenlabError
 from genlab.files import (
@@ -20,10 +21,18 @@ from genlab.files import (
     remove_file,
     remove_leftovers,
     rename_file,
+    replacing,
     retry,
     write_file,
 )
-from genlab.runs.migrate import NewerFormatError, read_checkpoint, upgrade_info
+from genlab.runs.migrate import (
+    DAMAGE,
+    REPLACED_WEIGHTS,
+    NewerFormatError,
+    read_checkpoint,
+    read_progress,
+    upgrade_info,
+)
 from genlab.runs.schema import (
     Checkpoint,
     Progress,
@@ -36,15 +45,12 @@ from genlab.training.config import Budget
 
 INFO, VOCABULARY, WEIGHTS = "run.json", "vocabulary.json", "model.safetensors"
 PROGRESS, TEXT = "progress.json", "text.txt"
-PREVIOUS = "previous.safetensors"  # the weights that the current ones replaced
-SWAPPING = "swapping.safetensors"  # holds the current weights while they and PREVIOUS change places
 FINGERPRINTS = "fingerprints.bin"
-RUN_FILES = (INFO, WEIGHTS, PREVIOUS, SWAPPING, VOCABULARY, PROGRESS, TEXT, FINGERPRINTS)
+EARLIER = "earlier"  # a folder of the weights that were replaced: 1.safetensors, 2.safetensors, ...
+RUN_FILES = (INFO, WEIGHTS, VOCABULARY, PROGRESS, TEXT, FINGERPRINTS, EARLIER, *REPLACED_WEIGHTS)
 LOCK = ".lock"
 CREATING = ".creating"  # marks a folder's files as genlab's own until its run.json is there
 NAME_CHARACTERS = 120
-# What reading a file raises if its contents are not what genlab writes.
-DAMAGE = (ValueError, LookupError, TypeError, ArithmeticError, RecursionError, SafetensorError)
 
 
 @dataclass(kw_only=True)
@@ -76,7 +82,10 @@ class Record:
     def figures(self) -> dict[str, Any]:
         """All that the train command prints."""
         assert self.checkpoint
-        outcome = {"baselines": dict(self.progress.baselines), "state": self.progress.state}
+        progress = self.progress
+        outcome: dict[str, Any] = {"baselines": dict(progress.baselines), "state": progress.state}
+        if progress.untrained_perplexity:
+            outcome["untrained_perplexity"] = progress.untrained_perplexity
         return model_figures(self.info, self.checkpoint) | outcome
 
 
@@ -94,12 +103,9 @@ class Run:
             return msgspec.convert(fields, RunInfo)
 
     def progress(self) -> Progress:
-        """The run's progress.
-
-        If its file is missing or damaged, the weights give all but the chart.
-        """
-        with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeError, RecursionError):
-            return msgspec.json.decode(read_file(self.folder / PROGRESS), type=Progress)
+        """The run's progress. If its file is damaged, the weights give all but the baselines."""
+        with suppress(FileNotFoundError, *DAMAGE):
+            return msgspec.convert(read_progress(self.folder), Progress)
         self.info()  # raises if the run has gone
         blank = Progress(state="interrupted", budget=Budget())
         checkpoint = self.checkpoint()
@@ -115,7 +121,7 @@ class Run:
     def open_weights(self, name: str = WEIGHTS) -> Iterator[tuple[Checkpoint, Any]]:
         """A weights file's checkpoint, and the open file, which gives NumPy arrays."""
         with naming_faults_in(name), retry(lambda: _open_safetensors(self.folder / name)) as file:
-            checkpoint = read_checkpoint(file.metadata()["checkpoint"])
+            checkpoint = read_checkpoint(file.metadata()["checkpoint"], self.folder)
             if not checkpoint.sessions:
                 raise ValueError("weights come from at least one session")
             yield checkpoint, file
@@ -166,28 +172,83 @@ class Run:
             record.text = self.text() if with_text else None
         return record
 
-    # The way back from a continuation
+    # Earlier models. Weights that are replaced are kept, until the person erases them.
 
-    def previous_checkpoint(self) -> Checkpoint | None:
-        """The checkpoint of the model that `revert` would bring back, if there is one."""
-        with suppress(GenlabError):
-            return self.checkpoint(PREVIOUS) or self.checkpoint(SWAPPING)
-        return None
+    def earlier_models(self) -> dict[int, Checkpoint]:
+        """The earlier models that can be opened, by number, in the order they were replaced."""
+        models = {}
+        for number, name in self._earlier_files().items():
+            with suppress(GenlabError), self.open_weights(name) as (checkpoint, _):
+                models[number] = checkpoint
+        return models
 
-    def keep_previous(self) -> None:
-        """Keep the weights that a continuation is about to replace. The caller holds the lock.
+    def way_back(self) -> int | None:
+        """The number of the model that `revert` brings back: the one that was last replaced.
 
-        If the current weights are unfinished and the previous ones finished, those stay instead.
+        An unfinished model that was trained further is passed over, if there is another.
         """
-        current, previous = self.checkpoint(), self.previous_checkpoint()
-        if current and (current.finished or not previous or not previous.finished):
-            write_file(self.folder / PREVIOUS, read_file(self.folder / WEIGHTS))
+        current, models = self.checkpoint(), self.earlier_models()
+        steps = current.steps if current else 0
+        worthy = [number for number, each in models.items() if each.finished or each.steps >= steps]
+        return max(worthy or models, default=None)
+
+    def keep_weights(self) -> None:
+        """Copy the present weights among the earlier ones. The caller holds the lock."""
+        if (self.folder / WEIGHTS).exists():
+            self._copy_weights(WEIGHTS, max(self._earlier_files(), default=0) + 1)
+
+    def revert(self, number: int | None = None) -> None:
+        """Bring back an earlier model. The present one is kept, so a second call undoes this."""
+        self.info()
+        with self.locked():
+            models = self.earlier_models()
+            number = self.way_back() if number is None else number
+            if number is None:
+                raise GenlabError("This run has no earlier model to go back to.")
+            if number not in models:
+                raise GenlabError(f"This run has no earlier model with the number {number}.")
+            self._gather_earlier()
+            progress = msgspec.json.encode(self.progress().back_at(models[number]))
+            with replacing(self.folder / PROGRESS, progress):
+                self.keep_weights()
+                rename_file(self.folder / _earlier_name(number), self.folder / WEIGHTS)
+
+    def erase_earlier(self, number: int) -> None:
+        with self.locked():
+            remove_file(self.folder / self._earlier_files()[number])
+
+    def _earlier_files(self) -> dict[int, str]:
+        names = {0: name for name in reversed(REPLACED_WEIGHTS) if (self.folder / name).exists()}
+        for path in self.folder.glob(f"{EARLIER}/*.safetensors"):
+            if path.stem.isdecimal():
+                names[int(path.stem)] = f"{EARLIER}/{path.name}"
+        return dict(sorted(names.items()))
+
+    def _gather_earlier(self) -> None:
+        """Move an older run's replaced weights into their folder, while their curve is known."""
+        for name in reversed(REPLACED_WEIGHTS):
+            if (self.folder / name).exists():
+                with suppress(GenlabError):  # a damaged file stays where it is
+                    self._copy_weights(name, 0)
+                    remove_file(self.folder / name)
+
+    def _copy_weights(self, name: str, number: int) -> None:
+        """The copy is written anew, because an older file does not hold its own curve."""
+        with self.open_weights(name) as (checkpoint, file):
+            weights = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+        path = self.folder / _earlier_name(number)
+        path.parent.mkdir(exist_ok=True)
+        remove_leftovers(path)
+        write_file(path, pack_weights(weights, checkpoint))
 
     def continuation_warning(self) -> str | None:
         """A sentence, if the latest continuation has left the model unfinished or worse."""
-        current, previous = self.checkpoint(), self.previous_checkpoint()
-        if not current or not previous or previous.steps > current.steps:
+        current, number = self.checkpoint(), self.way_back()
+        if not current or number is None:
             return None
+        previous = self.earlier_models()[number]
+        if previous.sessions != current.sessions[: len(previous.sessions)]:
+            return None  # the present model was not trained on from that one
         before, now = previous.scores.get("perplexity"), current.scores.get("perplexity")
         worse = ""
         if before and now and round(now, 2) > round(before, 2):
@@ -197,27 +258,11 @@ class Run:
             return f"The latest training did not run to its end. The model is unfinished{also}."
         return f"The latest training made the model worse: {worse}." if worse else None
 
-    def revert(self) -> None:
-        """Swap the weights with the ones that they replaced. A second call undoes the first."""
-        self.info()
-        weights, previous, swapping = (self.folder / name for name in (WEIGHTS, PREVIOUS, SWAPPING))
-        with self.locked():
-            if swapping.exists() and not previous.exists():  # an earlier swap was cut short
-                rename_file(swapping, previous)
-            checkpoint = self.checkpoint(PREVIOUS)
-            if not checkpoint:
-                raise GenlabError("This run has no earlier model to go back to.")
-            progress = self.progress()
-            if weights.exists():
-                write_file(swapping, read_file(weights))
-            rename_file(previous, weights)
-            if swapping.exists():
-                rename_file(swapping, previous)
-            self.write(PROGRESS, progress.reverted_to(checkpoint))
-
     # Changes
 
     def write(self, name: str, fields: object) -> None:
+        if name == PROGRESS:
+            self._gather_earlier()
         write_file(self.folder / name, msgspec.json.encode(fields))
 
     def rename(self, name: str) -> None:
@@ -226,16 +271,20 @@ class Run:
     def start_over(self, budget: Budget) -> None:
         """Make the run untrained again. Its weights are kept as a way back."""
         with self.locked():
-            self.keep_previous()
+            self.keep_weights()
             remove_file(self.folder / WEIGHTS)
-            self.write(PROGRESS, Progress(budget=budget))
+            baselines = self.progress().baselines
+            self.write(PROGRESS, Progress(budget=budget, baselines=baselines))
 
     def delete(self) -> None:
         """Remove the run's own files, and its folder unless a person has put more in it."""
         with self.locked():
-            for name in RUN_FILES:
-                remove_file(self.folder / name)
-                remove_leftovers(self.folder / name)
+            for name in (*RUN_FILES, *self._earlier_files().values()):
+                if name != EARLIER:
+                    remove_file(self.folder / name)
+                    remove_leftovers(self.folder / name)
+        with suppress(OSError):
+            (self.folder / EARLIER).rmdir()
         with suppress(OSError):
             for hidden in (self.stop_signal, self.folder / CREATING, self.folder / LOCK):
                 remove_file(hidden)
@@ -254,6 +303,15 @@ class Run:
     def stop_signal(self) -> Path:
         """A file that asks the trainer to end its session. It works on every system."""
         return self.folder / ".stop"
+
+
+def _earlier_name(number: int) -> str:
+    return f"{EARLIER}/{number}.safetensors"
+
+
+def pack_weights(weights: dict[str, Any], checkpoint: Checkpoint) -> bytes:
+    """A weights file, from NumPy arrays and their checkpoint."""
+    return safetensors.numpy.save(weights, {"checkpoint": msgspec.json.encode(checkpoint).decode()})
 
 
 @contextmanager

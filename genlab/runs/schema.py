@@ -8,11 +8,12 @@ from typing import Any, Literal
 from genlab.corpus import Reading
 from genlab.training.config import Budget, Session, TrainConfig, TrainOptions
 from genlab.vocab.split import Repeats
+from genlab.wording import count
 
-FORMAT = 3
+FORMAT = 4
 Kind = Literal["novel", "translation", "music"]
 State = Literal["waiting", "training", "finished", "stopped", "failed", "interrupted"]
-Varied = Literal["size", "kind", "context", "layers", "width", "share", "start", "case"]
+Varied = str  # a name in the table of variables
 Value = int | float | str  # of the thing that a sweep varies
 BUSY = ("waiting", "training")
 SCRATCH, BASE = "scratch", "base"  # where the first weights come from, if not from a run
@@ -111,6 +112,18 @@ class RunInfo:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Point:
+    """One point on the chart."""
+
+    step: int
+    seconds: float
+    epochs: float
+    training: float | None  # perplexities
+    held_out: float
+    sample: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Checkpoint:
     """What is known of the weights. It is stored in their file, so the two never disagree."""
 
@@ -119,6 +132,7 @@ class Checkpoint:
     vocabulary_sha256: str
     sessions: list[Session]  # on this run's text
     scores: dict[str, int | float] = field(default_factory=dict)  # empty until they are scored
+    points: list[Point] = field(default_factory=list)  # the curve that led to these weights
 
     @property
     def steps(self) -> int:
@@ -144,17 +158,12 @@ class Checkpoint:
             return "interrupted"
         return "finished" if self.finished else "stopped"
 
-
-@dataclass(frozen=True, kw_only=True)
-class Point:
-    """One point on the chart."""
-
-    step: int
-    seconds: float
-    epochs: float | None = None  # None if they were not counted
-    training: float | None  # perplexities
-    held_out: float
-    sample: str
+    def describe(self) -> str:
+        """Such as "120 steps, perplexity 31.2"."""
+        parts = [count(self.steps, "step")]
+        if self.scores:
+            parts.append(f"perplexity {self.scores['perplexity']:,.1f}")
+        return ", ".join(parts if self.finished else [*parts, "unfinished"])
 
 
 @dataclass(kw_only=True)
@@ -168,12 +177,12 @@ class Progress:
     seconds_left: float | None = None
     message: str = ""
     points: list[Point] = field(default_factory=list)
-    undone_points: list[Point] = field(default_factory=list)  # of a continuation that was reverted
     sampled_loss: bool = False  # whether the training curve is an estimate by sampled softmax
     baselines: dict[str, float] = field(default_factory=dict)
+    untrained_perplexity: float | None = None  # a head start's, on the whole held-out part
 
     def back_at(self, checkpoint: Checkpoint, message: str = "") -> "Progress":
-        """This progress without whatever came after `checkpoint`."""
+        """The progress of a run that holds these weights, with their own curve."""
         return replace(
             self,
             state=checkpoint.state,
@@ -181,15 +190,8 @@ class Progress:
             done=1.0,
             seconds_left=None,
             message=message,
-            points=[point for point in self.points if point.step <= checkpoint.steps],
+            points=list(checkpoint.points),
         )
-
-    def reverted_to(self, checkpoint: Checkpoint) -> "Progress":
-        """The progress at an earlier or a later checkpoint. No point of the chart is lost."""
-        last_step = self.points[-1].step if self.points else -1
-        points = self.points + [point for point in self.undone_points if point.step > last_step]
-        undone = [point for point in points if point.step > checkpoint.steps]
-        return replace(self, points=points, undone_points=undone).back_at(checkpoint)
 
 
 def usual_rate(info: RunInfo, checkpoint: Checkpoint | None) -> float:

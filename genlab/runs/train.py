@@ -15,7 +15,7 @@ from tqdm import tqdm
 from genlab.errors import GenlabError, explain
 from genlab.files import remove_file, remove_leftovers, replacing
 from genlab.model.gpt import GPT
-from genlab.runs.run import INFO, PREVIOUS, PROGRESS, WEIGHTS, Record, Run
+from genlab.runs.run import INFO, PROGRESS, WEIGHTS, Record, Run
 from genlab.runs.schema import Checkpoint, Point, Progress, digest, usual_rate
 from genlab.runs.weights import load_weights, weights_file
 from genlab.training.config import Budget, Session
@@ -52,19 +52,10 @@ def train_run(
 
     is_continuation = (run.folder / WEIGHTS).exists()
     try:
-        for name in (WEIGHTS, PREVIOUS, PROGRESS):
+        for name in (WEIGHTS, PROGRESS):
             remove_leftovers(run.folder / name)
-        progress = run.progress()
-        publish(
-            Progress(
-                state="training",
-                budget=budget,
-                points=progress.points,
-                undone_points=progress.undone_points,
-                sampled_loss=progress.sampled_loss,
-                baselines=progress.baselines,
-            )
-        )
+        begun = replace(run.progress(), state="training", budget=budget, done=0.0, scored=0.0)
+        publish(replace(begun, seconds_left=None, message=""))
         return _train(run, make_dataset, budget, publish)
     except Exception as error:
         cause = _cause(error)
@@ -90,7 +81,7 @@ def _train(run: Run, make_dataset: MakeDataset, budget: Budget, publish: Publish
         is_first_save = record.checkpoint is earlier
         with replacing(run.folder / WEIGHTS, weights_file(model, checkpoint)):
             if is_first_save:
-                run.keep_previous()
+                run.keep_weights()
                 # In today's format, as the weights are about to be, and with their true start.
                 run.write(INFO, replace(run.info(), head_start=record.info.head_start))
 
@@ -130,6 +121,8 @@ def train_session(
     progress = record.progress
     progress.state, progress.budget = "training", budget
     progress.baselines = dataset.baselines()
+    if record.info.head_start and not record.checkpoint:
+        progress.untrained_perplexity = dataset.perplexity(model)
     progress.sampled_loss = sampling_pays(model.config.vocab_size, model.device)
     session = train(
         model,
@@ -171,9 +164,7 @@ class _History:
         untrained = Checkpoint(vocabulary_sha256=digest(record.vocabulary), sessions=[])
         self.before = record.checkpoint or untrained
         self.next_save, self.next_telling = 1.0, 0.0
-        # Points past the checkpoint belong to weights that were never saved.
-        points = record.progress.points if record.checkpoint else []
-        record.progress.points = [point for point in points if point.step <= self.before.steps]
+        record.progress.points = list(self.before.points)
 
     def note(self, report: Report) -> None:
         session, progress = report.session, self.record.progress
@@ -185,21 +176,23 @@ class _History:
             self._save(session, scores={})  # first, since scoring takes a while
             self._tell_scored(0.0)
             scores = self.dataset.score(self.model, self._tell_scored)
-            self._save(session, scores)
             self._add_point(report, scores["perplexity"])
+            self._save(session, scores)
         elif not session.ending:
+            if session.steps or not progress.points:
+                measured = None if session.steps else progress.untrained_perplexity
+                self._add_point(report, measured or self.dataset.estimate_perplexity(self.model))
             if session.seconds >= self.next_save:
                 self._save(session, scores={})
-            if session.steps or not progress.points:
-                self._add_point(report, self.dataset.estimate_perplexity(self.model))
             self.callbacks.on_progress(progress)
 
     def _save(self, session: Session, scores: dict[str, float]) -> None:
         began = time.perf_counter()
         so_far = replace(session, schedule=list(session.schedule))
-        checkpoint = replace(self.before, sessions=[*self.before.sessions, so_far], scores=scores)
+        sessions, points = [*self.before.sessions, so_far], self.record.progress.points
+        checkpoint = replace(self.before, sessions=sessions, scores=scores, points=points)
         self.callbacks.on_checkpoint(checkpoint)
-        self.record.checkpoint, self.record.progress.undone_points = checkpoint, []
+        self.record.checkpoint = checkpoint
         cost = time.perf_counter() - began
         self.next_save = session.seconds + max(SAVE_SECONDS, 50 * cost)
 

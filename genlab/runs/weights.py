@@ -7,9 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
-import safetensors.numpy
 import torch
 
 from genlab.arguments import checked
@@ -18,7 +16,7 @@ from genlab.model.gpt import GPT
 from genlab.model.sampling import predict
 from genlab.model.trace import Trace, trace
 from genlab.runs.migrate import has_checksum, saved_name
-from genlab.runs.run import WEIGHTS, Record, Run, create_run
+from genlab.runs.run import WEIGHTS, Record, Run, create_run, pack_weights
 from genlab.runs.schema import BUSY, FORMAT, Checkpoint
 from genlab.training.device import seeded
 from genlab.vocab.vocabulary import check_indexes
@@ -35,9 +33,7 @@ def weights_file(model: GPT, checkpoint: Checkpoint, *, eight_bits: bool = False
         raise GenlabError("Training diverged: the weights blew up. Use a lower learning rate.")
     if eight_bits:
         weights = quantised(weights)
-    checkpoint = replace(checkpoint, format=FORMAT, sha256=_checksum(weights))
-    metadata = {"checkpoint": msgspec.json.encode(checkpoint).decode()}
-    return safetensors.numpy.save(weights, metadata)
+    return pack_weights(weights, replace(checkpoint, format=FORMAT, sha256=_checksum(weights)))
 
 
 def quantised(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -80,6 +76,7 @@ def load_weights(run: Run) -> tuple[GPT, Checkpoint]:
 def load_run(run: Run) -> tuple[GPT, Record]:
     record = run.record()
     model, record.checkpoint = load_weights(run)
+    record.progress.points = list(record.checkpoint.points)
     return model, record
 
 

@@ -25,7 +25,7 @@ from genlab.runs.run import (
     terms_of,
     tidy_name,
 )
-from genlab.runs.schema import digest
+from genlab.runs.schema import Checkpoint, digest
 from genlab.training.config import Budget, TrainConfig
 from genlab.wording import free_name
 from genlab.workspace.host import Caps, T, in_reader, make_room, seconds_for
@@ -149,8 +149,7 @@ class Workspace:
             saved = self.own_run(run_id)
             if not self.queue.is_busy(saved.run):
                 self._check_runs([saved.run], budget)
-                if not saved.run.previous_checkpoint():
-                    self.make_room(4 * saved.run.info().config.model.parameters)
+                self.make_room(4 * saved.info.config.model.parameters)
                 self.queue.join(saved.run, budget)
         return saved
 
@@ -205,14 +204,20 @@ class Workspace:
                 raise GenlabError(f"Another model is called {name}. Choose a different name.")
             saved.run.rename(name)
 
-    def revert(self, run_id: str, steps: int) -> None:
-        """Revert a run, if its model still has the `steps` that the page showed."""
+    def revert(self, run_id: str, number: int, shown: Checkpoint) -> None:
         with self.locked():
-            run = self.own_run(run_id).run
-            checkpoint = run.checkpoint()
-            if self.queue.is_busy(run) or not checkpoint or checkpoint.steps != steps:
-                raise GenlabError("That model has changed meanwhile, so nothing was done.")
-            run.revert()
+            self._with_earlier(run_id, number, shown).revert(number)
+
+    def erase_earlier(self, run_id: str, number: int, shown: Checkpoint) -> None:
+        with self.locked():
+            self._with_earlier(run_id, number, shown).erase_earlier(number)
+
+    def _with_earlier(self, run_id: str, number: int, shown: Checkpoint) -> Run:
+        """The run, if its earlier model of this number is still the one that the page showed."""
+        run = self.own_run(run_id).run
+        if self.queue.is_busy(run) or run.earlier_models().get(number) != shown:
+            raise GenlabError("That model has changed meanwhile, so nothing was done.")
+        return run
 
     def delete(self, run_id: str) -> SavedRun:
         """Move a run to the trash. Other files in its folder stay where they are."""

@@ -48,7 +48,7 @@ def test_an_import_writes_only_its_own_files(trained, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"run.json": json.dumps({"format": 4})}, r"newer format \(4\)"),
+        ({"run.json": json.dumps({"format": 5})}, r"newer format \(5\)"),
         ({"run.json": "[]"}, "run.json is damaged"),
         ({"run.json": None}, "is not a model"),
         ({"vocabulary.json": "{}"}, "do not match its vocabulary"),

@@ -1,6 +1,7 @@
 """A finished model is never made worse without a way back, and no failure is a dead end."""
 
 import errno
+import json
 import os
 import shutil
 from contextlib import contextmanager
@@ -75,12 +76,34 @@ def test_a_finished_continuation_that_is_worse_says_so(run, capsys):
     assert "made the model worse" in capsys.readouterr().err
 
 
-def test_going_back_undoes_only_the_latest_continuation(run):
-    train_run(run, make_dataset, MORE)
-    second = predictions(run)
-    train_run(run, make_dataset, MORE)
+def model_of(run):
+    model = genlab.load(run.folder)
+    return predictions(run), model.scores, model.curve, run.progress().points
+
+
+def test_every_replaced_model_is_kept_with_its_own_curve(run, command):
+    models = [model_of(run)]
+    for steps, goes_back in ((3, False), (4, False), (5, True)):
+        if goes_back:
+            run.revert()
+            assert model_of(run) == models[-2]
+        train_run(run, make_dataset, Budget(steps=steps, device="cpu"))
+        models.append(model_of(run))
+    assert [model[1]["steps"] for model in models] == [120, 123, 127, 128]
+    for model in models:
+        kept = {each.steps: number for number, each in run.earlier_models().items()}
+        assert len(kept) == 3
+        command("revert", run.folder, "--to", kept[model[1]["steps"]])
+        assert model_of(run) == model
+
+
+def test_only_the_chosen_earlier_model_is_erased(run, refusal):
+    for _ in range(2):
+        train_run(run, make_dataset, Budget(steps=1, device="cpu"))
+    run.erase_earlier(2)
+    assert "no earlier model with the number 2" in refusal("revert", run.folder, "--to", 2)
     run.revert()
-    assert predictions(run) == second
+    assert run.checkpoint().steps == 120
 
 
 def test_going_back_can_be_undone_with_its_chart(run, command, refusal):
@@ -96,20 +119,17 @@ def test_going_back_can_be_undone_with_its_chart(run, command, refusal):
         assert (predictions(run), run.progress().points) == expected
 
 
-@pytest.mark.parametrize("renames", [0, 1])
+@pytest.mark.parametrize("renames", [0, 1, 2])
 def test_a_kill_while_going_back_loses_neither_model(run, monkeypatch, renames):
-    first = predictions(run)
+    curves = {120: genlab.load(run.folder).curve}
     train_run(run, make_dataset, MORE)
-    second, allowed = predictions(run), iter([Path.replace] * renames)
+    curves[150] = genlab.load(run.folder).curve
+    allowed = iter([Path.replace] * renames)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(
-            "genlab.runs.run.rename_file", lambda *paths: next(allowed, lambda *_: kill())(*paths)
-        )
+        patch.setattr(Path, "replace", lambda *paths: next(allowed, lambda *_: kill())(*paths))
         run.revert()
-    assert run.previous_checkpoint()
-    now = predictions(run)
-    run.revert()
-    assert sorted([now, predictions(run)]) == sorted([first, second])
+    assert {each.steps for each in [run.checkpoint(), *run.earlier_models().values()]} == {120, 150}
+    assert genlab.load(run.folder).curve == curves[run.checkpoint().steps]
 
 
 def test_the_finished_model_outlasts_a_kill_and_the_training_after_it(run, monkeypatch):
@@ -150,7 +170,7 @@ def test_a_continuation_stopped_before_its_first_step_changes_nothing(run):
     before = run.checkpoint()
     run.stop_signal.touch()
     train_run(run, make_dataset, MORE)
-    assert (run.checkpoint(), run.previous_checkpoint()) == (before, None)
+    assert (run.checkpoint(), run.earlier_models()) == (before, {})
     assert run.progress().state == "finished"
 
 
@@ -184,11 +204,11 @@ def test_the_message_counts_the_epochs_of_every_session(tmp_path):
 def failing_to_continue(run, cause):
     """The fault is set up inside the block."""
     train_run(run, make_dataset, Budget(steps=1, device="cpu"))
-    before = predictions(run), run.record().figures(), run.previous_checkpoint()
+    before = predictions(run), run.record().figures(), run.earlier_models()
     yield
     with pytest.raises(GenlabError, match=cause):
         train_run(run, make_dataset, MORE)
-    assert (predictions(run), run.record().figures(), run.previous_checkpoint()) == before
+    assert (predictions(run), run.record().figures(), run.earlier_models()) == before
     assert (run.progress().state, cause in run.progress().message) == ("finished", True)
     assert not list(run.folder.glob("*.part"))
 
@@ -246,3 +266,27 @@ def test_a_released_run_comes_back_whole_after_a_continuation(command, tmp_path)
     command("revert", run.folder)
     assert predictions(run) == predictions(Run(fixture))
     assert run.record().figures() == Run(fixture).record().figures()
+
+
+@pytest.mark.parametrize("went_back", [False, True])
+def test_both_models_of_an_older_run_outlast_further_training(command, tmp_path, went_back):
+    fixture = Path(__file__).parents[1] / "fixtures" / "format-2" / "textbook"
+    run = Run(shutil.copytree(fixture, tmp_path / "run"))
+    if went_back:  # as format 3 left such a run
+        for old, new in (("model", "x"), ("previous", "model"), ("x", "previous")):
+            (run.folder / f"{old}.safetensors").rename(run.folder / f"{new}.safetensors")
+        progress = json.loads((run.folder / "progress.json").read_bytes())
+        progress["undone_points"] = [progress["points"].pop()]
+        (run.folder / "progress.json").write_text(json.dumps(progress))
+    for _ in range(2):
+        command("resume", run.folder, "--steps", 1)
+    curves = [[point.step for point in each.points] for each in run.earlier_models().values()]
+    assert sorted(curves[:2]) == [[0, 30], [0, 30, 35]]
+    command("revert", run.folder, "--to", 0 if went_back else 1)
+    assert model_of(run)[:3] == model_of(Run(fixture))[:3]
+
+
+def test_weights_of_format_1_keep_the_hash_by_which_other_runs_know_them():
+    checkpoint = Run(Path(__file__).parents[1] / "fixtures" / "format-1" / "word").checkpoint()
+    assert checkpoint.sha256 == "6be9b1c48c359c03b40efa3280794f602767100bd8432bd47f9a87a004e28b2c"
+    assert checkpoint.points[-1].epochs == pytest.approx(51_008 / (0.9 * 9_220), rel=0.01)

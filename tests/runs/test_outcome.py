@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import pytest
 
 import genlab
-from genlab.runs.outcome import accuracy_sentence, outcome_of
+from genlab.folders import DEMOS
+from genlab.runs.outcome import accuracy_sentence, outcome_of, training_gain
+from genlab.runs.run import Run
 from genlab.runs.weights import record_of
-from tests.helpers import STORY
+from tests.helpers import STORY, STORY_FILE
 
 
 @pytest.mark.parametrize(
@@ -26,7 +30,8 @@ def test_accuracy_in_plain_words(accuracy, baseline, words):
         ({"size": 1}, "nothing", "larger vocabulary"),
         ({"learning_rate": 1e-9}, "nothing", "learning rate was so low"),
         ({"steps": 25}, "fair", "Train it some more"),
-        ({"start": "base"}, "good", ""),
+        ({"start": "base", "steps": 1, "learning_rate": 2e-4}, "fair", "head start earned this"),
+        ({"start": "base", "steps": 12}, "good", ""),
     ],
 )
 def test_a_weak_run_gets_a_reason_and_a_next_step(options, grade, advice):
@@ -34,3 +39,21 @@ def test_a_weak_run_gets_a_reason_and_a_next_step(options, grade, advice):
     outcome = outcome_of(record.info, record.checkpoint, record.progress, "word")
     assert outcome.grade == grade
     assert advice in outcome.advice
+
+
+def test_a_head_start_is_scored_before_training_on_the_same_tokens():
+    model = genlab.train(STORY_FILE, start="base", steps=1, learning_rate=1e-12, progress=False)
+    before, record = model.scores["untrained_perplexity"], record_of(model)
+    assert before == pytest.approx(model.scores["perplexity"], rel=1e-5)
+    assert model.curve[0]["held_out"] == before
+    gain = training_gain(record.checkpoint, record.progress)
+    assert f"{before:.1f} before any training" in gain
+    assert "hardly read the book" in gain
+
+
+@pytest.mark.parametrize(("name", "grade"), [("old", "nothing"), ("demo", "good")])
+def test_a_translator_is_judged_by_its_translations(name, grade):
+    old = Path(__file__).parents[1] / "fixtures" / "format-1"
+    record = Run((old if name == "old" else DEMOS) / "translation").record()
+    assert record.progress.points[-1].held_out < record.progress.points[0].held_out / 2
+    assert outcome_of(record.info, record.checkpoint, record.progress, "subword").grade == grade

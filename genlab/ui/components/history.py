@@ -130,11 +130,10 @@ def learning_curves(
     if scratch:
         curves[FROM_NOTHING] = [(point, point.held_out) for point in scratch.points]
     every_point = [*progress.points, *(scratch.points if scratch else [])]
-    across = "seconds" if any(point.epochs is None for point in every_point) else "epochs"
     rows = [
         {
             "part": part,
-            "epochs": round(point.epochs or 0, 3),
+            "epochs": round(point.epochs, 3),
             "seconds": round(point.seconds, 1),
             measure: _measured(perplexity, measure),
         }
@@ -142,17 +141,17 @@ def learning_curves(
         for point, perplexity in points
     ]
     # The axes are those of the whole training, so that they hold still in a replay.
-    end = max(getattr(point, across) for point in every_point) or 1
+    end = max(point.epochs for point in every_point) or 1
     values = [value for point in every_point for value in (point.held_out, point.training) if value]
     values += progress.baselines.values()
     span = [_measured(min(values), measure), _measured(max(values), measure)]
     title = f"{measure.title()} (lower is better)"
     y = charts.number(measure, title, log=measure == "perplexity", domain=span, padding=18)
-    x_title = "Epochs: times through the training part" if across == "epochs" else "Seconds"
+    x_title = "Epochs: times through the training part"
     lines = {
         "mark": {"type": "line", "point": True, "tooltip": True},
         "encoding": {
-            "x": charts.number(across, x_title, domain=[0, end], nice=False),
+            "x": charts.number("epochs", x_title, domain=[0, end], nice=False),
             "color": charts.colours("part", dict(zip(curves, (TEAL, ORANGE, GREY), strict=False))),
         },
     }

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from genlab.novel.plan import entry_name
-from genlab.runs.outcome import outcome_of
+from genlab.runs.outcome import outcome_of, training_gain
 from genlab.runs.run import Record, Run
 from genlab.runs.schema import BUSY, Checkpoint, Kind, Progress, usual_rate
 from genlab.training.config import Budget
@@ -64,6 +64,8 @@ def watch(saved: SavedRun, *, primary: bool = True) -> None:
         show_origin(saved.info)
         return
     show_outcome(saved, progress, primary=primary)
+    if checkpoint := saved.run.checkpoint():
+        progress = replace(progress, points=checkpoint.points)
     if progress.points:
         show_history(saved, progress)
     if saved.has_weights():
@@ -126,17 +128,19 @@ def _verdict(saved: SavedRun, checkpoint: Checkpoint, progress: Progress) -> boo
         token = entry_name(vocabulary_of(saved.run))
     grade, summary, advice = outcome_of(info, checkpoint, progress, token)
     spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
+    gain = training_gain(checkpoint, progress)
     if progress.state != "finished":
-        st.info(f"**Unfinished:** stopped after {spent}. {summary}", icon=":material/pause:")
+        words = f"**Unfinished:** stopped after {spent}. {summary} {gain}"
+        st.info(words, icon=":material/pause:")
     elif grade == "nothing":
         words = f"**It learned next to nothing** in {spent}. {advice}"
         st.warning(words, icon=":material/warning:")
+    elif info.score_warning():
+        st.info(f"{summary} Trained for {spent}. {gain}")
     elif grade == "fair":
-        st.info(f"**{summary}** Trained for {spent}, it does not beat counting yet. {advice}")
-    elif info.seen_before:
-        st.info(f"{summary} Trained for {spent}.")
+        st.info(f"**{summary}** Trained for {spent}. {gain} {advice}")
     else:
-        st.success(f"**{summary}** Trained for {spent}.", icon=":material/check:")
+        st.success(f"**{summary}** Trained for {spent}. {gain}", icon=":material/check:")
     return grade != "nothing"
 
 
@@ -225,24 +229,50 @@ def continue_run(shown: SavedRun) -> None:
 
 
 def offer_way_back(shown: SavedRun) -> None:
-    previous, latest = shown.run.previous_checkpoint(), shown.run.checkpoint()
-    if not previous or not latest:
+    """The button that undoes the latest change of weights, and a list of all the earlier models."""
+    models, number, latest = (
+        shown.run.earlier_models(),
+        shown.run.way_back(),
+        shown.run.checkpoint(),
+    )
+    if number is None:
         return
     if warning := shown.run.continuation_warning():
         st.warning(escape_markdown(warning), icon=":material/warning:")
-    direction = "back" if previous.steps < latest.steps else "forward again"
-    action_button(
-        f"Go {direction} to the model of {count(previous.steps, 'step')}",
-        f"revert {shown.id} {latest.steps}",
-        partial(_revert, shown, latest.steps, previous.steps),
-        icon=":material/undo:" if direction == "back" else ":material/redo:",
-        help=f"The present model, of {count(latest.steps, 'step')}, is kept, so you can undo this.",
-    )
+    is_back = not latest or models[number].steps <= latest.steps
+    steps = count(models[number].steps, "step")
+    with st.container(horizontal=True):
+        action_button(
+            f"Go {'back' if is_back else 'forward again'} to the model of {steps}",
+            f"revert {shown.id} {number}",
+            partial(_revert, shown, number, models[number]),
+            icon=":material/undo:" if is_back else ":material/redo:",
+            help="The present model is kept, so you can undo this.",
+        )
+        key = f"earlier {shown.id} {list(models)}"  # under a new key, the popover is closed
+        with st.popover(count(len(models), "other model"), icon=":material/history:", key=key):
+            st.caption("This run keeps each model that was replaced, until you erase it.")
+            for number, checkpoint in reversed(models.items()):
+                _earlier_row(shown, number, checkpoint)
 
 
-def _revert(shown: SavedRun, steps_now: int, steps_after: int) -> None:
-    workspace().revert(shown.id, steps_now)
-    tell(f"{shown.name} is now the model of {count(steps_after, 'step')}.")
+def _earlier_row(shown: SavedRun, number: int, checkpoint: Checkpoint) -> None:
+    name = f"{shown.id} {number}"
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{checkpoint.describe()}**")
+            action_button("Use it", f"use {name}", partial(_revert, shown, number, checkpoint))
+            with st.popover("Erase", type="tertiary", key=f"erase {name}"):
+                st.markdown("Erase this model? This cannot be undone.")
+                erase = partial(workspace().erase_earlier, shown.id, number, checkpoint)
+                action_button("Erase it for good", f"erase {name}", erase)
+        if checkpoint.points:
+            st.caption(escape_markdown(checkpoint.points[-1].sample))
+
+
+def _revert(shown: SavedRun, number: int, checkpoint: Checkpoint) -> None:
+    workspace().revert(shown.id, number, checkpoint)
+    tell(f"{shown.name} is now the model of {count(checkpoint.steps, 'step')}.")
 
 
 def page_tabs(kind: Kind, titles: list[str]) -> list:

@@ -31,6 +31,11 @@ from genlab.workspace.uploads import File
 
 LIST_HEIGHT = 283  # pixels: a header and seven rows
 SHOWN_DELETED = 2  # older ones are in an expander
+SCORE_MARKS = {
+    True: "⚠ Too good: it had read the test",
+    None: "⚠ It may have read the test",
+    False: None,
+}
 
 
 def take_popover(saved: SavedRun) -> None:
@@ -140,6 +145,7 @@ def summary(saved: SavedRun) -> dict[str, Any]:
         config, scores = info.config.model, checkpoint.scores if checkpoint else {}
         return {
             "Name": saved.name,
+            "Scores": SCORE_MARKS[info.seen_before],
             "Right guesses": round(scores["accuracy"], 2) if "accuracy" in scores else None,
             "Bits per character": scores.get("bits_per_char"),
             "Perplexity": scores.get("perplexity"),
@@ -158,7 +164,7 @@ def show_list(runs: Sequence[SavedRun]) -> None:
     forms = {"Bits per character": "%.3f", "Perplexity": "%.1f", "Parameters": "%,d"}
     columns = {title: st.column_config.NumberColumn(format=form) for title, form in forms.items()}
     columns["Right guesses"] = st.column_config.NumberColumn(format="percent")
-    ids = [each.id for each in runs]
+    ids, table = [each.id for each in runs], pd.DataFrame([summary(each) for each in runs])
 
     def choose_row() -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
@@ -166,7 +172,7 @@ def show_list(runs: Sequence[SavedRun]) -> None:
 
     key = f"runs {digest(repr(ids).encode())}"
     st.dataframe(
-        pd.DataFrame([summary(each) for each in runs]),
+        table.dropna(axis="columns", how="all"),
         column_config=columns,
         hide_index=True,
         height=LIST_HEIGHT,
