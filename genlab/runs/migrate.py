@@ -249,6 +249,14 @@ def upgrade_choices(choices: Fields, inputs: Path) -> Fields:
                 if len(files) == 1 or not is_utf8(data):
                     file_id = digest(f"{name}/{digest(data)}".encode())[:16]
                     choices[f"vocabulary.encoding.{file_id}"] = encoding
+    # Format 3 selected a run for each use, and listed the runs to select once they had finished.
+    selected = []
+    for use in ("run.awaited", "run.chosen.", "run.managed", "run.watched."):
+        for name in [name for name in choices if name.startswith(use)]:
+            value = choices.pop(name)
+            selected += list(value) if isinstance(value, dict) else [value]
+    if selected:
+        choices["run.selected"] = selected
     return choices
 
 

@@ -18,7 +18,6 @@ from genlab.ui.controls import (
     reporting,
     save_edits,
     show_toasts,
-    tell,
 )
 from genlab.ui.state import (
     GROUPS,
@@ -29,7 +28,7 @@ from genlab.ui.state import (
     workspace,
 )
 from genlab.wording import escape_markdown, shorten
-from genlab.workspace.selection import choose_finished, model_in_use
+from genlab.workspace.selection import chosen_model
 from genlab.workspace.settings import vocab_options
 
 OTHER_KINDS: dict[str, Kind] = {"Translate": "translation", "Music": "music"}
@@ -52,14 +51,9 @@ def show_app() -> None:
             in_use = st.container()
             ignore_second_clicks()
             remember_visitor()
-        with st.container():  # for spinners and errors, which must not shift the page's elements
-            with reporting():
-                for saved in choose_finished(workspace()):
-                    if current.title != "Train":  # which shows the run itself
-                        tell(f"{saved.name} has finished, and is now the chosen model.")
-            with tab.acting:
-                save_edits()
-                perform_presses()
+        with st.container(), tab.acting:  # spinners must not shift the page's elements
+            save_edits()
+            perform_presses()
         tab.show(current.title)
         if tab.next_page:
             st.switch_page(page_named(tab.next_page))
@@ -84,7 +78,7 @@ def show_in_use(page: str) -> None:
             current = open_book(upload)
             entries = describe(current.vocabulary(vocab_options(space.choices)))
             facts["Book"] = f"{shorten(current.book.name, LONGEST_NAME)} · {entries}"
-    if model := model_in_use(space, OTHER_KINDS.get(page, "novel")):
+    if model := chosen_model(space, OTHER_KINDS.get(page, "novel")):
         facts["Model"] = "A demo" if model.is_demo else shorten(model.name, 2 * LONGEST_NAME)
     lines = [f"**{title}**  \n{escape_markdown(fact)}" for title, fact in facts.items()]
     st.caption("\n\n".join(lines))

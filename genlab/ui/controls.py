@@ -49,10 +49,7 @@ def saved(choice: Choice[T]) -> T:
 
 
 def change(choice: Choice[T], value: T) -> None:
-    """Save a choice on behalf of the person in this tab."""
-    tab = this_tab()
     workspace().choices.set(choice, value)
-    tab.edits[choice.name] += 1
 
 
 def bind(choice: Choice[Any]) -> dict[str, Any]:

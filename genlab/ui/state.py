@@ -8,7 +8,6 @@ Anything that must last is in the workspace.
 import gc
 import secrets
 import threading
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -81,7 +80,6 @@ class Press:
 class BrowserTab:
     bindings: dict[str, Binding] = field(default_factory=dict)
     presses: dict[str, Press] = field(default_factory=dict)  # by the button's key, oldest first
-    edits: Counter[str] = field(default_factory=Counter)  # of each choice, made in this tab
     errors: dict[str, str] = field(default_factory=dict)  # not yet shown, by the button's key
     refusals: dict[str, list[str]] = field(default_factory=dict)  # by the name of the file box
     news: list[str] = field(default_factory=list)  # not yet shown

@@ -12,7 +12,7 @@ import pytest
 from genlab.runs.archive import export_run
 from genlab.runs.run import find_runs
 from genlab.vocab import VocabOptions
-from genlab.workspace.selection import model_choice
+from genlab.workspace.selection import SELECTED
 from genlab.workspace.settings import vocab_options
 from genlab.workspace.workspace import Workspace
 from tests.helpers import STORY
@@ -51,15 +51,15 @@ class Game:
     def play(self, action):
         """Returns whether the tab's page offered the action."""
         tab = self.rng.choice(self.tabs)
-        chosen = self.space.choices.get(model_choice("novel"))
+        chosen = self.space.choices.get(SELECTED)
         if getattr(self, action)(tab, self.shown.get(tab)) is False:
             return False
         assert self.on_disk() == self.runs, action
         assert vocab_options(self.space.choices) == self.options, action
         assert len({each.name for each in self.runs.values()}) == len(self.runs)
         assert {each.name for each in self.space.trash.contents()} == set(self.deleted.values())
-        if action in ("train", "stop", "resume", "rename", "option", "reload"):
-            assert self.space.choices.get(model_choice("novel")) == chosen, action
+        if action in ("finish", "stop", "rename", "option", "reload"):
+            assert self.space.choices.get(SELECTED) == chosen, action
         if tab in self.tabs:
             self.note(tab)
         return True

@@ -1,3 +1,4 @@
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,14 +8,12 @@ from genlab import GenlabError
 from genlab.kinds import make_dataset, open_model
 from genlab.runs.archive import export_run
 from genlab.runs.train import train_run
-from genlab.training.config import Budget
 from genlab.workspace import selection
 from tests.helpers import draft
 
 
 def serve(space):
     space.queue.serve(lambda run, budget: train_run(run, make_dataset, budget))
-    return selection.choose_finished(space)
 
 
 def test_every_run_has_a_name_of_its_own(space, run):
@@ -40,23 +39,34 @@ def test_a_job_asked_for_twice_at_once_starts_once(space):
     assert space.start(plans) != first, "once it has ended, it can be started again"
 
 
-def test_only_a_single_run_that_finishes_takes_over(space, run):
-    chosen = selection.chosen_model(space, "novel")
+def test_a_selected_run_is_the_model_once_it_has_weights(space):
+    demo = selection.chosen_model(space, "novel")
     space.start([draft(steps=2).with_info(sweep="sweep")])
-    assert serve(space) == []
-
-    [left] = space.start([draft(steps=3)])
-    selection.await_run(space, left)
-    space.stop([left.id])
-    assert serve(space) == []
-    assert selection.chosen_model(space, "novel") == chosen
+    serve(space)
+    assert selection.chosen_model(space, "novel") == demo, "a sweep selects none of its runs"
 
     [single] = space.start([draft(steps=3)])
-    selection.await_run(space, single)
-    assert selection.chosen_model(space, "novel") == chosen
-    assert serve(space) == [single]
-    assert selection.chosen_model(space, "novel") == selection.managed_run(space) == single
+    selection.choose(space, single.id)
+    assert selection.selected_among(space, space.runs()) == single
+    assert selection.chosen_model(space, "novel") == demo
+    serve(space)
+    assert selection.chosen_model(space, "novel") == single
 
-    selection.await_run(space, space.resume(chosen.id, Budget(steps=2, device="cpu")))
-    space.stop([chosen.id])
-    assert serve(space) == [], "a continuation that left the queue has not finished"
+
+def test_a_run_of_another_kind_or_a_deleted_one_leaves_the_earlier_selection(space, run):
+    own, *_, demo = selection.usable_models(space, "novel")
+    for saved in (demo, own, selection.chosen_model(space, "music")):
+        selection.choose(space, saved.id)
+    assert selection.chosen_model(space, "novel") == own
+    space.delete(own.id)
+    assert selection.chosen_model(space, "novel") == demo
+
+
+@pytest.mark.parametrize("is_awaited", [False, True])
+def test_the_selections_of_format_3_keep_their_model(space, run, is_awaited):
+    own, other, *_, demo = selection.usable_models(space, "novel")
+    stored = {"run.watched.novel": other.id, "run.managed": other.id, "run.chosen.novel": demo.id}
+    stored["run.awaited"] = {own.id: 0} if is_awaited else {}
+    space.inputs.mkdir(exist_ok=True)
+    space.choices.path.write_text(json.dumps(stored))
+    assert selection.chosen_model(space, "novel") == (own if is_awaited else demo)

@@ -1,6 +1,6 @@
 """Choosing a model, and giving one that came without its text that text back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,7 @@ from genlab.novel.plan import describe
 from genlab.runs.schema import Kind
 from genlab.ui.cache import vocabulary_of
 from genlab.ui.components.files import encoding_select, file_box, show_refusals
-from genlab.ui.controls import action_button, change, number, saved, select, text_box
+from genlab.ui.controls import action_button, number, saved, select, text_box
 from genlab.ui.state import this_tab, workspace
 from genlab.wording import escape_markdown
 from genlab.workspace import selection
@@ -47,18 +47,11 @@ def select_model(kind: Kind, **layout: Any) -> SavedRun | None:
         st.info("There is no trained model yet. Train one first.")
         return None
     models = selection.usable_models(space, kind)
-    select_run("Model", selection.model_choice(kind), models, chosen, choose, **layout)
+    select_run("Model", models, chosen, **layout)
     return chosen
 
 
-def select_run(
-    label: str,
-    choice: Choice[str],
-    runs: Sequence[SavedRun],
-    current: SavedRun,
-    save: Callable[[str], object],
-    **layout: Any,
-) -> None:
+def select_run(label: str, runs: Sequence[SavedRun], current: SavedRun, **layout: Any) -> None:
     """A box of runs, in which a sweep of demos is one line. A second box then picks its size."""
     names = {each.id: each.name for each in runs if not each.is_demo or not sweep_id(each)}
     sizes: dict[str, str] = {}
@@ -70,10 +63,10 @@ def select_run(
         names[shown.id] = sweep.name
     names = dict(sorted(names.items(), key=lambda row: row[0].startswith("demo:")))
     with st.container(horizontal=True, vertical_alignment="bottom", width=PICKER_WIDTH):
-        select(label, choice, names, current=current.id, save=save, **layout)
+        select(label, selection.SELECTED, names, current=current.id, save=choose, **layout)
         if sizes:
-            size = replace(choice, name=f"{choice.name}.size")
-            select("Vocabulary", size, sizes, current=current.id, save=save, width=140, **layout)
+            size = replace(selection.SELECTED, name="run.size")
+            select("Vocabulary", size, sizes, current=current.id, save=choose, width=140, **layout)
 
 
 def show_model_notes(chosen: SavedRun) -> None:
@@ -86,31 +79,14 @@ def show_model_notes(chosen: SavedRun) -> None:
 
 def pick_watched(kind: Kind, **layout: Any) -> SavedRun | None:
     """The run whose training is shown."""
-    space = workspace()
-    watched = selection.watched_run(space, kind)
-    if watched:
-        runs, save = selection.watchable_runs(space, kind), partial(_watch, kind)
-        select_run("Run", selection.watched_choice(kind), runs, watched, save, **layout)
+    runs = selection.watchable_runs(workspace(), kind)
+    if watched := selection.selected_among(workspace(), runs):
+        select_run("Run", runs, watched, **layout)
     return watched
 
 
 def choose(run_id: str) -> None:
-    tab = this_tab()
-    chosen = selection.choose(workspace(), run_id)
-    if chosen.kind:
-        tab.edits[selection.model_choice(chosen.kind).name] += 1
-
-
-def _watch(kind: Kind, run_id: str) -> None:
-    """Show a run's training.
-
-    A run that is training, or a demo, does not become the chosen model.
-    """
-    space = workspace()
-    looked_at = [*space.busy(), *(each for each in space.runs() if each.is_demo)]
-    if run_id not in [each.id for each in looked_at]:
-        choose(run_id)
-    change(selection.watched_choice(kind), run_id)
+    selection.choose(workspace(), run_id)
 
 
 def open_button(label: str, saved: SavedRun, *, primary: bool = True) -> None:

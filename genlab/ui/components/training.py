@@ -36,7 +36,7 @@ from genlab.vocab.coverage import MOST_UNKNOWN
 from genlab.wording import count, escape_markdown
 from genlab.workspace.queue import wait_of
 from genlab.workspace.saved_runs import SavedRun
-from genlab.workspace.selection import await_run
+from genlab.workspace.selection import choose
 from genlab.workspace.settings import Choice
 
 NEXT_STEP = {"novel": "Generate text", "translation": "Translate with it", "music": "Compose"}
@@ -218,7 +218,7 @@ def continue_run(shown: SavedRun) -> None:
     def resume() -> None:
         space = workspace()
         budget = replace(on_present_device(inputs.budget()), learning_rate=saved(rate))
-        await_run(space, space.resume(shown.id, budget))
+        choose(space, space.resume(shown.id, budget).id)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         inputs.show("More seconds, at most")
@@ -295,7 +295,7 @@ def train_button(kind: Kind, seconds: float, plan: Callable[[Budget], Record]) -
     def start() -> None:
         space = workspace()
         [started] = space.start([plan(on_present_device(inputs.budget()))])
-        await_run(space, started)
+        choose(space, started.id)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         inputs.show()

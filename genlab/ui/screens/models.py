@@ -22,11 +22,11 @@ from genlab.ui.components.files import as_zip, download, file_box, file_name, sh
 from genlab.ui.components.models import choose, select_run
 from genlab.ui.components.sampling import OPENING, RequestInputs
 from genlab.ui.components.training import follow, offer_more_training, show_outcome, show_progress
-from genlab.ui.controls import action_button, change, heading, reporting, show_failure, tell
+from genlab.ui.controls import action_button, heading, reporting, show_failure, tell
 from genlab.ui.state import link_to, this_tab, workspace
 from genlab.wording import escape_markdown
 from genlab.workspace.saved_runs import SavedRun
-from genlab.workspace.selection import MANAGED, managed_run
+from genlab.workspace.selection import selected_among
 from genlab.workspace.uploads import File
 
 LIST_HEIGHT = 283  # pixels: a header and seven rows
@@ -112,7 +112,7 @@ def delete_popover(saved: SavedRun) -> None:
 
 
 def show_deleted() -> None:
-    deleted = workspace().trash.contents()
+    deleted = workspace().trash.runs()
     with st.container(border=bool(deleted)):
         for each in deleted[:SHOWN_DELETED]:
             _deleted_row(each.id, each.name)
@@ -168,7 +168,7 @@ def show_list(runs: Sequence[SavedRun]) -> None:
 
     def choose_row() -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
-            this_tab().press("manage", partial(manage, ids[row]))
+            this_tab().press("manage", partial(choose, ids[row]))
 
     key = f"runs {digest(repr(ids).encode())}"
     st.dataframe(
@@ -191,17 +191,9 @@ def import_run(files: list[File]) -> None:
     tell(f"Imported {imported.name}.")
 
 
-def manage(run_id: str) -> None:
-    """Show a run on this page. It becomes the chosen model too, unless it is training."""
-    if run_id in [busy.id for busy in workspace().busy()]:
-        change(MANAGED, run_id)
-    else:
-        choose(run_id)
-
-
 def show_run(runs: Sequence[SavedRun], saved: SavedRun) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        select_run("Run", MANAGED, runs, saved, manage, label_visibility="collapsed")
+        select_run("Run", runs, saved, label_visibility="collapsed")
         if saved.listed and saved.has_weights():
             take_popover(saved)
         if saved.listed and not saved.is_demo:
@@ -218,8 +210,8 @@ def show_run(runs: Sequence[SavedRun], saved: SavedRun) -> None:
 
 
 heading("Models", "Every run is saved with its vocabulary, and is still here after a restart.")
-if managed := managed_run(workspace()):
-    all_runs = workspace().runs()
+all_runs = workspace().runs()
+if managed := selected_among(workspace(), all_runs):
     show_list(all_runs)
     with st.container(), reporting():
         show_run(all_runs, managed)
