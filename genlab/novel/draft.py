@@ -13,6 +13,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -41,28 +42,9 @@ class FullDraftError(GenlabError):
         super().__init__(f"A text holds at most {MOST_CHARACTERS:,} characters. Begin a new one.")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """How the model writes a passage. The fields are keywords of `make_request`."""
-
-    tokens: int
-    temperature: float
-    top_k: int
-    top_p: float
-    repetition_penalty: float
-    seed: int
-    allow_unk: bool
-    finish: bool
-    stop_at_marker: bool
-
-    def request(self, vocabulary: Vocabulary, prompt: str) -> Request:
-        settings = self if vocabulary.options.markers else replace(self, stop_at_marker=False)
-        return make_request(vocabulary, prompt, WritingOptions(**asdict(settings)))
-
-
 class Passage(NamedTuple):
     text: str
-    settings: Settings | None = None  # None if the person typed it
+    settings: WritingOptions | None = None  # None if the person typed it
 
 
 class Predicted(NamedTuple):
@@ -82,20 +64,15 @@ class Draft:
     def text(self) -> str:
         return "".join(passage.text for passage in self.passages)
 
-    @property
-    def opening(self) -> str:
-        """What the person typed before the model first wrote."""
-        return self.passages[0].text if self.passages and not self.passages[0].settings else ""
-
-    def typed_in(self, start: int, stop: int, typed: str) -> "Draft":
-        """The draft with the person's words in place of a range of its characters."""
-        length = len(self.text)
-        if len(typed) > stop - start and length + len(typed) - (stop - start) > MOST_CHARACTERS:
+    def retyped(self, text: str, after_caret: int = MOST_CHARACTERS) -> "Draft":
+        """The draft once the person has changed one stretch of it, so that it reads `text`."""
+        old, new = self.text, text.encode(errors="replace").decode()
+        if len(new) > max(len(old), MOST_CHARACTERS):
             raise FullDraftError
-        passage = Passage(typed.encode(errors="replace").decode())
-        return Draft(
-            passages=_joined([*self.between(0, start), passage, *self.between(stop, length)])
-        )
+        end = min(_same_start(old[::-1], new[::-1]), after_caret)
+        start = _same_start(old[: len(old) - end], new[: len(new) - end])
+        before, after = self.between(0, start), self.between(len(old) - end, len(old))
+        return Draft(passages=_joined([*before, Passage(new[start : len(new) - end]), *after]))
 
     def between(self, start: int, stop: int) -> list[Passage]:
         """The passages, cut to a range of the text's characters."""
@@ -104,15 +81,6 @@ class Draft:
             passages.append(Passage(text[max(start - offset, 0) : max(stop - offset, 0)], settings))
             offset += len(text)
         return _joined(passages)
-
-
-def same_place(place: int, old: str, new: str) -> int:
-    """Where a place in a text lies once one stretch of that text has changed."""
-    if old == new:
-        return place
-    before = _same_start(old, new)
-    after = _same_start(old[before:][::-1], new[before:][::-1])
-    return place if place <= before else len(new) - min(len(old) - place, after)
 
 
 def _same_start(one: str, other: str) -> int:
@@ -164,11 +132,12 @@ class Cowriter:
         context = self.writer.network.config.context
         return self.first_predicted - len(visible(self.ids[: self.first_predicted], context))
 
-    def authors(self) -> list[Settings | None]:
+    @cached_property
+    def authors(self) -> list[WritingOptions | None]:
         """For each token, the settings that it was drawn with; None if any of it was typed."""
         passages = self.draft.passages
         ends = list(accumulate(len(passage.text) for passage in passages))
-        authors: list[Settings | None] = [None] * len(self.lead_in)
+        authors: list[WritingOptions | None] = [None] * len(self.lead_in)
         for position in range(len(self.lead_in), len(self.ids)):
             span, offset = self.spans[position], self.offsets[position]
             letters = span.strip() or span
@@ -180,7 +149,7 @@ class Cowriter:
         return authors
 
     def write(
-        self, settings: Settings, number: int = 1, *, one_token: bool = False
+        self, settings: WritingOptions, number: int = 1, *, one_token: bool = False
     ) -> list[Continuation]:
         """Go on from the end of the text, in `number` different ways."""
         if len(self.draft.text) >= MOST_CHARACTERS:
@@ -202,15 +171,15 @@ class Cowriter:
             Continuation(self._extended(tokens[n], settings), guesses[n]) for n in range(number)
         ]
 
-    def next_settings(self, settings: Settings) -> Settings:
+    def next_settings(self, settings: WritingOptions) -> WritingOptions:
         """The settings for the next passage. A request's length counts from the prompt's end."""
         tokens = len(self.draft.predicted) + settings.tokens
         return replace(settings, tokens=min(tokens, limits.OUTPUT_TOKENS))
 
-    def explain(self, position: int, settings: Settings) -> Prediction:
+    def explain(self, position: int, settings: WritingOptions) -> Prediction:
         """The candidates at a position, or for the next token if that is the end of the text."""
         before, chosen = self.ids[:position], self.ids[position:][:1]
-        request = self._request(settings)
+        request = self._request(replace(settings, stop_at_marker=False))  # this model may have none
         if position < self.first_predicted:
             request = replace(request, prompt="", prompt_ids=before[len(self.lead_in) :])
         rules = Steering(self.vocabulary, request).rules(before[len(self.lead_in) :])
@@ -218,12 +187,12 @@ class Cowriter:
         network = self.writer.network
         return look_inside(network, before, next(iter(chosen), None), request.sampling, rules)
 
-    def rewrite_from(self, position: int, token: Guess, settings: Settings) -> Continuation:
+    def rewrite_from(self, position: int, token: Guess, settings: WritingOptions) -> Continuation:
         """Put a token at a position, and write anew as much as the model had written after it.
 
         The person's later words stay, with all that follows them.
         """
-        authors, draft = self.authors(), self.draft
+        authors, draft = self.authors, self.draft
         stop = next((p for p in range(position, len(authors)) if not authors[p]), len(authors))
         kept = replace(
             draft,
@@ -232,7 +201,7 @@ class Cowriter:
         )
         cowriter = Cowriter(self.writer, kept)
         rewritten = Continuation(cowriter._extended([token], cowriter.next_settings(settings)), [])
-        if (tokens := min(stop - position - 1, settings.tokens)) > 0:
+        if (tokens := min(stop - position - 1, limits.OUTPUT_TOKENS)) > 0:
             cowriter = Cowriter(self.writer, rewritten.draft)
             [rewritten] = cowriter.write(replace(settings, tokens=tokens))
         if stop == len(authors):
@@ -240,11 +209,11 @@ class Cowriter:
         later = draft.between(self.offsets[stop], len(draft.text))
         return Continuation(Draft(passages=_joined([*rewritten.draft.passages, *later])), [])
 
-    def _request(self, settings: Settings) -> Request:
-        request = settings.request(self.vocabulary, "")
+    def _request(self, settings: WritingOptions) -> Request:
+        request = make_request(self.vocabulary, "", **asdict(settings))
         return replace(request, prompt=self.prompt, prompt_ids=self.prompt_ids)
 
-    def _extended(self, tokens: Sequence[Guess], settings: Settings) -> Draft:
+    def _extended(self, tokens: Sequence[Guess], settings: WritingOptions) -> Draft:
         shown = self.ids[len(self.lead_in) :]
         spans = self.vocabulary.render([*shown, *(index for index, _ in tokens)])
         options = self.vocabulary.options

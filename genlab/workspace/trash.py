@@ -1,4 +1,4 @@
-"""Deleted runs, kept for a day. Each is a folder of the run's files and a note."""
+"""Deleted runs and texts, kept for a day. Each is a folder of its files and a note."""
 
 import json
 import secrets
@@ -14,16 +14,16 @@ from genlab.files import read_file, rename_file, write_file
 from genlab.runs.run import INFO, RUN_FILES, Run, new_folder
 
 KEEP_SECONDS = 24 * 3_600
-NOTE = "deleted.json"
+NOTE, TEXT = "deleted.json", "draft.json"
 # A folder is a run while it has run.json, so that file leaves first and comes back last.
 LEAVING_ORDER = [INFO, *(name for name in RUN_FILES if name != INFO)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class DeletedRun:
+class Deleted:
     folder: Path  # in the trash
     name: str
-    origin: str  # its folder within the workspace
+    origin: str  # its path within the workspace
     deleted: float  # seconds since 1970
 
     @property
@@ -38,14 +38,12 @@ class Trash:
 
     def put(self, run: Run, name: str) -> None:
         """Move the run's own files here, and no others. The caller holds the run's lock."""
-        folder = self.folder / secrets.token_hex(8)
-        folder.mkdir(parents=True)
-        origin = run.folder.relative_to(self.workspace).as_posix()
-        note = {"name": name, "origin": origin, "deleted": time.time()}
-        write_file(folder / NOTE, json.dumps(note).encode())
-        _move(LEAVING_ORDER, source=run.folder, target=folder)
+        _move(LEAVING_ORDER, source=run.folder, target=self._new_folder(run.folder, name))
 
-    def restore(self, deleted: DeletedRun) -> Run:
+    def put_text(self, file: Path, name: str) -> None:
+        rename_file(file, self._new_folder(file, name) / TEXT)
+
+    def restore(self, deleted: Deleted) -> Run:
         """Put a run back in its own folder, or in a new one if another run has taken that."""
         target = self.workspace / deleted.origin
         if target.is_file() or any((target / name).exists() for name in self._files(deleted)):
@@ -55,27 +53,36 @@ class Trash:
         self.erase(deleted)
         return Run(target)
 
-    def erase(self, deleted: DeletedRun) -> None:
+    def restore_text(self, deleted_id: str, file: Path) -> None:
+        deleted = self.find(deleted_id)
+        rename_file(deleted.folder / TEXT, file)
+        self.erase(deleted)
+
+    def erase(self, deleted: Deleted) -> None:
         shutil.rmtree(deleted.folder, ignore_errors=True)  # `expire` removes what is left
 
-    def contents(self) -> list[DeletedRun]:
-        """The runs that can be restored, the latest deleted first."""
+    def contents(self) -> list[Deleted]:
+        """All that can be restored, the latest deleted first."""
         found = []
         for folder in self.folder.glob("*"):
             with suppress(OSError, ValueError, TypeError):
-                deleted = DeletedRun(folder=folder, **json.loads(read_file(folder / NOTE)))
-                if (folder / INFO).exists() and time.time() - deleted.deleted < KEEP_SECONDS:
+                deleted = Deleted(folder=folder, **json.loads(read_file(folder / NOTE)))
+                is_whole = (folder / INFO).exists() or (folder / TEXT).exists()
+                if is_whole and time.time() - deleted.deleted < KEEP_SECONDS:
                     found.append(deleted)
         return sorted(found, key=lambda deleted: deleted.deleted, reverse=True)
 
-    def runs(self) -> list[DeletedRun]:
-        return self.contents()
+    def runs(self) -> list[Deleted]:
+        return [each for each in self.contents() if (each.folder / INFO).exists()]
 
-    def find(self, deleted_id: str) -> DeletedRun:
+    def texts(self) -> list[Deleted]:
+        return [each for each in self.contents() if (each.folder / TEXT).exists()]
+
+    def find(self, deleted_id: str) -> Deleted:
         for deleted in self.contents():
             if deleted.id == deleted_id:
                 return deleted
-        raise GenlabError("That model is no longer among the deleted ones. Nothing was changed.")
+        raise GenlabError("That is no longer among the deleted ones. Nothing was changed.")
 
     def expire(self) -> None:
         for folder in self.folder.glob("*"):
@@ -83,7 +90,15 @@ class Trash:
                 if time.time() - folder.stat().st_mtime >= KEEP_SECONDS:
                     shutil.rmtree(folder)
 
-    def _files(self, deleted: DeletedRun) -> list[str]:
+    def _new_folder(self, origin: Path, name: str) -> Path:
+        folder = self.folder / secrets.token_hex(8)
+        folder.mkdir(parents=True)
+        place = origin.relative_to(self.workspace).as_posix()
+        note = {"name": name, "origin": place, "deleted": time.time()}
+        write_file(folder / NOTE, json.dumps(note).encode())
+        return folder
+
+    def _files(self, deleted: Deleted) -> list[str]:
         return [name for name in RUN_FILES if (deleted.folder / name).exists()]
 
 

@@ -12,7 +12,17 @@ from genlab.training.config import Budget
 from genlab.vocab import VocabOptions
 from genlab.workspace.drafts import Drafts
 from genlab.workspace.settings import CLEAN, vocab_options
-from tests.browser.driving import click_word, editor, fill, go_to, predicted, press, settle, upload
+from tests.browser.driving import (
+    click_word,
+    editor,
+    fill,
+    go_to,
+    predicted,
+    press,
+    settle,
+    type_afresh,
+    upload,
+)
 from tests.helpers import STORY, wait_for
 
 # Two separate clicks, which the browser does not know for a double click.
@@ -137,7 +147,43 @@ def test_no_key_is_lost_while_the_server_answers(page, space):
     press(page, "Write$")
     expect(editor(page)).to_have_value(re.compile(f"^{sentence} Then.{{40}}", re.DOTALL))
     settle(page)
-    assert Drafts(space).history(Drafts(space).open_id()).draft.opening == f"{sentence} Then"
+    [draft_id] = Drafts(space).texts()
+    assert Drafts(space).history(draft_id).draft.passages[0].text == f"{sentence} Then"
+
+
+def test_a_key_in_a_stale_tab_erases_nothing_that_the_other_wrote(page, space):
+    expect(predicted(open_page(page, "/generate")).first).to_be_attached()
+    type_afresh(page, "It was raining.")
+    stale = open_page(page.context.new_page(), "/generate")
+    expect(editor(stale)).to_have_value("It was raining.")
+    editor(page).fill("Oh! It was raining. Jane stayed at home.")
+    wait_for(lambda: "Jane" in str(Drafts(space).texts()))
+    editor(stale).press("Control+End")
+    stale.keyboard.press("Backspace")
+    stale.keyboard.type(" all day", delay=260)
+    expect(stale.get_by_text("kept as a new text")).to_be_visible()
+    both = ["It was raining all day", "Oh! It was raining. Jane stayed at home."]
+    wait_for(lambda: sorted(Drafts(space).texts().values()) == both)
+
+
+def test_typing_straight_after_new_text_goes_into_the_new_text(page, space):
+    expect(predicted(open_page(page, "/generate")).first).to_be_attached()
+    editor(page).fill("The old text.")
+    press(page, "New text")
+    page.keyboard.type("The new one.")
+    wait_for(lambda: sorted(Drafts(space).texts().values()) == ["The new one.", "The old text."])
+    expect(editor(open_page(page, "/generate"))).to_have_value("The new one.")
+
+
+def test_typing_while_the_model_writes_loses_neither_text(page, space):
+    expect(predicted(open_page(page, "/generate")).first).to_be_attached()
+    type_afresh(page, "Jane said")
+    page.keyboard.press("Control+Enter")
+    page.keyboard.type(" mine")
+    wait_for(lambda: any(text.endswith(" mine") for text in Drafts(space).texts().values()))
+    wait_for(lambda: any(len(text) > 99 for text in Drafts(space).texts().values()))
+    settle(page)
+    assert editor(page).input_value().endswith(" mine")
 
 
 def test_leaving_at_once_makes_no_model(page, space):

@@ -2,9 +2,12 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from genlab.workspace.drafts import Drafts
 from tests.browser.driving import click_word, editor, fill, go_to, predicted, press, saved, settle
+from tests.helpers import STORY, wait_for
 
 LAPTOP = {"width": 1366, "height": 768}
 CUT_CARDS = """(cards) => cards.filter((card) => {
@@ -12,6 +15,19 @@ CUT_CARDS = """(cards) => cards.filter((card) => {
   const crosses = (edge) => own.top < edge - 1 && own.bottom > edge + 1;
   return crosses(box.top) || crosses(box.bottom);
 }).length"""
+# For each drawn word, how far it lies from the same word in the ruler, which wraps as the box does.
+MISPLACED = """(words) => {
+  const ruler = words.previousElementSibling.firstChild;
+  let offset = ruler.data.indexOf(words.textContent);
+  return [...words.childNodes].map((node) => {
+    const range = new Range();
+    range.setStart(ruler, offset);
+    range.setEnd(ruler, (offset += node.textContent.length));
+    if (!node.dataset?.token) return 0;
+    const [own, true_] = [node, range].map((each) => each.getBoundingClientRect());
+    return Math.abs(own.left - true_.left) + Math.abs(own.top - true_.top);
+  });
+}"""
 
 
 def test_the_first_screen_writes_live_and_can_be_paused_slowed_and_skipped(page):
@@ -68,7 +84,7 @@ def test_writing_together(page):
     expect(page.locator(".card.unknown")).to_contain_text("<UNK>")
     first = editor(page).input_value()
     assert first.startswith(typed)
-    assert page.locator("div.prose").text_content() == first
+    assert page.locator(".words").text_content() == first
 
     press(page, "Offer three")
     offer = page.locator(".offer").nth(1).text_content()
@@ -85,9 +101,7 @@ def test_writing_together(page):
     assert "".join(page.locator(".word.typed").all_inner_texts()) == "".join(f"Oh!{typed}".split())
     page.reload()
     expect(editor(page)).to_have_value(f"Oh! {second}")
-    press(page, "Texts")
-    assert saved(page, "Save this one").decode() == f"Oh! {second}"
-    page.keyboard.press("Escape")
+    assert saved(page, "Save as a file").decode() == f"Oh! {second}"
     editor(page).press("Control+z")
     expect(editor(page)).to_have_value(second)
 
@@ -109,13 +123,66 @@ def test_impatient_typing_loses_nothing(page):
     page.reload()
     expect(editor(page)).to_have_value("Oh! My precious 🙂 line.")
 
-    settle(page)
-    editor(page).press("Control+End")
-    page.keyboard.press("Control+Enter")
-    page.keyboard.type(" Mine")
-    expect(editor(page)).to_have_value(
-        re.compile(r"^Oh! My precious 🙂 line\.(?=.*ine).{99}", re.S)
-    )
+
+@pytest.mark.parametrize("gap", [" ", "\n\n  "])
+def test_only_the_words_in_view_are_drawn_each_under_its_own_letters(page, gap):
+    page.goto("/generate")
+    expect(predicted(page).first).to_be_attached()
+    paragraphs = enumerate(STORY.split("\n\n") * 2)
+    text = gap.join(f"{number} 🙂 {' '.join(each.split())}" for number, each in paragraphs)[:20_000]
+    editor(page).fill(text)
+    expect(predicted(page)).to_have_count(0)
+    for top in (0, 1_234, 10**6):
+        page.locator(".sheet").evaluate("(sheet, top) => sheet.scrollTo(0, top)", top)
+        settle(page)
+        sheet, words = (page.locator(each).bounding_box() for each in (".sheet", ".words"))
+        assert words["y"] < sheet["y"] + 20
+        assert words["y"] + words["height"] > sheet["y"] + sheet["height"] - 50
+        distances = page.locator(".words").evaluate(MISPLACED)
+        assert 50 < len(distances) < 1_500
+        assert max(distances) < 2
+    page.keyboard.type("\nand\nthen\nthe\nend")
+    expect(page.locator(".words .word").last).to_have_text("end")
+    expect(page.locator(".words .word").last).to_be_in_viewport()
+    assert editor(page).evaluate("(box) => box.scrollTop") == 0
+
+
+def test_a_paste_over_the_limit_is_refused_and_the_text_stays(page):
+    page.goto("/generate")
+    expect(predicted(page).first).to_be_attached()
+    editor(page).fill("Kept")
+    page.keyboard.insert_text("a " * 25_000)
+    expect(page.get_by_role("alert")).to_contain_text("at most 50,000")
+    expect(editor(page)).to_have_value("Kept")
+
+
+def test_with_no_storage_and_no_room_the_text_is_still_saved_as_a_file(page, space):
+    forbid = "Object.defineProperty(window, 'sessionStorage', { get() { throw new Error('No'); } })"
+    page.add_init_script(forbid)
+    page.goto("/generate")
+    expect(predicted(page).first).to_be_attached()
+    with (filler := space.folder / "filler").open("wb") as file:
+        file.truncate(int(space.caps.max_disk_mb * 1e6))
+    editor(page).fill("Words that found no room.")
+    expect(page.get_by_text("for each visitor")).to_be_visible()
+    go_to(page, "Inside")
+    go_to(page, "Generate")
+    assert saved(page, "Save as a file") == b"Words that found no room."
+    filler.unlink()
+    wait_for(lambda: list(Drafts(space).texts().values()) == ["Words that found no room."])
+
+
+def test_copied_is_said_only_if_a_selection_was_copied(page):
+    page.goto("/generate")
+    expect(predicted(page).first).to_be_attached()
+    page.evaluate("""() => document.execCommand = () => {
+      const box = document.activeElement.shadowRoot.activeElement;
+      window.selected = box.value.slice(box.selectionStart, box.selectionEnd);
+      return false;
+    }""")
+    page.get_by_role("button", name="Copy", exact=True).click()
+    assert page.locator(".editor .copy").text_content() == "Could not copy"
+    assert page.evaluate("selected") == editor(page).input_value()
 
 
 def test_the_chosen_model_shows_on_every_page(page):

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 import genlab
 from genlab import GenlabError
 from genlab.folders import DEMOS
-from genlab.novel.draft import MOST_CHARACTERS, Cowriter, Draft, Passage, Settings, encode_typed
+from genlab.novel.draft import MOST_CHARACTERS, Cowriter, Draft, Passage, encode_typed
+from genlab.novel.writing_options import WritingOptions
 from tests.helpers import STORY, vocabulary_of
 
-NATURAL = Settings(
+NATURAL = WritingOptions(
     tokens=12,
     temperature=0.8,
     top_k=0,
@@ -58,7 +59,7 @@ def austen():
 
 
 def typed(text):
-    return Draft().typed_in(0, 0, text)
+    return Draft().retyped(text)
 
 
 def written(model, draft, settings=NATURAL, **options):
@@ -107,7 +108,7 @@ def test_a_style_applies_only_to_what_comes_next(austen):
     assert second.text.startswith(first.text)
     assert [p.settings and p.settings.temperature for p in second.passages] == [None, 0.8, 1.5]
     cowriter = Cowriter(austen, second)
-    for position, settings in enumerate(cowriter.authors()[1:], 1):
+    for position, settings in enumerate(cowriter.authors[1:], 1):
         candidates = cowriter.explain(position, settings).candidates
         [drawn] = [each for each in candidates if each.id == cowriter.ids[position]]
         assert drawn.before == pytest.approx(second.predicted[position - 1].probability, rel=1e-3)
@@ -116,15 +117,15 @@ def test_a_style_applies_only_to_what_comes_next(austen):
 
 def test_an_edit_takes_over_only_the_words_that_it_touches(austen):
     draft = Draft(passages=[Passage("Jane"), Passage(" was very glad.", NATURAL)])
-    cowriter = Cowriter(austen, draft.typed_in(8, 8, " not"))
-    assert [bool(each) for each in cowriter.authors()] == [False, True, False, True, True, True]
-    cowriter = Cowriter(austen, draft.typed_in(18, 18, "ly"))
-    assert [bool(each) for each in cowriter.authors()] == [False, True, True, False, True]
+    cowriter = Cowriter(austen, draft.retyped("Jane was not very glad."))
+    assert [bool(each) for each in cowriter.authors] == [False, True, False, True, True, True]
+    cowriter = Cowriter(austen, draft.retyped("Jane was very gladly."))
+    assert [bool(each) for each in cowriter.authors] == [False, True, True, False, True]
 
 
 def test_an_edit_or_another_model_encodes_the_whole_text_afresh(austen):
     draft, small = written(austen, typed("Jane")), genlab.load(DEMOS / "word-30")
-    for model, version in ((austen, draft.typed_in(0, 0, "Dear ")), (small, draft)):
+    for model, version in ((austen, draft.retyped(f"Dear {draft.text}")), (small, draft)):
         cowriter = Cowriter(model, version)
         assert cowriter.ids == cowriter.prompt_ids == model.vocabulary.encode(version.text)
         assert written(model, version).text.startswith(version.text)
@@ -146,10 +147,26 @@ def test_a_picked_token_rewrites_the_models_words_and_keeps_the_persons(austen):
     assert picked.ids[:4] == [*cowriter.ids[:3], sister[0]]
     assert len(picked.draft.predicted) == len(picked.ids) - 1 > 3
 
-    ended = draft.typed_in(len(draft.text), len(draft.text), " THE END.")
+    ended = draft.retyped(f"{draft.text} THE END.", after_caret=0)
     rewritten = Cowriter(austen, ended).rewrite_from(3, sister, NATURAL).draft
     assert rewritten.text.startswith("".join(picked.spans[:4]))
     assert rewritten.passages[-1] == Passage(" THE END.")
+
+
+def test_an_early_pick_writes_as_much_as_stood_after_it(austen):
+    draft = written(austen, typed("Jane"), replace(NATURAL, tokens=80))
+    sister = austen.vocabulary.index("sister"), 0.1
+    rewritten = Cowriter(austen, draft).rewrite_from(2, sister, NATURAL).draft
+    assert len(rewritten.predicted) >= len(draft.predicted) >= 80
+
+
+@given(st.text("ab ", max_size=8), st.text("ab ", max_size=4), st.data())
+def test_the_caret_tells_which_of_equal_letters_were_typed(text, keys, data):
+    caret = data.draw(st.integers(0, len(text)))
+    draft = Draft(passages=[Passage(text, NATURAL)])
+    retyped = draft.retyped(text[:caret] + keys + text[caret:], len(text) - caret)
+    expected = [Passage(text[:caret], NATURAL), Passage(keys), Passage(text[caret:], NATURAL)]
+    assert retyped.passages == Draft(passages=expected).between(0, len(text + keys))
 
 
 def test_a_long_text_is_kept_whole_and_its_end_is_read(austen):

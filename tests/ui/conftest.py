@@ -63,16 +63,14 @@ class App:
             self.at.file_uploader[0].upload(*other)
         return self.settle()
 
-    def type(self, text):
-        """Replace the text of the Generate page's editor."""
+    def type(self, text, anew=False):
+        """Replace the text of the Generate page's editor, or type it after New text."""
         editor = self.view("writing_view")["editor"]
-        typing = {
-            "editor": secrets.token_hex(4),
-            "draft_id": editor["draft_id"],
-            "base": editor["text"],
-            "edits": [[1, 0, len(editor["text"]), text, 1]],
-        }
-        self.at.session_state["writing_view"] = {"typing": typing}
+        burst = {"id": secrets.token_hex(8), "keys": 1, "text": text, "after_caret": 0}
+        typing = {"draft_id": editor["draft_id"], "base": editor["version_id"], "bursts": [burst]}
+        if anew:
+            typing |= {"draft_id": secrets.token_hex(8), "base": ["", 0]}
+        self.at.session_state["writing_view"] = {"typing": {"id": burst["id"], "typings": [typing]}}
         return self.settle()
 
     @property

@@ -1,125 +1,153 @@
 // A text that can be typed in. A see-through text box lies on top of the coloured words, so the
 // browser itself does the caret, the selection and the input methods.
 
-const SEND_MS = 250; // after a key
+const SEND_MS = 250; // after the last key
 const RESEND_MS = 2_000; // while the server has not answered, as during its restart
 const BURST_MS = 2_000; // a pause this long begins a new step for Undo
-const STORED = "genlab.typing";
+const MARGIN = 100; // pixels of words that are drawn above and below those in view
 
-// The one stretch that differs between two texts, in whole characters as Python counts them.
-// It begins by `latestStart` and ends no earlier than `earliestEnd` of the new text.
-function difference(before, after, latestStart = Infinity, earliestEnd = 0) {
-  const [old, now] = [[...before], [...after]];
-  const mostStart = Math.min(old.length, now.length, [...before.slice(0, latestStart)].length);
-  let start = 0;
-  while (start < mostStart && old[start] === now[start]) start++;
-  const room = Math.min(old.length, now.length) - start;
-  const mostEnd = Math.min(room, [...after.slice(earliestEnd)].length);
-  let end = 0;
-  while (end < mostEnd && old.at(-1 - end) === now.at(-1 - end)) end++;
-  return { start, stop: old.length - end, typed: now.slice(start, now.length - end).join("") };
-}
+const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(16).padStart(16, "0");
 
-// The edits that the server has not yet taken: a Typing of workspace/drafts.py. They are sent
-// again and again until it has, and they outlast a reload.
+// The typing that the server has not yet saved, as Typings of workspace/drafts.py. It outlasts a
+// change of page and, unless the browser forbids storage, a reload.
 function createOutbox(root) {
-  const editor = Math.random().toString(36).slice(2);
-  let number = 0;
-  let timer = null;
-  let isDue = false; // whether a key is about to be sent
-  let typing = JSON.parse(sessionStorage.getItem(STORED));
+  const outbox = (window.genlabOutbox ??= { id: "", typings: [] });
+  let timer;
+  try {
+    if (!outbox.id) Object.assign(outbox, JSON.parse(sessionStorage.genlabOutbox ?? "{}"));
+    delete sessionStorage.genlabOutbox;
+    window.onpagehide = () => (sessionStorage.genlabOutbox = JSON.stringify(outbox));
+  } catch {}
 
-  function send() {
+  function send(delay = 0) {
     clearTimeout(timer);
-    isDue = false;
-    if (!typing || !root.isConnected) return;
-    root.store("typing", { ...typing, sent: Date.now() });
-    timer = setTimeout(send, RESEND_MS);
+    if (!outbox.typings.length || !root.isConnected) return;
+    if (!delay) root.store("typing", { ...outbox, sent: Date.now() });
+    timer = setTimeout(send, delay || RESEND_MS);
   }
 
-  if (typing) timer = setTimeout(send, SEND_MS);
-
-  function add(base, text, { start, stop, typed }, burst) {
-    typing ??= { editor, draft_id: root.view.editor.draft_id, base, edits: [] };
-    number = Math.max(number, typing.edits.at(-1)?.[0] ?? 0) + 1;
-    typing = { ...typing, text, edits: [...typing.edits, [number, start, stop, typed, burst]] };
-    sessionStorage.setItem(STORED, JSON.stringify(typing));
-    if (isDue) return;
-    clearTimeout(timer);
-    timer = setTimeout(send, SEND_MS);
-    isDue = true;
+  function add(typing) {
+    outbox.typings = [...outbox.typings.filter((each) => each.draft_id !== typing.draft_id), typing];
+    outbox.id = newId();
+    send(SEND_MS);
   }
 
-  // Empty the outbox if the server has taken all of it.
-  function confirm([takenFrom, takenNumber]) {
-    if (takenFrom !== typing?.editor || takenNumber !== typing.edits.at(-1)[0]) return;
-    typing = null;
-    sessionStorage.removeItem(STORED);
+  function latest() {
+    if (root.view.editor.saved === outbox.id) outbox.typings = [];
+    return outbox.typings.at(-1);
   }
 
-  return { add, send, confirm, text: () => typing?.text };
+  send(SEND_MS);
+  return { add, send, latest };
 }
 
-function drawOffers(root) {
-  const buttons = root.view.editor.offers.map((offer, number) => {
-    const button = Object.assign(make("button", "offer", offer), { dir: "auto" });
-    button.onclick = () => root.send("accept", number);
-    return button;
-  });
-  const header = make("header", "", "", make("h4", "", "Three ways to go on. Pick one!"));
-  root.aside.replaceChildren(header, make("div", "guesses", "", ...buttons));
+// The number of characters with which two texts begin alike, and then with which they end alike.
+function agreement(one, other) {
+  const most = Math.min(one.length, other.length);
+  let [start, end] = [0, 0];
+  while (start < most && one[start] === other[start]) start++;
+  while (start + end < most && one[one.length - 1 - end] === other[other.length - 1 - end]) end++;
+  return [start, end];
+}
+
+// The coloured words. Only the lines in view are drawn, so a key costs no more in a long text.
+// The ruler is an unseen copy of the whole text, which tells where each line lies.
+function createSheet(root, box) {
+  const [sheet, ruler, words] = root.querySelectorAll(".sheet, .ruler, .words");
+  const measured = ruler.appendChild(new Text());
+  let [from, to] = [0, 0]; // the characters that are drawn
+
+  // How far down the ruler the first letter from a character on lies.
+  function depthOf(offset) {
+    const letter = new Range();
+    letter.setStart(measured, offset + measured.data.slice(offset).search(/\S/));
+    letter.setEnd(measured, letter.startOffset + 1);
+    const { top, height } = [...letter.getClientRects()].at(-1) ?? { top: 0, height: 0 };
+    return top + height / 2 - ruler.getBoundingClientRect().top;
+  }
+
+  function firstLineBelow(depth) {
+    let [low, high] = [0, measured.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (depthOf(middle) < depth) low = middle + 1;
+      else high = middle;
+    }
+    return low && low + measured.data.slice(low).match(/^\s*\n|^\s*/)[0].length;
+  }
+
+  // Draw the server's tokens that the box still holds, and the rest as plain typing.
+  function draw() {
+    const [text, saved] = [box.value, root.view.editor.text];
+    const [sameStart, sameEnd] = agreement(text, saved);
+    const typed = (start, stop) => (start < stop ? make("span", "word typed", text.slice(start, stop)) : "");
+    const nodes = [];
+    let [end, reached] = [0, from];
+    root.view.texts[0].spans.forEach((span, token) => {
+      let start = end;
+      end += span.length;
+      if (end > sameStart && start < saved.length - sameEnd) return;
+      if (end > sameStart) start += text.length - saved.length;
+      if (start < from || start > to) return;
+      nodes.push(typed(reached, start), ...drawSpan(span, token));
+      reached = start + span.length;
+    });
+    words.replaceChildren(...nodes.filter(Boolean), typed(reached, to));
+    words.parentElement.dir = direction([text.slice(0, 500)]);
+    paint(root, words.querySelectorAll("[data-token]"));
+  }
+
+  function layOut(caret) {
+    if (measured.data !== `${box.value}.`) measured.data = `${box.value}.`;
+    if (caret !== undefined) scrollToShow(sheet, depthOf(caret) - 20, depthOf(caret) + 28);
+    from = firstLineBelow(sheet.scrollTop - MARGIN);
+    to = firstLineBelow(sheet.scrollTop + sheet.clientHeight + MARGIN);
+    words.style.top = from ? `calc(${depthOf(from)}px - 0.5lh)` : "";
+    draw();
+  }
+
+  // A key usually leaves every line where it was, and then nothing needs measuring.
+  function afterKey(growth) {
+    const height = words.offsetHeight;
+    to += growth;
+    draw();
+    if (Math.abs(growth) > 1 || words.offsetHeight !== height) layOut();
+  }
+
+  sheet.onscroll = () => layOut();
+  new ResizeObserver(sheet.onscroll).observe(ruler);
+  return { layOut, afterKey };
 }
 
 function createEditor(root) {
-  const words = make("div", "prose");
-  words.ariaHidden = true;
-  const box = Object.assign(make("textarea", "prose"), { spellcheck: false, ariaLabel: "The text" });
-  const sheet = make("div", "sheet", "", make("div", "layers", "", words, box));
-  const title = make("h4", "");
-  const header = make("header", "", "", title, copyButton("Copy", () => box.value));
-  root.texts.replaceChildren(make("section", "editor", "", header, sheet));
+  root.texts.append(root.parentNode.querySelector("template").content.cloneNode(true));
+  const [newText, save, refusal, box] = root.querySelectorAll(".new, .save, .refusal, textarea");
+  save.after(copyButton("Copy", () => box.value));
+  const [outbox, sheet] = [createOutbox(root), createSheet(root, box)];
+  let text = (box.value = outbox.latest()?.bursts.at(-1)?.text ?? ""); // before the latest key
+  let last = null; // the latest key, while its burst may go on
 
-  const outbox = createOutbox(root);
-  let text = (box.value = outbox.text() ?? ""); // before the key that is being handled
-  let selection = [0, 0]; // likewise
-  let last = { time: 0, type: "", burst: Date.now() };
-
-  // Draw the server's tokens that the box still begins and ends with, and the rest as plain text.
-  function drawWords() {
-    const [{ spans }] = root.view.texts;
-    let [first, last, start, stop] = [0, spans.length, 0, box.value.length];
-    while (first < last && box.value.startsWith(spans[first], start)) start += spans[first++].length;
-    while (last > first && box.value.slice(start, stop).endsWith(spans[last - 1])) {
-      stop -= spans[--last].length;
-    }
-    const drawn = spans.map((span, i) => (i < first || i >= last ? drawSpan(span, i) : []));
-    const rest = start < stop ? make("span", "word typed", box.value.slice(start, stop)) : "";
-    words.replaceChildren();
-    for (const nodes of [...drawn.slice(0, first), [rest], ...drawn.slice(first)]) {
-      words.append(...nodes);
-    }
-    words.dir = box.dir = direction([box.value]);
-  }
-
-  box.onbeforeinput = () => {
-    selection = [box.selectionStart, box.selectionEnd];
+  box.onbeforeinput = ({ inputType, isComposing }) => {
+    const type = inputType.replace("LineBreak", "Text");
+    const hasMoved = box.selectionStart !== last?.caret || box.selectionEnd !== last.caret;
+    const goesOn = type === last?.type && Date.now() - last.time < BURST_MS;
+    if (!goesOn || (hasMoved && !isComposing)) last = { id: newId(), keys: 0, type };
   };
-  box.oninput = ({ inputType, isComposing }) => {
-    const isReplacing = selection[0] !== selection[1] && !isComposing;
-    const type = inputType?.replace("LineBreak", "Text");
-    const goesOn = Date.now() - last.time < BURST_MS && type === last.type && !isReplacing;
-    last = { time: Date.now(), type, burst: goesOn ? last.burst : last.burst + 1 };
-    const edit = difference(text, box.value, selection[0], box.selectionEnd);
-    outbox.add(text, box.value, edit, last.burst);
+  box.oninput = () => {
+    const { draft_id, version_id: base, most_characters: most, too_long } = root.view.editor;
+    const growth = box.value.length - text.length;
+    refusal.textContent = growth > 0 && box.value.length > most ? too_long : "";
+    if (refusal.textContent) return show(text, box.selectionEnd - growth);
     text = box.value;
-    root.player.skip();
-    drawWords();
-    paint(root);
+    last = { id: newId(), ...last, keys: (last?.keys ?? 0) + 1, time: Date.now(), caret: box.selectionEnd };
+    const burst = { id: last.id, keys: last.keys, text, after_caret: text.length - last.caret };
+    const typing = outbox.latest() ?? { draft_id, base, bursts: [] };
+    outbox.add({ ...typing, bursts: [...typing.bursts.filter(({ id }) => id !== burst.id), burst] });
+    box.onmousedown();
+    sheet.afterKey(growth);
   };
-  box.onblur = outbox.send;
-  box.onmousedown = () => {
-    if (root.player.isWriting()) root.player.skip();
-  };
+  box.onmousedown = () => root.player.isWriting() && root.player.skip();
+  box.onblur = sendNow;
   box.onkeydown = (event) => {
     // On a keyboard without Latin letters, a shortcut goes by the key's place.
     const key = /^\w+$/.test(event.key) ? event.key : event.code.replace("Key", "");
@@ -127,33 +155,44 @@ function createEditor(root) {
     const command = (event.ctrlKey || event.metaKey) && commands[key.toLowerCase()];
     if (!command || event.altKey) return;
     event.preventDefault();
-    last.time = 0;
-    outbox.send();
+    sendNow();
     root.send("command", command);
   };
+  // These two need no server, so the next key is in the new text, and a full disk stops no saving.
+  newText.onclick = () => {
+    outbox.add({ draft_id: newId(), base: ["", 0], bursts: [] });
+    show("", 0);
+    sendNow();
+    box.focus();
+  };
+  save.onclick = () => {
+    const name = text.slice(0, 48).match(/[\p{L}\p{M}\p{N}]+/gu)?.join("-") ?? "genlab";
+    const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
+    Object.assign(make("a"), { href, download: `${name}.txt` }).click();
+  };
 
-  // Show the server's text. The caret goes to the end of what changed, unless the person is typing.
-  function adopt(newText) {
-    const { start, typed } = difference(text, newText);
-    const before = [...newText].slice(0, start).join("").length;
-    const isTyping = Date.now() - last.time < BURST_MS && box.selectionStart <= before;
-    const caret = isTyping ? box.selectionStart : before + typed.length;
-    text = box.value = newText;
+  function sendNow() {
+    last = null;
+    outbox.send();
+  }
+
+  function show(newText, caret) {
+    [text, box.value, last] = [newText, newText, null];
     box.setSelectionRange(caret, caret);
-    drawWords();
-    let reached = 0;
-    const token = root.view.texts[0].spans.findIndex((span) => (reached += span.length) >= caret);
-    if (token >= 0) bringIntoView(elementsOf(root, token)[0]);
+    sheet.layOut(caret);
   }
 
+  // Show the server's text, unless there is newer typing. The caret goes to the end of the change.
   function update() {
-    const { editor, texts } = root.view;
-    title.textContent = texts[0].title;
-    box.placeholder = editor.placeholder;
-    outbox.confirm(editor.taken);
-    if (outbox.text() === undefined && text !== editor.text) adopt(editor.text);
-    else drawWords();
+    const saved = root.view.editor.text;
+    if (outbox.latest() || text === saved) sheet.layOut();
+    else show(saved, saved.length - agreement(text, saved)[1]);
   }
 
-  return { update };
+  function reveal(token) {
+    const before = root.view.texts[0].spans.slice(0, token).join("");
+    if (!outbox.latest()) sheet.layOut(before.length);
+  }
+
+  return { update, reveal };
 }

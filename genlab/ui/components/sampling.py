@@ -1,18 +1,20 @@
 """The controls for how tokens are drawn. Each page saves its own."""
 
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from genlab import limits
-from genlab.novel.draft import Settings
 from genlab.novel.options import LIST_STYLES, STYLES, Style, StyleName
+from genlab.novel.steering import Request, make_request
+from genlab.novel.writing_options import WritingOptions
 from genlab.ui.controls import action_button, bind, bind_value, change, number, saved, text_box
 from genlab.vocab import VocabOptions, Vocabulary
 from genlab.workspace.settings import Choice
 
-OPENING = Choice("generate.sampling.prompt", str, "")  # what was typed first in the latest draft
+OPENING = Choice("generate.sampling.prompt", str, "")  # begins a person's first draft
 LENGTH = Choice("generate.sampling.length", int, 50)
 TOP_K = Choice("generate.sampling.top_k", int, 0)
 FINISH = Choice("generate.sampling.finish", bool, True)
@@ -120,8 +122,8 @@ class RequestInputs:
         if not saved(HOLD_SEED):
             next_seed("generate")
 
-    def settings(self) -> Settings:
-        return Settings(
+    def settings(self) -> WritingOptions:
+        return WritingOptions(
             tokens=min(max(saved(LENGTH), 1), limits.OUTPUT_TOKENS),
             temperature=saved(self.temperature),
             top_k=saved(TOP_K),
@@ -130,8 +132,11 @@ class RequestInputs:
             seed=saved(seed_choice("generate")),
             allow_unk=saved(ALLOW_UNK),
             finish=saved(FINISH),
-            stop_at_marker=saved(AT_MARKER),
+            stop_at_marker=saved(AT_MARKER) and bool(self.vocabulary.options.markers),
         )
+
+    def request(self, prompt: str) -> Request:
+        return make_request(self.vocabulary, prompt, **asdict(self.settings()))
 
     def _choose_style(self, name: StyleName | None) -> None:
         if name:

@@ -10,9 +10,9 @@ function make(tag, className, text, ...children) {
   return element;
 }
 
-// Every element that stands for a token: its word, and its cards. They light up together.
-function elementsOf(root, token) {
-  return [...root.querySelectorAll(`[data-token="${token}"]`)];
+// Every element that stands for one of the tokens: its word, and its cards.
+function elementsOf(root, ...tokens) {
+  return [...root.querySelectorAll(tokens.map((token) => `[data-token="${token}"]`).join())];
 }
 
 function direction(pieces) {
@@ -21,21 +21,17 @@ function direction(pieces) {
   return 2 * count(RIGHT_TO_LEFT) > count(/\p{L}/gu) ? "rtl" : "ltr";
 }
 
-// A page on a classroom's plain HTTP address has no navigator.clipboard, but this works on any.
-function copy(text) {
-  const fill = (event) => {
-    event.clipboardData.setData("text/plain", text);
-    event.preventDefault();
-  };
-  document.addEventListener("copy", fill, { once: true });
-  document.execCommand("copy");
-}
-
+// A page on a classroom's plain HTTP address has no navigator.clipboard, so this copies a selection.
 function copyButton(label, getText) {
   const button = make("button", "copy", label);
   button.onclick = () => {
-    copy(getText());
-    button.textContent = "Copied";
+    const source = Object.assign(make("textarea", "copying", getText()), { readOnly: true });
+    button.after(source);
+    source.focus({ preventScroll: true });
+    source.setSelectionRange(0, source.value.length);
+    button.textContent = document.execCommand("copy") ? "Copied" : "Could not copy";
+    source.remove();
+    button.focus();
     setTimeout(() => (button.textContent = label), 1500);
   };
   return button;
@@ -95,24 +91,22 @@ function drawPanel({ title, rows, start, empty }) {
   return make("section", "", "", header, rows.token.length ? cards : make("p", "legend", empty));
 }
 
-function paint(root) {
-  const { view } = root;
-  const attention = view.inspection?.attention ?? {};
-  const strongest = Math.max(...Object.values(attention), 1e-9);
-  const marks = Object.entries(view.marks).map(([name, tokens]) => [name, new Set(tokens)]);
-  const pickable = new Set(view.pickable);
-  for (const element of root.querySelectorAll("[data-token]")) {
+// Give elements their token's marks as classes, and its shades.
+function paint(root, elements = root.querySelectorAll("[data-token]")) {
+  for (const element of elements) {
     const token = Number(element.dataset.token);
-    for (const [name, tokens] of marks) element.classList.toggle(name, tokens.has(token));
-    element.classList.toggle("pickable", pickable.has(token));
-    element.classList.toggle("picked", token === pickedToken(root));
-    element.style.setProperty("--shade", view.shades[token] ?? 0);
-    element.style.setProperty("--attention", (attention[token] ?? 0) / strongest);
+    const marks = Object.keys(root.marks).filter((name) => root.marks[name].has(token));
+    element.className = [element.classList[0], ...marks].join(" ");
+    element.style.setProperty("--shade", root.view.shades[token] ?? "");
+    element.style.setProperty("--attention", root.view.attention[token] ?? "");
   }
 }
 
-function pickedToken(root) {
-  return root.view.inspection?.token ?? root.view.selected ?? root.picked;
+// Move a mark that one token has at a time.
+function moveMark(root, name, token) {
+  const earlier = root.marks[name];
+  root.marks[name] = new Set(token === null ? [] : [token]);
+  paint(root, elementsOf(root, token, ...earlier));
 }
 
 function percent(share) {
@@ -126,7 +120,7 @@ function bar(share) {
 }
 
 // The table beside the text: the entries that one token was drawn from, or may be.
-function drawGuesses(root, { title, candidates, note, token }, isDrawn = true) {
+function drawGuesses(root, { title, candidates, note }, isDrawn = true) {
   const isFull = "before" in candidates[0];
   const titles = ["Token", "Index", ...(isFull ? ["The model's probability"] : [])];
   const head = [...titles, "Chance of being drawn"].map((name) => make("th", "", name));
@@ -142,53 +136,62 @@ function drawGuesses(root, { title, candidates, note, token }, isDrawn = true) {
     return make("tr", candidate.chosen && isDrawn ? "chosen" : "", "", ...cells, ...bars);
   });
   const header = make("header", "", "", make("h4", "", title));
-  if (token != null) header.append(make("button", "close", "Close"));
+  if (isFull && root.marks.picked.size) header.append(make("button", "close", "Close"));
   const table = make("table", "", "", make("tr", "", "", ...head), ...rows);
   const box = make("div", "guesses", "", table, make("p", "legend", note));
   box.tabIndex = isFull ? -1 : 0;
   root.aside.replaceChildren(header, box);
 }
 
-// A row has no table beside it, so its draws are shown in one line. With no token, none is.
-function drawChips(root, token, isDrawn = true) {
-  if (token === null || token === root.picked) {
-    for (const chips of root.querySelectorAll(".chips")) chips.replaceChildren();
-  }
-  const shown = root.view.draws[token]?.filter((each, i) => i < 3 || each.chosen);
-  if (!shown) return;
-  const chip = (each) =>
-    make("span", each.chosen && isDrawn ? "chosen" : "", `${each.token} ${percent(each.after)}`);
-  const chips = elementsOf(root, token)[0].closest("section").querySelector(".chips");
-  chips.replaceChildren(...shown.map(chip));
+// Show the guesses that a token was drawn from. A row has no table, so it shows a few in one line.
+function showDraw(root, token, isDrawn) {
+  const candidates = root.view.draws[token];
+  if (!candidates) return;
+  const drawn = candidates.find((each) => each.chosen);
+  const title = isDrawn ? `It drew “${drawn.token}” from these guesses` : "Its guesses for the next token";
+  if (root.view.layout !== "rows") return drawGuesses(root, { title, candidates }, isDrawn);
+  const chips = [...new Set([...candidates.slice(0, 3), drawn])].map((each) =>
+    make("span", each.chosen && isDrawn ? "chosen" : "", `${each.token} ${percent(each.after)}`),
+  );
+  elementsOf(root, token)[0].closest("section").querySelector(".chips").replaceChildren(...chips);
 }
 
-// While nothing is being written, show the server's inspection, or else a draw that came along.
+function drawOffers(root) {
+  const buttons = root.view.editor.offers.map((offer, number) => {
+    const onclick = () => root.send("accept", number);
+    return Object.assign(make("button", "offer", offer), { dir: "auto", onclick });
+  });
+  const header = make("header", "", "", make("h4", "", "Three ways to go on. Pick one!"));
+  root.aside.replaceChildren(header, make("div", "guesses", "", ...buttons));
+}
+
+// While nothing is being written, show the offers, the server's inspection or a recorded draw.
 function showIdleGuesses(root) {
-  const { inspection, draws, editor } = root.view;
-  const draw = draws[root.picked] ?? Object.values(draws)[0];
-  if (root.view.layout === "rows") drawChips(root, root.picked);
-  else if (editor?.offers.length && inspection.token == null) drawOffers(root);
+  const { inspection, draws, editor, layout } = root.view;
+  const [picked] = root.marks.picked;
+  for (const shown of root.querySelectorAll(".inspector, .chips")) shown.replaceChildren();
+  if (editor?.offers.length && picked === undefined) drawOffers(root);
   else if (inspection) drawGuesses(root, inspection);
-  else if (draw) drawGuesses(root, { title: titleOfDraw(draw), candidates: draw });
-  else root.aside.replaceChildren();
+  else showDraw(root, picked ?? (layout === "rows" ? null : Object.keys(draws)[0]), true);
 }
 
-function titleOfDraw(candidates) {
-  return `It drew “${candidates.find((each) => each.chosen).token}” from these guesses`;
+function scrollToShow(box, top, bottom) {
+  box.scrollTop = Math.max(Math.min(box.scrollTop, top), bottom - box.clientHeight);
 }
 
-// Scroll the box that holds an element, and not the page, until the element shows.
-function bringIntoView(element) {
-  const box = element.closest(".cards, .sheet") ?? element.parentElement;
-  const line = parseFloat(getComputedStyle(box).lineHeight);
-  let top = element.offsetTop - 2;
-  let bottom = top + element.offsetHeight + (element.matches(".card") ? 4 : 14);
-  if (box.matches(".rows .prose")) {  // a row scrolls by whole lines
-    top = line * Math.round(element.offsetTop / line);
-    bottom = Math.floor(top + line);
+// Scroll the boxes that hold a token, and not the page, until it shows in each.
+function reveal(root, token, source) {
+  if (token === undefined || token === null) return;
+  if (!source?.matches(".word")) root.editor?.reveal(token);
+  for (const element of elementsOf(root, token)) {
+    const [box, top] = [element.parentElement, element.offsetTop];
+    const line = parseFloat(getComputedStyle(box).lineHeight);
+    const lineTop = line * Math.round(top / line);
+    const bottom = top + element.offsetHeight + (element.matches(".card") ? 2 : 12);
+    if (element === source) continue;
+    if (box.matches(".rows .prose")) scrollToShow(box, lineTop, Math.floor(lineTop + line));
+    else scrollToShow(box, top - 2, bottom);
   }
-  if (top < box.scrollTop) box.scrollTop = top;
-  if (bottom > box.scrollTop + box.clientHeight) box.scrollTop = bottom - box.clientHeight;
 }
 
 // The token under the pointer. In the editor, the words lie beneath the text box.
@@ -199,27 +202,20 @@ function tokenAt(root, event) {
   return beneath.find((element) => element?.dataset.token);
 }
 
+// Where the server inspects or selects a token, it is told of a click. Elsewhere the page answers.
 function pick(root, token) {
-  if (token !== null) root.player.skip();
-  if (root.view.inspection || root.view.selected !== null) {
-    if (token !== pickedToken(root)) root.send("pick", token ?? -1);
-    return;
-  }
-  root.picked = token;
-  paint(root);
-  showIdleGuesses(root);
+  if (!root.view.inspection && root.view.selected === null) moveMark(root, "picked", token);
+  else if (!root.marks.picked.has(token)) root.send("pick", token ?? -1);
+  root.player.skip();
 }
 
 function listen(root) {
   const light = (source) => {
-    if (source === root.lit) return;
-    root.lit = source;
-    root.classList.toggle("pointing", Boolean(source?.matches(".pickable")));
-    for (const element of root.querySelectorAll(".lit")) element.classList.remove("lit");
-    for (const element of elementsOf(root, source?.dataset.token)) {
-      element.classList.add("lit");
-      if (element !== source && !root.player.isWriting()) bringIntoView(element);
-    }
+    const token = source ? Number(source.dataset.token) : null;
+    root.classList.toggle("pointing", root.marks.pickable.has(token));
+    if (root.marks.lit.has(token)) return;
+    moveMark(root, "lit", token);
+    if (!root.player.isWriting()) reveal(root, token, source);
   };
   root.onmousemove = (event) => light(tokenAt(root, event));
   root.onmouseleave = () => light(undefined);
@@ -232,10 +228,8 @@ function listen(root) {
     if (target.dataset.candidate) root.send("choose", Number(target.dataset.candidate));
   };
   root.onkeydown = (event) => {
-    if (event.key === "Escape") {
-      root.player.skip();
-      if (root.querySelector(".picked")) pick(root, null);
-    }
+    if (event.key === "Escape" && root.marks.picked.size) pick(root, null);
+    else if (event.key === "Escape") root.player.skip();
     const card = event.target.closest(".card");
     if (card && moveAmongCards(card, event.key)) event.preventDefault();
   };
@@ -256,21 +250,17 @@ function moveAmongCards(card, key) {
   return true;
 }
 
-function mount(parentElement) {
-  const root = parentElement.appendChild(make("div", "view"));
+function mount(root) {
+  [root.texts, root.aside, root.panels] = root.querySelectorAll(".texts, .inspector, .panels");
+  // These marks belong to the browser. The view brings the others.
+  root.marks = { unwritten: new Set(), newest: new Set(), lit: new Set(), picked: new Set() };
   root.player = createPlayer(root);
-  root.texts = make("div", "texts");
-  root.aside = make("aside", "inspector");
-  root.aside.ariaLabel = "The model's guesses";
-  root.panels = make("div", "panels");
-  root.append(root.player.controls, root.texts, root.aside, root.panels);
-  root.picked = null;
   listen(root);
-  return root;
 }
 
 export default function ({ data: view, parentElement, setStateValue, setTriggerValue }) {
-  const root = parentElement.querySelector(".view") ?? mount(parentElement);
+  const root = parentElement.querySelector(".view");
+  if (!root.view) mount(root);
   const earlier = root.view ?? { texts: [], panels: [] };
   const differs = (one, other) => JSON.stringify(one) !== JSON.stringify(other);
   const hadFocus = root.contains(root.getRootNode().activeElement);
@@ -283,23 +273,26 @@ export default function ({ data: view, parentElement, setStateValue, setTriggerV
   const changed = view.texts.filter(({ spans }) =>
     earlier.texts.every((text) => differs(text.spans, spans)),
   );
-  if (changed.length) root.picked = null;
+  const { unwritten, newest, lit, picked } = root.marks;
+  const marks = Object.entries(view.marks).map(([name, tokens]) => [name, new Set(tokens)]);
+  root.marks = { ...Object.fromEntries(marks), pickable: new Set(view.pickable), unwritten, newest, lit, picked };
+  if (changed.length || view.inspection || view.selected !== null) moveMark(root, "picked", view.selected);
   if (view.editor) (root.editor ??= createEditor(root)).update();
   else if (differs(view.texts, earlier.texts)) {
     root.texts.replaceChildren(...view.texts.map((text) => drawText(text, view.layout)));
   }
   if (differs(view.panels, earlier.panels)) {
     root.panels.replaceChildren(...view.panels.map(drawPanel));
-    const ends = view.editor ? root.querySelectorAll(".card:last-child") : [];
-    ends.forEach(bringIntoView);
+    for (const cards of root.querySelectorAll(".beside:has(.editor) .cards")) cards.scrollTop = cards.scrollHeight;
   }
   paint(root);
   root.player.update(changed);
   if (root.player.isWriting()) return;
 
-  const picked = elementsOf(root, pickedToken(root));
-  picked.forEach(bringIntoView);
+  const [token] = root.marks.picked;
+  reveal(root, token);
   if (hadFocus && !root.contains(root.getRootNode().activeElement)) {
-    (picked.at(-1) ?? root.querySelector("textarea, .pickable.card"))?.focus({ preventScroll: true });
+    const target = elementsOf(root, token).at(-1) ?? root.querySelector("textarea, .pickable.card");
+    target?.focus({ preventScroll: true });
   }
 }

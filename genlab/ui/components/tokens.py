@@ -14,15 +14,17 @@ import streamlit as st
 
 from genlab.errors import GenlabError
 from genlab.model.sampling import Guess
-from genlab.novel.draft import new_speakers
+from genlab.novel.draft import MOST_CHARACTERS, FullDraftError, new_speakers
 from genlab.ui.controls import reporting, text_box
 from genlab.vocab import UnknownTokenError, Vocabulary
 from genlab.vocab.scripts import BREAK, GAP
 from genlab.vocab.split import split_typed
+from genlab.workspace.drafts import VersionId
 from genlab.workspace.settings import Choice
 
 HERE = Path(__file__).parent
 JS = "\n".join((HERE / f"{name}.js").read_text("utf-8") for name in ("tokens", "live", "editor"))
+HTML = (HERE / "tokens.html").read_text("utf-8")
 CSS = (HERE / "tokens.css").read_text("utf-8")
 
 CLICK_A_WORD = "Click an underlined word to see what else could have come."
@@ -57,10 +59,12 @@ class Editor:
     """Makes a view's one text a box to type in."""
 
     draft_id: str
+    version_id: VersionId
     text: str
-    placeholder: str
-    taken: tuple[str, int]  # the editor and the number of the latest edit that `text` includes
+    saved: str  # the id of the editor's latest outbox that `text` includes
     offers: Sequence[str]  # ways to go on, shown in place of the guesses
+    most_characters: int = MOST_CHARACTERS
+    too_long: str = str(FullDraftError())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,13 +76,14 @@ class View:
     texts: Sequence[Text] = ()
     panels: Sequence[Panel] = ()
     marks: dict[str, list[int]] = field(default_factory=dict)  # by class in the style sheet
-    shades: dict[int, float] = field(default_factory=dict)  # from 0 to 1
+    shades: dict[int, float] = field(default_factory=dict)  # orange, from 0 to 1
+    attention: dict[int, float] = field(default_factory=dict)  # blue, from 0 to 1
     card_rows: int = 5  # a panel with more scrolls
     hint: str = ""  # says what can be clicked, such as CLICK_A_WORD
     new_from: int | None = None  # when a text changes, its tokens from this one on are written live
     draws: dict[int, list[dict[str, Any]]] = field(default_factory=dict)  # made by `draws_of`
     pickable: Sequence[int] = ()  # the tokens that can be clicked
-    selected: int | None = None  # the token that is outlined, if none is inspected
+    selected: int | None = None  # the token that is outlined
     inspection: dict[str, Any] | None = None
     editor: Editor | None = None
 
@@ -86,10 +91,10 @@ class View:
 def show_tokens(key: str, view: View, **callbacks: Callable[[], None]) -> None:
     """Draw a view. `on_pick_change` hears of a token, and `on_choose_change` of a candidate.
 
-    An editor keeps its unsaved edits in the state `typing`, sends its keys as a `command`, and
+    An editor keeps its unsaved typing in the state `typing`, sends its keys as a `command`, and
     the number of a picked offer as `accept`.
     """
-    component = st.components.v2.component("genlab_tokens", js=JS, css=CSS)
+    component = st.components.v2.component("genlab_tokens", html=HTML, js=JS, css=CSS)
     component(data=asdict(view), key=key, **callbacks)  # type: ignore[arg-type]
 
 

@@ -4,42 +4,38 @@ from functools import partial
 
 import streamlit as st
 
+from genlab.files import read_file
 from genlab.novel.draft import Cowriter
 from genlab.novel.generate import novelty
 from genlab.ui.components.files import download
 from genlab.ui.components.models import select_model, show_model_notes
 from genlab.ui.components.sampling import OPENING
-from genlab.ui.components.tokens import (
-    encode_and_decode,
-    show_tokens,
-)
+from genlab.ui.components.tokens import encode_and_decode, show_tokens
 from genlab.ui.controls import action_button, heading, reporting, saved, show_failure
 from genlab.ui.screens.generate_copying import CopiedItems, copies_in, show_copying
-from genlab.ui.screens.generate_desk import Desk, view_of
+from genlab.ui.screens.generate_desk import Desk, drafts, view_of
 from genlab.ui.state import Binding, next_step, this_tab, workspace
-from genlab.wording import count, escape_markdown, shorten
-from genlab.workspace.drafts import Drafts
+from genlab.wording import count, escape_markdown
+from genlab.workspace.drafts import title_of
 from genlab.workspace.saved_runs import SavedRun
 
 EDITOR = "writing_view"
-TITLE_CHARACTERS = 48
 
 
 def open_desk(model: SavedRun) -> Desk:
     """This tab's desk. On a first visit, or with a newly opened model, it writes at once."""
-    tab, first_desk = this_tab(), Desk(model=model, draft_id=Drafts(workspace()).open_id())
-    desk = st.session_state.setdefault("desk", first_desk)
+    tab = this_tab()
+    desk = st.session_state.setdefault("desk", Desk(model=model, draft_id=drafts().open_id()))
     desk.refresh(model)
-    is_first_visit = not desk.draft_id
-    if is_first_visit or tab.opening_model:
-        desk.begin(saved(OPENING) if is_first_visit else "")
-        desk.write()
+    if not desk.draft_id or tab.opening_model:
+        with reporting():  # on a full disk, the editor must still open
+            desk.begin("" if desk.draft_id else saved(OPENING))
         tab.opening_model = False
+        desk.refresh(model)
     return desk
 
 
 def show_toolbar(desk: Desk) -> None:
-    history = Drafts(workspace()).history(desk.draft_id)
     button = partial(action_button, repeatable=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         button("Write", "write", desk.write, type="primary", icon=":material/edit_note:")
@@ -47,41 +43,54 @@ def show_toolbar(desk: Desk) -> None:
         button("One token", "step", partial(desk.write, one_token=True))
         desk.inputs().show_style()
         st.space("stretch")
-        button("Undo", "undo", desk.undo, disabled=len(history.versions) < 2)
-        button("Redo", "redo", desk.redo, disabled=not history.undone)
-        action_button("New text", "new text", desk.begin)
-        show_texts_menu(desk)
+        button("Undo", "undo", desk.undo, disabled=len(desk.history.versions) < 2)
+        button("Redo", "redo", desk.redo, disabled=not desk.history.undone)
+        menu = st.popover("Texts", key=f"texts {desk.draft_id}", on_change="rerun")
+        if menu.open:
+            with menu:
+                show_texts(desk)
 
 
-def show_texts_menu(desk: Desk) -> None:
-    menu = st.popover("Texts", key=f"texts {desk.draft_id}", on_change="rerun")
-    if not menu.open:
-        return
-    drafts, text = Drafts(workspace()), desk.draft.text
-    with menu:
-        download("Save this one as a file", shorten(text, TITLE_CHARACTERS), ".txt", lambda: text)
-        earlier = {each: text for each, text in drafts.texts().items() if each != desk.draft_id}
-        st.markdown("**Reopen an earlier text**" if earlier else "Your earlier texts will be here.")
-        for draft_id, its_text in earlier.items():
-            title = escape_markdown(shorten(its_text, TITLE_CHARACTERS))
-            label = f"{title} ({count(len(its_text), 'character')})"
-            reopen = partial(desk.reopen, draft_id)
-            action_button(label, f"reopen {draft_id}", reopen, type="tertiary")
+def show_texts(desk: Desk) -> None:
+    texts, deleted = drafts().texts(), workspace().trash.texts()
+    st.markdown("**Click a text to open it**" if texts else "Your texts will be listed here.")
+    for draft_id, text in texts.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if text is None:
+                file = partial(read_file, drafts().path(draft_id))
+                download("Save a damaged text's file", draft_id, ".json", file)
+            else:
+                label = f"{escape_markdown(title_of(text))} ({count(len(text), 'character')})"
+                reopen, is_open = partial(desk.reopen, draft_id), draft_id == desk.draft_id
+                action_button(
+                    label, f"reopen {draft_id}", reopen, type="tertiary", disabled=is_open
+                )
+            st.space("stretch")
+            action_button("Delete", f"delete {draft_id}", partial(desk.delete, draft_id))
+    if deleted:
+        until = ", unless your new work needs its space" if workspace().caps else ""
+        st.caption(f"A deleted text can be brought back for a day{until}.")
+    for each in deleted:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"Deleted: {each.name}", width="stretch")
+            action_button("Bring it back", f"restore {each.id}", partial(desk.restore, each.id))
 
 
 def show_editor(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> None:
     tab = this_tab()
     view, shown = view_of(desk, cowriter, copied), desk.draft
     position = len(cowriter.ids) if desk.picked is None else desk.picked
-    candidates = {candidate.id: candidate for candidate in desk.candidates}
+    assert view.inspection
+    probabilities = {each["id"]: each["before"] for each in view.inspection["candidates"]}
 
     def pick() -> None:
         picked = st.session_state[EDITOR]["pick"]
         desk.picked = picked if picked in view.pickable else None
 
     def choose() -> None:
-        if candidate := candidates.get(st.session_state[EDITOR]["choose"]):
-            tab.press("write", partial(desk.go_on_from, shown, position, candidate))
+        if (index := st.session_state[EDITOR]["choose"]) in probabilities:
+            token = index, probabilities[index]
+            tab.press("write", partial(desk.go_on_from, shown, position, token))
 
     def accept() -> None:
         if (number := st.session_state[EDITOR]["accept"]) in range(len(shown.offers)):
@@ -112,6 +121,8 @@ def show_generating(model: SavedRun) -> None:
         copies = copies_in(cowriter, model)
     show_toolbar(desk)
     with st.container():
+        if desk.notice:
+            st.warning(desk.notice, icon=":material/call_split:")
         for name in ("write", "offer", "step", EDITOR):
             show_failure(name)
     show_editor(desk, cowriter, copies.marks if copies else {})

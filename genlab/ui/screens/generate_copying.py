@@ -1,7 +1,7 @@
 """The Generate page's check for copying: passages of the book, or items of the list."""
 
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import streamlit as st
 
@@ -12,7 +12,7 @@ from genlab.scoring.copying import PASSAGE, CopyFinder, Passage, longest_places
 from genlab.ui.cache import copy_finder, items_in, split_of
 from genlab.ui.components.models import ask_for_text, find_text
 from genlab.ui.components.tokens import Text, View, show_tokens
-from genlab.vocab import Vocabulary
+from genlab.vocab import UNK
 from genlab.wording import percent
 from genlab.workspace.saved_runs import SavedRun
 
@@ -28,11 +28,15 @@ class Copies:
     marks: dict[str, list[int]]  # the positions of the tokens to underline, by style
 
 
-def find_copies(run: Run, vocabulary: Vocabulary, ids: list[int], start: int) -> Copies:
-    """Find the book's passages among the generated tokens, `ids[start:]`."""
-    finder = copy_finder(split_of(run))
-    passages, fraction = finder.find(vocabulary.words(ids[start:]))
-    edges = list(accumulate(map(len, vocabulary.group(ids[start:])), initial=start))
+def find_copies(run: Run, cowriter: Cowriter) -> Copies:
+    """Find the book's passages among all the words that the model wrote."""
+    finder, vocabulary, ids = copy_finder(split_of(run)), cowriter.vocabulary, cowriter.ids
+    edges = list(accumulate(map(len, vocabulary.group(ids)), initial=0))
+    is_written = [all(cowriter.authors[start:stop]) for start, stop in pairwise(edges)]
+    # A typed word is checked as UNK, which matches nothing.
+    words = zip(vocabulary.words(ids), is_written, strict=True)
+    passages, share = finder.find([word if is_its else UNK for word, is_its in words])
+    fraction = round(share * len(is_written)) / max(sum(is_written), 1)
     marks: dict[str, list[int]] = {"copied": [], "copied-next": []}
     for passage in passages:
         positions = range(edges[passage.start], edges[passage.stop])
@@ -50,7 +54,7 @@ def show_copies(copies: Copies) -> None:
         "at any that the model read for its head start."
     )
     with st.container(horizontal=True):
-        st.metric("Copied since you last typed", percent(copies.fraction))
+        st.metric("Copied, of all that the model wrote", percent(copies.fraction))
         st.metric("In the author's own held-out text", percent(copies.finder.held_out_share))
     book = copies.finder.book
     texts: list[Text] = []
@@ -71,12 +75,12 @@ class CopiedItems:
     marks: dict[str, list[int]]
 
 
-def find_copied_items(run: Run, vocabulary: Vocabulary, ids: list[int], start: int) -> CopiedItems:
-    known = items_in(run)
+def find_copied_items(run: Run, cowriter: Cowriter) -> CopiedItems:
+    known, vocabulary, ids = items_in(run), cowriter.vocabulary, cowriter.ids
     items: list[Item] = []
     copied: list[int] = []
     for place in item_places(vocabulary, ids):
-        if place.stop >= start:
+        if any(cowriter.authors[place.start : place.stop + 1]):
             items.append(read_item(vocabulary, ids[place.start : place.stop], known))
             if not items[-1].new:
                 copied += place
@@ -92,11 +96,11 @@ def show_copied_items(copies: CopiedItems) -> None:
 
 
 def copies_in(cowriter: Cowriter, model: SavedRun) -> Copies | CopiedItems | None:
-    """What the model has copied since the person last typed. None if its text is not at hand."""
+    """What the model has copied. None if its text is not at hand."""
     if not find_text(model):
         return None
     find = find_copied_items if cowriter.vocabulary.options.is_list else find_copies
-    return find(model.run, cowriter.vocabulary, cowriter.ids, cowriter.first_predicted)
+    return find(model.run, cowriter)
 
 
 def show_copying(copies: Copies | CopiedItems | None, model: SavedRun) -> None:

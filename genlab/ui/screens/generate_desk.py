@@ -12,11 +12,11 @@ from typing import Any
 import msgspec
 import streamlit as st
 
-from genlab import limits
-from genlab.model.trace import Candidate
-from genlab.novel.draft import Continuation, Cowriter, Draft, FullDraftError, Settings
+from genlab.model.sampling import Guess
+from genlab.novel.draft import Continuation, Cowriter, Draft
+from genlab.novel.writing_options import WritingOptions
 from genlab.ui.cache import model_of, vocabulary_of
-from genlab.ui.components.sampling import OPENING, SHADE, RequestInputs
+from genlab.ui.components.sampling import SHADE, RequestInputs
 from genlab.ui.components.tokens import (
     CLICK_A_WORD,
     Editor,
@@ -28,10 +28,10 @@ from genlab.ui.components.tokens import (
     entries_of,
     unknowns,
 )
-from genlab.ui.controls import saved
+from genlab.ui.controls import saved, tell
 from genlab.ui.state import this_tab, workspace
 from genlab.vocab import UNK
-from genlab.workspace.drafts import Drafts, Typing
+from genlab.workspace.drafts import DamagedDraftError, Drafts, History, Typing, new_id
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.workspace import RunGoneError
 
@@ -39,23 +39,42 @@ MOST_BITS = 12  # of a token's loss, for the darkest shade
 OFFERS, OFFER_SHARE = 3, 0.3  # the number of ways on, and their share of the usual length
 
 
+KEPT_APART = (
+    "This text had changed meanwhile, so what you see is kept as a new text. "
+    "The other is under Texts."
+)
+REWRITTEN = "The model has written on afresh from your pick. Undo brings back what stood there."
+
+
 @dataclass(kw_only=True)
 class Desk:
     model: SavedRun
     draft_id: str  # empty until the person has a draft
-    draft: Draft = field(default_factory=Draft)  # as this tab last showed it or changed it
-    taken_edit: tuple[str, int] = ("", 0)  # an editor's id, and the number of its latest edit
+    history: History = field(default_factory=History)  # as this tab last read it
+    saved_outbox: str = ""  # the id of the editor's latest outbox that is on disk
+    notice: str = ""  # says why this draft is on show, if the person did not ask for it
     picked: int | None = None  # the position whose candidates are shown; None is the next token
-    candidates: list[Candidate] = field(default_factory=list)
     latest: Continuation | None = None  # what was just written, and so is shown live
     page_visit: int = 0
 
+    @property
+    def draft(self) -> Draft:
+        return self.history.draft
+
     def refresh(self, model: SavedRun) -> None:
         """Catch up with the disk, where typing, Undo or another tab may have changed the draft."""
-        draft, visit = Drafts(workspace()).history(self.draft_id).draft, this_tab().page_visits
-        if (draft, visit, model.id) != (self.draft, self.page_visit, self.model.id):
+        shown, visit = self.draft, this_tab().page_visits
+        try:
+            self.history = drafts().history(self.draft_id)
+        except DamagedDraftError as error:
+            self.draft_id, self.history, self.notice = new_id(), History(), str(error)
+        if (visit, model.id) != (self.page_visit, self.model.id):
             self.picked = self.latest = None
-        self.model, self.draft, self.page_visit = model, draft, visit
+        if self.draft != shown:
+            self.picked = None
+        if self.latest and self.latest.draft != self.draft:
+            self.latest = None
+        self.model, self.page_visit = model, visit
 
     def cowriter(self) -> Cowriter:
         return Cowriter(model_of(self.model.run), self.draft)
@@ -66,88 +85,108 @@ class Desk:
     # Actions
 
     def take_typing(self, state: Mapping[str, Any]) -> None:
-        """Save what the person has typed, from the editor's state."""
-        space = workspace()
-        if not state.get("typing"):
+        """Save the editor's outbox, and show the draft that was last typed in."""
+        outbox, store = state.get("typing"), drafts()
+        if not outbox or outbox["id"] == self.saved_outbox:
             return
-        typing, drafts = msgspec.convert(state["typing"], Typing), Drafts(space)
-        latest_edit = typing.editor, typing.edits[-1].number
-        if latest_edit == self.taken_edit:
-            return
-        try:
-            drafts.take(typing)
-        except FullDraftError:  # the editor must not send that again
-            self.taken_edit = latest_edit
-            raise
-        self.taken_edit = latest_edit
-        opening = drafts.history(typing.draft_id).draft.opening
-        space.choices.set(OPENING, opening[: limits.PROMPT_CHARACTERS])
+        for typing in msgspec.convert(outbox["typings"], list[Typing]):
+            self._show(store.take(typing), asked=typing.draft_id)
+        self.saved_outbox = outbox["id"]
 
     def write(self, *, one_token: bool = False) -> None:
-        drafts, settings = self._get_ready()
+        store, settings = self._get_ready()
         with st.spinner("Writing"):
             [written] = self.cowriter().write(settings, one_token=one_token)
-        self._save(drafts, written)
+        self._save(store, written)
 
     def offer(self) -> None:
-        drafts, settings = self._get_ready()
+        store, settings = self._get_ready()
         short = replace(settings, tokens=math.ceil(OFFER_SHARE * settings.tokens))
         with st.spinner("Writing"):
             cowriter = self.cowriter()
             offers = [each.draft for each in cowriter.write(short, OFFERS)]
-        self._save(drafts, Continuation(replace(cowriter.draft, offers=offers), []))
+        self._save(store, Continuation(replace(cowriter.draft, offers=offers), []))
 
     def accept(self, offer: Draft) -> None:
-        drafts = Drafts(workspace())
-        if offer in drafts.history(self.draft_id).draft.offers:
-            self._save(drafts, Continuation(offer, []))
+        store = drafts()
+        self.history = store.history(self.draft_id)
+        if offer in self.draft.offers:
+            self._save(store, Continuation(offer, []))
 
-    def go_on_from(self, shown: Draft, position: int, candidate: Candidate) -> None:
-        """Put a candidate at a position, unless the text has changed since it was shown."""
-        drafts, settings = self._get_ready()
-        if shown == self.draft:
-            with st.spinner("Writing"):
-                token = candidate.id, candidate.before
-                rewritten = self.cowriter().rewrite_from(position, token, settings)
-            self._save(drafts, rewritten)
+    def go_on_from(self, shown: Draft, position: int, token: Guess) -> None:
+        """Put a token at a position, unless the text has changed since it was shown."""
+        store, settings = self._get_ready()
+        if shown != self.draft:
+            return
+        with st.spinner("Writing"):
+            cowriter = self.cowriter()
+            rewritten = cowriter.rewrite_from(position, token, settings)
+        if position < len(cowriter.ids) - 1:
+            tell(REWRITTEN)
+        self._save(store, rewritten)
 
-    def begin(self, opening: str = "") -> None:
-        """Open a new draft, unless the one on show has never been written in."""
-        drafts = Drafts(workspace())
-        if not self.draft_id or drafts.history(self.draft_id).latest_text():
-            self.draft_id = drafts.begin(Draft().typed_in(0, 0, opening))
+    def begin(self, opening: str) -> None:
+        """Open a new draft, and let the model write on from its opening."""
+        self._show(new_id())
+        self.history = History()
+        if opening:
+            self._save(drafts(), Continuation(Draft().retyped(opening), []))
+        self.write()
 
     def reopen(self, draft_id: str) -> None:
-        Drafts(workspace()).reopen(draft_id)
-        self.draft_id = draft_id
+        drafts().reopen(draft_id)
+        self._show(draft_id)
+
+    def delete(self, draft_id: str) -> None:
+        drafts().delete(draft_id)
+        if draft_id == self.draft_id:
+            self.reopen(new_id())
+
+    def restore(self, deleted_id: str) -> None:
+        store = drafts()
+        self._show(store.restore(deleted_id))
 
     def undo(self) -> None:
-        Drafts(workspace()).undo(self.draft_id)
+        drafts().undo(self.draft_id)
 
     def redo(self) -> None:
-        Drafts(workspace()).redo(self.draft_id)
+        drafts().redo(self.draft_id)
 
-    def _get_ready(self) -> tuple[Drafts, Settings]:
+    def _get_ready(self) -> tuple[Drafts, WritingOptions]:
         """Take a new seed, and the draft's latest version, which may be another tab's."""
         if not self.model.has_weights():
             raise RunGoneError
-        inputs, drafts = self.inputs(), Drafts(workspace())
+        inputs, store = self.inputs(), drafts()
         inputs.draw_new_seed()
-        self.draft = drafts.history(self.draft_id).draft
-        return drafts, inputs.settings()
+        self.history = store.history(self.draft_id)
+        return store, inputs.settings()
 
-    def _save(self, drafts: Drafts, written: Continuation) -> None:
-        drafts.revise(self.draft_id, written.draft)
-        self.draft, self.picked = written.draft, None
+    def _save(self, store: Drafts, written: Continuation) -> None:
+        self.notice = ""
+        draft_id = store.revise(self.draft_id, self.history.version_id, written.draft)
+        self._show(draft_id, asked=self.draft_id)
         self.latest = written if written.guesses else None
+
+    def _show(self, draft_id: str, asked: str = "") -> None:
+        """Show a draft. If a change was `asked` of another one, say why it is in this one."""
+        if asked and asked != draft_id:
+            self.notice = KEPT_APART
+        elif draft_id != self.draft_id:
+            self.notice = ""
+        self.draft_id, self.picked = draft_id, None
+
+
+def drafts() -> Drafts:
+    return Drafts(workspace())
 
 
 def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> View:
     """The editor, with the model's guesses beside it, and the indexes that go in and come out."""
     vocabulary, ids, spans = cowriter.vocabulary, cowriter.ids, cowriter.spans
-    authors, start = cowriter.authors(), cowriter.first_predicted
+    authors, start = cowriter.authors, cowriter.first_predicted
     unknown = unknowns(vocabulary, ids)
     bits = (-math.log2(token.probability + 1e-30) for token in cowriter.draft.predicted)
+    shades = {position: min(each / MOST_BITS, 1) for position, each in enumerate(bits, start)}
     new_from, draws = None, {}
     if desk.latest and desk.latest.draft == cowriter.draft:
         new_from = len(ids) - len(desk.latest.guesses)
@@ -155,13 +194,13 @@ def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> Vie
     pickable = [position for position, author in enumerate(authors) if author]
     if desk.picked not in pickable:
         desk.picked = None
+    inspection, attention = _inspection(desk, cowriter)
     coming_out = decoding("Coming out", vocabulary, ids[start:], start)
     text = desk.draft.text
     offers = [offer.text[len(text) :].strip() for offer in desk.draft.offers]
-    placeholder = "Type how it begins, or leave that to the model. Ctrl+Enter asks it to write."
     return View(
         layout="beside",
-        texts=[Text("Your words are in colour. Type anywhere.", spans)],
+        texts=[Text("", spans)],
         panels=[_going_in(cowriter), replace(coming_out, empty="Nothing yet. Press Write.")],
         marks={
             "typed": [position for position, author in enumerate(authors) if not author],
@@ -170,16 +209,16 @@ def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> Vie
             "unknown": [position for position in unknown if UNK not in spans[position]],
             **copied,
         },
-        shades={i: min(b / MOST_BITS, 1) for i, b in enumerate(bits, start)}
-        if saved(SHADE)
-        else {},
+        shades=shades if saved(SHADE) else {},
+        attention={place: weight / max(attention.values()) for place, weight in attention.items()},
         card_rows=2,
         hint=CLICK_A_WORD,
         new_from=new_from,
         draws=draws,
         pickable=pickable,
-        inspection=_inspection(desk, cowriter, authors),
-        editor=Editor(desk.draft_id, text, placeholder, desk.taken_edit, offers),
+        selected=desk.picked,
+        inspection=inspection,
+        editor=Editor(desk.draft_id, desk.history.version_id, text, desk.saved_outbox, offers),
     )
 
 
@@ -199,14 +238,13 @@ def _going_in(cowriter: Cowriter) -> Panel:
     return Panel(title, {"typed": typed, "token": entries_of(vocabulary, ids), "index": ids}, first)
 
 
-def _inspection(desk: Desk, cowriter: Cowriter, authors: list[Settings | None]) -> dict[str, Any]:
-    """The candidates for the picked token or, with none picked, for the next one."""
+def _inspection(desk: Desk, cowriter: Cowriter) -> tuple[dict[str, Any], dict[int, float]]:
+    """The candidates for the next token, or else those for the picked one and its attention."""
     vocabulary, ids, picked = cowriter.vocabulary, cowriter.ids, desk.picked
     position = len(ids) if picked is None else picked
-    settings = None if picked is None else authors[picked]
+    settings = None if picked is None else cowriter.authors[picked]
     settings = settings or cowriter.next_settings(desk.inputs().settings())
     prediction = cowriter.explain(position, settings)
-    desk.candidates = prediction.candidates
     candidates = [
         candidate._asdict()
         | {
@@ -217,7 +255,7 @@ def _inspection(desk: Desk, cowriter: Cowriter, authors: list[Settings | None]) 
         for candidate in prediction.candidates
     ]
     if picked is None:
-        return {"title": "Its guesses for what comes next. Pick one!", "candidates": candidates}
+        return {"title": "Its guesses for what comes next. Pick one!", "candidates": candidates}, {}
 
     weights = enumerate(prediction.attention, position - len(prediction.attention))
     attention = {place: weight for place, weight in weights if place >= 0}
@@ -229,10 +267,5 @@ def _inspection(desk: Desk, cowriter: Cowriter, authors: list[Settings | None]) 
     if picked < cowriter.first_predicted:
         note += " These are its guesses for the text as it now stands."
     [token] = entries_of(vocabulary, [ids[picked]])
-    return {
-        "token": picked,
-        "title": f"Pick a token to go on from, in place of “{token}”",
-        "candidates": candidates,
-        "attention": attention,
-        "note": note,
-    }
+    title = f"Pick a token to go on from, in place of “{token}”"
+    return {"title": title, "candidates": candidates, "note": note}, attention

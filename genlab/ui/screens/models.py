@@ -60,7 +60,7 @@ def take_popover(saved: SavedRun) -> None:
 def _exports(saved: SavedRun) -> None:
     run, book, vocabulary = saved.run, saved.info.source.name, vocabulary_of(saved.run)
     opening = workspace().choices.get(OPENING)
-    request = RequestInputs(vocabulary).settings().request(vocabulary, opening)
+    request = RequestInputs(vocabulary).request(opening)
     exports: dict[str, tuple[str, Callable[[], bytes | str], str]] = {
         "Save as a web page": (
             ".html",
