@@ -11,6 +11,7 @@ from genlab.fetching import FetchError, fetch
 from genlab.files import read_json, write_file
 
 DEFAULT_URL = "https://www.gutenberg.org"
+MIRROR_URL = "https://gutenberg.pglaf.org"  # asked first, since the main site is for people
 
 
 @dataclass(frozen=True)
@@ -31,22 +32,27 @@ def download(listing: Listing, cache: Path) -> tuple[str, bytes]:
     path = cache / f"pg{listing.number}.txt"
     with suppress(OSError):
         return name, path.read_bytes()
-    base = (os.environ.get("GENLAB_GUTENBERG_URL") or DEFAULT_URL).rstrip("/")
-    if not base.startswith(("http://", "https://")):
+    chosen = os.environ.get("GENLAB_GUTENBERG_URL")
+    if chosen and not chosen.startswith(("http://", "https://")):
         raise GenlabError("GENLAB_GUTENBERG_URL must start with http:// or https://.")
-    try:
-        data = fetch(f"{base}/cache/epub/{listing.number}/{path.name}")
-    except FetchError as error:
-        raise _failure(listing, str(error)) from error
-    if not is_whole_ebook(data.decode(errors="replace")):
-        raise _failure(listing, "what came was not the whole book (a Wi-Fi sign-in page, perhaps)")
+    sites = [chosen.rstrip("/")] if chosen else [MIRROR_URL, DEFAULT_URL]
+    data = _fetch_from_any(sites, listing)
     with suppress(OSError):  # a full disk only costs a second download
         cache.mkdir(parents=True, exist_ok=True)
         write_file(path, data)
     return name, data
 
 
-def _failure(listing: Listing, cause: str) -> GenlabError:
-    return GenlabError(
+def _fetch_from_any(sites: list[str], listing: Listing) -> bytes:
+    for site in sites:
+        try:
+            data = fetch(f"{site}/cache/epub/{listing.number}/pg{listing.number}.txt")
+        except FetchError as error:
+            cause = str(error)
+            continue
+        if is_whole_ebook(data.decode(errors="replace")):
+            return data
+        cause = "what came was not the whole book (a Wi-Fi sign-in page, perhaps)"
+    raise GenlabError(
         f"Could not download {listing.title}: {cause}. Try again later, or use the bundled story."
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from genlab import fetching, limits
-from genlab.corpus import read_book
+from genlab.corpus import catalogue, read_book
 from genlab.corpus.catalogue import Listing, download, read_catalogue
 from genlab.errors import GenlabError
 from genlab.vocab import gpt2
@@ -24,7 +24,7 @@ EBOOK = (
 class Mirror(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
-        status, body, length = self.server.reply
+        status, body, length = (404, b"", None) if "down" in self.path else self.server.reply
         self.send_response(status)
         if length:
             self.send_header("Content-Length", str(length))
@@ -59,6 +59,16 @@ def test_a_book_is_downloaded_once(server, tmp_path):
     assert server.asked == ["/cache/epub/7/pg7.txt"]
     book = read_book([file])
     assert (book.name, book.text) == ("The Ferry", "The water was low.")
+
+
+@pytest.mark.parametrize(("mirror", "asked"), [("up", ["up"]), ("down", ["down", "main"])])
+def test_the_main_site_is_asked_only_after_the_mirror(server, monkeypatch, tmp_path, mirror, asked):
+    local = os.environ["GENLAB_GUTENBERG_URL"]
+    monkeypatch.setattr(catalogue, "MIRROR_URL", local + mirror)
+    monkeypatch.setattr(catalogue, "DEFAULT_URL", local + "main")
+    monkeypatch.delenv("GENLAB_GUTENBERG_URL")
+    assert download(FERRY, tmp_path)[1] == EBOOK
+    assert server.asked == [f"/{site}/cache/epub/7/pg7.txt" for site in asked]
 
 
 def test_a_cache_that_cannot_be_written_does_not_lose_the_book(tmp_path):
