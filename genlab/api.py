@@ -99,7 +99,7 @@ def _prepare(files: PathNames | None, text: str | None, keywords: dict[str, Any]
         raise GenlabError("Give either a book's files, or its text as text=.")
     if text is None:
         book = read_book(read_paths(_existing(files)), reading)
-    elif reading.encoding is None and reading.column is None:
+    elif reading.encoding is None and not reading.columns:
         book = book_from_text(text, reading)
     else:
         raise GenlabError("encoding and column are for files, not for text=.")

@@ -28,16 +28,68 @@ Model = Writer | Translator | Composer
 Reader = Callable[[Callable[[], Any]], Any]  # does some reading, perhaps in another process
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Handlers:
     open: Callable[[GPT, Record], Model]
     make_dataset: Callable[[Record], Dataset]
+    text_of: Callable[[Files, Reading], str]  # the text that a run keeps of these files
+    # What else to try if the recorded reading fails, as it does for a file that was saved anew.
+    other_readings: Callable[[Run, Reading], list[Reading]] = lambda run, given: []
+    if_other_text: str = ""  # advice for someone whose files do not give the run's text
+
+
+def _book_text(files: Files, reading: Reading) -> str:
+    return read_book(files, reading).text
+
+
+def _pairs_text(files: Files, reading: Reading) -> str:
+    return pairs_as_text(read_pair_files(files, reading).pairs)
+
+
+def _music_text(files: Files, reading: Reading) -> str:
+    return pieces_as_text(read_pieces(files)[0])
+
+
+def _book_readings(run: Run, given: Reading) -> list[Reading]:
+    recorded = run.info().source.reading
+    drop = given.drop or recorded.drop  # a download without its text does not record them
+    given = replace(
+        given,
+        columns=given.columns or recorded.columns,
+        drop=drop,
+        keep_lines=load_vocabulary(run).options.keep_lines,
+        markers=recorded.markers,
+    )
+    return [replace(recorded, drop=drop)] + [
+        replace(given, no_clean=no_clean, as_typed=as_typed)
+        for as_typed in (False, True)
+        for no_clean in (False, True)
+    ]
+
+
+def _pair_readings(run: Run, given: Reading) -> list[Reading]:
+    columns = given.pair_columns or run.info().source.reading.pair_columns
+    return [replace(given, pair_columns=each) for each in (columns, (0, 1), (1, 0))]
 
 
 KINDS: dict[Kind, Handlers] = {
-    "novel": Handlers(open_writer, novel.make_dataset),
-    "translation": Handlers(open_translator, translation.make_dataset),
-    "music": Handlers(open_composer, music.make_dataset),
+    "novel": Handlers(
+        open=open_writer,
+        make_dataset=novel.make_dataset,
+        text_of=_book_text,
+        other_readings=_book_readings,
+        if_other_text=" If it is that, give its encoding, its columns or the phrases that were "
+        "dropped. Otherwise, genlab train --start RUN goes on with another text, or with a file "
+        "that an earlier genlab read differently.",
+    ),
+    "translation": Handlers(
+        open=open_translator,
+        make_dataset=translation.make_dataset,
+        text_of=_pairs_text,
+        other_readings=_pair_readings,
+        if_other_text=" If it is that, give its encoding or its columns.",
+    ),
+    "music": Handlers(open=open_composer, make_dataset=music.make_dataset, text_of=_music_text),
 }
 
 
@@ -63,48 +115,17 @@ def attach_files(
 ) -> None:
     """Give a run its text from these files. `given` is how the person says to read them."""
     info, errors = run.info(), []
-    readings = list(dict.fromkeys([info.source.reading, *_plain_readings(run, given)]))
+    kind = KINDS[info.kind]
+    readings = list(dict.fromkeys([info.source.reading, *kind.other_readings(run, given)]))
     for reading in readings:
         try:
-            if attach_text(run, _text_of(info.kind, files, reading, read)):
+            if attach_text(run, read(partial(kind.text_of, files, reading))):
                 return
         except GenlabError as error:
             errors.append(error)
     if len(errors) == len(readings):
         raise errors[0]
-    hint = "" if info.kind == "music" else " If it is that, give its encoding or its columns."
     raise GenlabError(
         f"That is not the text that this run learned from. It needs {info.source.name}, "
-        f"in the same edition.{hint}"
+        f"in the same edition.{kind.if_other_text}"
     )
-
-
-def _text_of(kind: Kind, files: Files, reading: Reading, read: Reader) -> str:
-    """The text that a run of this kind keeps."""
-    if kind == "translation":
-        return pairs_as_text(read(partial(read_pair_files, files, reading)).pairs)
-    if kind == "music":
-        return pieces_as_text(read(partial(read_pieces, files))[0])
-    return read(partial(read_book, files, reading)).text
-
-
-def _plain_readings(run: Run, given: Reading) -> list[Reading]:
-    """The readings to try if the recorded one fails, as it does for a file that was saved anew."""
-    info = run.info()
-    if info.kind == "translation":
-        columns = given.pair_columns or info.source.reading.pair_columns
-        return [replace(given, pair_columns=each) for each in (columns, (0, 1), (1, 0))]
-    if info.kind == "music":
-        return []
-    given = replace(
-        given,
-        column=given.column or info.source.reading.column,
-        keep_lines=load_vocabulary(run).options.keep_lines,
-        markers=info.source.reading.markers,
-        keep_stamps=info.source.reading.keep_stamps,
-    )
-    return [
-        replace(given, no_clean=no_clean, as_typed=as_typed)
-        for as_typed in (False, True)
-        for no_clean in (False, True)
-    ]

@@ -12,6 +12,7 @@ from genlab.cli.shared import (
     tell,
     train_plan,
 )
+from genlab.corpus import Book
 from genlab.runs.run import check_free
 from genlab.vocab.coverage import repeats_notice
 
@@ -35,7 +36,7 @@ def vocab(args: Namespace) -> Result:
     """Build a book's vocabulary and list it."""
     prepared = prepare_book(args)
     split, vocabulary = prepared.split, prepared.vocabulary
-    tell([*prepared.book.report, *advice_on(prepared), repeats_notice(split)])
+    tell([*_report(prepared.book), *advice_on(prepared), repeats_notice(split)])
     counts = vocabulary.count_tokens(split, 0, len(split))
     figures = {
         "tokens": counts.total(),
@@ -68,5 +69,11 @@ def train(args: Namespace) -> Result:
     check_free(args.out)
     prepared = prepare_book(args)
     plan = plan_run(prepared, shared.train_options_from(args), shared.budget_from(args))
-    tell([*prepared.book.report, *advice_on(prepared), *plan.notices])
+    tell([*_report(prepared.book), *advice_on(prepared), *plan.notices])
     return train_plan(plan, args.out)
+
+
+def _report(book: Book) -> list[str]:
+    if all(line in book.reading.drop for line, _ in book.recurring):
+        return list(book.report)
+    return [*book.report, "To leave out a line that nobody wrote, give --drop and its words."]

@@ -80,7 +80,7 @@ def add_book(parser: Parser) -> None:
 
 def add_reading(parser: Parser, *, books: bool = False, pairs: bool = False) -> None:
     """The options for how files are read."""
-    parser.set_defaults(no_clean=False, column=None, columns=None, header=None)
+    parser.set_defaults(no_clean=False, column=None, drop=None, columns=None, header=None)
     add_flags(parser, Reading, None if books else ["encoding"])
     if pairs:
         add = parser.add_argument
@@ -135,7 +135,8 @@ def reading_from(args: Namespace) -> Reading:
     return Reading(
         no_clean=args.no_clean,
         encoding=args.encoding,
-        column=args.column,
+        columns=tuple(args.column or ()),
+        drop=tuple(args.drop or ()),
         pair_columns=args.columns and (args.columns[0] - 1, args.columns[1] - 1),
         header=args.header and args.header == "yes",
     )

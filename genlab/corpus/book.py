@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from genlab.corpus.clean import (
-    INDENT,
-    OLD_HYPHEN,
     aozora_title,
     gutenberg_title,
     indents_note,
@@ -20,15 +18,25 @@ from genlab.corpus.clean import (
     tidy_characters,
     tidy_lines,
     tidy_paragraphs,
+    undo_notation,
 )
 from genlab.corpus.decode import WAY_OUT, EncodingGuess, check_encoding
 from genlab.corpus.extract import Extract, Reading, with_rows
 from genlab.corpus.files import Contents, read_contents
 from genlab.corpus.form import Form, suggest_form
-from genlab.corpus.stamps import Cleaned, strip_stamps
+from genlab.corpus.margins import strip_text_margins
+from genlab.corpus.phrases import (
+    GONE,
+    ILLUSTRATION,
+    close_gaps,
+    drop_phrases,
+    recurring_lines,
+    strip_addresses,
+)
+from genlab.corpus.stamps import MARK, Cleaned, strip_stamps
 from genlab.errors import GenlabError
 from genlab.limits import check_text_size
-from genlab.wording import count
+from genlab.wording import count, left_out, shorten
 from genlab.zips import without_compression
 
 Files = Sequence[tuple[str, bytes]]  # names and contents
@@ -37,6 +45,8 @@ PASTED = "Pasted text"
 DEFAULT_READING = Reading()
 SPECIAL_TOKEN = re.compile(r"<\|\w{1,40}\|>")  # as in <|endoftext|>
 MOST_FOUND_MARKERS = 10
+# Cleaning reads two characters that tidying removes: a page's end, and the mark of an app's words.
+CLUES = re.compile(rf"(\f|{MARK}(?<=\s.)(?=<|[^\W\d]))")
 
 LONGEST_TITLE = 60  # characters
 LONGEST_WITH_SUBTITLE = 40
@@ -66,7 +76,8 @@ class Book:
     form: Form = "prose"  # judged with the files' own line breaks
     encoding_guess: EncodingGuess | None = None  # of the first file that needed one
     columns: tuple[str, ...] = ()  # the names of the first table's columns
-    column: str | None = None  # the one of them that was read
+    used_columns: tuple[str, ...] = ()  # those of them that were read
+    recurring: tuple[tuple[str, int], ...] = ()  # lines and their counts, before any is dropped
     reading: Reading = DEFAULT_READING
     found_markers: tuple[str, ...] = ()  # such as <|endoftext|>, to offer as markers
 
@@ -80,6 +91,7 @@ class Part:
     warnings: list[str]
     extract: Extract  # what it was made from
     has_posts: bool  # whether each line is a message or a table's row
+    dropped: Counter[str]  # how often each of the person's phrases was found
 
 
 def read_book(files: Files, reading: Reading = DEFAULT_READING) -> Book:
@@ -110,11 +122,6 @@ def read_book(files: Files, reading: Reading = DEFAULT_READING) -> Book:
 
     name = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
     book = _join_parts(name, parts, reading)
-    if reading.column is not None and not book.columns:
-        raise GenlabError(
-            f"There is no column “{one_line(reading.column)}” to read in {book.name}. "
-            "Choose a column only for a CSV, TSV, Excel or JSON Lines file that has it."
-        )
     return replace(book, report=(*book.report, *notes), warnings=(*book.warnings, *skipped))
 
 
@@ -155,18 +162,33 @@ def _join_parts(name: str, parts: list[Part], reading: Reading) -> Book:
         starts.append(end - len(marker + BETWEEN_FILES) if marker else end)
 
     extracts = [part.extract for part in parts]
-    table = next((each.columns for each in extracts if each.columns), None)
+    columns = next((each.columns for each in extracts if each.columns), {})
+    if reading.columns and not columns:
+        raise GenlabError(
+            f"There is no column “{one_line(reading.columns[0])}” to read in {name}. "
+            "Choose a column only for a CSV, TSV, Excel or JSON Lines file that has it."
+        )
     lines = BETWEEN_FILES.join(part.lines for part in parts)
+    are_posts = all(part.has_posts for part in parts)
+    form = suggest_form(lines, are_posts=are_posts)
+    recurring = recurring_lines(lines, "verse" if are_posts else form)
+    for phrase in parts[0].dropped:
+        times = sum(part.dropped[phrase] for part in parts)
+        report.append(f"Dropped “{shorten(phrase, 60)}” {count(times, 'time')}.")
+    if kept := [(line, times) for line, times in recurring if line not in parts[0].dropped]:
+        named = ", ".join(f"“{shorten(line, 60)}” ({times:,})" for line, times in kept)
+        report.append(f"These lines recur word for word, and were kept: {named}.")
     return Book(
         name=name,
         text=BETWEEN_FILES.join(texts),
         report=tuple(report),
         starts=tuple(starts),
         warnings=tuple(sentence for part in parts for sentence in part.warnings),
-        form=suggest_form(lines, are_posts=all(part.has_posts for part in parts)),
+        form=form,
         encoding_guess=next(filter(None, (each.encoding_guess for each in extracts)), None),
-        columns=table.names if table else (),
-        column=table.chosen if table else None,
+        columns=tuple(columns),
+        used_columns=tuple(name for name, is_used in columns.items() if is_used),
+        recurring=recurring,
         reading=reading,
         found_markers=_found_markers(lines),
     )
@@ -202,41 +224,43 @@ def _with_marker(part: Part, marker: str, reading: Reading) -> str:
 
 
 def make_part(extract: Extract, reading: Reading) -> Part:
-    name, clean, keep_lines = extract.name, not reading.no_clean, reading.keep_lines
+    name, keep_lines = extract.name, reading.keep_lines
     check_text_size(name, len(extract.text.encode(errors="ignore")))
-    whole = tidy_characters(extract.text)
+    whole = _tidy(extract.text)
     if not whole.strip():
         raise GenlabError(f"{name} is blank: there is no text in it. Use one with words in it.")
 
-    paragraphs = lines = _clean(whole, extract.text, reading) if clean else Cleaned(whole, [])
-    if extract.lines is not None:
-        tidy = tidy_characters(extract.lines)
-        lines = _clean(tidy, extract.lines, reading) if clean else Cleaned(tidy, [])
+    paragraphs = _clean(whole, reading)
+    lines = paragraphs if extract.lines is None else _clean(_tidy(extract.lines), reading)
     chosen = lines if keep_lines else paragraphs
-    text = tidy_lines(chosen.text) if keep_lines or chosen.is_chat else tidy_paragraphs(chosen.text)
-    if not text:
+    if not chosen.text.strip():
         raise GenlabError(f"{name} holds only boilerplate. Turn cleaning off to read it as it is.")
+    text, dropped = drop_phrases(chosen.text, list(filter(None, map(one_line, reading.drop))))
+    text = tidy_lines(text) if keep_lines or chosen.is_chat else tidy_paragraphs(text)
+    if not text:
+        raise GenlabError(f"Nothing is left of {name} without those phrases. Drop fewer.")
 
+    notes = extract.notes if keep_lines else extract.notes + extract.paragraph_notes
+    report = [f"Read {name} as {extract.format}: {count(len(text), 'character')}.", *notes]
     warnings = list(extract.warnings)
-    if extract.encoding_guess:
-        warnings.append(extract.encoding_guess.warning)
+    if guess := extract.encoding_guess:
+        (warnings if guess.is_doubtful else report).append(guess.sentence)
     warnings += unreadable_characters(name, text)
     if is_cut_short(whole):
         warnings.append(
             f"{name} is cut short: it has Project Gutenberg's start line but no end line. "
             "Download it again to get the whole book."
         )
-    summary = f"Read {name} as {extract.format}: {count(len(text), 'character')}."
-    notes = extract.notes if keep_lines else extract.notes + extract.paragraph_notes
     titles = (gutenberg_title(whole), aozora_title(whole), extract.title)
     return Part(
         text=text,
         lines=lines.text,
         title=next(filter(None, map(short_title, titles)), ""),
-        report=[summary, *notes, *chosen.notes, *indents_note(len(INDENT.findall(chosen.text)))],
+        report=[*report, *chosen.notes, *indents_note(chosen.text)],
         warnings=warnings,
         extract=extract,
         has_posts=bool(extract.rows) or lines.is_chat,
+        dropped=dropped,
     )
 
 
@@ -249,19 +273,29 @@ def unreadable_characters(name: str, text: str) -> list[str]:
 
 def has_boilerplate(text: str) -> bool:
     """Whether cleaning would change a text."""
-    return _clean(text, text, DEFAULT_READING).text != text
+    return _clean(text, DEFAULT_READING).text != text
 
 
-def _clean(text: str, untidied: str, reading: Reading) -> Cleaned:
-    """Leave out the publisher's boilerplate and the stamps."""
-    notes = []
-    for strip in (strip_gutenberg, strip_aozora, strip_ao3):
+def _tidy(text: str) -> str:
+    """The text with tidy characters, and with the clues that `_clean` needs."""
+    pieces = CLUES.split(text) if "\f" in text or MARK in text else [text]
+    pieces[::2] = map(tidy_characters, pieces[::2])
+    return "".join(pieces)
+
+
+def _clean(text: str, reading: Reading) -> Cleaned:
+    """Leave out what cannot be somebody's sentence."""
+    if reading.no_clean:
+        return Cleaned(text.replace("\f", "\n").replace(MARK, ""), [])
+    text, notes = undo_notation(text, reading.markers)
+    for strip in (strip_text_margins, strip_gutenberg, strip_aozora, strip_ao3):
         text, removed = strip(text)
         notes += removed
-    if reading.keep_stamps:
-        return Cleaned(text, notes)
-    cleaned = strip_stamps(OLD_HYPHEN.sub("-", text), untidied)
-    return cleaned._replace(notes=notes + cleaned.notes)
+    text, stamps, is_chat = strip_stamps(text)
+    text, pictures = ILLUSTRATION.subn(GONE, text.replace(MARK, ""))
+    text, addresses = strip_addresses(text)
+    notes += [*stamps, *left_out({"[Illustration] note": pictures}), *addresses]
+    return Cleaned(close_gaps(text), notes, is_chat)
 
 
 def short_title(title: str) -> str:

@@ -7,28 +7,33 @@ naming Gutenberg. Aozora Bunko's notation goes too:
     ［＃５字下げ］一人｜麦藁帽《むぎわらぼう》を   ->   一人麦藁帽を
 """
 
-import io
 import re
 import string
 import unicodedata
+from collections.abc import Collection
 
 import regex
 
 from genlab.wording import count, left_out
 
-# A soft hyphen takes its line break with it, and so mends the word. The two joiners, U+200C
-# and U+200D, stay: they are part of the spelling in Persian and Hindi.
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")  # a terminal's
+# The two joiners, U+200C and U+200D, stay: they are part of the spelling in Persian and Hindi.
 INVISIBLE = re.compile(
-    r"\x1b\[[0-9;]{0,20}m"  # a terminal's colour code
-    r"|\xad\n?|[\x00-\x08\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     r"\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 LINE_END = re.compile(r"[\r\v\f\x85\u2028]")
 ODD_SPACE = re.compile(r"[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 # No script stacks more marks than this on a letter, and NFC sorts a pile in quadratic time.
 PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
-INDENT = re.compile(r"^[ \t]++\S", re.MULTILINE)
+INDENT = re.compile(r"\n[ \t]++\S")
 OLD_HYPHEN = re.compile(r"[¬⸗](?<=\w.)(?= *+$)", re.MULTILINE)  # as OCR and Fraktur have it
+
+ESCAPED_BREAK = re.compile(r"(?:\\r)?\\n")
+ESCAPED_QUOTE = re.compile(r"""\\+(["'])""")
+# In a program, a path or LaTeX, a backslash is meant: print("Hi\n"), C:\notes, \begin.
+MEANT_BACKSLASH = re.compile(r"""\\[^nr"'\s]|\b[A-Z]:\\|\\n["'`](?!\w)""")
+SPLIT_MARK = re.compile(r" ?@([-,.])@ ?")  # WikiText writes "five @-@ arch" and "1 @,@ 200"
 
 BLOCK = re.compile(r"^(?: *+[^\n]++\n?)++", re.MULTILINE)  # the lines between blank lines
 WIDEST_WRAP = 200  # characters; a longer line was never wrapped
@@ -89,6 +94,7 @@ RARE_CHARACTER = re.compile(r"※［＃[^［］\n]{0,100}?([12])-(\d\d?)-(\d\d?)
 def tidy_characters(text: str) -> str:
     """NFC, LF line ends, plain spaces, and nothing that cannot be seen."""
     text = LINE_END.sub("\n", text.replace("\r\n", "\n").replace("\u2029", "\n\n"))
+    text = COLOUR_CODE.sub("", text.replace("\xad\n", ""))  # a soft hyphen's word is mended
     text = ODD_SPACE.sub(" ", INVISIBLE.sub("", text))
     return unicodedata.normalize("NFC", PILE_OF_MARKS.sub(r"\1", text))
 
@@ -99,20 +105,18 @@ def one_line(text: str) -> str:
 
 def tidy_lines(text: str) -> str:
     """One space between words and no indents. Line breaks and blank lines stay as they are."""
-    return re.sub("  +", " ", text).replace(" \n", "\n").replace("\n ", "\n").strip()
+    return re.sub("   *", " ", text).replace(" \n", "\n").replace("\n ", "\n").strip()
 
 
-def indents_note(lines: int) -> list[str]:
+def indents_note(text: str) -> list[str]:
+    lines = len(INDENT.findall(f"\n{text}"))
     return [f"Left out the indents of {count(lines, 'line')}."] if lines else []
 
 
 def tidy_paragraphs(text: str) -> str:
     """One blank line between paragraphs, one space between words, and no indents."""
-    tidy = io.StringIO()
-    for block in BLOCK.finditer(text):
-        tidy.write(_split_block(block[0].rstrip()))
-        tidy.write("\n\n")
-    return tidy.getvalue().rstrip()
+    paragraphs = (_split_block(block[0].rstrip()) for block in BLOCK.finditer(text))
+    return tidy_lines("\n\n".join(paragraphs))
 
 
 def _split_block(block: str) -> str:
@@ -125,7 +129,25 @@ def _split_block(block: str) -> str:
         block = "\n\n".join(lines)
     elif len(lines) > LONGEST_PARAGRAPH and not all(line[0] == " " for line in lines):
         block = block.replace("\n ", "\n\n")
-    return tidy_lines(block)
+    return block
+
+
+def undo_notation(text: str, markers: Collection[str]) -> tuple[str, list[str]]:
+    """Read what other tools wrote for a line break, a hyphen and an unknown word."""
+    text = OLD_HYPHEN.sub("-", text) if "¬" in text or "⸗" in text else text
+    breaks = marks = unknown = 0
+    if text.count("\\n") > 1 and text.count("\\n") > 2 * len(MEANT_BACKSLASH.findall(text)):
+        text, breaks = ESCAPED_BREAK.subn("\n", ESCAPED_QUOTE.sub(r"\1", text))
+    if "@" in text:
+        text, marks = SPLIT_MARK.subn(r"\1", text)
+    if "<unk>" not in markers:
+        text, unknown = re.subn("<unk>", "<UNK>", text)
+    found = {
+        "\\n as a line break": breaks,
+        "@-@ and the like as plain marks": marks,
+        "<unk> as UNK": unknown,
+    }
+    return text, [f"Read {what}, {count(times, 'time')}." for what, times in found.items() if times]
 
 
 def strip_gutenberg(text: str) -> tuple[str, list[str]]:
@@ -216,7 +238,7 @@ def strip_ao3(text: str) -> tuple[str, list[str]]:
 
 def strip_aozora(text: str) -> tuple[str, list[str]]:
     """The text without the notation, and a sentence on what went."""
-    if not SIGN.search(text):
+    if not _is_aozora(text):
         return text, []
     text, legends = LEGEND.subn("", text)
     text, colophons = COLOPHON.subn("", text)
@@ -234,10 +256,15 @@ def strip_aozora(text: str) -> tuple[str, list[str]]:
 
 def aozora_title(text: str) -> str:
     """The first line of a file that has Aozora Bunko's notation key or colophon; else empty."""
-    if not (SIGN.search(text) and (LEGEND.search(text) or COLOPHON.search(text))):
+    if not (_is_aozora(text) and (LEGEND.search(text) or COLOPHON.search(text))):
         return ""
     first_line = text.lstrip().partition("\n")[0]
     return TYPESETTING_NOTE.sub("", RUBY.sub("", first_line.replace("｜", "")))
+
+
+def _is_aozora(text: str) -> bool:
+    """Looking for single characters first is many times faster, and rules out most books."""
+    return any(mark in text for mark in "＃青《") and bool(SIGN.search(text))
 
 
 def _look_up(note: re.Match[str]) -> str:

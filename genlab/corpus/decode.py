@@ -34,6 +34,10 @@ UNICODE_ENCODINGS = ("utf-8", "utf-16", "utf-32")
 NON_ASCII_LETTER = regex.compile(r"[^\P{L}\x00-\x7f]")
 NON_ASCII = regex.compile(r"[^\x00-\x7f]")
 PASSAGE_CHARACTERS = 80
+# Signs of a wrong guess: "wzi¹æ", "naÔve", "Ïàðîì".
+GARBLED = regex.compile(
+    r"\ufffd|\p{L}(?![\x00-\x7f´])[\p{S}\p{No}\p{C}¿¡]\p{L}|\p{Ll}(?![A-Z])\p{Lu}|[À-ÿ]{4}"
+)
 
 SIGNATURE_BYTES = 1_024  # every signature lies within this much of a file
 MIDI = re.compile(rb"MThd\x00\x00|RIFF....RMID", re.DOTALL)
@@ -60,14 +64,8 @@ ZIP_SIGNATURES = {
     "a Pages or Numbers document": "Index/Document.iwa",
     "a binary Excel workbook": "xl/workbook.bin",
 }
-# The files of a run, and of an export for transformers. The first two tell each kind of folder.
-MODEL_FOLDERS = (
-    "run.json vocabulary.json model.safetensors previous.safetensors swapping.safetensors "
-    "progress.json text.txt fingerprints.bin",
-    "model.safetensors tokenizer.json tokenizer_config.json config.json generation_config.json "
-    "README.md modeling_genlab.py gpt.py pointer.py cache.py config.py errors.py limits.py "
-    "wording.py",
-)
+# Two files that tell the folder of a run, and two that tell an export for transformers.
+MODEL_FOLDERS = (("run.json", "vocabulary.json"), ("model.safetensors", "tokenizer.json"))
 
 # Controls other than white space and escape; private-use and unassigned code points.
 NEVER_TYPED = regex.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\p{Co}\p{Cn}]")
@@ -84,9 +82,10 @@ class EncodingGuess:
     file: str
     encoding: str
     passage: str  # with non-ASCII letters, which look garbled if the guess is wrong
+    is_doubtful: bool  # whether the text looks garbled; if not, the guess needs no warning
 
     @property
-    def warning(self) -> str:
+    def sentence(self) -> str:
         return (
             f"The encoding of {self.file} is a guess: {self.encoding}. If “{self.passage}” looks "
             "garbled, choose another encoding, such as UTF-8."
@@ -109,6 +108,8 @@ def decode(name: str, data: bytes, encoding: str | None = None) -> Decoded:
         check_encoding(encoding)
         return Decoded(data.decode(encoding, errors="replace").removeprefix("\ufeff"), encoding)
 
+    if data.isascii() and not re.search(rb"\0|\x1b\$", data):  # as UTF-16 and ISO-2022 would have
+        return Decoded(data.decode(), "ASCII")
     if is_utf8(data):  # chardet would give up on UTF-8 at one stray byte
         return Decoded(data.decode("utf-8-sig", errors="replace"), "utf-8")
 
@@ -123,7 +124,8 @@ def decode(name: str, data: bytes, encoding: str | None = None) -> Decoded:
     text = data.decode(encoding, errors="replace")
     if text.isascii() or encoding.lower().startswith(UNICODE_ENCODINGS):
         return Decoded(text, encoding)
-    return Decoded(text, encoding, EncodingGuess(name, encoding, _passage(text)))
+    is_doubtful = len(GARBLED.findall(text)) > len(NON_ASCII.findall(text)) / 100
+    return Decoded(text, encoding, EncodingGuess(name, encoding, _passage(text), is_doubtful))
 
 
 def is_utf8(data: bytes) -> bool:
@@ -179,13 +181,13 @@ def refuse_known_zip(name: str, paths: Collection[str]) -> None:
 
 def model_files(paths: Collection[str]) -> set[str]:
     """The paths that belong to models. People save their runs in their book's folder."""
-    found: set[str] = set()
-    for folder in {path[: path.rfind("/") + 1] for path in paths}:
-        for names in MODEL_FOLDERS:
-            own = [folder + name for name in names.split()]
-            if own[0] in paths and own[1] in paths:
-                found.update(path for path in own if path in paths)
-    return found
+    folders = tuple(
+        path.removesuffix(first)
+        for path in paths
+        for first, second in MODEL_FOLDERS
+        if path.rpartition("/")[2] == first and path.removesuffix(first) + second in paths
+    )
+    return {path for path in paths if path.startswith(folders)}
 
 
 def decode_text_file(name: str, data: bytes, encoding: str | None) -> Decoded:

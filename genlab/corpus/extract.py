@@ -20,22 +20,21 @@ class Reading:
     no_clean: bool = option(False, "keep boilerplate and stamps, and a table's rows as they are")
     encoding: str | None = option(None, "such as utf-8, in place of the guess")
     file_encodings: tuple[str | None, ...] = ()  # the same for each file in turn; these win
-    column: str | None = option(None, "of a table: its name, or its number from 1")
+    columns: tuple[str, ...] = option(
+        (), "of a table: its name, or its number from 1; may be repeated", keyword="column"
+    )
+    drop: tuple[str, ...] = option((), "leave out this phrase wherever it stands; may be repeated")
     keep_lines: bool = False
     markers: tuple[str, ...] = ()  # one of them may be put after each file or row
-    keep_stamps: bool = False  # cleaning leaves stamps, and ¬ at a line's end, as they are
     as_typed: bool = False  # Markdown, HTML, XML, tables and subtitles are read as plain text
     # For sentence pairs. Both are worked out unless they are given.
     pair_columns: tuple[int, int] | None = None  # the source's and the target's, from 0
     header: bool | None = None
+    column: str | None = None  # for callers that do not give `columns` yet
 
-
-@dataclass(frozen=True)
-class Columns:
-    """A table's columns, and the one that was read."""
-
-    names: tuple[str, ...]
-    chosen: str
+    def __post_init__(self) -> None:
+        if self.column and not self.columns:
+            object.__setattr__(self, "columns", (self.column,))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +50,7 @@ class Extract:
     paragraph_notes: list[str] = field(default_factory=list)  # true of `text` but not of `lines`
     warnings: list[str] = field(default_factory=list)
     encoding_guess: EncodingGuess | None = None
-    columns: Columns | None = None
+    columns: dict[str, bool] = field(default_factory=dict)  # a table's, and whether each was read
     rows: list[str] = field(default_factory=list)  # a table's cells, of which `text` is made
     oldest: float | None = None  # the time of the first row, if the rows are in order of date
 

@@ -28,9 +28,10 @@ from genlab.corpus.decode import (
     refuse_known_zip,
 )
 from genlab.corpus.extract import Extract, Reading
-from genlab.corpus.formats.delimited import WORKBOOK, find_table
+from genlab.corpus.formats.delimited import find_table
 from genlab.corpus.formats.subtitles import read_subtitles, subtitle_format
-from genlab.corpus.tables import read_column
+from genlab.corpus.tables import read_columns
+from genlab.corpus.twitter import POSTS, POSTS_OPENING, with_long_posts
 from genlab.errors import GenlabError
 from genlab.limits import check_file_size, check_text_size
 from genlab.wording import left_out
@@ -48,13 +49,17 @@ from genlab.zips import (
     read_member,
 )
 
-# These are text to a computer, and come along with saved web pages and exported notes.
-SUPPORT_SUFFIXES = (".css", ".js", ".svg", ".opf", ".ncx", ".ini", ".url", ".webloc")
+# These are text only to a computer. They come along with saved pages, chats and exported notes.
+NOT_WRITING = re.compile(
+    r"(?i)\.(?:css|js|svg|opf|ncx|ini|url|webloc|vcf|vcs|ics|gpx|kml|plist|ya?ml|toml|cfg|conf|pem"
+    r"|m3u8?|lock)(?:\.gz|\.bz2|\.xz)?$"
+)
+# So is a file of fields under any other name: "BEGIN:VCARD", "volume=11".
+FIELDS = re.compile(r"(?:(?:[A-Z][A-Z-]++[;:]|[\w.]++=)\S.*+\n){3}")
+WORDS_IN_A_ROW = re.compile(r"[^\W\d]\W? \w+\W? \w+\W? [^\W\d]|[^\x00-\u0dff]{8}")
 SAVED_PAGE = b'<meta name="generator" content="genlab">'
-# A Twitter archive has scripts of likes, followers and more. Its writing is in these.
-TWEETS = re.compile(r"(?:^|/)(?:tweets?(?:-part\d+)?|tweets/\d{4}_\d\d)\.js$")
-TWEETS_OPENING = re.compile(rb"window\.YTD\.|Grailbird\.data\.")
 
+WORKBOOK = "xl/workbook.xml"
 OPENDOCUMENT_BODY = "content.xml"
 EPUB_CONTAINER = "META-INF/container.xml"
 WORD_BODY = re.compile(r"word/document\d*\.xml")  # Word on the web writes document2.xml
@@ -171,7 +176,8 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
     if tweets:
         removed["other Twitter archive file"] = len(members) - len(tweets)
         members = tweets
-    support = _support_suffixes(members)
+    # XML is writing where most of the files are XML. Beside other texts it describes them.
+    reads_xml = sum(has_suffix(path, ".xml") for path in members) > len(members) / 2
     epubs = _unpacked_epubs(members)
     paths = [*epubs, *(path for path in members if not path.startswith(epubs))]
     if not paths:
@@ -186,10 +192,10 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
         try:
             if path in epubs:
                 extract = _read_unpacked_epub(member_name, archive, path, reading)
-            elif has_suffix(path, support) and not tweets:
-                raise GenlabError(
-                    f"{member_name} is a program's file, not writing. Give it alone to read it."
-                )
+            elif (NOT_WRITING.search(path) and not tweets) or (
+                has_suffix(path, ".xml") and not reads_xml
+            ):
+                raise _not_writing(member_name)
             else:
                 chunks = []
                 stored = _unpack(member_name, archive, members[path])
@@ -199,6 +205,8 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
                 data = b"".join(chunks)
                 unpacked_size += _inner_size(member_name, data)
                 extract = extract_text(member_name, data, among_others(data, reading))
+                if FIELDS.match(extract.text):
+                    raise _not_writing(member_name)
         except GenlabError as error:
             skipped.append(str(error))
         else:
@@ -206,6 +214,8 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
             text_size += len(extract.text)
         check_text_size(name, text_size)
         check_unpacked_size(name, unpacked_size)
+    extracts, data_files = (with_long_posts(extracts), []) if tweets else _without_data(extracts)
+    skipped += data_files
     if all(extract.oldest is not None for extract in extracts):  # an export in several parts
         extracts.sort(key=lambda extract: extract.oldest or 0)
     return Contents(name, extracts, is_bundle=True, skipped=skipped, notes=left_out(removed))
@@ -216,14 +226,22 @@ def _tweets(name: str, archive: ZipFile, members: dict[str, ZipInfo]) -> dict[st
     return {
         path: member
         for path, member in members.items()
-        if TWEETS.search(path) and TWEETS_OPENING.search(read_member(name, archive, member, 100))
+        if POSTS.search(path) and POSTS_OPENING.search(read_member(name, archive, member, 100))
     }
 
 
-def _support_suffixes(paths: Collection[str]) -> tuple[str, ...]:
-    """XML is writing where most of the files are XML. Beside other texts it describes them."""
-    mostly_xml = sum(has_suffix(path, ".xml") for path in paths) > len(paths) / 2
-    return SUPPORT_SUFFIXES if mostly_xml else (*SUPPORT_SUFFIXES, ".xml")
+def _without_data(extracts: list[Extract]) -> tuple[list[Extract], list[str]]:
+    """Skip the tables that hold no sentence, such as an account's details, beside a longer text."""
+    longest = max(extracts, key=lambda extract: len(extract.text), default=None)
+    if not longest or not WORDS_IN_A_ROW.search(longest.text):
+        return extracts, []
+    data = {each.name for each in extracts if each.rows and not WORDS_IN_A_ROW.search(each.text)}
+    texts = [each for each in extracts if each.name not in data]
+    return texts, [str(_not_writing(name)) for name in sorted(data)]
+
+
+def _not_writing(name: str) -> GenlabError:
+    return GenlabError(f"{name} is a program's file, not writing. Give it alone to read it.")
 
 
 def _unpacked_epubs(paths: Collection[str]) -> tuple[str, ...]:
@@ -299,7 +317,7 @@ def _read_zipped_document(name: str, data: bytes, reading: Reading) -> Extract:
     if WORKBOOK in members:
         from genlab.corpus.formats.excel import read_workbook
 
-        return read_column(name, read_workbook(name, data), reading)
+        return read_columns(name, read_workbook(name, data), reading)
     refuse_known_zip(name, members)
     raise GenlabError(f"{name} is a zip inside a zip or a folder. Unpack it first.")
 
@@ -311,8 +329,8 @@ def _read_structured(name: str, text: str, reading: Reading) -> Extract | None:
         from genlab.corpus.formats.markdown import read_markdown
 
         return read_markdown(name, text)
-    if table := find_table(name, text, reading.column):
-        return read_column(name, table, reading)
+    if table := find_table(name, text, bool(reading.columns)):
+        return read_columns(name, table, reading)
     return _read_tagged(name, text, reading) if text.lstrip().startswith("<") else None
 
 

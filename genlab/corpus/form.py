@@ -5,7 +5,6 @@ them by choice. A few evenly spaced passages are judged, so a long book costs no
 """
 
 import re
-import unicodedata
 from collections import Counter
 from itertools import compress, pairwise
 from statistics import mean
@@ -28,6 +27,7 @@ NARROWEST_USUAL_WRAP = 55
 FULL_LINE = 0.8  # of the margin; less than 1, since print and hand wrapping are uneven
 
 SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\p{Quotation_Mark}\p{Pe}_*]*$")
+WIDE = regex.compile(r"[\p{East_Asian_Width=W}\p{East_Asian_Width=F}]")
 PUNCTUATED = regex.compile(r"\p{P}$")
 BROKEN_WORD = regex.compile(r"\p{Ll}-$")
 TAG_OR_LINK = regex.compile(r"(?<!\S)[@#]\p{L}|https?://")
@@ -160,6 +160,4 @@ def _words(line: str) -> float:
 
 
 def _width(line: str) -> int:
-    if line.isascii():
-        return len(line)
-    return len(line) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in line)
+    return len(line) + len(WIDE.findall(line))

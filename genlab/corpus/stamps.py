@@ -9,13 +9,12 @@ The patterns go by the shape of a stamp and name no month, so that they suit any
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
-from genlab.corpus.clean import one_line
+from genlab.corpus.phrases import GONE
 from genlab.wording import left_out
 
 WORD = r"\p{L}[\p{L}\p{M}]{1,11}\.?"
@@ -38,10 +37,9 @@ TIME = rf"(?:{HALF_DAY} ?)?{CLOCK}(?: ?{HALF_DAY})?(?:{ZONE})?"
 DOTTED_TIME = rf"\d\d?(?:\.| ?h ?)\d\d(?:\.\d\d)?(?: ?{HALF_DAY})?(?= [-–] |\])"
 NO_NAME = r"(?!\p{Lu}\p{Ll})"
 BEFORE_TIME = rf"(?:T|[,،]? +(?:[-–] |{NO_NAME}[\p{{L}}\p{{M}}.]{{1,6}},? ?)?)"  # "at", "klo"
-# "in the morning", in any language, if a speaker or a bracket shows where it ends.
-AFTER_TIME = rf"(?: (?!-){NO_NAME}[^\d:\n\]]{{1,20}}?(?= - [^:\n]{{1,40}}: |\]))?"
+IN_BRACKETS = rf"(?: {NO_NAME}[^\d:\n\]]{{1,20}}(?=\]))?"  # [9:10 in the morning]
 DATE_AND_TIME = (
-    rf"(?:{DATE}{BEFORE_TIME}|{DAY_WITHOUT_YEAR},? )(?:{TIME}|{DOTTED_TIME}){AFTER_TIME}"
+    rf"(?:{DATE}{BEFORE_TIME}|{DAY_WITHOUT_YEAR},? )(?:{TIME}|{DOTTED_TIME}){IN_BRACKETS}"
 )
 MOMENT = (
     rf"(?:{WEEKDAY}{WORD} +\d\d? {TIME} \d{{4}}|{DATE_AND_TIME}|{DATE}|{TIME},? {DATE}"
@@ -58,7 +56,7 @@ NAMED_VERSE = regex.compile(
 VERSE = re.compile(r"(.*\d)[:|](\d{1,3})\W*")  # the book and the chapter; the verse
 VERSE_IN_LINE = re.compile(r"(?<=[.,;:?!)] )\d{1,3}:\d{1,3}\s")
 HAS_CLOCK = re.compile(r"\d:\d|\d[ ,]+\d\d?\.\d\d")
-AS_IN_APPS = regex.compile(DATE_AND_TIME)
+PART_OF_DAY = regex.compile(rf"{NO_NAME}[^\d:\n]{{1,20}}? - ")  # "in the morning - "
 
 SONG_TAG = re.compile(r"^ *\[(?:[a-z]{2,8}|#):.*\] *\n", re.MULTILINE)  # [ti:Kettle Song]
 WORD_TIMING = re.compile(r"<\d+:\d\d[.:]\d+>")
@@ -66,11 +64,19 @@ WORD_TIMING = re.compile(r"<\d+:\d\d[.:]\d+>")
 SPEAKER = re.compile(
     r"<[ @+]?([^\d<>\n][^<>\n]{0,40})>|([^:：\n]{1,40}?) ?(?::(?!\S)|：)|(.{0,29}\w)\n"
 )
-PLACEHOLDER = re.compile(
-    r"<[^<>]*>|\w+ omitted|[\w-]+\.\w{3,4} \([\w ]+\)|This message was deleted|null|"
+
+MARK = "\u200e"  # invisible; an iPhone puts it before the app's own words
+FILE_NAME = (
+    r"[^:\n]{1,100}?\.(?:jpe?g|png|gif|webp|heic|mp[34]|mov|opus|ogg|m4a|aac|wav|pdf|docx?|xlsx?"
+    r"|pptx?|txt|csv|zip|vcf)"
 )
-EDITED = re.compile(r" <\w+(?: \w+){1,5}>$", re.MULTILINE)  # "<This message was edited>"
-APPS_OWN = re.compile(": \u200e(.+)")  # an iPhone puts this invisible mark before the app's words
+# "IMG-0001.jpg", "Tide table.pdf (file attached)", or "Tide table.pdf • 3 pages".
+ATTACHMENT = regex.compile(rf"(?i)({FILE_NAME})( \(\w+(?: \w+)?\)| • .*| {MARK}.*|)")
+# In a line of Hebrew or Arabic, the mark may only set the direction of a person's words.
+APPS_OWN = regex.compile(
+    rf"^{MARK}.*|(?<!\p{{Hebrew}}.*|\p{{Arabic}}.*){MARK}(?:\w+ ?){{1,3}}$"
+    rf"|{MARK}?<(?![A-Za-z]+>)\p{{L}}[^<>]{{1,150}}>$"  # <Media omitted>, but not <hugs> or <3 >
+)
 
 EARLY_DIGIT = re.compile(r"\n[^\d\n]{0,30}+\d")
 MOST_LINES_TO_A_DIGIT = 50  # blank ones included; with more, too few lines can have a stamp
@@ -89,25 +95,22 @@ class Cleaned(NamedTuple):
     is_chat: bool = False
 
 
-def strip_stamps(text: str, untidied: str) -> Cleaned:
-    """The text without its stamps, if most lines have one. `untidied` has its invisible marks."""
+def strip_stamps(text: str) -> Cleaned:
+    """The text without its stamps, if most lines have one. The words after a stamp always stay."""
     if len(EARLY_DIGIT.findall("\n" + text)) < text.count("\n") / MOST_LINES_TO_A_DIGIT:
         return Cleaned(text, [])  # as with nearly every book, and many times faster
-    untagged, tags = SONG_TAG.subn("", text)
-    opening, entries = _split(untagged, STAMP)
+    opening, entries = _split(text, STAMP)
+    opening, tags = SONG_TAG.subn("", opening)
     if not _are_most(entries, opening):
-        opening, entries = _split(untagged, NAMED_VERSE)
+        opening, entries, tags = *_split(text, NAMED_VERSE), 0
         # "Pia 9:10" has the same shape, but does not count up by one.
         if not (_are_most(entries, opening) and _are_verses(entries)):
             return Cleaned(text, [])
 
     removed = {"date or time stamp": len(entries), "song tag": tags}
-    speakers = [SPEAKER.match(entry.body.strip()) for entry in entries]
-    if _is_chat(speakers):
-        apps_own = {one_line(words) for words in APPS_OWN.findall(untidied)}
-        messages = _messages(entries, speakers, apps_own)
-        removed["notice or attachment mark"] = len(entries) - len(messages)
-        chat, removed["editing mark"] = EDITED.subn("", "\n".join(messages))
+    bodies = _without_part_of_day([entry.body.strip() for entry in entries])
+    if _is_chat(bodies):
+        chat, removed["attachment or app's note"] = _chat(bodies)
         return Cleaned(opening + chat, left_out(removed), is_chat=True)
 
     # A line that held only a stamp goes with it.
@@ -154,25 +157,40 @@ def _are_verses(entries: list[Entry]) -> bool:
     return in_step > len(sample) / 2
 
 
-def _is_chat(speakers: list[re.Match[str] | None]) -> bool:
+def _without_part_of_day(bodies: list[str]) -> list[str]:
+    """Words such as "in the morning" end the stamp, if nearly every entry has one of a few."""
+    found = [PART_OF_DAY.match(body) for body in bodies]
+    parts = Counter(part[0] for part in found if part)
+    if parts.total() < 0.9 * len(bodies) or len(parts) > min(len(bodies) / 2, 8):
+        return bodies
+    return [body[part.end() :] if part else body for body, part in zip(bodies, found, strict=True)]
+
+
+def _is_chat(bodies: list[str]) -> bool:
     """Whether most entries have a speaker, and the speakers recur."""
-    names = Counter(found[0] for found in speakers if found)
+    names = Counter(found[0] for found in map(SPEAKER.match, bodies) if found)
     recurring = sum(times for times in names.values() if times > 1)
-    return names.total() > len(speakers) / 2 and recurring >= names.total() / 3
+    return names.total() > len(bodies) / 2 and recurring >= names.total() / 3
 
 
-def _messages(
-    entries: list[Entry], speakers: list[re.Match[str] | None], apps_own: Collection[str]
-) -> list[str]:
-    """Each message as one line, without what the app wrote: "Pia joined", "<Media omitted>"."""
+def _chat(bodies: list[str]) -> tuple[str, int]:
+    """Each message as one line, with GONE for what the app marks as its own; and how much is."""
     messages = []
-    for entry, speaker in zip(entries, speakers, strict=True):
-        body = entry.body.strip()
-        if speaker:
-            name = next(filter(None, speaker.groups()))
-            words = " ".join(body[speaker.end() :].split())
-            if words not in apps_own and not PLACEHOLDER.fullmatch(words):
-                messages.append(f"{name.strip()}: {words}")
-        elif body and not AS_IN_APPS.search(entry.stamp):  # a transcript names only a new speaker
-            messages.append(" ".join(body.split()))
-    return messages
+    for body in filter(None, bodies):
+        speaker = SPEAKER.match(body)
+        name = f"{next(filter(None, speaker.groups())).strip()}: " if speaker else ""
+        words = body[speaker.end() :] if speaker else body
+        messages.append((name, [line.strip() for line in words.split("\n")]))
+    notes = Counter(file[2] for _, lines in messages if (file := ATTACHMENT.fullmatch(lines[0])))
+
+    def without_apps_own(line: str) -> str:
+        # "I sent plan.pdf (page two)" has an attachment's shape, but its note does not recur.
+        if file := ATTACHMENT.fullmatch(line):
+            name, note = file.groups()
+            is_name = " " not in name or name.rpartition(".")[0].istitle()
+            if is_name or "•" in note or (note.endswith(")") and notes[note] > 1):
+                return GONE
+        return APPS_OWN.sub(GONE, line)
+
+    chat = "\n".join(name + " ".join(map(without_apps_own, lines)) for name, lines in messages)
+    return chat, chat.count(GONE)

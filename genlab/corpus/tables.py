@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from genlab.corpus.clean import INDENT, indents_note, one_line, tidy_characters, tidy_lines
-from genlab.corpus.extract import Columns, Extract, Reading, with_rows
+from genlab.corpus.clean import indents_note, one_line, tidy_characters, tidy_lines
+from genlab.corpus.extract import Extract, Reading, with_rows
 from genlab.corpus.records import TIME_OF_DAY, holds_dates, oldest_first, read_times, repair
 from genlab.errors import GenlabError
 from genlab.wording import count
@@ -62,6 +62,13 @@ class Table:
     keys: list[str] | None = None  # JSON names its columns, so none of its rows is a header
     broken_rows: str = "with a broken quote"  # ends the sentence "Skipped 2 rows ..."
     notes: list[str] = field(default_factory=list)  # whole sentences for the report
+
+
+class Layout(NamedTuple):
+    header: Row | None
+    body: list[Row]  # the rows below it that are not blank
+    names: tuple[str, ...]  # a different one for each column
+    notes: list[str]  # sentences for the report
 
 
 def check_table_size(name: str, *, lines: int, cells: int) -> None:
@@ -197,61 +204,64 @@ def _words(cell: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", spaced.lower())
 
 
-def read_column(name: str, table: Table, reading: Reading) -> Extract:
-    """Read the column that was asked for by name or number, or else the one that holds the text."""
-    rows = [row for row in table.rows if row.filled]
-    if not rows:
-        raise GenlabError(f"{name} is blank: its cells are empty. Use one with words in it.")
-    wanted = None if reading.column is None else one_line(reading.column)
-    header = None
-    if table.keys is None:
-        header = find_header(rows, None if wanted is None or _is_number(wanted) else wanted)
+def lay_out(name: str, table: Table, rows: list[Row], header: Row | None) -> Layout:
+    """Name the columns of a table's `rows`, which are not blank."""
     titles = table.keys or (header.cells if header else [])
     body = [row for row in rows if not header or row.line > header.line]
     if not body:
-        raise GenlabError(f"{name} has a header but no rows. Fill in a column below it.")
+        raise GenlabError(f"{name} has a header but no rows. Fill in the columns below it.")
     width = len(titles) or max(1, usual_width(body))
     if table.separator == "\t":  # text holds no tabs, so a further cell is a further column
         width = max(width, usual_width(body))
     check_columns(name, width)
-    names = _column_names(titles, width)
-    column = _guess_column(names, body) if wanted is None else _find_column(name, names, wanted)
-
-    kept, skipped, lost = _collect(table, header, column, width)
-    if not kept:
-        raise GenlabError(f"The column “{names[column]}” of {name} is empty. Choose another one.")
-    amount = count(len(kept), "row")
-    notes = [f"Used the column “{names[column]}”, number {column + 1} of {width}: {amount}."]
+    notes = []
     if table.keys is None:
         notes.append(f"Line {header.line} is the header." if header else "There is no header.")
-    notes += table.notes
-    notes += [f"Skipped {describe_rows(lines, reason)}." for reason, lines in skipped.items()]
+    return Layout(header, body, _column_names(titles, width), notes + table.notes)
+
+
+def read_columns(name: str, table: Table, reading: Reading) -> Extract:
+    """Read the columns that were asked for by name or number, or else the one with the text."""
+    rows = [row for row in table.rows if row.filled]
+    if not rows:
+        raise GenlabError(f"{name} is blank: its cells are empty. Use one with words in it.")
+    wanted = list(map(one_line, reading.columns))
+    named = next((each for each in wanted if not _is_number(each)), None)
+    layout = lay_out(name, table, rows, find_header(rows, named) if table.keys is None else None)
+    names, width = layout.names, len(layout.names)
+    columns = list(dict.fromkeys(_find_column(name, names, each) for each in wanted))
+    columns = columns or [_guess_column(names, layout.body)]
+
+    kept, skipped, lost = usable_rows(table, layout, columns)
+    if not kept:
+        raise GenlabError(f"The column “{names[columns[0]]}” of {name} is empty. Choose another.")
+    used = ", and ".join(f"“{names[column]}”, number {column + 1}" for column in columns)
+    notes = [f"Used the column {used} of {width}: {count(len(kept), 'row')}.", *layout.notes]
+    notes += [f"Skipped {rows}." for rows in skipped]
     oldest = None
     if not reading.no_clean:
-        kept, oldest, order_notes = _in_order_of_date(kept, names, column)
+        kept, oldest, order_notes = _in_order_of_date(kept, names, columns)
         notes += order_notes
-    written = [_written(row, column, width, table.separator) for row in kept]
+    written = [_written(row, columns, width, table.separator) for row in kept]
     cells, cell_notes = _texts(written, no_clean=reading.no_clean)
     extract = Extract(
         name=name,
         format=table.format,
         text="",
         notes=notes + cell_notes,
-        warnings=[
-            f"Skipped in {name}: {describe_rows(lines, reason)}." for reason, lines in lost.items()
-        ],
-        columns=Columns(names, chosen=names[column]),
+        warnings=[f"Skipped in {name}: {rows}." for rows in lost],
+        columns={title: column in columns for column, title in enumerate(names)},
         oldest=oldest,
     )
     return with_rows(extract, cells)
 
 
 def _in_order_of_date(
-    rows: list[Row], names: tuple[str, ...], text_column: int
+    rows: list[Row], names: tuple[str, ...], text_columns: list[int]
 ) -> tuple[list[Row], float | None, list[str]]:
     """The rows oldest first if a column dates them, the time of the oldest, and what to report."""
     for column, title in enumerate(names):
-        if column == text_column or not holds_dates(title, sample_column(rows, column)):
+        if column in text_columns or not holds_dates(title, sample_column(rows, column)):
             continue
         dates = [row.cell(column) for row in rows]
         if all(map(TIME_OF_DAY.fullmatch, sample_column(rows, column + 1))):
@@ -269,18 +279,18 @@ def _in_order_of_date(
     return rows, None, []
 
 
-def _written(row: Row, column: int, width: int, separator: str | None) -> str:
-    """A row's cell as the file has it. The last column may have its own commas, without quotes."""
-    cells = row.written or row.cells
-    if separator and column == width - 1:
-        return f"{separator.strip()} ".join(cell for cell in cells[column:] if cell.strip())
-    return cells[column]
+def _written(row: Row, columns: list[int], width: int, separator: str | None) -> str:
+    """A row's cells as the file has them. The last may have its own commas, without quotes."""
+    cells = list(row.written or row.cells)
+    if separator:
+        cells[width - 1 :] = [f"{separator.strip()} ".join(filter(str.strip, cells[width - 1 :]))]
+    return "\n".join(cells[column] for column in columns if row.cell(column))
 
 
 def _texts(written: list[str], *, no_clean: bool) -> tuple[list[str], list[str]]:
     """The cells repaired and tidy, and what to report."""
     texts = [tidy_cell(cell) for cell in written]
-    notes = indents_note(sum(len(INDENT.findall(cell.strip())) for cell in written))
+    notes = indents_note("\n".join(map(str.strip, written)))
     if no_clean:
         return texts, notes
     repaired = [tidy_cell(repair(cell)) for cell in written]
@@ -304,8 +314,8 @@ def _guess_column(names: tuple[str, ...], body: list[Row]) -> int:
     """The first column with nearly the most words, among those headed as text if any is."""
     amounts = {}
     for column in range(len(names)):
-        # Each cell counts once, so that a repeated label or credit counts for little.
-        distinct = set(sample_column(body, column))
+        # Each line counts once, so that a repeated label or credit counts for little.
+        distinct = set("\n".join(sample_column(body, column)).split("\n"))
         amounts[column] = sum(len(cell) for cell in distinct if holds_words(cell))
     most = max(amounts.values())
     if not most:
@@ -337,10 +347,15 @@ def _is_number(wanted: str) -> bool:
     return wanted.isdecimal() and len(wanted) < 10
 
 
-def _collect(
-    table: Table, header: Row | None, column: int, width: int
-) -> tuple[list[Row], dict[str, list[int]], dict[str, list[int]]]:
-    """The rows with text; then, by reason, the lines without text and those whose text is lost."""
+def usable_rows(
+    table: Table, layout: Layout, columns: Sequence[int], *, are_pairs: bool = False
+) -> tuple[list[Row], list[str], list[str]]:
+    """The rows with text in `columns`; then, by reason, those without and those whose text is lost.
+
+    A pair needs both of its cells, and unquoted commas leave its columns in doubt.
+    """
+    header, width = layout.header, len(layout.names)
+    takes_extra_cells = table.separator == "\t" or (list(columns) == [width - 1] and not are_pairs)
     kept = []
     skipped: dict[str, list[int]] = defaultdict(list)
     lost: dict[str, list[int]] = defaultdict(list)
@@ -353,14 +368,17 @@ def _collect(
             skipped["above the header"].append(row.line)
         elif header and width > 1 and row.cells == header.cells:
             skipped["repeating the header"].append(row.line)
-        elif table.separator and any(row.cells[width:]):
-            if column == width - 1 or (table.separator == "\t" and row.cell(column)):
-                kept.append(row)
-            else:
-                reason = f"with too many cells; quote text that holds {SEPARATORS[table.separator]}"
-                lost[reason].append(row.line)
-        elif row.cell(column):
+        elif table.separator and any(row.cells[width:]) and not takes_extra_cells:
+            reason = f"with too many cells; quote text that holds {SEPARATORS[table.separator]}"
+            lost[reason].append(row.line)
+        elif are_pairs and not all(map(row.cell, columns)):
+            skipped["lacking a sentence or its translation"].append(row.line)
+        elif any(map(row.cell, columns)):
             kept.append(row)
         else:
             skipped["with nothing in that column"].append(row.line)
-    return kept, skipped, lost
+    return kept, _described(skipped), _described(lost)
+
+
+def _described(rows: dict[str, list[int]]) -> list[str]:
+    return [describe_rows(lines, reason) for reason, lines in rows.items()]

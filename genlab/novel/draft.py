@@ -210,7 +210,7 @@ class Cowriter:
         return Continuation(Draft(passages=_joined([*rewritten.draft.passages, *later])), [])
 
     def _request(self, settings: WritingOptions) -> Request:
-        request = make_request(self.vocabulary, "", **asdict(settings))
+        request = make_request(self.vocabulary, "", settings)
         return replace(request, prompt=self.prompt, prompt_ids=self.prompt_ids)
 
     def _extended(self, tokens: Sequence[Guess], settings: WritingOptions) -> Draft:

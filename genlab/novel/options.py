@@ -6,7 +6,7 @@ This needs no torch, so the commands that only count words start quickly.
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from genlab.arguments import ArgumentError, convert, options_of
+from genlab.arguments import ArgumentError, convert, from_keywords, options_of
 from genlab.corpus import Book, Reading
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 from genlab.vocab.split import tidy_markers
@@ -26,20 +26,17 @@ def asked_options(**keywords: Any) -> tuple[Reading, VocabOptions]:
     """The book options, from the API's keywords or a command's flags. None is the default."""
     if unknown := [keyword for keyword in keywords if keyword not in BOOK_OPTIONS]:
         raise ArgumentError(f"Got an unexpected keyword argument {unknown[0]!r}.")
-    given = {keyword: value for keyword, value in keywords.items() if value is not None}
-    if isinstance(given.get("marker"), str):
-        given["marker"] = [given["marker"]]
-    if "column" in given:
-        given["column"] = str(convert("column", given["column"], str | int))
-    values = {
-        BOOK_OPTIONS[keyword].name: convert(keyword, value, BOOK_OPTIONS[keyword].type)
-        for keyword, value in given.items()
-    }
-    reading = Reading(**{name: values.pop(name) for name in options_of(Reading) if name in values})
-    values["markers"] = tidy_markers(values.get("markers", ()))
-    if values.get("is_list"):  # it keeps its lines, and is spelled in characters by default
-        values = {"kind": "char"} | values | {"keep_lines": True}
-    options = VocabOptions(**values)
+    for keyword in ("marker", "drop", "column"):  # each takes one value, or a list of them
+        if (given := keywords.get(keyword)) is not None and not isinstance(given, list | tuple):
+            keywords[keyword] = [given]
+    keywords["column"] = [
+        str(convert("column", each, str | int)) for each in keywords.get("column") or ()
+    ]
+    markers = convert("marker", keywords.get("marker") or (), tuple[str, ...])
+    keywords["marker"] = tidy_markers(markers)
+    if convert("list", keywords.get("list"), bool):  # by default, it is spelled in characters
+        keywords |= {"kind": keywords.get("kind") or "char", "keep_lines": True}
+    reading, options = from_keywords(Reading, keywords), from_keywords(VocabOptions, keywords)
     return reading_for(options, reading), options
 
 

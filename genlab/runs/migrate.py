@@ -73,13 +73,17 @@ def upgrade_info(fields: Fields, folder: Path) -> Fields:
     version = _known_format(fields["format"])
     if version < 2:
         fields = fields | {"config": _config_of(fields["recipe"])}
-    if version < 3 and fields["kind"] == "novel":
-        fields = fields | {"source": fields["source"] | {"reading": {"keep_stamps": True}}}
+    if column := fields["source"].get("reading", {}).get("column"):  # formats 1 to 3 read one
+        reading = fields["source"]["reading"] | {"columns": [column]}
+        fields = fields | {"source": fields["source"] | {"reading": reading}}
     if version < 3 and fields.get("head_start"):
         location = _find_start(fields["start"], folder)
         fields = fields | {"head_start": fields["head_start"] | {"location": location}}
     if version < 3 and fields.get("sweep") and not fields.get("sweep_terms"):
         fields = fields | {"sweep_terms": _sweep_terms(fields, folder)}
+    if version < 4 and (terms := fields.get("sweep_terms")):
+        options = terms["options"] | terms["options"].get("changes", {})
+        fields = fields | {"sweep_terms": terms | {"options": options}}
     return fields | {"format": FORMAT}
 
 
@@ -249,6 +253,8 @@ def upgrade_choices(choices: Fields, inputs: Path) -> Fields:
                 if len(files) == 1 or not is_utf8(data):
                     file_id = digest(f"{name}/{digest(data)}".encode())[:16]
                     choices[f"vocabulary.encoding.{file_id}"] = encoding
+    if column := choices.pop("vocabulary.column", None):  # formats 1 to 3 read one column
+        choices["vocabulary.columns"] = [column]
     # Format 3 selected a run for each use, and listed the runs to select once they had finished.
     selected = []
     for use in ("run.awaited", "run.chosen.", "run.managed", "run.watched."):

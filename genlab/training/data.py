@@ -39,6 +39,10 @@ class Dataset(ABC):
         """How many batches read the training part once."""
         return math.ceil(self.tokens / self.config.batch_tokens)
 
+    def perplexity(self, model: GPT) -> float:
+        """The perplexity that `score` would give."""
+        return self.score(model)["perplexity"]
+
     def first_model(self) -> GPT:
         """The weights that a new run starts from."""
         return new_model(self.config, self.counts)

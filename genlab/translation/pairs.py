@@ -1,14 +1,15 @@
 """Sentence pairs from a table, or from two files whose lines correspond."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from genlab.corpus.book import DEFAULT_READING, Files, unreadable_characters
 from genlab.corpus.clean import one_line
 from genlab.corpus.decode import Decoded, decode_text_file, is_utf8
 from genlab.corpus.extract import Reading
-from genlab.corpus.formats.delimited import read_table
+from genlab.corpus.files import WORKBOOK
+from genlab.corpus.formats.delimited import guess_separator, read_delimited, split_lines
+from genlab.corpus.formats.json_records import read_json_table
 from genlab.corpus.tables import (
     SEPARATORS,
     Row,
@@ -17,14 +18,13 @@ from genlab.corpus.tables import (
     describe_rows,
     find_header,
     holds_words,
+    lay_out,
     sample_column,
-    usual_width,
+    usable_rows,
 )
 from genlab.errors import GenlabError
 from genlab.wording import count
-from genlab.zips import is_zip
-
-COLUMNS = 100
+from genlab.zips import decompress, is_zip, list_files, open_zip
 
 Pair = tuple[str, str]  # source and target
 
@@ -81,7 +81,7 @@ def read_pairs(
     encoding: str | None = None,
 ) -> Pairs:
     """Read a table's pairs. `columns` (source, target) and `header` are worked out unless given."""
-    table, decoded = read_table(name, data, encoding)
+    table, decoded = _open_table(name, data, encoding)
     full = [row for row in table.rows if len(row.filled) > 1]
     if not full:
         raise GenlabError(f"{name} has no row with two cells. Give each sentence its translation.")
@@ -89,18 +89,8 @@ def read_pairs(
     if table.keys is None and header is not False:
         heading = find_header(full, count_known=_count_known, short_cells=True)
         heading = heading or (full[0] if header else None)
-    titles = [one_line(title) for title in table.keys or (heading.cells if heading else [])]
-    body = [row for row in full if not heading or row.line > heading.line]
-    if not body:
-        raise GenlabError(f"{name} has a header but no pairs. Fill in two columns below it.")
-
-    width = len(titles) or usual_width(body)
-    if table.separator == "\t":  # sentences hold no tabs, so a further cell is a further column
-        width = max(width, usual_width(body))
-    if width > COLUMNS:
-        raise GenlabError(f"{name} has over {COLUMNS} columns. Keep the two that hold sentences.")
-    titles += [""] * (width - len(titles))
-    names = tuple(title or f"Column {number}" for number, title in enumerate(titles, start=1))
+    layout = lay_out(name, table, full, heading)
+    names, body, width = layout.names, layout.body, len(layout.names)
     source, target = columns or guess_pair_columns(name, names, body)
     if source == target:
         raise GenlabError(
@@ -110,7 +100,11 @@ def read_pairs(
     if not (0 <= source < width and 0 <= target < width):
         raise GenlabError(f"{name} has {width} columns. Choose two different ones among them.")
 
-    pairs, remarks = _collect(table, heading, source=source, target=target, width=width)
+    kept, skipped, lost = usable_rows(table, layout, (source, target), are_pairs=True)
+    pairs = [
+        (" ".join(row.cell(source).split()), " ".join(row.cell(target).split())) for row in kept
+    ]
+    remarks = [f"Skipped {rows}." for rows in skipped + lost]
     if not pairs:
         raise GenlabError(
             f"{name} has no pairs in columns {source + 1} and {target + 1}. "
@@ -123,16 +117,16 @@ def read_pairs(
         if not columns and not any(map(holds_words, sample_column(body, column))):
             remarks.append(f"Column {column + 1} holds numbers, dates or ids, not sentences.")
 
-    layout = (
+    how = (
         f"separated by {SEPARATORS[table.separator]}" if table.separator else f"from {table.format}"
     )
-    report = [f"Read {count(len(pairs), 'pair')}, {layout}.", *table.notes]
-    if table.keys is None:
-        report.append(f"Line {heading.line} is the header." if heading else "There is no header.")
-    report.append(
-        f"The source is {_describe_column(source, titles)} "
-        f"and the target is {_describe_column(target, titles)}."
-    )
+    report = [
+        f"Read {count(len(pairs), 'pair')}, {how}.",
+        *layout.notes,
+        *_clean_guess(decoded),
+        f"The source is {_describe_column(source, names)} "
+        f"and the target is {_describe_column(target, names)}.",
+    ]
     return Pairs(
         pairs=tuple(pairs),
         columns=names,
@@ -149,8 +143,8 @@ def read_parallel(
 ) -> Pairs:
     """Pair each line of one (file name, contents) with the same line of the other."""
     source_name, target_name = source[0], target[0]
-    source_lines, source_warnings = _read_lines(source, encoding)
-    target_lines, target_warnings = _read_lines(target, encoding)
+    source_lines, source_text = _read_lines(source, encoding)
+    target_lines, target_text = _read_lines(target, encoding)
     same_sentences = sum(map(bool, source_lines)) == sum(map(bool, target_lines))
     if len(source_lines) != len(target_lines):
         advice = "Remove the blank lines." if same_sentences else "Give each line its translation."
@@ -175,10 +169,13 @@ def read_parallel(
     report = [
         f"Read {count(len(pairs), 'pair')}, line by line.",
         f"The source is {source_name} and the target is {target_name}.",
+        *_clean_guess(source_text),
+        *_clean_guess(target_text),
     ]
     if blank:
         report.append(f"Skipped {describe_rows(blank, 'left blank')}.")
-    warnings = source_warnings + target_warnings
+    warnings = _decoding_warnings(source_name, source_text)
+    warnings += _decoding_warnings(target_name, target_text)
     if halves:
         rows = describe_rows(halves, "left blank in one file only")
         warnings += (f"Skipped {rows}. Check that the lines below still correspond.",)
@@ -194,40 +191,40 @@ def read_parallel(
     )
 
 
-def _collect(
-    table: Table, heading: Row | None, *, source: int, target: int, width: int
-) -> tuple[list[Pair], list[str]]:
-    """The pairs, and a sentence on each reason for which rows were skipped."""
-    pairs = []
-    skipped: dict[str, list[int]] = defaultdict(list)  # reason -> line numbers
-    for row in table.rows:
-        if row is heading:
-            continue
-        pair = " ".join(row.cell(source).split()), " ".join(row.cell(target).split())
-        if row.broken:
-            skipped[table.broken_rows].append(row.line)
-        elif not row.filled:
-            skipped["left blank"].append(row.line)
-        elif heading and row.line < heading.line:
-            skipped["above the header"].append(row.line)
-        elif heading and row.cells == heading.cells:
-            skipped["repeating the header"].append(row.line)
-        elif table.separator and table.separator != "\t" and any(row.cells[width:]):
-            reason = f"with too many cells; quote sentences that hold {SEPARATORS[table.separator]}"
-            skipped[reason].append(row.line)
-        elif not all(pair):
-            skipped["lacking a sentence or its translation"].append(row.line)
-        else:
-            pairs.append(pair)
-    return pairs, [f"Skipped {describe_rows(lines, reason)}." for reason, lines in skipped.items()]
+def _open_table(name: str, data: bytes, encoding: str | None) -> tuple[Table, Decoded | None]:
+    """A file that must be a table of several columns, and its text unless it is a workbook."""
+    data = decompress(name, data)
+    if is_zip(data):
+        with open_zip(name, data) as archive:
+            if WORKBOOK not in list_files(archive):
+                raise GenlabError(f"{name} is not a table. Save it as CSV or .xlsx, or unpack it.")
+        from genlab.corpus.formats.excel import read_workbook
+
+        return read_workbook(name, data), None
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise GenlabError(f"{name} is an old or locked Office file. Save it as CSV or .xlsx.")
+    decoded = decode_text_file(name, data, encoding)
+    if not decoded.text.strip():
+        raise GenlabError(f"{name} is empty. Choose a file with text in it.")
+    if table := read_json_table(name, decoded.text):
+        return table, decoded
+    lines = split_lines(name, decoded.text)
+    separator = guess_separator(lines)
+    if separator is None:
+        raise GenlabError(
+            f"{name} does not divide evenly into columns. Put a tab between the cells of each "
+            "line, save the columns as CSV, or give it together with its translation's file."
+        )
+    return read_delimited(name, lines, separator), decoded
 
 
-def _describe_column(column: int, titles: list[str]) -> str:
-    return f"column {column + 1} ({titles[column]})" if titles[column] else f"column {column + 1}"
+def _describe_column(column: int, names: tuple[str, ...]) -> str:
+    number = f"column {column + 1}"
+    return number if names[column].lower() == number else f"{number} ({names[column]})"
 
 
-def _read_lines(file: tuple[str, bytes], encoding: str | None) -> tuple[list[str], tuple[str, ...]]:
-    """A file's tidy lines, without the blank ones at its end, and any warnings."""
+def _read_lines(file: tuple[str, bytes], encoding: str | None) -> tuple[list[str], Decoded]:
+    """A file's tidy lines, without the blank ones at its end."""
     name, data = file
     if is_zip(data) or data.startswith(b"%PDF-"):
         raise GenlabError(f"{name} is not plain text. Save it as text, one sentence to a line.")
@@ -239,12 +236,17 @@ def _read_lines(file: tuple[str, bytes], encoding: str | None) -> tuple[list[str
     lines = [one_line(line) for line in lines]
     while lines and not lines[-1]:
         lines.pop()
-    return lines, _decoding_warnings(name, decoded)
+    return lines, decoded
 
 
 def _decoding_warnings(name: str, decoded: Decoded) -> tuple[str, ...]:
-    guess = [decoded.guess.warning] if decoded.guess else []
+    guess = [decoded.guess.sentence] if decoded.guess and decoded.guess.is_doubtful else []
     return (*guess, *unreadable_characters(name, decoded.text))
+
+
+def _clean_guess(decoded: Decoded | None) -> list[str]:
+    guess = decoded and decoded.guess
+    return [guess.sentence] if guess and not guess.is_doubtful else []
 
 
 def _count_known(row: Row) -> int:

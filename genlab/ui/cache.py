@@ -53,13 +53,14 @@ class OpenBook:
 def open_book(upload: Upload) -> OpenBook:
     """The book as the person chose to read it. A column that has since gone is ignored."""
     reading = reading_options(workspace().choices, upload)
-    if reading.column and reading.column not in as_guessed(upload).book.columns:
-        reading = replace(reading, column=None)
+    if reading.columns:
+        present = as_guessed(upload).book.columns
+        reading = replace(reading, columns=tuple(filter(present.__contains__, reading.columns)))
     return _open_book(digest(msgspec.msgpack.encode(upload)), reading, upload)
 
 
 def as_guessed(upload: Upload) -> OpenBook:
-    """The book without the chosen form, column and markers, which may not suit these files."""
+    """The book without the chosen form, columns, phrases and markers, which may not suit it."""
     choices = workspace().choices
     reading = Reading(
         no_clean=not choices.get(CLEAN), file_encodings=file_encodings(choices, upload)

@@ -53,8 +53,8 @@ class Choices:
         with self._editing() as values:
             values[choice.name] = value
 
-    def reset(self, prefix: str) -> None:
-        """Every choice whose name begins with `prefix` goes back to its default."""
+    def reset(self, prefix: str | tuple[str, ...]) -> None:
+        """Every choice whose name begins with such a prefix goes back to its default."""
         with self._editing() as values:
             for name in list(values):
                 if name.startswith(prefix):
@@ -91,7 +91,8 @@ class Choices:
 
 CLEAN = Choice("clean", bool, True)
 FORM: Choice[Form] = Choice("vocabulary.form", Form, "prose")
-COLUMN = Choice("vocabulary.column", str, "")
+COLUMNS: Choice[tuple[str, ...]] = Choice("vocabulary.columns", tuple[str, ...], ())
+DROP: Choice[tuple[str, ...]] = Choice("vocabulary.drop", tuple[str, ...], ())
 MARKERS = Choice("vocabulary.markers", str, "")  # one to a line
 # A choice for each option, but for those that the form, the markers and `size_choice` stand for.
 VOCABULARY: dict[str, Choice[Any]] = {
@@ -126,7 +127,8 @@ def reading_options(choices: Choices, upload: Upload) -> Reading:
     reading = Reading(
         no_clean=not choices.get(CLEAN),
         file_encodings=file_encodings(choices, upload),
-        column=choices.get(COLUMN) or None,
+        columns=choices.get(COLUMNS),
+        drop=choices.get(DROP),
     )
     return reading_for(vocab_options(choices), reading)
 

@@ -14,7 +14,7 @@ CONTAINER = """<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:x
 
 
 def reading_of(column=None, **options):
-    return Reading(column=None if column is None else str(column), **options)
+    return Reading(**{"columns": () if column is None else (str(column),)} | options)
 
 
 def read(data, name="book", **options):

@@ -98,7 +98,7 @@ def test_aozora_notation():
 @pytest.mark.parametrize("text", [EBOOK, AOZORA], ids=["Gutenberg", "Aozora"])
 def test_cleaning_can_be_turned_off(text):
     for book in (read(text, no_clean=True), book_from_text(text, Reading(no_clean=True))):
-        assert (book.text, book.report[1:]) == (text.strip(), ())
+        assert book.text == text.strip() and "Left out" not in "".join(book.report)
 
 
 @pytest.mark.parametrize("no_clean", [False, True])

@@ -43,17 +43,19 @@ def test_unicode(text, encoding):
 @pytest.mark.parametrize(
     ("text", "encoding", "called"),
     [
+        ("Plain words.", "ascii", "ASCII"),
         (FRENCH, "cp1252", "Windows-1252"),
         (FRENCH, "utf-16-le", "utf-16-le"),
         (RUSSIAN, "cp1251", "Windows-1251"),
         (JAPANESE, "shift_jis", "SHIFT_JIS"),
     ],
-    ids=["cp1252", "utf-16", "cp1251", "shift_jis"],
+    ids=["ascii", "cp1252", "utf-16", "cp1251", "shift_jis"],
 )
 def test_an_encoding_with_no_bom_is_found_and_reported(text, encoding, called):
     book = read(text.encode(encoding), "a.txt")
     assert book.text == text
-    assert book.report == (f"Read a.txt as plain text ({called}): {len(text)} characters.",)
+    assert book.report[0] == f"Read a.txt as plain text ({called}): {len(text)} characters."
+    assert book.warnings == ()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -125,7 +127,7 @@ def test_paragraphs_marked_by_a_new_line_or_an_indent():
 
 
 def test_files_are_joined_in_order_and_each_is_reported():
-    book = read_book([("b.txt", RUSSIAN.encode("cp1251")), ("a.txt", FRENCH.encode())])
+    book = read_book([("b.txt", RUSSIAN.encode()), ("a.txt", FRENCH.encode())])
     assert (book.name, book.text) == ("b and 1 more", f"{RUSSIAN}\n\n{FRENCH}")
     assert [sentence.split()[1] for sentence in book.report] == ["b.txt", "a.txt"]
 
@@ -171,8 +173,17 @@ def test_a_legacy_encoding_is_called_a_guess_and_shown():
     guess = book.encoding_guess
     assert (guess.file, guess.encoding) == ("a.txt", "Windows-1252")
     assert guess.passage == FRENCH.split("\n")[0]
-    assert book.warnings == (guess.warning,)
-    assert "is a guess" in guess.warning and guess.passage in guess.warning
+    assert (book.report[1:2], book.warnings) == ((guess.sentence,), ())
+    assert "is a guess" in guess.sentence and guess.passage in guess.sentence
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [(RUSSIAN, "cp1251"), ("Chciał wziąć łódkę.", "cp1250")], ids=["ru", "pl"]
+)
+def test_a_guess_that_reads_badly_is_a_warning(monkeypatch, text, encoding):
+    monkeypatch.setattr("chardet.detect", lambda *_, **__: {"encoding": "Windows-1252"})
+    book = read(text.encode(encoding))
+    assert book.warnings[0] == book.encoding_guess.sentence
 
 
 @pytest.mark.parametrize("data", [b"Plain words.", FRENCH.encode(), FRENCH.encode("utf-16")])

@@ -148,3 +148,26 @@ def test_a_real_title_names_the_book(title, name):
 
 def test_a_zip_is_named_after_itself_and_not_its_text():
     assert read(zip_of({"a.html": titled_files("The Ferry")[0]}), "tales.zip").name == "tales"
+
+
+def test_what_is_not_a_text_is_skipped_beside_one():
+    card = "BEGIN:VCARD\r\nVERSION:3.0\r\nFN:Ada Brook\r\nEND:VCARD\r\n"
+    others = {
+        "Ada.vcf": card,
+        "card": card,
+        "contacts.csv": "name,id\nAda Brook,1\nTom,2\n",
+        "notes.yaml": "theme: dark",
+    }
+    book = read(zip_of({"tale.txt": "The water was low all day long."} | others))
+    assert (book.text, len(book.warnings)) == ("The water was low all day long.", len(others))
+
+
+def test_lists_in_a_folder_are_texts():
+    lists = {"a.csv": "name,id\nAda,1\nTom,2\n", "b.json": '["Nell", "Ivo", "Pia"]'}
+    assert read(zip_of(lists)).text.split() == ["Ada", "Tom", "Nell", "Ivo", "Pia"]
+
+
+def test_a_runs_folder_is_left_out_whole():
+    run = dict.fromkeys(["run.json", "vocabulary.json", "text.txt", "earlier/1.safetensors"], "{}")
+    book = read(zip_of({"tale.txt": "Words."} | {f"run/{path}": "{}" for path in run}))
+    assert (book.text, book.warnings) == ("Words.", ())

@@ -34,6 +34,10 @@ def odf_of(body, kind="text", root="document-content"):
         (rb"{\fonttbl{\f0 A;}{\f1\fcharset204 B;}}\f0 \'e9\f1 \'e9", "éй"),
         (rb"{\*\shppict{\pict 0a}}C:\\bin", "C:\\bin"),
         (rb"Hi \u-10179?\u-8704? \uc0\u55357 \u56832 ", "Hi 😀 😀"),
+        (rb"a \deleted b\'e9\u8217?\tab\deleted0 c\par d", "a c\n\nd"),
+        (rb"a {\v b{\i c}}d \v e\plain f\b\v g\v0 h", "a d fh"),
+        (rb"\deff1{\fonttbl{\f0\fcharset0 A;}{\f1\fcharset204 B;}}\'e9\f0\'e9\plain\'e9", "йéй"),
+        (rb"\ansicpg1251\deff0{\fonttbl{\f0\fcharset0 A;}}\'c4\'e0", "Да"),
         (rb"a\line b\par\pard c", "a\nb\n\nc"),
         (rb"C:\\par \{x\}", "C:\\par {x}"),
         (rb'{\field{\*\fldinst{HYPERLINK "https://a.example"}}{\fldrslt{\ul A link}}}.', "A link."),
@@ -105,6 +109,26 @@ def test_fictionbook_gives_its_body(encoding):
 def test_xml_gives_its_text(markup):
     book = read(markup)
     assert (book.text, book.report[0][:16]) == (TEXT, "Read book as XML")
+
+
+@pytest.mark.parametrize(
+    "field",
+    ["<![CDATA[Nell&#8217;s &amp; Tom&rsquo;s]]>", "Nell&amp;#8217;s &amp;amp; Tom’s"],
+)
+def test_the_html_in_a_feed_is_undone(field):
+    assert read(f"<rss><item><t>{field}</t></item></rss>").text == "Nell’s & Tom’s"
+
+
+def test_tei_gives_the_editors_reading():
+    body = """<p>The <choice>
+      <orig>olde</orig>
+      <reg>old</reg>
+    </choice> <abbr>St</abbr> boat<note>Sic.</note>
+    <subst><del>sank</del> <add>left</add></subst> the har
+    <pb break="no"/><fw>12</fw> <lb break="no"/>bour<lb/><app>
+    <lem>at six</lem><rdg>late</rdg></app>.</p>"""
+    assert read(f"<TEI>{body}</TEI>").text == "The old St boat left the harbour\nat six."
+    assert read("<memo><note>Buy rope.</note></memo>").text == "Buy rope."
 
 
 def test_xml_that_a_script_wrote_may_have_bare_brackets():

@@ -134,3 +134,55 @@ def test_short_posts_are_suggested_as_lines_and_long_ones_as_prose():
     posts = [f"{post} Nobody on the bank had thought that it would be." for post in POSTS]
     assert read(json.dumps(posts), "a.json").form == "verse"
     assert read(json.dumps([post * 9 for post in posts]), "a.json").form == "prose"
+
+
+def test_a_long_post_takes_the_place_of_its_cut_copy():
+    long = "The water rose & rose. " * 20 + "Then it fell."
+    cut = f"@tom {long[:250].replace('&', '&amp;')}… https://t.example/a"
+    tweets = [{"full_text": post} for post in (POSTS[0], cut, POSTS[1])]
+    notes = [{"noteTweet": {"core": {"text": text}}} for text in (long, POSTS[2])]
+    members = {
+        "data/tweets.js": f"window.YTD.tweets.part0 = {json.dumps(tweets)}",
+        "data/note-tweet.js": f"window.YTD.note_tweet.part0 = {json.dumps(notes)}",
+    }
+    assert read(zip_of(members)).text.split("\n\n") == [POSTS[0], long, *POSTS[1:3]]
+    book = read(zip_of(members | {"data/note-tweet.js": "window.YTD.note_tweet.part0 = [ ]"}))
+    assert book.warnings == ()
+
+
+@pytest.mark.parametrize("key", ["{}", "2024-03-0{}", "post_{}", "aaaaaaa{}-bbbb-cccc-dddd"])
+def test_an_object_whose_keys_are_ids_is_a_list(key):
+    keyed = {key.format(n): {"by": "nell", "text": post} for n, post in enumerate(POSTS)}
+    for whole in (keyed, {"posts": keyed}):
+        assert read(json.dumps(whole), "a.json").text == TEXT
+
+
+def test_numbered_fields_are_still_columns():
+    record = {"sentence1": "The ferry is in.", "sentence2": "Off."}
+    assert read(json.dumps([record] * 2)).columns == ("sentence1", "sentence2")
+
+
+def test_a_chatbots_export_gives_its_messages_and_not_the_account():
+    def talk(number):
+        ids = [f"{number:08}-aaaa-bbbb-cccc-{turn:012}" for turn in range(len(POSTS))]
+        turns = {
+            id: {"id": id, "message": {"content": {"parts": [post]}}, "children": ids}
+            for id, post in zip(ids, POSTS, strict=True)
+        }
+        return {"title": "Ferry", "mapping": {"root": {"message": None}} | turns}
+
+    members = {
+        "conversations.json": json.dumps([talk(number) for number in range(300)]),
+        "user.json": json.dumps({"id": "user-1", "email": "ada@example.org", "plus": False}),
+    }
+    book = read(zip_of(members))
+    assert book.text == "\n\n".join(["\n".join(POSTS)] * 300)
+    assert "user.json is a program's file" in book.warnings[0]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_json_that_is_cut_anywhere_is_called_truncated(indent):
+    whole = json.dumps([{"text": "Low water…", "seen": False, "n": -1.5}] * 2, indent=indent)
+    for end in range(12, len(whole)):
+        with pytest.raises(GenlabError, match=r"^a\.json is truncated"):
+            read(whole[:end], "a.json")

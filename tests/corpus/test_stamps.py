@@ -97,13 +97,12 @@ def test_a_message_is_one_line_and_the_apps_own_words_go():
     ]
     book = read(stamped("14.03.24, 21:{} - ", lines, range(10, 16)))
     assert book.text.split("\n") == [
+        lines[0],
         "Nell: bring rope oars bread tea jam and a map",
         "Tom: <3" + " yes" * 60,
         "Nell: good",
     ]
-    assert book.report[1] == (
-        "Left out 6 date or time stamps, 3 notice or attachment marks, 1 editing mark."
-    )
+    assert book.report[1] == "Left out 6 date or time stamps, 3 attachment or app's notes."
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ FILES = {
 @pytest.mark.parametrize("name", FILES)
 def test_the_column_of_text_is_guessed_and_reported(name):
     book = read(FILES[name], name)
-    assert (book.text, book.columns, book.column) == (TEXT, tuple(HEADER), "text")
+    assert (book.text, book.columns, book.used_columns) == (TEXT, tuple(HEADER), ("text",))
     assert book.report[1] == "Used the column “text”, number 4 of 4: 4 rows."
     assert book.warnings == ()
 
@@ -45,7 +45,7 @@ def test_the_column_of_text_is_guessed_and_reported(name):
 def test_a_column_is_picked_by_name_or_number(name, column):
     book = read(FILES[name], name, column=column, keep_lines=True)
     assert book.text == "2024-03-01\n2024-03-02\n2024-03-03\n2024-03-04"
-    assert book.column == "date"
+    assert book.used_columns == ("date",)
 
 
 @pytest.mark.parametrize("column", ["body", 0, 5, "-1"])
@@ -58,8 +58,8 @@ def test_a_wrong_column_is_named_with_the_choices(column):
 def test_a_column_needs_a_table_and_leaves_other_files_alone():
     story = ("story.txt", b"Well, it rained.\nThen, it cleared.")
     with pytest.raises(GenlabError, match="no column “text” to read in story"):
-        read_book([story], Reading(column="text"))
-    book = read_book([story, ("a.csv", FILES["a.csv"].encode())], Reading(column="text"))
+        read_book([story], Reading(columns=("text",)))
+    book = read_book([story, ("a.csv", FILES["a.csv"].encode())], Reading(columns=("text",)))
     assert book.text == f"{story[1].decode()}\n\n{TEXT}"
 
 
@@ -134,7 +134,7 @@ def test_nested_json_and_missing_keys():
 @pytest.mark.parametrize(
     ("name", "extra", "warning"),
     [
-        ("a.jsonl", '\n{"id": 5, "te', "1 row of invalid JSON (line 5)"),
+        ("a.jsonl", '\n{"id": 5, "te', "1 row of truncated or invalid JSON (line 5)"),
         ("a.csv", '5,2024-03-05,nell,"Never closed', "1 row with a broken quote (line 6)"),
     ],
 )
@@ -169,3 +169,11 @@ def test_a_json_field_that_is_sometimes_a_list_keeps_its_words():
     book = read(json.dumps(chat), "result.json")
     assert book.text == "see you there\n\nbring the map, please\n\nall of it\n\ngood night"
     assert "4 rows" in book.report[1]
+
+
+def test_several_columns_are_read_a_row_at_a_time():
+    rows = [["id", "ask", "answer"], [1, "Who rows?", "Nell."], [2, "", "Tom."], [3, "Why?", ""]]
+    for name, data in {"a.csv": csv_of(rows), "a.xlsx": xlsx_of(A=rows)}.items():
+        book = read(data, name, columns=("ask", "3", "Ask"))
+        assert book.text == "Who rows?\nNell.\n\nTom.\n\nWhy?"
+        assert book.used_columns == ("ask", "answer")

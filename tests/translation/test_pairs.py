@@ -114,18 +114,17 @@ def test_every_skipped_row_is_reported_with_its_line():
         "Line 2 is the header.",
         "The source is column 1 (English) and the target is column 2 (French).",
         "Skipped 1 row above the header (line 1).",
-        "Skipped 2 rows left blank (lines 3, 9).",
-        "Skipped 1 row with too many cells; quote sentences that hold commas (line 4).",
         "Skipped 1 row lacking a sentence or its translation (line 5).",
         "Skipped 1 row repeating the header (line 6).",
+        "Skipped 1 row with too many cells; quote text that holds commas (line 4).",
         "Skipped 1 row with a broken quote (line 10).",
         "Joined the lines of 1 row with a line break inside quotes (line 7).",
     )
 
 
 def test_a_long_list_of_lines_is_cut_short():
-    report = read("Yes.\tOui.\n\n" * 8).report
-    assert report[-1] == "Skipped 7 rows left blank (lines 2, 4, 6, 8, 10 and more)."
+    report = read("Yes.\tOui.\nNo.\t\n" * 7 + "Yes.\tOui.").report
+    assert report[-1].endswith(" or its translation (lines 2, 4, 6, 8, 10 and more).")
 
 
 @pytest.mark.parametrize(
@@ -138,12 +137,12 @@ def test_a_long_list_of_lines_is_cut_short():
         (b"\xd0\xcf\x11\xe0", None, "is an old or locked Office file"),
         ("One sentence.\nAnd another.\n", None, "does not divide evenly into columns"),
         ("Yes.,\nNo.,\n", None, "has no row with two cells"),
-        ("English,French\nYes.,\n", None, "has a header but no pairs"),
+        ("English,French\nYes.,\n", None, "has a header but no rows"),
         ("English,French\nYes.,,a\nNo.,,b\n", None, "does not have two columns of sentences"),
         ("Yes.,Oui.\n", (0, 0), "cannot be translated from column 1 into the same column"),
         ("Yes.,Oui.\n", (0, 2), "has 2 columns. Choose two different"),
         ("Yes.,Oui.,\n", (0, 2), "has no pairs in columns 1 and 3"),
-        ("Yes.," * 101, None, "has over 100 columns"),
+        ("Yes.," * 1_001, None, "has over 1,000 columns"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(text, columns, cause):
@@ -189,9 +188,9 @@ def test_a_column_may_hold_numbers_or_dates(header, row, pair):
     assert "holds numbers, dates or ids" in found.report[-1]
 
 
-def test_a_guessed_encoding_is_a_warning_and_can_be_overruled():
+def test_a_guessed_encoding_is_reported_and_can_be_overruled():
     data = csv_of(PAIRS).encode("cp1252")
-    assert "is a guess: Windows-1252" in read(data).warnings[0]
+    assert "is a guess: Windows-1252" in " ".join(read(data).report) and not read(data).warnings
     found = read(data, encoding="cp1252")
     assert (found.pairs, found.warnings) == (PAIRS, ())
 

@@ -56,8 +56,9 @@ def test_a_special_token_in_the_text_is_taken_as_a_marker(app):
 
 
 def test_a_column_is_named_and_can_be_picked(app, new_tab):
-    assert app.upload("posts.csv", TABLE).selected("Column") == "text"
-    assert begins(app.select("Column", "title")) == "Tide Rain"
+    assert app.upload("posts.csv", TABLE).widget("multiselect", "Columns").value == ["text"]
+    assert begins(app.set("multiselect", "Columns", ["title", "text"])).startswith("Tide The")
+    assert begins(app.set("multiselect", "Columns", ["title"])) == "Tide Rain"
     assert begins(new_tab()) == "Tide Rain"
     assert begins(app.upload("other.txt", b"No table here.")) == "No table here."
 
@@ -109,3 +110,20 @@ def test_the_pages_agree_about_a_list(app):
 def test_a_long_report_is_whole(app):
     app.upload("tales.zip", zip_of({f"{n}.txt": f"Tale {n} is short." for n in range(60)}))
     assert "tales.zip/59.txt" in app.says
+
+
+def test_a_recurring_line_goes_with_a_tick_and_any_phrase_when_typed(app, new_tab):
+    lines = ["Missed call", "Is it in?", "Missed call", "Not yet. Sent by ferry"]
+    chat = "".join(f"3/14/24, 9:1{n} AM - Pia: {line}\n" for n, line in enumerate(lines))
+    app.upload("chat.txt", chat.encode()).set("checkbox", "Missed call (2)", True)
+    assert begins(app) == "Pia: Is it in?\nPia: Not yet. Sent by ferry"
+    assert app.widget("text_area", "Phrases").value == "Missed call"
+    app.set("text_area", "Phrases", "Missed call\n\n Sent by ferry ")
+    assert begins(new_tab()) == "Pia: Is it in?\nPia: Not yet."
+    assert begins(app.set("checkbox", "Missed call (2)", False)).count("Missed call") == 2
+
+
+def test_dropping_the_whole_text_can_be_undone(app):
+    app.upload("a.txt", b"Low water.").set("text_area", "Phrases", "Low water.")
+    assert "Nothing is left of a.txt" in app.errors
+    assert begins(app.set("text_area", "Phrases", "")) == "Low water."

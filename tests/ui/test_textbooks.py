@@ -27,7 +27,8 @@ def test_the_published_figures_are_ticked_off(app, corpora):
     assert ticks(app.select("Follow a textbook", "Raschka, section 2.4")) == (2, 0)
     assert "the text differs" in app.select("Follow a textbook", "Liu, chapter 8").says
     app.open("text").upload("anna.txt", (corpora / "en/anna-karenina.txt").read_bytes())
-    assert ticks(app.open("vocabulary").press("Set them again")) == (3, 0)
+    assert ticks(app.open("vocabulary").select("Follow a textbook", "Liu, chapter 8")) == (3, 0)
+    assert ticks(app.set("toggle", "Keep capitals", True).press("Set them again")) == (3, 0)
 
 
 def test_another_text_is_said_to_differ_and_chapter_12_sets_the_model(app):
@@ -38,6 +39,20 @@ def test_another_text_is_said_to_differ_and_chapter_12_sets_the_model(app):
     assert "3 layers of width 256" in app.open("train").says
     app.open("vocabulary").select("Follow a textbook", "No textbook")
     assert "2 layers of width 128" in app.open("train").says
+
+
+@pytest.mark.parametrize("is_removed", [False, True], ids=["replaced", "removed"])
+def test_what_was_chosen_for_one_book_does_not_outlive_it(app, is_removed):
+    app.upload("diary.txt", b"My own words.").set("toggle", "Leave out boilerplate", False)
+    app.open("vocabulary").select("Follow a textbook", "Liu, chapter 12")
+    app.set("text_input", "Text to encode", "My secret").open("text")
+    if is_removed:
+        app.press("Remove")
+    app.upload("tale.txt", b"The water was low that day. " * 40)
+    assert app.widget("toggle", "Leave out boilerplate").value
+    assert app.open("vocabulary").selected("Follow a textbook") == "Follow a textbook…"
+    assert "secret" not in app.widget("text_input", "Text to encode").value
+    assert "3 layers of width 256" not in app.open("train").says
 
 
 def test_chapter_12s_figures_come_from_any_text_with_its_entries(app):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import islice
 
 from genlab import limits
-from genlab.corpus.decode import Decoded, decode_text_file
 from genlab.corpus.formats.json_records import read_json_table
 from genlab.corpus.tables import (
     SEPARATORS,
@@ -21,10 +20,8 @@ from genlab.corpus.tables import (
     tidy_row,
     usual_width,
 )
-from genlab.errors import GenlabError
-from genlab.zips import decompress, has_suffix, is_zip, list_files, open_zip
+from genlab.zips import has_suffix
 
-WORKBOOK = "xl/workbook.xml"
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 SAMPLE_CHARACTERS = 100_000
 QUOTED = re.compile(r'"[^"]*"')
@@ -34,34 +31,7 @@ TOP_ROWS = 50  # enough to refuse a table that is too wide
 LONG_ROW_LINES = 20
 
 
-def read_table(name: str, data: bytes, encoding: str | None = None) -> tuple[Table, Decoded | None]:
-    """A file that must be a table of several columns, and its text unless it is a workbook."""
-    data = decompress(name, data)
-    if is_zip(data):
-        with open_zip(name, data) as archive:
-            if WORKBOOK not in list_files(archive):
-                raise GenlabError(f"{name} is not a table. Save it as CSV or .xlsx, or unpack it.")
-        from genlab.corpus.formats.excel import read_workbook
-
-        return read_workbook(name, data), None
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise GenlabError(f"{name} is an old or locked Office file. Save it as CSV or .xlsx.")
-    decoded = decode_text_file(name, data, encoding)
-    if not decoded.text.strip():
-        raise GenlabError(f"{name} is empty. Choose a file with text in it.")
-    if table := read_json_table(name, decoded.text):
-        return table, decoded
-    lines = split_lines(name, decoded.text)
-    separator = guess_separator(lines)
-    if separator is None:
-        raise GenlabError(
-            f"{name} does not divide evenly into columns. Put a tab between the cells of each "
-            "line, save the columns as CSV, or give it together with its translation's file."
-        )
-    return read_delimited(name, lines, separator), decoded
-
-
-def find_table(name: str, text: str, column: str | None) -> Table | None:
+def find_table(name: str, text: str, is_asked: bool) -> Table | None:
     """The table in a text that may as well be prose or a list; None if it is one of those."""
     if table := read_json_table(name, text):
         return table
@@ -72,13 +42,13 @@ def find_table(name: str, text: str, column: str | None) -> Table | None:
         if separator := _header_separator(lines) or _cell_separator(lines):
             return read_delimited(name, lines, separator)
         table = read_delimited(name, lines, "\t")
-        return table if column or _is_one_column(table, lines) else None
+        return table if is_asked or _is_one_column(table, lines) else None
 
     # Under any other name it takes a header and even rows, or the person's word.
     sample = split_lines(name, text[:SAMPLE_CHARACTERS])
     separator = _header_separator(sample)
     if not (separator and _divides_exactly(sample, separator)):
-        separator = _cell_separator(sample) if column else None
+        separator = _cell_separator(sample) if is_asked else None
     return read_delimited(name, split_lines(name, text), separator) if separator else None
 
 

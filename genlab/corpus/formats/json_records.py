@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from genlab.corpus.clean import one_line
@@ -27,8 +26,26 @@ SCRIPT = re.compile(
     r"""(?:\s|//.*+|/\*(?s:.*?)\*/)*+(?:export\s++)?(?:(?:var|let|const)\s++)?"""
     r"""(?:default|[\w$][\w$.\[\]"']*+\s*+[=(])\s*+(?=\{\s*+"|\[\s*+[]{"])"""
 )
-DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)  # numbers stay as typed
 NOT_JSON = (ValueError, RecursionError)
+# A number, a date, a UUID, or the like of "post_17" and "U01AB2CD"; but not "sentence1".
+ID = re.compile(r"\D?\d[\W\dTZ]*|[\da-f-]{16,}|\D*\d\D*\d.*")
+MOST_FIELDS = 100  # an object with more keys than this is no record
+
+
+def _list_if_keyed_by_id(fields: dict[str, Any]) -> dict[str, Any] | list[Any]:
+    """{"17": a, "18": b} -> [a, b]."""
+    values = list(fields.values())
+    are_records = all(isinstance(value, dict) for value in values)
+    ids = sum(
+        bool(ID.fullmatch(key[:100]) or (are_records and re.search(r"\d", key))) for key in fields
+    )
+    is_list = ids > len(fields) / 2 or (are_records and len(fields) > MOST_FIELDS)
+    return values if is_list else fields
+
+
+DECODER = json.JSONDecoder(  # numbers stay as typed
+    object_hook=_list_if_keyed_by_id, parse_int=str, parse_float=str, strict=False
+)
 
 
 def read_json_table(name: str, text: str) -> Table | None:
@@ -84,7 +101,7 @@ def _read_records(name: str, text: str, *, named_json: bool) -> Table | None:
         rows=sorted(rows),
         format="JSON records",
         keys=[one_line(key) for key in keys] if has_keys else None,
-        broken_rows="of invalid JSON",
+        broken_rows="of truncated or invalid JSON",
         notes=notes,
     )
 
@@ -105,9 +122,16 @@ def _read_script(name: str, text: str) -> Table | None:
 
 def _parse(name: str, text: str) -> tuple[dict[int, Any], list[int]]:
     """The records by their line or their place in the array, and the lines that are not JSON."""
-    with suppress(*NOT_JSON):
+    try:
         whole = DECODER.decode(text)
         return dict(enumerate(whole if isinstance(whole, list) else [whole], start=1)), []
+    except NOT_JSON as error:
+        # A cut may fall within a string, or a few characters into "false" or "\u2026".
+        reached = getattr(error, "pos", 0) >= max(len(text.rstrip()) - len("\\u2026"), 6)
+        if "Extra data" not in str(error) and (reached or "Unterminated" in str(error)):
+            raise GenlabError(
+                f"{name} is truncated: its JSON stops before its end. Try a fresh copy."
+            ) from error
     check_table_size(name, lines=text.count("\n"), cells=0)
     records, broken = {}, []
     for number, line in enumerate(re.split("\r\n?|\n", text), start=1):

@@ -3,83 +3,36 @@
 import ctypes
 import re
 import threading
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import closing, suppress
 from itertools import pairwise
 from statistics import median_low
-from typing import NamedTuple
 
 import pypdfium2 as pdfium
 
 from genlab.corpus.extract import Extract
+from genlab.corpus.margins import SENTENCE_ENDS, Page, PrintedLine, margins_note, strip_margins
 from genlab.errors import GenlabError
 from genlab.limits import check_text_size
 from genlab.wording import count, left_out
 from genlab.zips import damaged
 
-ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
-PAGE_NUMBER = re.compile(rf"[-–—\[( ]*+(?:[Pp]age )?(?:\d+(?: ?(?:of|/) ?\d+)?|{ROMAN})[-–—\]) ]*")
-OUTER_NUMBER = re.compile(r"^\d{1,5}\b|\b\d{1,5}$")
-HEADING = re.compile(r"(?:chapter|part|book|chapitre|kapitel|capítulo|глава) \d+", re.IGNORECASE)
 WORD = re.compile(r"\w++(?:-\w++)?")
 BROKEN_WORD = re.compile(r"\b(\w++)-\n(?=(\w+))")
-SENTENCE_ENDS = tuple(".!?:…\"'”’»)。！？」")
 BLANK_LINE_GAP = 1.4  # times the usual distance between lines
 
 PDFIUM = threading.Lock()  # pdfium is not thread-safe, and each visitor has a thread
 LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 
 
-class PrintedLine(NamedTuple):
-    text: str
-    height: float  # of its baseline above the foot of the page
-
-
-def strip_margins(pages: list[list[PrintedLine]]) -> list[list[PrintedLine]]:
-    """Drop page numbers and running heads from the top and the foot of each page."""
-    for _ in range(2):  # the number and the head may have a line each
-        pages = _strip_edges(pages)
-    return pages
-
-
-def _strip_edges(pages: list[list[PrintedLine]]) -> list[list[PrintedLine]]:
-    seen_on: defaultdict[str | int, set[int]] = defaultdict(set)
-    for index, lines in enumerate(pages):
-        for line in lines[:1] + lines[-1:]:
-            for trait in _traits(line.text, index):
-                seen_on[trait].add(index)
-
-    def is_margin(line: str, index: int) -> bool:
-        nearby = {index - 2, index - 1, index + 1, index + 2}  # left and right pages may differ
-        repeats = (seen_on[trait] for trait in _traits(line, index))
-        return bool(PAGE_NUMBER.fullmatch(line)) or any(
-            len(indexes) >= min(3, len(pages)) and indexes & nearby for indexes in repeats
-        )
-
-    return [
-        [
-            line
-            for row, line in enumerate(lines)
-            if 0 < row < len(lines) - 1 or not is_margin(line.text, index)
-        ]
-        for index, lines in enumerate(pages)
-    ]
-
-
-def _traits(line: str, index: int) -> list[str | int]:
-    """What a running head shares with others: its words, or a number in step with the pages."""
-    numbers = [] if HEADING.fullmatch(line) else OUTER_NUMBER.findall(line)
-    return [line, *(int(number) - index for number in numbers)]
-
-
-def keep_lines(pages: list[list[PrintedLine]]) -> str:
+def keep_lines(pages: list[Page]) -> str:
     """The lines as printed, with a blank line wherever the gap between two is wide."""
-    gaps = [above.height - below.height for page in pages for above, below in pairwise(page)]
+    gaps = [below.depth - above.depth for page in pages for above, below in pairwise(page)]
     usual_gap = median_low([gap for gap in gaps if gap > 0] or [0.0])
     lines = []
     for page in pages:
         for row, line in enumerate(page):
-            if row and page[row - 1].height - line.height > BLANK_LINE_GAP * usual_gap:
+            if row and line.depth - page[row - 1].depth > BLANK_LINE_GAP * usual_gap:
                 lines.append("")
             lines.append(line.text)
     return "\n".join(lines)
@@ -122,9 +75,7 @@ def read_pdf(name: str, data: bytes) -> Extract:
             f"{name} is a scanned PDF: its pages have no text layer. Run OCR on it first."
         )
     text, rejoined = join_lines([line.text for body in bodies for line in body])
-    notes = []
-    if margins := sum(map(len, pages)) - sum(map(len, bodies)):
-        notes.append(f"Left out {count(margins, 'line')} of page numbers and running heads.")
+    notes = margins_note(sum(map(len, pages)) - sum(map(len, bodies)))
     notes += left_out({"blank or scanned page": pages.count([])})
     rejoining = []
     if rejoined:
@@ -140,7 +91,7 @@ def read_pdf(name: str, data: bytes) -> Extract:
     )
 
 
-def _read_document(name: str, data: bytes) -> tuple[list[list[PrintedLine]], str]:
+def _read_document(name: str, data: bytes) -> tuple[list[Page], str]:
     """Each page's lines, and the title.
 
     All is closed here, or the garbage collector would close it outside the lock.
@@ -157,12 +108,12 @@ def _read_document(name: str, data: bytes) -> tuple[list[list[PrintedLine]], str
     return pages, title
 
 
-def _read_lines(layer: pdfium.PdfTextPage) -> list[PrintedLine]:
+def _read_lines(layer: pdfium.PdfTextPage) -> Page:
     lines, offset = [], 0
     # pdfium writes U+FFFE in place of a hyphen and the line break after it.
     for line in layer.get_text_range().replace("\ufffe", "\ufffe\n").splitlines(keepends=True):
         if text := line.replace("\ufffe", "-").strip():
-            lines.append(PrintedLine(text, _baseline(layer, offset)))
+            lines.append(PrintedLine(text, -_baseline(layer, offset)))
         offset += len(line.replace("\ufffe\n", "-").encode("utf-16-le", errors="replace")) // 2
     return lines
 

@@ -25,6 +25,7 @@ FIRST_TAG = re.compile(
     rf"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+<({NAME})[\s/>]", re.DOTALL
 )
 DECLARATION = re.compile(r"<\?xml\s[^<>]*+>")
+ENTITY = re.compile(r"&#?\w{1,8};")
 CLOSING_TAG = re.compile(rf"</({NAME})")
 # An ampersand, or a bracket that is not a closing tag, an empty tag, a comment or the like.
 EMPTY_TAG = rf"""{NAME}(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+(?<=/)>"""
@@ -45,6 +46,8 @@ SPACES = {
     "s": " ",
 }  # when they hold nothing
 PARAGRAPH_EDGE, LINE_EDGE = "\u2029", "\u2028"
+JOIN = "\u2060"  # where a word was broken; a tidy text never has it
+JOINED = re.compile(rf"(?<!\s)\s*+{JOIN}[\s{JOIN}]*+")
 LINE_EDGES = re.compile(rf"{LINE_EDGE}\s*+")
 
 REFUSED = {  # by the root's tag
@@ -54,6 +57,8 @@ REFUSED = {  # by the root's tag
 
 # For each format, the elements that are not prose, and what the report calls them.
 XML_PARTS = {"teiHeader": "catalogue record", "metadata": "catalogue record"}
+TEI_PARTS = {"del": "deletion", "fw": "running head", "note": "note", "rdg": "other reading"}
+TEI_FIRST_READINGS = ".//choice[corr or expan or reg]/*[self::sic or self::abbr or self::orig]"
 FICTIONBOOK_PARTS = {
     "description": "catalogue record",
     "stylesheet": "style sheet",
@@ -104,12 +109,32 @@ def read_xml(name: str, text: str) -> Extract:
         return _read_opendocument(name, first)
 
     removed = _remove(root, XML_PARTS)
-    blocks = [without_tags(block).strip() for block in _blocks(name, root)]  # a feed holds HTML
+    if first.tag.lower().startswith("tei"):
+        removed += _edit_tei(first)
+    blocks = [_without_html(block) for block in _blocks(name, root)]
     prose = [block for block in blocks if block and not DATA.fullmatch(block)]
     if not prose:
         raise GenlabError(f"{name} is XML with no words between its tags. Convert it to CSV.")
     removed["data field"] = sum(map(bool, blocks)) - len(prose)
     return Extract(name=name, format="XML", text="\n\n".join(prose), notes=left_out(removed))
+
+
+def _without_html(block: str) -> str:
+    """A feed's fields hold HTML."""
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), without_tags(block)).strip()
+
+
+def _edit_tei(root: Element) -> Counter[str]:
+    """Keep the text as its editor would have it read, and count what goes."""
+    for reading in root.xpath(TEI_FIRST_READINGS):
+        reading.tag = "rdg"
+    for choice in root.iter("choice", "subst", "app"):
+        choice.text = None  # only the file's layout puts space between alternatives
+        for child in choice:
+            child.tail = None
+    for within_word in root.xpath(".//*[@break='no']"):
+        within_word.tag, within_word.text = "joined", JOIN
+    return _remove(root, TEI_PARTS)
 
 
 def _read_fictionbook(name: str, root: Element) -> Extract:
@@ -194,7 +219,7 @@ def _remove(root: Element, parts: Mapping[str, str]) -> Counter[str]:
 def _blocks(name: str, element: Element) -> list[str]:
     """The paragraphs in an element, each with its line breaks and without indents."""
     try:
-        text = _flatten(element, is_inline=False, wraps=False)
+        text = JOINED.sub("", _flatten(element, is_inline=False, wraps=False))
     except RecursionError as error:
         raise too_deep(name) from error
     blocks = (tidy_lines(LINE_EDGES.sub("\n", block)) for block in text.split(PARAGRAPH_EDGE))

@@ -12,6 +12,7 @@ from genlab import limits
 from genlab.errors import GenlabError
 from genlab.novel.dataset import BookDataset
 from genlab.novel.plan import choose_start, plan_config, plan_run
+from genlab.novel.textbooks import SECTIONS
 from genlab.runs.schema import BASE, SCRATCH, Progress, RunInfo
 from genlab.training.config import Budget, TrainOptions
 from genlab.training.device_choice import choose_device
@@ -36,6 +37,7 @@ DEVICE_NAMES = {"auto": "Auto", "cpu": "CPU", "cuda": "CUDA", "mps": "Apple MPS"
 START: Choice[str] = Choice("train.start", Literal["scratch", "base"], SCRATCH)
 PRESET = Choice("train.preset", str, "auto")  # of a run from nothing
 SECTION = Choice("textbook.section", str, "")  # the one that the person follows, if any
+TYPED_EXAMPLES = ("typed.", "train.prompt", "inside.sentence", "inside.neighbours_of")
 START_NAMES = {SCRATCH: "From nothing: watch it learn", BASE: "With a head start: better writing"}
 FROM_BASE = TrainOptions(start=BASE)
 HEAD_START_SECONDS = 10
@@ -61,12 +63,20 @@ def _take_suggestions(upload: Upload) -> None:
         choose_markers(choices, "\n".join(book.found_markers))
 
 
+def leave_textbook() -> None:
+    """Stop following a textbook, and give up the design of model that it chose."""
+    if (section := SECTIONS.get(saved(SECTION))) and section.preset:
+        change(PRESET, PRESET.default)
+    change(SECTION, "")
+
+
 BOOK_FILES = FileList(
     slot="book",
     label="Your book: text, EPUB, PDF, Word, HTML, a table or a chat. Several files are joined.",
     read=_read,
     sample_label="Use the bundled story",
-    resets=PER_BOOK,
+    resets=(PER_BOOK, settings.CLEAN.name, *TYPED_EXAMPLES),
+    on_leaving=leave_textbook,
     on_replaced=_take_suggestions,
 )
 

@@ -18,9 +18,7 @@ from genlab.errors import GenlabError, explain
 from genlab.ui.controls import action_button, bind, new_key, select, show_error
 from genlab.ui.state import Binding, this_tab, workspace
 from genlab.wording import count, distinct_names, escape_markdown
-from genlab.workspace.settings import (
-    Choice,
-)
+from genlab.workspace.settings import Choice, encoding_choice
 from genlab.workspace.uploads import File, Slot, Upload, file_id, sample, sort_out
 
 SHOWN_REFUSALS = 3
@@ -28,6 +26,11 @@ Taker = Callable[[list[File]], Sequence[str] | None]  # may return why it refuse
 
 ROWS = 6  # a longer list is a select box
 SHOWN_WARNINGS = 3
+# A refusal stands below its box, which may be the last thing on the screen.
+SCROLL_TO_REFUSAL = """<script data-attempt="{attempt}">
+setTimeout(() => document.querySelector("[class*='st-key-refusals-'] [role=alert]")
+  ?.scrollIntoView({{ block: "center" }}), 100);
+</script>"""
 
 
 def file_box(
@@ -79,12 +82,15 @@ def offer(name: str, files: list[File], take: Taker) -> None:
 
 def show_refusals(name: str) -> None:
     refusals = this_tab().refusals.get(name, [])
-    with st.container():  # always there, so that the elements after it keep their places
+    # The container is always there, so that the elements after it keep their places.
+    with st.container(key=f"refusals-{name}"):
         for refusal in refusals[:SHOWN_REFUSALS]:
             show_error(refusal)
         if others := refusals[SHOWN_REFUSALS:]:
             with st.expander(f"{len(others):,} more refused"):
                 st.text("\n".join(others))
+        if refusals:  # each attempt makes a new list, and so a new script, which runs once
+            st.html(SCROLL_TO_REFUSAL.format(attempt=id(refusals)), unsafe_allow_javascript=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +103,8 @@ class FileList:
     together: bool = False  # whether the files mean something only as a set
     adds: bool = False  # whether new files join the list, until the person says otherwise
     sample_label: str = "Go back to the sample"
-    resets: str = ""  # the prefix of the choices that do not outlive these files
+    resets: str | tuple[str, ...] = ()  # the prefixes of choices that do not outlive these files
+    on_leaving: Callable[[], object] = lambda: None  # called just before those are reset
     on_replaced: Callable[[Upload], object] = lambda upload: None
 
     @property
@@ -135,8 +142,8 @@ class FileList:
         before = space.upload(self.slot)
         if upload != before:
             space.keep(self.slot, upload)
-            if self.resets and upload != (before or sample(self.slot)):
-                space.choices.reset(self.resets)
+            if upload != (before or sample(self.slot)):
+                self._forget_choices()
             if upload:
                 self.on_replaced(upload)
 
@@ -153,9 +160,14 @@ class FileList:
                 if self.together and rest != upload.files:
                     rest = []
                 space.keep(self.slot, Upload(rest, pasted=upload.pasted))
-                if self.resets:  # with no file left, the sample takes their place
-                    own_choices = f"{self.resets}encoding.{removed_id}"
-                    space.choices.reset(own_choices if rest else self.resets)
+                for file in set(upload.files) - set(rest):
+                    space.choices.reset(encoding_choice(file).name)
+                if not rest:  # the sample takes their place
+                    self._forget_choices()
+
+    def _forget_choices(self) -> None:
+        self.on_leaving()
+        workspace().choices.reset(self.resets)
 
     def show_box(self) -> None:
         label = self.label

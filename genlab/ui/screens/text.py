@@ -1,5 +1,6 @@
 """The first page: a demo to play with until there is a book, and then what was read of it."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,8 +10,10 @@ import streamlit as st
 from genlab import folders
 from genlab.corpus import Book
 from genlab.corpus.catalogue import download, read_catalogue
+from genlab.corpus.clean import one_line
 from genlab.errors import GenlabError
 from genlab.novel.options import PreparedBook
+from genlab.runs.schema import digest
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui.cache import BookId, OpenBook, as_guessed, open_book
 from genlab.ui.components.book import (
@@ -43,10 +46,11 @@ from genlab.ui.controls import (
 from genlab.ui.screens.text_demo import demos_by_size, load_ahead, show_demo
 from genlab.ui.state import link_to, workspace
 from genlab.vocab.coverage import repeats_notice
-from genlab.wording import count, escape_markdown
+from genlab.wording import count, escape_markdown, shorten
 from genlab.workspace.settings import (
     CLEAN,
-    COLUMN,
+    COLUMNS,
+    DROP,
     FORM,
     PER_BOOK,
     VOCABULARY,
@@ -83,9 +87,7 @@ def reading_inputs(upload: Upload) -> None:
             _column_select(guessed)
         _explain_form(guessed)
     with row:
-        meaning = (
-            "Licences, notes and time stamps. A table's rows are also mended and put in order."
-        )
+        meaning = "Licences, stamps and addresses. A table's rows are also mended and put in order."
         st.toggle("Leave out boilerplate", help=meaning, **bind(CLEAN))
 
 
@@ -111,9 +113,43 @@ def _form_control() -> None:
 
 def _column_select(guessed: Book) -> None:
     if guessed.columns:
-        chosen = saved(COLUMN) if saved(COLUMN) in guessed.columns else guessed.column
-        names = {name: name for name in guessed.columns}
-        select("Column", COLUMN, names, current=chosen, width=200)
+        chosen = [name for name in saved(COLUMNS) if name in guessed.columns]
+        st.multiselect(
+            "Columns",
+            guessed.columns,
+            help="With several, each row's cells are read together, in this order.",
+            width=320,
+            **bind_value(
+                COLUMNS.name,
+                chosen or list(guessed.used_columns),
+                partial(change, COLUMNS),
+                guessed.columns,
+            ),
+        )
+
+
+def drop_inputs(recurring: Sequence[tuple[str, int]]) -> None:
+    """Draw a tick box for each recurring line, and a box that lists every phrase to leave out."""
+
+    def drop(phrases: Iterable[str]) -> None:
+        change(DROP, tuple(dict.fromkeys(filter(None, map(one_line, phrases)))))
+
+    def tick(line: str, is_ticked: bool) -> None:
+        drop([*saved(DROP), line] if is_ticked else [each for each in saved(DROP) if each != line])
+
+    if recurring:
+        st.caption("These lines recur word for word. Tick those that an app or a site wrote.")
+    with st.container(horizontal=True):
+        for line, times in recurring:
+            name = f"{DROP.name}.{digest(line.encode())[:16]}"
+            label = f"{escape_markdown(shorten(line, 60))} ({times:,})"
+            st.checkbox(label, **bind_value(name, line in saved(DROP), partial(tick, line)))
+    st.text_area(
+        "Phrases to leave out wherever they stand, one to a line",
+        placeholder="You might also like",
+        height=68,
+        **bind_value(DROP.name, "\n".join(saved(DROP)), lambda typed: drop(typed.splitlines())),
+    )
 
 
 def _explain_form(guessed: Book) -> None:
@@ -176,7 +212,6 @@ def show_book(current: OpenBook) -> None:
         action_button(label, "train at once", train, then="train", type="primary", help=meaning)
         link_to("vocabulary", "Or see its vocabulary first")
     show_failure("train at once")
-    show_ends(book.text, keep_lines=options.keep_lines)
 
 
 def keeps_paragraphs() -> bool:
@@ -247,15 +282,22 @@ def show_first_visit() -> None:
 
 def show_own_book(upload: Upload) -> None:
     heading("Text", "genlab has read your book, and cut it into tokens: words and marks.")
-    is_readable = False
+    current = None
     with st.container(), reporting():
-        show_book(open_book(upload))
-        is_readable = True
-    with st.expander("Reading options", expanded=not is_readable):
+        current = open_book(upload)
+        show_book(current)
+    recurring = current.book.recurring if current else ()
+    with st.expander("Leave out lines or phrases", expanded=bool(recurring or saved(DROP))):
+        drop_inputs(recurring)
+    with st.container():  # always there, so that the elements after it keep their places
+        if current:
+            show_ends(current.book.text, keep_lines=current.book.reading.keep_lines)
+    with st.expander("Reading options", expanded=not current):
         reading_inputs(upload)
     choose_book()
-    if is_readable:
-        get_ready_to_train(open_book(upload))
+    if current:
+        with suppress(GenlabError):  # the page has said why
+            get_ready_to_train(current)
 
 
 if own := workspace().upload("book"):

@@ -89,8 +89,7 @@ class PairInputs:
             st.toggle("Swap", **bind(self.swap))
             if len(self.files) == 1:
                 st.toggle("Has a header", **bind(self.header))
-            if self.guess.warnings:
-                encoding_select(self.encoding)
+            encoding_select(self.encoding)
 
     def read(self) -> tuple[Pairs, Languages]:
         if current_files() != self.files:

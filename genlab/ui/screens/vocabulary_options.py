@@ -8,7 +8,7 @@ from genlab.corpus import Form
 from genlab.novel.textbooks import SECTIONS
 from genlab.runs.schema import SCRATCH
 from genlab.ui.cache import OpenBook
-from genlab.ui.components.book import PRESET, SECTION, START
+from genlab.ui.components.book import PRESET, SECTION, START, leave_textbook
 from genlab.ui.controls import action_button, bind, bind_value, change, number, saved, select
 from genlab.ui.state import workspace
 from genlab.vocab import VocabOptions
@@ -21,6 +21,7 @@ from genlab.workspace.settings import FORM, PER_BOOK, Choice, choose_form, choos
 STOPS = [step * 10**power for power in range(6) for step in (1, 2, 3, 5, 7)]
 ALL = 0  # the slider's last stop
 ORDERS = {"frequency": "frequency", "alphabetical": "alphabetical"}
+TIES = {"alphabetical": "alphabetical", "first": "by first appearance"}
 HYPHENS = {"split": "split", "drop": "drop", "keep": "keep"}
 PARTS = {"all": "the whole text", "train": "the training part only"}
 
@@ -82,6 +83,7 @@ def expert_options(options: VocabOptions, *, expanded: bool = False) -> None:
             )
         with rules:
             select("Order", settings.VOCABULARY["order"], ORDERS)
+            select("Equal counts", settings.VOCABULARY["ties"], TIES)
             meaning = "Split: a token of its own. Drop: a space. Keep: part of the word."
             select("Hyphens", settings.VOCABULARY["hyphens"], HYPHENS, help=meaning)
             select("Count", settings.VOCABULARY["vocab_from"], PARTS, disabled=options.no_unk)
@@ -135,11 +137,10 @@ def _follow(name: str) -> None:
         choose_form(choices, "prose")
     elif form := saved(FORM_BEFORE):
         choose_form(choices, form)
+    leave_textbook()
     if section and section.preset:
         change(PRESET, section.preset)
         change(START, SCRATCH)
-    elif before and before.preset:
-        change(PRESET, PRESET.default)
     change(SECTION, name)
 
 

@@ -1,0 +1,118 @@
+"""Leaving out parts of lines: addresses, pictures' places, and the phrases that a person names.
+
+No rule can tell "Missed voice call" from a refrain. So genlab only names the lines that recur,
+and the person chooses which to drop.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import regex
+
+from genlab.corpus.form import Form
+from genlab.wording import count
+
+GONE = "\0"  # stands for what was left out, until `close_gaps`; a tidy text never has it
+
+ILLUSTRATION = re.compile(r"\[(?i:illustrations?)\b(?:[^\[\]]|\[[^\[\]]{0,200}+\]){0,2000}+\]")
+# A link ends before the punctuation of its sentence.
+LINK = (
+    r"(?:[a-z]{3,12}://|\bwww\.|\b(?:[a-z\d-]{1,30}\.){1,3}(?:com?|org|net|ly)/)"
+    r"(?:[.,;:!?']*+(?:[\w#$%&*+/=@~À-ԯ-]|\([\w-]*+\)))++"
+)
+EMAIL = r"(?<![\w.+-])(?:mailto:)?\w[\w.+-]{0,63}+@(?:[\w-]{1,63}\.){1,5}[a-z]{2,12}\b"
+# A number is a phone's only if it is written as one. Any other may be a date or an amount.
+PHONE = (
+    r"(?<![\w.,:/+-])(?:\+\d(?:[ .‑()-]{0,2}\d){8,14}|@\d{9,15}"  # +44 7700 900123, or a mention
+    r"|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"  # (202) 555-0100
+    r"|\(0\d{1,4}\) ?\d{3,4}[ -]?\d{3,4}|0[1-9]\d{0,3}[ /-]?\d{3,4}[ -]?\d{3,4}(?<=[\d /-]{10})"
+    r"|0[1-9](?:[ .]\d\d){4})(?![\w-]|[.,:/]\d)"  # 07700 900123, 01 99 00 12 34
+)
+ADDRESS = re.compile(f"{LINK}|{EMAIL}|{PHONE}", re.ASCII | re.IGNORECASE)
+MAY_HOLD_ADDRESS = re.compile(r"[0-9@/]")  # most lines do not, and need no slower search
+ADDRESS_AS_SPEAKER = re.compile(rf"(?:[+(]*\d(?:[ ‑()-]{{0,2}}\d){{8,14}}|{EMAIL})(?=: )")
+
+QUOTED = regex.compile(r"^[\p{Quotation_Mark}\p{Pd}\p{Ll}]|\p{Quotation_Mark}$")
+MOST_RECURRING = 12
+RAREST_IN_PROSE = 1 / 200  # of the lines; a novel's headings and short answers are rarer
+
+
+def strip_addresses(text: str) -> tuple[str, list[str]]:
+    """Leave out links, e-mail addresses and phone numbers, unless the text is a list of them."""
+    lines = text.split("\n")
+    labels: dict[str, str] = {}
+    removed = listed = 0
+    for row, line in enumerate(lines):
+        if not (MAY_HOLD_ADDRESS.search(line) or "www." in line):
+            continue
+        if speaker := ADDRESS_AS_SPEAKER.match(line):
+            line = (
+                labels.setdefault(speaker[0], f"Person {len(labels) + 1}") + line[speaker.end() :]
+            )
+        lines[row], found = ADDRESS.subn(GONE, line)
+        removed += found
+        listed += bool(found) and not any(map(str.isalpha, lines[row]))
+    if listed > sum(map(bool, map(str.strip, lines))) / 2:
+        return text, []
+    kinds = "link, e-mail address or phone number", "links, e-mail addresses or phone numbers"
+    notes = [f"Left out {count(removed, *kinds)}."] if removed else []
+    if labels:
+        notes.append(f"Labelled {count(len(labels), 'speaker')} who had only an address.")
+    return "\n".join(lines), notes
+
+
+def drop_phrases(text: str, phrases: Sequence[str]) -> tuple[str, Counter[str]]:
+    """Leave out each phrase, also where it wraps or touches a word, and count how often."""
+    dropped: Counter[str] = Counter()
+    for phrase in sorted(phrases, key=len, reverse=True):
+        pattern = r"\s++".join(map(regex.escape, phrase.split()))
+        if " " not in phrase:  # to drop "ok" must not spoil "look"
+            within_word = r"(?<=\p{Ll})\p{Ll}"
+            pattern = rf"(?!{within_word}){pattern}(?!{within_word})"
+        text, dropped[phrase] = regex.subn(pattern, GONE, text)
+    return close_gaps(text), dropped
+
+
+def close_gaps(text: str) -> str:
+    """Remove each GONE. A line that is left with nothing but its speaker goes whole."""
+    if GONE not in text:
+        return text
+    lines, kept = text.split("\n"), []
+    speakers = _speakers(lines)
+    for line in lines:
+        if GONE not in line:
+            kept.append(line)
+        elif _message(line, speakers).strip(f" {GONE}<>()"):
+            line = re.sub(r" ?[(<]\0[)>]|(?<! ) ++\0(?=[.,;:!?])", "", line)
+            kept.append(re.sub(r"(?<=\w)\0++(?=\w)", " ", line).replace(GONE, "").strip(" "))
+    return "\n".join(kept)
+
+
+def recurring_lines(text: str, form: Form) -> tuple[tuple[str, int], ...]:
+    """The commonest lines that recur word for word, with their counts. Speakers are ignored."""
+    lines = list(filter(None, map(str.strip, text.split("\n"))))
+    fewest = max(3, len(lines) * RAREST_IN_PROSE)
+    if form != "prose":
+        speakers, fewest = _speakers(lines), 2 if form == "verse" else 3
+        lines = [_message(line, speakers) for line in lines]
+    found = [
+        (" ".join(line.split()), times)
+        for line, times in Counter(lines).most_common(10 * MOST_RECURRING)
+        if times >= fewest and any(map(str.isalpha, line)) and not line.endswith(":")
+        if not (form == "prose" and QUOTED.search(line))  # speech, or a paragraph's last words
+    ]
+    return tuple(found[:MOST_RECURRING])
+
+
+def _speakers(lines: list[str]) -> Collection[str]:
+    """The names that keep opening lines, as "Pia: " does, if a good share of the lines has one."""
+    names = Counter(line.partition(": ")[0] for line in lines if ": " in line[:80])
+    if names.total() < sum(map(bool, lines)) / 2:
+        return ()
+    return {name for name, times in names.items() if times > 1}
+
+
+def _message(line: str, speakers: Collection[str]) -> str:
+    name, _, words = line.partition(": ")
+    return words if name in speakers else line
