@@ -254,7 +254,7 @@ def _terms(experiment: Experiment, entrants: Sequence[Entrant], budget: Budget) 
         seeds=experiment.seeds,
         batch_tokens=batch_tokens,
         parameters_per_token=experiment.parameters_per_token or parameters_per_token,
-        varied=variable.name,  # type: ignore[arg-type]
+        varied=variable.name,
         values=tuple(each.value for each in entrants),
         files=experiment.files,
     )

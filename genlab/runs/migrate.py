@@ -151,7 +151,7 @@ def upgrade_vocabulary(fields: Fields) -> Fields:
 
 
 def read_checkpoint(metadata: str, folder: Path) -> Checkpoint:
-    """The checkpoint of a run's weights. Its `format` stays, since that says how they are stored."""
+    """The checkpoint of a run's weights. Its `format` stays, as that says how they are stored."""
     fields = json.loads(metadata)
     if "format" not in fields:
         fields = _format_1_checkpoint(fields)
@@ -192,7 +192,7 @@ def read_progress(folder: Path) -> Fields:
 
 
 def _steps_in_an_epoch(folder: Path) -> float:
-    """An estimate from the vocabulary's counts or from music's text. It is 0 if neither is there."""
+    """An estimate from the vocabulary's counts or from music's text, or 0 without either."""
     info, vocabulary = read_json(folder / "run.json"), read_json(folder / "vocabulary.json")
     if info["kind"] == "translation":
         tokens = sum(vocabulary["source"]["counts"] + vocabulary["target"]["counts"])

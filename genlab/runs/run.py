@@ -218,7 +218,8 @@ class Run:
             remove_file(self.folder / self._earlier_files()[number])
 
     def _earlier_files(self) -> dict[int, str]:
-        names = {0: name for name in reversed(REPLACED_WEIGHTS) if (self.folder / name).exists()}
+        replaced = [name for name in REPLACED_WEIGHTS if (self.folder / name).exists()]
+        names = dict(enumerate(replaced[:1]))
         for path in self.folder.glob(f"{EARLIER}/*.safetensors"):
             if path.stem.isdecimal():
                 names[int(path.stem)] = f"{EARLIER}/{path.name}"

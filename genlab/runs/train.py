@@ -19,11 +19,12 @@ from genlab.runs.run import INFO, PROGRESS, WEIGHTS, Record, Run
 from genlab.runs.schema import Checkpoint, Point, Progress, digest, usual_rate
 from genlab.runs.weights import load_weights, weights_file
 from genlab.training.config import Budget, Session
-from genlab.training.data import Dataset
-from genlab.training.device import is_out_of_memory, on_cpu
+from genlab.training.data import Dataset, TokenStream
+from genlab.training.device import OUT_OF_MEMORY, is_out_of_memory, on_cpu
 from genlab.training.device_choice import choose_device
 from genlab.training.loss import sampling_pays
-from genlab.training.train import Report, train
+from genlab.training.schedule import Report
+from genlab.training.train import train
 from genlab.wording import count
 
 MakeDataset = Callable[[Record], Dataset]
@@ -58,7 +59,7 @@ def train_run(
         publish(replace(begun, seconds_left=None, message=""))
         return _train(run, make_dataset, budget, publish)
     except Exception as error:
-        cause = _cause(error)
+        cause = OUT_OF_MEMORY if is_out_of_memory(error) else explain(error)
         with suppress(OSError, GenlabError):  # the disk may be full, or the run gone
             run.write(PROGRESS, _after_failure(run, cause, is_continuation))
         raise GenlabError(cause) from error
@@ -100,12 +101,6 @@ def _after_failure(run: Run, cause: str, is_continuation: bool) -> Progress:
     return replace(progress, state="failed", message=cause)
 
 
-def _cause(error: Exception) -> str:
-    if is_out_of_memory(error):
-        return "The device ran out of memory. Choose a smaller model, context or vocabulary."
-    return explain(error)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Callbacks:
     on_progress: Callable[[Progress], None] = lambda progress: None
@@ -122,6 +117,7 @@ def train_session(
     progress.state, progress.budget = "training", budget
     progress.baselines = dataset.baselines()
     if record.info.head_start and not record.checkpoint:
+        assert isinstance(dataset, TokenStream)
         progress.untrained_perplexity = dataset.perplexity(model)
     progress.sampled_loss = sampling_pays(model.config.vocab_size, model.device)
     session = train(

@@ -58,7 +58,6 @@ class TrainOptions:
     start: str = option("scratch", "the first weights: scratch, base, or a run's folder")
     share: float = option(1.0, "train on the first X of the training part, from 0 to 1")
     prompt: str = ""  # of the samples that are saved along the way
-    changes: dict[str, Any] = field(default_factory=dict)  # the fields of ModelConfig that are set
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:
@@ -69,9 +68,12 @@ class TrainOptions:
             raise GenlabError(f"The prompt is longer than {limits.PROMPT_CHARACTERS:,} characters.")
         if not 0 <= self.seed <= MOST_SEED:
             raise GenlabError(f"The seed must be from 0 to {MOST_SEED:,}.")
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The fields of ModelConfig that these options set."""
         asked = {each.name: getattr(self, each.name, None) for each in fields(ModelConfig)}
-        given = {name: value for name, value in asked.items() if value is not None}
-        object.__setattr__(self, "changes", self.changes | given)
+        return {name: value for name, value in asked.items() if value is not None}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,7 +138,7 @@ def training_keywords(options: TrainOptions, budget: Budget) -> dict[str, Any]:
     else:
         length.pop("seconds", None)
         length.pop("keep_going", None)
-    return length | as_keywords(options) | options.changes
+    return length | as_keywords(options)
 
 
 def _check_learning_rate(rate: float | None) -> None:

@@ -39,10 +39,6 @@ class Dataset(ABC):
         """How many batches read the training part once."""
         return math.ceil(self.tokens / self.config.batch_tokens)
 
-    def perplexity(self, model: GPT) -> float:
-        """The perplexity that `score` would give."""
-        return self.score(model)["perplexity"]
-
     def first_model(self) -> GPT:
         """The weights that a new run starts from."""
         return new_model(self.config, self.counts)
@@ -121,11 +117,17 @@ class TokenStream(Dataset):
         correction = losses.mean() - losses[window_of_token % stride == 0].mean()
         return evaluate(model, batches).perplexity * math.exp(correction)
 
+    def perplexity(self, model: GPT) -> float:
+        """The perplexity that `score` would give, without its other scores."""
+        return evaluate(model, self._held_out(model)).perplexity
+
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
-        inputs, targets = windows(self.ids, self.cut, model.config.context)
-        batches = in_batches(inputs, targets, model.config.vocab_size)
-        scores = evaluate(model, batches, self.unk, on_progress)
+        scores = evaluate(model, self._held_out(model), self.unk, on_progress)
         return scores._asdict() | {"baseline_accuracy": self._baseline_accuracy()}
+
+    def _held_out(self, model: GPT) -> list[Batch]:
+        inputs, targets = windows(self.ids, self.cut, model.config.context)
+        return in_batches(inputs, targets, model.config.vocab_size)
 
     def baselines(self) -> Scores:
         return {name: math.exp(losses.mean()) for name, losses in self._baseline_losses.items()}

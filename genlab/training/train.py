@@ -45,6 +45,3 @@ def train(
 
             schedule.count_step(inputs.numel(), loss.detach())
     return schedule.session
-
-
-Trainer = Optimiser

@@ -159,7 +159,7 @@ def test_a_host_counts_steps_and_epochs_as_time():
 def test_starting_over_keeps_weights_that_were_continued(command, run):
     command("resume", run.folder, "--steps", 1)
     run.start_over(Budget(steps=2))
-    assert (run.checkpoint(), run.previous_checkpoint().steps) == (None, 121)
+    assert (run.checkpoint(), run.earlier_models()[run.way_back()].steps) == (None, 121)
 
 
 def test_a_missing_start_is_found_before_anything_changes(command, refusal, run, tmp_path):

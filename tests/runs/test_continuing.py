@@ -17,7 +17,7 @@ from genlab.kinds import make_dataset
 from genlab.runs.run import Run
 from genlab.runs.train import train_run
 from genlab.training.config import Budget
-from genlab.training.train import Trainer
+from genlab.training.optimiser import Optimiser
 from genlab.translation.dataset import PairDataset
 from tests.helpers import QUICK, STORY, STORY_FILE, draft, train
 
@@ -30,7 +30,7 @@ def predictions(run):
 
 def after_steps(monkeypatch, steps, action):
     """Do something in the middle of training, as a person or a fault would."""
-    step, taken = Trainer.step, []
+    step, taken = Optimiser.step, []
 
     def counted(*arguments):
         taken.append(1)
@@ -38,7 +38,7 @@ def after_steps(monkeypatch, steps, action):
             action()
         return step(*arguments)
 
-    monkeypatch.setattr(Trainer, "step", counted)
+    monkeypatch.setattr(Optimiser, "step", counted)
 
 
 def kill():
@@ -227,7 +227,7 @@ def test_running_out_of_memory_is_named(run, monkeypatch):
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB")
 
     with failing_to_continue(run, "ran out of memory"):
-        monkeypatch.setattr(Trainer, "step", step)
+        monkeypatch.setattr(Optimiser, "step", step)
 
 
 def test_a_diverging_loss_keeps_the_last_good_model(run, monkeypatch):
@@ -289,4 +289,4 @@ def test_both_models_of_an_older_run_outlast_further_training(command, tmp_path,
 def test_weights_of_format_1_keep_the_hash_by_which_other_runs_know_them():
     checkpoint = Run(Path(__file__).parents[1] / "fixtures" / "format-1" / "word").checkpoint()
     assert checkpoint.sha256 == "6be9b1c48c359c03b40efa3280794f602767100bd8432bd47f9a87a004e28b2c"
-    assert checkpoint.points[-1].epochs == pytest.approx(51_008 / (0.9 * 9_220), rel=0.01)
+    assert checkpoint.points[-1].epochs == pytest.approx(51_008 / (0.9 * 18_433), rel=0.01)

@@ -14,7 +14,7 @@ from genlab.novel.dataset import BookDataset
 from genlab.novel.plan import choose_start, plan_config, plan_run
 from genlab.novel.textbooks import SECTIONS
 from genlab.runs.schema import BASE, SCRATCH, Progress, RunInfo
-from genlab.training.config import Budget, TrainOptions
+from genlab.training.config import Budget, PresetName, TrainOptions
 from genlab.training.device_choice import choose_device
 from genlab.ui.cache import BookId, OpenBook, as_guessed, current_book, split_of, vocabulary_of
 from genlab.ui.components.files import FileList
@@ -35,7 +35,7 @@ DEVICE = Choice("device", str, "auto")
 DEVICE_NAMES = {"auto": "Auto", "cpu": "CPU", "cuda": "CUDA", "mps": "Apple MPS"}
 
 START: Choice[str] = Choice("train.start", Literal["scratch", "base"], SCRATCH)
-PRESET = Choice("train.preset", str, "auto")  # of a run from nothing
+PRESET: Choice[PresetName] = Choice("train.preset", PresetName, "auto")  # of a run from nothing
 SECTION = Choice("textbook.section", str, "")  # the one that the person follows, if any
 TYPED_EXAMPLES = ("typed.", "train.prompt", "inside.sentence", "inside.neighbours_of")
 START_NAMES = {SCRATCH: "From nothing: watch it learn", BASE: "With a head start: better writing"}

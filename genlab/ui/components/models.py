@@ -27,7 +27,8 @@ PAGES = {"novel": "generate", "translation": "translate", "music": "music"}
 PICKER_WIDTH = 490  # pixels
 
 ENCODING = Choice("missing_text.encoding", str, "")
-COLUMN = Choice("missing_text.column", str, "")
+COLUMNS = Choice("missing_text.column", str, "")
+DROP = Choice("missing_text.drop", str, "")
 SOURCE_COLUMN: Choice[int | None] = Choice("missing_text.source_column", int, None)
 TARGET_COLUMN: Choice[int | None] = Choice("missing_text.target_column", int, None)
 SLOTS: dict[str, Slot] = {"novel": "book", "translation": "pairs", "music": "midi"}
@@ -136,10 +137,11 @@ def ask_for_text(shown: SavedRun, purpose: str) -> None:
     file_box("The text that it learned from", name, partial(_attach, shown.id))
     show_refusals(name)
     if info.kind != "music":
-        with st.popover("Give its encoding or columns"), st.container(horizontal=True):
+        with st.popover("Say how it was read"), st.container(horizontal=True):
             encoding_select(ENCODING)
             if info.kind == "novel":
-                text_box("Column", COLUMN, placeholder="Its name or number")
+                text_box("Columns", COLUMNS, lines=True, placeholder="One to a line")
+                text_box("Phrases left out", DROP, lines=True, placeholder="One to a line")
             else:
                 number("From column", SOURCE_COLUMN, 1, placeholder="Auto")
                 number("Into column", TARGET_COLUMN, 1, placeholder="Auto")
@@ -152,7 +154,8 @@ def _attach(run_id: str, files: list[File]) -> None:
     source, target = saved(SOURCE_COLUMN), saved(TARGET_COLUMN)
     reading = Reading(
         encoding=saved(ENCODING) or None,
-        column=saved(COLUMN) or None,
+        columns=tuple(filter(None, map(str.strip, saved(COLUMNS).splitlines()))),
+        drop=tuple(filter(None, map(str.strip, saved(DROP).splitlines()))),
         pair_columns=(source - 1, target - 1) if source and target else None,
     )
     with space.locked():

@@ -109,7 +109,7 @@ def train_options(start: str) -> TrainOptions:
     if start == BASE:
         return options
     changes = {name: saved(choice) for name, choice in SIZES.items() if saved(choice)}
-    return replace(options, preset=saved(PRESET), changes=changes)
+    return replace(options, preset=saved(PRESET), **changes)
 
 
 def budget(start: str) -> Budget:
