@@ -6,7 +6,7 @@ The names below are public, and so are the commands. The modules inside are not.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.vocab import UnknownTokenError
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from genlab.arguments import PathName, PathNames, checked, from_keywords, with_options
+from genlab.book.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
+from genlab.common.arguments import PathName, PathNames, checked, from_keywords, with_options
+from genlab.common.errors import GenlabError
+from genlab.common.files import read_file
+from genlab.common.machine import capped_threads, choose_wait_policy
 from genlab.corpus import Reading, book_from_text, read_book, read_paths
-from genlab.errors import GenlabError
-from genlab.files import read_file
-from genlab.machine import capped_threads, choose_wait_policy
-from genlab.novel.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
 from genlab.runs.archive import unpack
 from genlab.runs.run import Record, Run, check_free
 from genlab.runs.schema import Progress
@@ -26,7 +26,7 @@ from genlab.vocab import VocabOptions, Vocabulary
 
 if TYPE_CHECKING:
     from genlab.kinds import Model
-    from genlab.novel.generate import Writer
+    from genlab.writing.writer import Writer
 
 
 @checked
@@ -58,7 +58,7 @@ def train(
     `out` is. `progress=False` hides the progress bar.
     """
     choose_wait_policy()
-    from genlab.novel.plan import plan_run
+    from genlab.book.plan import plan_run
     from genlab.runs.train import progress_bar
     from genlab.training.device import explaining_lack_of_memory
     from genlab.training.device_choice import choose_device
@@ -118,9 +118,9 @@ def _existing(files: Any) -> list[PathName]:
 
 
 def _train_in_memory(plan: Record, on_progress: Callable[[Progress], None]) -> "Writer":
-    from genlab.novel.dataset import make_dataset
-    from genlab.novel.generate import open_writer
+    from genlab.book.dataset import make_dataset
     from genlab.runs.train import Callbacks, train_session
+    from genlab.writing.writer import open_writer
 
     dataset = make_dataset(plan)
     network = dataset.first_model().to(plan.budget.device)
@@ -129,10 +129,10 @@ def _train_in_memory(plan: Record, on_progress: Callable[[Progress], None]) -> "
 
 
 def _train_into(folder: Path, plan: Record, on_progress: Callable[[Progress], None]) -> "Writer":
-    from genlab.novel.dataset import make_dataset
-    from genlab.novel.generate import open_writer
+    from genlab.book.dataset import make_dataset
     from genlab.runs.train import train_run
     from genlab.runs.weights import load_run
+    from genlab.writing.writer import open_writer
 
     run = plan.create(folder)
     with run.locked():

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from genlab.cli import build_parser
-from genlab.files import write_file
-from genlab.folders import DEMOS
+from genlab.common.files import write_file
+from genlab.common.folders import DEMOS
 from genlab.runs.run import FINGERPRINTS, INFO, PROGRESS, VOCABULARY, WEIGHTS, Run, find_runs
 from genlab.runs.weights import load_weights, weights_file
 

@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from genlab.book import dataset as novel
+from genlab.common.errors import GenlabError
+from genlab.common.files import write_file
 from genlab.corpus import Reading, read_book
 from genlab.corpus.book import DEFAULT_READING, Files
-from genlab.errors import GenlabError
-from genlab.files import write_file
 from genlab.model.gpt import GPT
 from genlab.music import composer as music
 from genlab.music.composer import Composer, open_composer, pieces_as_text
 from genlab.music.midi import read_pieces
-from genlab.novel import dataset as novel
-from genlab.novel.generate import Writer, load_vocabulary, open_writer
 from genlab.runs.run import TEXT, Record, Run
 from genlab.runs.schema import Kind, digest
 from genlab.runs.weights import load_run
@@ -23,6 +22,7 @@ from genlab.translation import dataset as translation
 from genlab.translation.dataset import pairs_as_text
 from genlab.translation.pairs import read_pair_files
 from genlab.translation.translator import Translator, open_translator
+from genlab.writing.writer import Writer, load_vocabulary, open_writer
 
 Model = Writer | Translator | Composer
 Reader = Callable[[Callable[[], Any]], Any]  # does some reading, perhaps in another process

@@ -21,11 +21,11 @@ import torch
 from safetensors import safe_open
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from genlab.common.errors import GenlabError, explain
+from genlab.common.files import read_file, write_file
+from genlab.common.machine import capped_threads, usable_cores
 from genlab.corpus import read_book
 from genlab.corpus.book import file_stem
-from genlab.errors import GenlabError, explain
-from genlab.files import read_file, write_file
-from genlab.machine import capped_threads, usable_cores
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.runs.base import Base, BaseInfo

@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import torch
 
+from genlab.book.options import asked_options, prepare
+from genlab.book.plan import plan_run
+from genlab.common.folders import DATA
 from genlab.corpus import Book, read_book
-from genlab.folders import DATA
 from genlab.kinds import make_dataset
 from genlab.model.gpt import GPT
-from genlab.novel.options import asked_options, prepare
-from genlab.novel.plan import plan_run
 from genlab.runs.train import train_run
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import VocabOptions, build_vocabulary, split_text

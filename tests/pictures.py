@@ -10,7 +10,7 @@ import tempfile
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from genlab.folders import ROOT
+from genlab.common.folders import ROOT
 from tests.browser.driving import click_word, go_to, press, settle, type_afresh
 from tests.server import serving
 

@@ -4,7 +4,7 @@ import torch
 
 import genlab
 from genlab import GenlabError
-from genlab.folders import DEMOS
+from genlab.common.folders import DEMOS
 from tests.helpers import STORY, STORY_FILE
 
 QUICK = {"steps": 12, "preset": "tiny", "device": "cpu", "progress": False}

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from genlab.cli import main
-from genlab.folders import DEMOS
+from genlab.common.folders import DEMOS
 from genlab.runs.run import Run
 from tests.helpers import QUICK, STORY_FILE, wait_for
 

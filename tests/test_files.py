@@ -1,7 +1,7 @@
 import pytest
 
 from genlab import GenlabError
-from genlab.files import write_new_file
+from genlab.common.files import write_new_file
 
 
 def test_a_new_file_replaces_nothing(tmp_path):

@@ -6,19 +6,19 @@ import sys
 
 import pytest
 
-from genlab.folders import PACKAGE
+from genlab.common.folders import PACKAGE
 
 ORDER = [
-    {"errors", "wording", "folders", "supported"},
-    {"limits"},
-    {"arguments", "files", "zips", "fetching", "machine"},
+    {"common", "supported", "tiny_gpt"},
     {"corpus"},
     {"vocab"},
     {"model"},
     {"scoring"},
     {"training"},
     {"runs"},
-    {"novel", "translation", "music"},
+    {"writing"},
+    {"book"},
+    {"experiments", "translation", "music"},
     {"kinds"},
     {"export"},
     {"workspace"},
@@ -57,5 +57,6 @@ def test_the_core_loads_no_file_reader_run_folder_or_api():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     packages = {name.split(".")[1] for name in loaded if name.startswith("genlab.")}
     assert {"vocab", "model", "training"} <= packages
-    assert not packages & {"corpus", "zips", "fetching", "files"}
+    assert "corpus" not in packages
+    assert not {f"genlab.common.{name}" for name in ("zips", "fetching", "files")} & {*loaded}
     assert max(RANK[name] for name in packages) == RANK["training"]

@@ -7,11 +7,11 @@ from typing import Literal
 import pytest
 
 import genlab
-from genlab.arguments import as_keywords, from_keywords, option, options_of
 from genlab.cli import build_parser
 from genlab.cli.shared import Parser, add_flags
-from genlab.novel.writing_options import WritingOptions
+from genlab.common.arguments import as_keywords, from_keywords, option, options_of
 from genlab.training.config import Budget, TrainOptions, training_keywords
+from genlab.writing.options import WritingOptions
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import genlab
-from genlab.folders import BASE, DATA, DEMOS, ROOT
+from genlab.common.folders import BASE, DATA, DEMOS, ROOT
 from genlab.runs.run import find_runs
 from tests.helpers import QUICK, STORY_FILE
 

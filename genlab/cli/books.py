@@ -64,7 +64,7 @@ def encode(args: Namespace) -> Result:
 
 def train(args: Namespace) -> Result:
     """Train a GPT on a book."""
-    from genlab.novel.plan import plan_run
+    from genlab.book.plan import plan_run
 
     check_free(args.out)
     prepared = prepare_book(args)

@@ -4,11 +4,11 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from genlab.arguments import as_keywords, from_keywords
 from genlab.cli.shared import Commands, Result, add_command, add_flags, open_kind, tell
-from genlab.novel.writing_options import WritingOptions
+from genlab.common.arguments import as_keywords, from_keywords
+from genlab.common.wording import count, listed
 from genlab.vocab import UNK, Vocabulary
-from genlab.wording import count, listed
+from genlab.writing.options import WritingOptions
 
 MOST_NAMED = 20  # of a prompt's unknown words
 
@@ -24,7 +24,7 @@ def add_commands(commands: Commands) -> None:
 
 def generate(args: Namespace) -> Result:
     """Continue a prompt with a trained model."""
-    from genlab.novel.generate import novelty
+    from genlab.writing.writer import novelty
 
     writer = open_kind(args.run, "novel")
     options = as_keywords(from_keywords(WritingOptions, vars(args)))
@@ -43,7 +43,7 @@ def generate(args: Namespace) -> Result:
 
 def unknown_notice(vocabulary: Vocabulary, prompt: str) -> str | None:
     """A sentence that names the prompt's tokens that have no entry, as they were typed."""
-    from genlab.novel.draft import encode_typed
+    from genlab.writing.draft import encode_typed
 
     typed = zip(*encode_typed(vocabulary, prompt), strict=True)
     unknown = dict.fromkeys(span.strip() for index, span in typed if index == vocabulary.unk)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from genlab.cli import shared
 from genlab.cli.shared import Commands, Result, add_command, open_kind, tell, train_plan
-from genlab.errors import GenlabError
-from genlab.files import write_new_file
+from genlab.common.errors import GenlabError
+from genlab.common.files import write_new_file
 from genlab.music.events import EVENTS
 from genlab.music.midi import read_piece, read_pieces, report_on, write_midi
 from genlab.runs.run import check_free

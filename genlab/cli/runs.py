@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from genlab import limits
 from genlab.cli import shared
 from genlab.cli.shared import Commands, Result, add_command, outcome, tell, train_here
 from genlab.cli.sweep import add_report, resume_sweep
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.files import write_file, write_folder
 from genlab.corpus import read_paths
-from genlab.errors import GenlabError
-from genlab.files import write_file, write_folder
 from genlab.runs.archive import export_run, import_run
 from genlab.runs.run import Run, check_free, sweep_in, terms_of
 from genlab.runs.schema import Progress
@@ -90,7 +90,7 @@ def repeat(args: Namespace) -> Result:
     """Train a copy of a run from its start, step for step as it was trained."""
     import torch
 
-    from genlab.novel.head_start import start_of
+    from genlab.book.head_start import start_of
     from genlab.training.device_choice import choose_device
 
     check_free(args.out)

@@ -10,14 +10,14 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
-from genlab import limits
-from genlab.arguments import from_keywords, options_of
+from genlab.book.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
+from genlab.common import limits
+from genlab.common.arguments import from_keywords, options_of
+from genlab.common.errors import GenlabError
+from genlab.common.files import read_file, remove_file
+from genlab.common.machine import capped_threads
 from genlab.corpus import Reading, read_book, read_paths
-from genlab.errors import GenlabError
-from genlab.files import read_file, remove_file
-from genlab.machine import capped_threads
 from genlab.music.midi import SUFFIXES
-from genlab.novel.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
 from genlab.runs.run import Record, Run
 from genlab.runs.schema import Kind
 from genlab.training.config import Budget, Session, TrainOptions

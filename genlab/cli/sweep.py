@@ -21,17 +21,17 @@ from genlab.cli.shared import (
     tell,
     train_here,
 )
-from genlab.errors import GenlabError
-from genlab.files import write_new_file
-from genlab.novel.values import type_values
-from genlab.novel.variables import VARIABLES, Setup, Variable, variable_named
+from genlab.common.errors import GenlabError
+from genlab.common.files import write_new_file
+from genlab.common.wording import listed
+from genlab.experiments.values import type_values
+from genlab.experiments.variables import VARIABLES, Setup, Variable, variable_named
 from genlab.runs.run import Run, check_free, is_cut_short, terms_of
 from genlab.runs.schema import Value
 from genlab.training.config import Budget, TrainOptions
-from genlab.wording import listed
 
 if TYPE_CHECKING:
-    from genlab.novel.compare import Comparison, Member
+    from genlab.experiments.compare import Comparison, Member
 
 HEADER = (
     f"{'Model':<26}{'Steps':>7}{'Seconds':>9}{'UNK rate':>10}{'Perplexity':>12}  Bits per character"
@@ -75,7 +75,7 @@ def sweep(args: Namespace) -> Result:
     _check_flags(args, variable)
     check_free(args.out)
 
-    from genlab.novel.sweep import Experiment, plan_sweep, preparer, usual_values
+    from genlab.experiments.sweep import Experiment, plan_sweep, preparer, usual_values
 
     prepared = prepare_book(args)
     prepare = preparer(prepared.book, prepared.split)
@@ -171,7 +171,7 @@ def _check_report(args: Namespace, run_folders: Sequence[Path]) -> None:
 
 
 def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
-    from genlab.novel.head_start import start_of
+    from genlab.book.head_start import start_of
     from genlab.training.device_choice import choose_device
 
     # These raise if the device, a text or a start is missing, before any run starts over.
@@ -195,10 +195,10 @@ def _result(
     notes: Sequence[str] = (),
 ) -> Result:
     """What the command prints. A new sweep gives each value that was `asked`, with its runs."""
-    from genlab.novel.compare import Member, compare_sweep, table
-    from genlab.novel.generate import load_vocabulary
-    from genlab.novel.repeating import command_line
-    from genlab.novel.verdict import caveats, describe_terms, judge, setbacks
+    from genlab.experiments.compare import Member, compare_sweep, table
+    from genlab.experiments.repeating import command_line
+    from genlab.experiments.verdict import caveats, describe_terms, judge, setbacks
+    from genlab.writing.writer import load_vocabulary
 
     members = {run: Member.read(run, load_vocabulary(run)) for run in runs}
     comparison = compare_sweep(list(members.values()))
@@ -243,9 +243,9 @@ def _over_seeds(members: Sequence["Member"]) -> dict[str, Any]:
 
 
 def _write_report(comparison: "Comparison", args: Namespace) -> None:
-    from genlab.novel.generate import open_writer
-    from genlab.novel.report import HOLDS_WORDS, SharedRequest, html_report
+    from genlab.experiments.report import HOLDS_WORDS, SharedRequest, html_report
     from genlab.runs.weights import load_run
+    from genlab.writing.writer import open_writer
 
     models = comparison.models
     request = SharedRequest(prompt=models[0].info.prompt)

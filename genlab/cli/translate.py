@@ -6,7 +6,7 @@ from pathlib import Path
 
 from genlab.cli import shared
 from genlab.cli.shared import Commands, Result, add_command, open_kind, tell, train_plan
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.runs.run import check_free
 from genlab.training.config import TRANSLATION_SECONDS
 from genlab.translation.languages import hold_out, learn_languages

@@ -6,6 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from genlab.common.errors import GenlabError
+from genlab.common.limits import check_text_size
+from genlab.common.wording import count, left_out, shorten
+from genlab.common.zips import without_compression
 from genlab.corpus.clean import (
     aozora_title,
     gutenberg_title,
@@ -34,10 +38,6 @@ from genlab.corpus.phrases import (
     strip_addresses,
 )
 from genlab.corpus.stamps import MARK, Cleaned, strip_stamps
-from genlab.errors import GenlabError
-from genlab.limits import check_text_size
-from genlab.wording import count, left_out, shorten
-from genlab.zips import without_compression
 
 Files = Sequence[tuple[str, bytes]]  # names and contents
 BETWEEN_FILES = "\n\n"

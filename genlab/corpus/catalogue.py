@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from genlab.common.errors import GenlabError
+from genlab.common.fetching import FetchError, fetch
+from genlab.common.files import read_json, write_file
 from genlab.corpus.clean import is_whole_ebook
-from genlab.errors import GenlabError
-from genlab.fetching import FetchError, fetch
-from genlab.files import read_json, write_file
 
 DEFAULT_URL = "https://www.gutenberg.org"
 MIRROR_URL = "https://gutenberg.pglaf.org"  # asked first, since the main site is for people

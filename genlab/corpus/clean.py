@@ -14,7 +14,7 @@ from collections.abc import Collection
 
 import regex
 
-from genlab.wording import count, left_out
+from genlab.common.wording import count, left_out
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")  # a terminal's
 # The two joiners, U+200C and U+200D, stay: they are part of the spelling in Persian and Hindi.

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import regex
 
+from genlab.common.errors import GenlabError
+from genlab.common.limits import check_text_size
 from genlab.corpus.clean import one_line
-from genlab.errors import GenlabError
-from genlab.limits import check_text_size
 
 # For a menu: Python's name -> a name to show. Any other encoding that Python knows works too.
 ENCODINGS = {

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from zipfile import ZipFile, ZipInfo
 
-from genlab.arguments import option
+from genlab.common.arguments import option
+from genlab.common.errors import GenlabError
+from genlab.common.limits import check_text_size
+from genlab.common.zips import read_member
 from genlab.corpus.decode import EncodingGuess
-from genlab.errors import GenlabError
-from genlab.limits import check_text_size
-from genlab.zips import read_member
 
 TAGS = 1_000_000  # in one file's markup; each takes some 400 bytes once it is parsed
 

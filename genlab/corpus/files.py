@@ -15,7 +15,23 @@ from pathlib import Path
 from typing import NoReturn
 from zipfile import ZipFile, ZipInfo
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.limits import check_file_size, check_text_size
+from genlab.common.wording import left_out
+from genlab.common.zips import (
+    check_member_count,
+    check_unpacked_size,
+    decompress,
+    decompress_in_chunks,
+    has_suffix,
+    is_clutter,
+    is_compressed,
+    is_zip,
+    list_files,
+    open_zip,
+    read_member,
+)
 from genlab.corpus.clean import one_line, tidy_characters
 from genlab.corpus.decode import (
     RTF,
@@ -32,22 +48,6 @@ from genlab.corpus.formats.delimited import find_table
 from genlab.corpus.formats.subtitles import read_subtitles, subtitle_format
 from genlab.corpus.tables import read_columns
 from genlab.corpus.twitter import POSTS, POSTS_OPENING, with_long_posts
-from genlab.errors import GenlabError
-from genlab.limits import check_file_size, check_text_size
-from genlab.wording import left_out
-from genlab.zips import (
-    check_member_count,
-    check_unpacked_size,
-    decompress,
-    decompress_in_chunks,
-    has_suffix,
-    is_clutter,
-    is_compressed,
-    is_zip,
-    list_files,
-    open_zip,
-    read_member,
-)
 
 # These are text only to a computer. They come along with saved pages, chats and exported notes.
 NOT_WRITING = re.compile(

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from genlab.wording import count
+from genlab.common.wording import count
 
 ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 PAGE_NUMBER = re.compile(rf"[-–—\[( ]*+(?:[Pp]age )?(?:\d+(?: ?(?:of|/) ?\d+)?|{ROMAN})[-–—\]) ]*")

@@ -10,8 +10,8 @@ from collections.abc import Collection, Sequence
 
 import regex
 
+from genlab.common.wording import count
 from genlab.corpus.form import Form
-from genlab.wording import count
 
 GONE = "\0"  # stands for what was left out, until `close_gaps`; a tidy text never has it
 

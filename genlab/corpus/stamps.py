@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import regex
 
+from genlab.common.wording import left_out
 from genlab.corpus.phrases import GONE
-from genlab.wording import left_out
 
 WORD = r"\p{L}[\p{L}\p{M}]{1,11}\.?"
 DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"

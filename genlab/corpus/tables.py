@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from genlab.common.errors import GenlabError
+from genlab.common.wording import count
 from genlab.corpus.clean import indents_note, one_line, tidy_characters, tidy_lines
 from genlab.corpus.extract import Extract, Reading, with_rows
 from genlab.corpus.records import TIME_OF_DAY, holds_dates, oldest_first, read_times, repair
-from genlab.errors import GenlabError
-from genlab.wording import count
 
 MOST_LINES = 1_000_000
 MOST_CELLS = 5_000_000

@@ -12,18 +12,18 @@ from typing import Any
 
 from jinja2 import Template
 
+from genlab.common.errors import GenlabError
+from genlab.common.folders import DATA
+from genlab.common.wording import escape_markdown
 from genlab.corpus.book import has_boilerplate
 from genlab.corpus.catalogue import DEFAULT_URL, read_catalogue
-from genlab.errors import GenlabError
+from genlab.experiments.compare import Member
+from genlab.experiments.repeating import book_keywords, start_name
 from genlab.export.transformers_folder import is_gpt2
-from genlab.folders import DATA
-from genlab.novel.compare import Member
-from genlab.novel.generate import load_vocabulary
-from genlab.novel.repeating import book_keywords, start_name
 from genlab.runs.run import Run
 from genlab.runs.schema import BASE, SCRATCH, RunInfo, Source
 from genlab.training.config import Budget, Session, TrainOptions, training_keywords
-from genlab.wording import escape_markdown
+from genlab.writing.writer import load_vocabulary
 
 TEMPLATE = Path(__file__).with_name("notebook.txt")
 METADATA = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}

@@ -14,21 +14,23 @@ import safetensors.torch
 from jinja2 import Template
 from torch import Tensor
 
+from genlab.book.plan import describe_model
+from genlab.common.folders import PACKAGE
+from genlab.common.wording import escape_markdown
 from genlab.export.transformers_tokenizer import export_tokenizer
-from genlab.folders import PACKAGE
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
-from genlab.novel.generate import Writer, load_for_export
-from genlab.novel.options import style_settings
-from genlab.novel.plan import describe_model
 from genlab.runs.run import Run
 from genlab.runs.weights import record_of
 from genlab.training.config import PRESETS
 from genlab.vocab import Vocabulary
-from genlab.wording import escape_markdown
+from genlab.writing.options import style_settings
+from genlab.writing.writer import Writer, load_for_export
 
 HERE = Path(__file__).parent
-MODULES = "model/gpt model/pointer model/cache model/config errors limits wording"
+MODULES = (
+    "model/gpt model/pointer model/cache model/config common/errors common/limits common/wording"
+)
 NO_SPECIAL_TOKENS = {"bos_token_id": None, "eos_token_id": None}
 NEW_TOKENS = 50  # unless more are asked for
 
@@ -105,7 +107,7 @@ def _model_code() -> dict[str, bytes]:
     paths = [HERE / "modeling_genlab.py", *(PACKAGE / f"{name}.py" for name in MODULES.split())]
     files = {}
     for path in paths:
-        source = re.sub(r"(?m)^from genlab\.(?:model\.)?", "from .", path.read_text("utf-8"))
+        source = re.sub(r"(?m)^from genlab\.\w+\.", "from .", path.read_text("utf-8"))
         files[path.name] = source.encode()
     # transformers 4 copies only the modules that the first one imports itself.
     imports = "".join(f"from .{path.stem} import __doc__ as _\n" for path in paths[1:])

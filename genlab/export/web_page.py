@@ -15,10 +15,15 @@ import numpy as np
 from jinja2 import Template
 from torch import Tensor
 
-from genlab import limits
-from genlab.novel.generate import Writer, load_for_export
-from genlab.novel.plan import describe, describe_model
-from genlab.novel.steering import (
+from genlab.book.plan import describe, describe_model
+from genlab.common import limits
+from genlab.runs.run import Run
+from genlab.runs.weights import record_of
+from genlab.vocab import UNK, Vocabulary, quotes, spacing, split
+from genlab.vocab.scripts import UNSPACED
+from genlab.vocab.subwords import SubwordTokenizer
+from genlab.writing.options import WritingOptions
+from genlab.writing.steering import (
     TOKENS_PER_WORD,
     Request,
     entries_inside_words,
@@ -27,12 +32,7 @@ from genlab.novel.steering import (
     most_tokens,
     opening,
 )
-from genlab.novel.writing_options import WritingOptions
-from genlab.runs.run import Run
-from genlab.runs.weights import record_of
-from genlab.vocab import UNK, Vocabulary, quotes, spacing, split
-from genlab.vocab.scripts import UNSPACED
-from genlab.vocab.subwords import SubwordTokenizer
+from genlab.writing.writer import Writer, load_for_export
 
 WEB = Path(__file__).with_name("web")
 SCRIPTS = "vocabulary detokenize gpt writer page"

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from genlab.errors import GenlabError
-from genlab.limits import CONTEXT, LAYERS, PARAMETERS
-from genlab.wording import count
+from genlab.common.errors import GenlabError
+from genlab.common.limits import CONTEXT, LAYERS, PARAMETERS
+from genlab.common.wording import count
 
 POINTER_WIDTH = 32  # of the pointer's queries and keys
 

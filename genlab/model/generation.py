@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from genlab.machine import capped_threads
+from genlab.common.machine import capped_threads
 from genlab.model.cache import KVCache, visible
 from genlab.model.gpt import GPT
 from genlab.model.sampling import Guess, Rule, Sampling, chances, check_length, draw, normalised

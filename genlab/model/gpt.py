@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.model.cache import KVCache, LayerCache
 from genlab.model.config import ModelConfig
 from genlab.model.pointer import Pointer

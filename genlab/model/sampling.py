@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from genlab import limits
-from genlab.errors import GenlabError
-from genlab.machine import capped_threads
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.machine import capped_threads
 from genlab.model.gpt import GPT
 
 Guess = tuple[int, float]  # an index, and its probability

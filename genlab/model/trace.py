@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from genlab.machine import capped_threads
+from genlab.common.machine import capped_threads
 from genlab.model.cache import KVCache, LayerCache, visible
 from genlab.model.gpt import GPT, Block
 from genlab.model.sampling import Rule, Sampling, chances, softmax

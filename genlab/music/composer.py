@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from genlab.arguments import checked
-from genlab.errors import GenlabError
+from genlab.common.arguments import checked
+from genlab.common.errors import GenlabError
 from genlab.model.generation import sample
 from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling

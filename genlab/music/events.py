@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import NamedTuple
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 
 ON, OFF, WAIT, VELOCITY = 0, 128, 256, 356  # the first index of each kind of event
 START = 388  # not an event: the marker that stands before and after each piece

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from genlab import limits
-from genlab.errors import GenlabError
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.wording import count
+from genlab.common.zips import is_clutter, is_zip, list_files, open_zip, read_member
 from genlab.music.events import OFF, Note, decode, encode
 from genlab.music.midi_repair import find_midi, repair
-from genlab.wording import count
-from genlab.zips import is_clutter, is_zip, list_files, open_zip, read_member
 
 SUFFIXES = (".mid", ".midi", ".rmi", ".kar")
 

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from genlab import limits
-from genlab.errors import GenlabError
-from genlab.files import read_file, rename_file, write_file
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.files import read_file, rename_file, write_file
+from genlab.common.zips import open_zip
 from genlab.runs.run import (
     FINGERPRINTS,
     INFO,
@@ -24,7 +25,6 @@ from genlab.runs.run import (
     naming_faults_in,
 )
 from genlab.runs.schema import BUSY
-from genlab.zips import open_zip
 
 SUFFIX = ".genlab"
 # The most bytes of each file. A download that keeps to them is within the limit for any zip.

@@ -12,7 +12,7 @@ import numpy as np
 import safetensors.numpy
 import torch
 
-from genlab.files import read_file, write_file
+from genlab.common.files import read_file, write_file
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.runs.run import FINGERPRINTS, WEIGHTS

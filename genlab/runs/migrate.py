@@ -15,10 +15,10 @@ from typing import Any
 import msgspec
 from safetensors import SafetensorError, safe_open
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.files import read_file, read_json
 from genlab.corpus.decode import is_utf8
-from genlab.errors import GenlabError
-from genlab.files import read_file, read_json
 from genlab.runs.schema import BASE, FORMAT, Checkpoint, Point, digest
 
 Fields = dict[str, Any]  # a file's JSON

@@ -3,8 +3,8 @@
 import math
 from typing import Literal, NamedTuple
 
+from genlab.common.wording import count
 from genlab.runs.schema import Checkpoint, Progress, RunInfo
-from genlab.wording import count
 
 LEAST_GAIN = 0.95  # a perplexity must fall below this share of another to count as better
 LEAST_HEAD_START_GAIN = 0.98  # the same, for a model that was good before it was trained

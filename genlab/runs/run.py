@@ -14,8 +14,8 @@ import safetensors.numpy
 from filelock import FileLock, Timeout
 from safetensors import safe_open
 
-from genlab.errors import GenlabError
-from genlab.files import (
+from genlab.common.errors import GenlabError
+from genlab.common.files import (
     read_file,
     read_json,
     remove_file,

@@ -5,10 +5,10 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from genlab.common.wording import count
 from genlab.corpus import Reading
 from genlab.training.config import Budget, Session, TrainConfig, TrainOptions
 from genlab.vocab.split import Repeats
-from genlab.wording import count
 
 FORMAT = 4
 Kind = Literal["novel", "translation", "music"]

@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 
 from tqdm import tqdm
 
-from genlab.errors import GenlabError, explain
-from genlab.files import remove_file, remove_leftovers, replacing
+from genlab.common.errors import GenlabError, explain
+from genlab.common.files import remove_file, remove_leftovers, replacing
+from genlab.common.wording import count
 from genlab.model.gpt import GPT
 from genlab.runs.run import INFO, PROGRESS, WEIGHTS, Record, Run
 from genlab.runs.schema import Checkpoint, Point, Progress, digest, usual_rate
@@ -25,7 +26,6 @@ from genlab.training.device_choice import choose_device
 from genlab.training.loss import sampling_pays
 from genlab.training.schedule import Report
 from genlab.training.train import train
-from genlab.wording import count
 
 MakeDataset = Callable[[Record], Dataset]
 Publish = Callable[[Progress], None]

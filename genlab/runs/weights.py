@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from genlab.arguments import checked
-from genlab.errors import GenlabError
+from genlab.common.arguments import checked
+from genlab.common.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.model.sampling import predict
 from genlab.model.trace import Trace, trace

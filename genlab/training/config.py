@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from genlab import limits
-from genlab.arguments import as_keywords, option
-from genlab.errors import GenlabError
+from genlab.common import limits
+from genlab.common.arguments import as_keywords, option
+from genlab.common.errors import GenlabError
 from genlab.model.config import ModelConfig
 
 DEVICES = ("auto", "cpu", "cuda", "mps")

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import torch
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 
 OUT_OF_MEMORY = "The device ran out of memory. Choose a smaller model, context or vocabulary."
 Network = TypeVar("Network", bound=torch.nn.Module)

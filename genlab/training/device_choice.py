@@ -8,10 +8,10 @@ from functools import cache
 
 import torch
 
-from genlab.errors import GenlabError
-from genlab.files import write_file
-from genlab.folders import cache_folder
-from genlab.machine import MOST_THREADS, usable_cores
+from genlab.common.errors import GenlabError
+from genlab.common.files import write_file
+from genlab.common.folders import cache_folder
+from genlab.common.machine import MOST_THREADS, usable_cores
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.training.config import Budget, TrainConfig

@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
+from genlab.common.wording import count
 from genlab.model.config import ModelConfig
 from genlab.training.config import PRESETS, Budget, TrainConfig, TrainOptions
-from genlab.wording import count
 
 
 class ModelSize(NamedTuple):

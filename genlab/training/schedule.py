@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.training.config import Budget, Session, TrainConfig
 from genlab.training.data import Dataset

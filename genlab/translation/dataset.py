@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import torch
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.model.gpt import GPT
 from genlab.runs.run import Record
 from genlab.runs.schema import Progress, RunInfo, Source, digest

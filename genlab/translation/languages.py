@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.runs.migrate import upgrade_vocabulary
 from genlab.translation.pairs import Pair
 from genlab.vocab import (

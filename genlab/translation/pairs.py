@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
+from genlab.common.errors import GenlabError
+from genlab.common.wording import count
+from genlab.common.zips import decompress, is_zip, list_files, open_zip
 from genlab.corpus.book import DEFAULT_READING, Files, unreadable_characters
 from genlab.corpus.clean import one_line
 from genlab.corpus.decode import Decoded, decode_text_file, is_utf8
@@ -22,9 +25,6 @@ from genlab.corpus.tables import (
     sample_column,
     usable_rows,
 )
-from genlab.errors import GenlabError
-from genlab.wording import count
-from genlab.zips import decompress, is_zip, list_files, open_zip
 
 Pair = tuple[str, str]  # source and target
 

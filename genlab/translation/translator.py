@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import torch
 
-from genlab.arguments import checked
-from genlab.errors import GenlabError
-from genlab.machine import capped_threads
+from genlab.common.arguments import checked
+from genlab.common.errors import GenlabError
+from genlab.common.machine import capped_threads
 from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT
 from genlab.runs.run import VOCABULARY, Record, naming_faults_in

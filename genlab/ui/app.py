@@ -8,8 +8,9 @@ from pathlib import Path
 import streamlit as st
 import torch
 
-from genlab.errors import GenlabError
-from genlab.novel.plan import describe
+from genlab.book.plan import describe
+from genlab.common.errors import GenlabError
+from genlab.common.wording import escape_markdown, shorten
 from genlab.runs.schema import Kind
 from genlab.ui.cache import open_book
 from genlab.ui.controls import (
@@ -27,7 +28,6 @@ from genlab.ui.state import (
     this_tab,
     workspace,
 )
-from genlab.wording import escape_markdown, shorten
 from genlab.workspace.selection import chosen_model
 from genlab.workspace.settings import vocab_options
 

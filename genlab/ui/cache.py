@@ -12,11 +12,10 @@ from typing import Any
 import msgspec
 import streamlit as st
 
+from genlab.book.options import PreparedBook
+from genlab.common.files import Stamp, stamp
 from genlab.corpus import Book, Reading, book_from_text, read_book
-from genlab.files import Stamp, stamp
 from genlab.kinds import open_model
-from genlab.novel.generate import Words, load_vocabulary
-from genlab.novel.options import PreparedBook
 from genlab.runs.run import TEXT, VOCABULARY, WEIGHTS, Run
 from genlab.runs.schema import digest
 from genlab.scoring.copying import CopyFinder
@@ -25,6 +24,7 @@ from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, 
 from genlab.workspace.host import in_reader, split_and_learn
 from genlab.workspace.settings import CLEAN, file_encodings, reading_options
 from genlab.workspace.uploads import Upload, sample
+from genlab.writing.writer import Words, load_vocabulary
 
 BOOKS = 30  # a class, each with a book of their own
 BookId = tuple[str, str, tuple[int, ...]]

@@ -20,11 +20,11 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from genlab import limits
-from genlab.errors import GenlabError, explain
+from genlab.common import limits
+from genlab.common.errors import GenlabError, explain
+from genlab.common.wording import distinct_names, escape_markdown
 from genlab.runs.schema import digest
 from genlab.ui.state import Binding, this_tab, workspace
-from genlab.wording import distinct_names, escape_markdown
 from genlab.workspace.settings import Choice
 
 T = TypeVar("T")

@@ -15,8 +15,8 @@ from typing import Any
 
 import streamlit as st
 
-from genlab import folders
-from genlab.errors import GenlabError
+from genlab.common import folders
+from genlab.common.errors import GenlabError
 from genlab.workspace.host import Caps, is_local_request, is_shared
 from genlab.workspace.queue import open_queue
 from genlab.workspace.workspace import Workspace, tidy_up

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genlab.common.wording import percent
 from genlab.vocab.detokenize import TERMINALS
 from genlab.vocab.scripts import BREAK, GAP, is_mark
 from genlab.vocab.split import SplitText
 from genlab.vocab.vocabulary import Vocabulary
-from genlab.wording import percent
 
 MOST_UNKNOWN = 0.2  # of the held-out tokens
 

@@ -7,9 +7,9 @@ from functools import cache
 import platformdirs
 import tokenizers
 
-from genlab.errors import GenlabError
-from genlab.fetching import FetchError, fetch
-from genlab.files import write_file
+from genlab.common.errors import GenlabError
+from genlab.common.fetching import FetchError, fetch
+from genlab.common.files import write_file
 
 HUB = "https://huggingface.co"
 FILE = "openai-community/gpt2/resolve/main/tokenizer.json"

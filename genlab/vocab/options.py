@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from genlab import limits
-from genlab.arguments import option
-from genlab.errors import GenlabError
+from genlab.common import limits
+from genlab.common.arguments import option
+from genlab.common.errors import GenlabError
 from genlab.vocab.scripts import UNK
 
 EntryKind = Literal["word", "subword", "char"]

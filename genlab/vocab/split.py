@@ -17,7 +17,7 @@ from typing import Literal
 import numpy as np
 import regex
 
-from genlab import limits
+from genlab.common import limits
 from genlab.vocab.detokenize import Prose, learn_prose
 from genlab.vocab.held_out import (
     ENDINGS,

@@ -21,8 +21,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from genlab.arguments import checked
-from genlab.errors import GenlabError
+from genlab.common.arguments import checked
+from genlab.common.errors import GenlabError
 from genlab.vocab.contractions import ContractionIndexes, index_contractions
 from genlab.vocab.detokenize import Prose, Sentences
 from genlab.vocab.options import VocabOptions

@@ -13,12 +13,12 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from genlab.errors import GenlabError
-from genlab.files import read_file, write_file
-from genlab.novel.draft import Draft
-from genlab.wording import shorten
+from genlab.common.errors import GenlabError
+from genlab.common.files import read_file, write_file
+from genlab.common.wording import shorten
 from genlab.workspace.settings import Choice
 from genlab.workspace.workspace import Workspace
+from genlab.writing.draft import Draft
 
 OPEN_DRAFT = Choice("generate.draft", str, "")
 MOST_VERSIONS = 100

@@ -23,17 +23,17 @@ from urllib.parse import urlsplit
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
-from genlab import limits
-from genlab.errors import GenlabError
-from genlab.files import read_file, write_file
-from genlab.machine import lower_priority, usable_cores
-from genlab.novel.estimates import job_seconds, run_seconds
+from genlab.book.estimates import job_seconds, run_seconds
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.files import read_file, write_file
+from genlab.common.machine import lower_priority, usable_cores
+from genlab.common.zips import decompress_in_chunks, list_files, open_zip
 from genlab.runs.run import PROGRESS, Run
 from genlab.training.config import Budget, Session, TrainConfig
 from genlab.vocab import SplitText, VocabOptions, split_text
 from genlab.workspace.trash import Trash
 from genlab.workspace.uploads import File
-from genlab.zips import decompress_in_chunks, list_files, open_zip
 
 # Proxies and tunnels add these, and a browser does not.
 FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "x-original-", "via", "cf-", "tailscale-")

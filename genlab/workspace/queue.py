@@ -23,10 +23,10 @@ from typing import NamedTuple
 import msgspec
 from filelock import FileLock, Timeout
 
-from genlab.errors import GenlabError
-from genlab.files import read_file, remove_file, write_file
-from genlab.folders import PACKAGE
-from genlab.machine import usable_cores
+from genlab.common.errors import GenlabError
+from genlab.common.files import read_file, remove_file, write_file
+from genlab.common.folders import PACKAGE
+from genlab.common.machine import usable_cores
 from genlab.runs.migrate import upgrade_ticket
 from genlab.runs.run import INFO, PROGRESS, Run
 from genlab.runs.schema import BUSY, Progress, State

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-from genlab.errors import GenlabError
-from genlab.files import Stamp, stamp
-from genlab.folders import DEMOS
+from genlab.common.errors import GenlabError
+from genlab.common.files import Stamp, stamp
+from genlab.common.folders import DEMOS
+from genlab.common.wording import distinct_names
 from genlab.runs.run import WEIGHTS, Run, find_runs
 from genlab.runs.schema import Kind, RunInfo, Varied
-from genlab.wording import distinct_names
 
 
 @dataclass(frozen=True, kw_only=True)

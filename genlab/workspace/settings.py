@@ -11,10 +11,10 @@ import msgspec
 from filelock import FileLock
 from msgspec import Meta
 
-from genlab.arguments import options_of
+from genlab.book.options import reading_for
+from genlab.common.arguments import options_of
+from genlab.common.files import Stamp, read_file, retry, stamp, write_file
 from genlab.corpus import Form, Reading
-from genlab.files import Stamp, read_file, retry, stamp, write_file
-from genlab.novel.options import reading_for
 from genlab.runs.migrate import upgrade_choices
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import BYTES

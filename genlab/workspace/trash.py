@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from genlab.errors import GenlabError
-from genlab.files import read_file, rename_file, write_file
+from genlab.common.errors import GenlabError
+from genlab.common.files import read_file, rename_file, write_file
 from genlab.runs.run import INFO, RUN_FILES, Run, new_folder
 
 KEEP_SECONDS = 24 * 3_600

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from genlab.errors import GenlabError
-from genlab.folders import DATA
+from genlab.common.errors import GenlabError
+from genlab.common.folders import DATA
 from genlab.runs.schema import digest
 
 Slot = Literal["book", "pairs", "midi", "opening"]

@@ -13,8 +13,10 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from genlab.errors import GenlabError
-from genlab.files import read_file, remove_file, write_file
+from genlab.common.errors import GenlabError
+from genlab.common.files import read_file, remove_file, write_file
+from genlab.common.wording import free_name
+from genlab.common.zips import open_zip
 from genlab.runs.archive import import_run
 from genlab.runs.run import (
     NAME_CHARACTERS,
@@ -27,14 +29,12 @@ from genlab.runs.run import (
 )
 from genlab.runs.schema import Checkpoint, digest
 from genlab.training.config import Budget, TrainConfig
-from genlab.wording import free_name
 from genlab.workspace.host import Caps, T, in_reader, make_room, seconds_for
 from genlab.workspace.queue import JobQueue
 from genlab.workspace.saved_runs import SavedRun, list_runs
 from genlab.workspace.settings import Choice, Choices
 from genlab.workspace.trash import Trash
 from genlab.workspace.uploads import Slot, Upload
-from genlab.zips import open_zip
 
 VISITORS = ".visitors"
 # The checksum of the latest job's plans, and the ids of its runs.

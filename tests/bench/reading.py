@@ -14,8 +14,8 @@ import torch
 
 import genlab
 from genlab.kinds import make_dataset
-from genlab.novel.options import STYLES
 from genlab.runs.run import Run
+from genlab.writing.options import STYLES
 
 SAMPLES, TOKENS = 20, 100
 OPENING_QUOTE = re.compile(r'“|(?:^|(?<=[\s(_-]))"(?=\S)')

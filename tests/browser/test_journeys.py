@@ -5,7 +5,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from genlab.folders import DATA
+from genlab.common.folders import DATA
 from genlab.music.midi import read_piece
 from tests.browser.driving import (
     editor,

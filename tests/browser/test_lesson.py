@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from genlab.folders import ROOT
+from genlab.common.folders import ROOT
 from tests.browser.driving import click_word, fill, go_to, predicted, settle, type_afresh
 from tests.server import serving
 

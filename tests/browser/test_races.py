@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from genlab.folders import DATA
+from genlab.common.folders import DATA
 from genlab.runs.run import Run, find_runs
 from genlab.training.config import Budget
 from genlab.vocab import VocabOptions

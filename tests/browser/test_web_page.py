@@ -7,13 +7,13 @@ import pytest
 from playwright.sync_api import expect
 
 import genlab
+from genlab.common.folders import DEMOS
 from genlab.export.web_page import web_page
-from genlab.folders import DEMOS
 from genlab.model.sampling import Sampling, chances, draw
-from genlab.novel.steering import make_request
-from genlab.novel.writing_options import WritingOptions
 from genlab.runs.run import Run, find_runs
 from genlab.vocab import VocabOptions
+from genlab.writing.options import WritingOptions
+from genlab.writing.steering import make_request
 from tests.exported import AWKWARD, DESIGNS, OPTIONS, REAL_BOOKS, passages_of, random_run
 from tests.helpers import STORY, book_text
 

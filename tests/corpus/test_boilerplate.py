@@ -2,8 +2,8 @@
 
 import pytest
 
+from genlab.common.errors import GenlabError
 from genlab.corpus import Reading, book_from_text
-from genlab.errors import GenlabError
 from tests.corpus.builders import epub_of, page_of, read
 
 STORY = "THE FERRY\n\nNell went down to the river.\n\nThe water was low."

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genlab.common.errors import GenlabError
 from genlab.corpus import ENCODINGS, Reading, book_from_text, read_book
-from genlab.errors import GenlabError
 from tests.corpus.builders import read, zip_of
 
 ROOT = Path(__file__).parents[2]

@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError
 from genlab.corpus import read_book, read_paths
-from genlab.errors import GenlabError
 from tests.corpus.builders import docx_of, epub_members, epub_of, pdf_of, read, zip_of
 
 MEMBERS = {

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from genlab import fetching, limits
+from genlab.common import fetching, limits
+from genlab.common.errors import GenlabError
 from genlab.corpus import catalogue, read_book
 from genlab.corpus.catalogue import Listing, download, read_catalogue
-from genlab.errors import GenlabError
 from genlab.vocab import gpt2
 
 FERRY = Listing(7, "The Ferry", "A. Writer", "English")

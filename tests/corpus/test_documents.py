@@ -6,9 +6,9 @@ import lzma
 
 import pytest
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError
 from genlab.corpus import read_book, read_paths
-from genlab.errors import GenlabError
 from genlab.translation.pairs import read_pairs
 from tests.corpus.builders import docx_of, epub_of, page_of, pdf_of, read, zip_of
 

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.music.midi import write_midi
 from tests.corpus.builders import (
     docx_of,

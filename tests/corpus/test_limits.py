@@ -13,11 +13,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.limits import MB
 from genlab.corpus import book_from_text, read_book
 from genlab.corpus.extract import TAGS
-from genlab.errors import GenlabError
-from genlab.limits import MB
 from tests.corpus.builders import epub_of, pdf_of, read, word_xml, zip_of
 
 CAPPED = """
@@ -27,7 +27,7 @@ if sys.platform == "linux":  # macOS does not cap memory
     resource.setrlimit(resource.RLIMIT_AS, (len(data) + 300_000_000,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 from genlab.corpus import read_book
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 try:
     print(read_book([(sys.argv[1], data)]).report[0])
 except GenlabError as error:

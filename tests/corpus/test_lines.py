@@ -6,8 +6,8 @@ import textwrap
 import pytest
 
 from genlab.cli import main
+from genlab.common.folders import DATA
 from genlab.corpus import Reading, book_from_text, suggest_form
-from genlab.folders import DATA
 from tests.corpus.builders import docx_of, epub_of, page_of, pdf_of, read
 
 STANZAS = [

@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 import genlab
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from tests.corpus.builders import read, zip_of
 
 LINES = ["Nell: is the ferry in", "Tom: not yet", "Nell: then we wait", "Tom: as ever"]

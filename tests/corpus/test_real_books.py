@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
+from genlab.common.errors import GenlabError
 from genlab.corpus import suggest_form
-from genlab.errors import GenlabError
 from genlab.vocab import VocabOptions, split_text
 from tests.corpus.builders import read
 

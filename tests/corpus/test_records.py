@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from tests.corpus.builders import csv_of, read, xlsx_of, zip_of
 
 POSTS = ["The ferry is in.", "Off we go.", "Half way over.", "Home at last."]

@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
+from genlab.common.errors import GenlabError
 from genlab.corpus import Reading, read_book
-from genlab.errors import GenlabError
 from tests.corpus.builders import csv_of, read, xlsx_of
 
 POSTS = [

@@ -1,6 +1,6 @@
 import pytest
 
-from genlab.folders import DEMOS
+from genlab.common.folders import DEMOS
 from tests.helpers import QUICK, STORY_FILE
 
 

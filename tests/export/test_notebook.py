@@ -4,8 +4,8 @@ import pytest
 import torch
 
 import genlab
+from genlab.common.folders import DEMOS
 from genlab.export.notebook import notebook, snippet
-from genlab.folders import DEMOS
 from genlab.runs.archive import export_run
 from genlab.runs.run import Run
 from tests.exported import random_run

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import genlab
+from genlab.common.folders import DEMOS
 from genlab.export.transformers_tokenizer import export_tokenizer
-from genlab.folders import DEMOS
 from genlab.vocab import build_vocabulary, split_text
 from genlab.vocab.split import BROKEN
 from tests.exported import AWKWARD, OPTIONS, REAL_BOOKS, TEXT, passages_of, random_run

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from genlab import GenlabError
-from genlab.folders import DATA
+from genlab.common.folders import DATA
 from genlab.music.composer import as_stream, pieces_as_text
 from genlab.music.events import EVENTS, START
 from genlab.music.midi import Piece

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.music.events import EVENTS, START, Note, decode, encode
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.music import midi
 from genlab.music.events import START, Note, decode, encode
 from genlab.music.midi import read_piece, read_pieces, write_midi

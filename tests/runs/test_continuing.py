@@ -12,7 +12,7 @@ import torch
 
 import genlab
 from genlab import GenlabError
-from genlab.folders import DATA
+from genlab.common.folders import DATA
 from genlab.kinds import make_dataset
 from genlab.runs.run import Run
 from genlab.runs.train import train_run
@@ -135,7 +135,7 @@ def test_a_kill_while_going_back_loses_neither_model(run, monkeypatch, renames):
 def test_the_finished_model_outlasts_a_kill_and_the_training_after_it(run, monkeypatch):
     before = predictions(run), run.record().figures()
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr("genlab.novel.dataset.BookDataset.score", lambda *_: kill())
+        patch.setattr("genlab.book.dataset.BookDataset.score", lambda *_: kill())
         after_steps(patch, 5, run.stop_signal.touch)
         train_run(run, make_dataset, MORE)
     assert "unfinished" in run.continuation_warning()

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import genlab
-from genlab.folders import DEMOS
+from genlab.common.folders import DEMOS
 from genlab.runs.outcome import accuracy_sentence, outcome_of, training_gain
 from genlab.runs.run import Run
 from genlab.runs.weights import record_of

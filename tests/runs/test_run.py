@@ -174,7 +174,7 @@ def test_under_windows_rules_a_runs_whole_life_goes_on(run, command, tmp_path, m
     for name in ("read_bytes", "replace", "rename", "unlink"):
         monkeypatch.setattr(Path, name, busy_at_first(getattr(Path, name), PermissionError))
     monkeypatch.setattr("genlab.runs.run.safe_open", busy_at_first(safe_open, FileNotFoundError))
-    monkeypatch.setattr("genlab.files.time.sleep", lambda _: None)
+    monkeypatch.setattr("genlab.common.files.time.sleep", lambda _: None)
 
     assert command("resume", run.folder, "--steps", 2)["steps"] == 122
     assert command("revert", run.folder)["steps"] == 120

@@ -11,7 +11,7 @@ import torch
 import genlab
 from genlab import GenlabError
 from genlab.cli import main
-from genlab.folders import DATA, DEMOS
+from genlab.common.folders import DATA, DEMOS
 from genlab.kinds import make_dataset
 from genlab.model.gpt import GPT
 from genlab.runs.run import Run

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import genlab
-from genlab.folders import DATA
+from genlab.common.folders import DATA
 from genlab.kinds import make_dataset
 from genlab.runs.train import train_run
 from genlab.training import train as training

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError
 from genlab.corpus import tables
-from genlab.errors import GenlabError
 from genlab.translation.pairs import read_pairs, read_parallel
 from tests.corpus.builders import csv_of, xlsx_of, zip_of
 

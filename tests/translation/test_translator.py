@@ -6,7 +6,7 @@ import torch
 
 import genlab
 from genlab import GenlabError
-from genlab.folders import DATA, DEMOS
+from genlab.common.folders import DATA, DEMOS
 from genlab.kinds import make_dataset
 from genlab.model.config import ModelConfig
 from genlab.runs.run import Run

@@ -8,7 +8,7 @@ import pytest
 from streamlit.dataframe_util import convert_arrow_bytes_to_pandas_df
 from streamlit.testing.v1 import AppTest
 
-from genlab.folders import APP
+from genlab.common.folders import APP
 from genlab.kinds import make_dataset
 from genlab.runs.train import train_run
 from genlab.workspace.queue import JobQueue

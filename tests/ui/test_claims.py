@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
+from genlab.common.wording import distinct_names, percent
 from genlab.music import events
 from genlab.translation.languages import EOS
 from genlab.ui.components import charts
-from genlab.wording import distinct_names, percent
 from tests.helpers import STORY, vocabulary_of
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from genlab.novel.compare import Member, compare_sweep
-from genlab.novel.generate import load_vocabulary
-from genlab.novel.repeating import repeat_sweep
+from genlab.experiments.compare import Member, compare_sweep
+from genlab.experiments.repeating import repeat_sweep
 from genlab.runs.run import find_runs
 from genlab.training.config import Budget
 from genlab.vocab import VocabOptions
 from genlab.workspace.settings import Choices, size_choice, vocab_options
+from genlab.writing.writer import load_vocabulary
 from tests.helpers import STORY
 
 TALE = STORY[:8_000].encode()
@@ -21,7 +21,7 @@ TALE = STORY[:8_000].encode()
 @pytest.fixture(autouse=True)
 def brief_variety(monkeypatch):
     """Measuring variety takes most of a short run's time."""
-    monkeypatch.setattr("genlab.novel.dataset.VARIETY_WORDS", 5)
+    monkeypatch.setattr("genlab.book.dataset.VARIETY_WORDS", 5)
 
 
 def notes(app):

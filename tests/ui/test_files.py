@@ -1,6 +1,6 @@
 """The list of uploads, and giving a run its text."""
 
-from genlab.folders import DATA
+from genlab.common.folders import DATA
 from genlab.runs.archive import export_run
 from genlab.runs.run import find_runs
 from tests.helpers import STORY, train

@@ -1,9 +1,9 @@
 """Verse, lists, tables, encodings and parallel files on the pages."""
 
 from genlab.runs.run import find_runs
+from tests.book.test_forms import NAMES
 from tests.corpus.builders import zip_of
 from tests.helpers import STORY
-from tests.novel.test_forms import NAMES
 
 LIST = "\n".join(NAMES).encode()
 VERSE = b"The ferry waits below the hill\nAnd no one comes to call\n" * 30

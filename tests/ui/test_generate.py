@@ -2,10 +2,10 @@
 
 import pytest
 
-from genlab.novel.draft import Draft, Passage
-from genlab.novel.writing_options import WritingOptions
 from genlab.workspace.drafts import Drafts
 from genlab.workspace.workspace import Workspace
+from genlab.writing.draft import Draft, Passage
+from genlab.writing.options import WritingOptions
 from tests.helpers import STORY
 
 

@@ -1,5 +1,5 @@
-from genlab.novel.generate import load_vocabulary
 from genlab.runs.run import find_runs
+from genlab.writing.writer import load_vocabulary
 from tests.helpers import STORY
 
 TALE = STORY[:6_000].encode()

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from genlab.folders import DATA
+from genlab.common.folders import DATA
 from genlab.runs.archive import export_run
 from genlab.runs.run import find_runs
 from genlab.training.device_choice import available_devices
@@ -51,7 +51,7 @@ def test_offline_the_catalogue_points_to_the_story(app, monkeypatch):
     def offline(*_, **__):
         raise OSError("no route")
 
-    monkeypatch.setattr("genlab.fetching.urlopen", offline)
+    monkeypatch.setattr("genlab.common.fetching.urlopen", offline)
     assert "bundled story" in app.press("Download and use").errors
 
 

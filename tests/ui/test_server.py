@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import genlab
-from genlab.folders import APP
+from genlab.common.folders import APP
 from genlab.runs.run import find_runs
 from genlab.workspace.queue import JobQueue
 from tests.helpers import QUICK, STORY_FILE, draft, wait_for

@@ -89,7 +89,7 @@ def test_with_no_network_gpt2_says_so_and_the_rest_works(app, monkeypatch, tmp_p
     def offline(*_, **__):
         raise ConnectionError
 
-    monkeypatch.setattr("genlab.fetching.urlopen", offline)
+    monkeypatch.setattr("genlab.common.fetching.urlopen", offline)
     monkeypatch.setattr(gpt2, "KEPT", tmp_path / "absent.json")
     gpt2.gpt2_tokenizer.cache_clear()
     app.open("vocabulary").tab("vocabulary_tab", "Ways to split").press("Add GPT-2")

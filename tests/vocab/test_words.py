@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genlab import GenlabError, UnknownTokenError, limits
+from genlab import GenlabError, UnknownTokenError
+from genlab.common import limits
 from genlab.vocab import UNK, VocabOptions, split_text, vocabulary_from_json
 from genlab.vocab.coverage import size_notice, words_notice
 from genlab.vocab.split import plain_spelling

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from genlab import GenlabError
-from genlab.novel.draft import Draft, Passage
 from genlab.workspace.drafts import Burst, Drafts, Typing, new_id
 from genlab.workspace.host import Caps
 from genlab.workspace.queue import JobQueue
 from genlab.workspace.workspace import Workspace
+from genlab.writing.draft import Draft, Passage
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/format-3/workspace/.inputs/drafts"
 

@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from genlab import GenlabError, machine
+from genlab import GenlabError
+from genlab.common import machine
 from genlab.runs.run import PROGRESS
 from genlab.training.config import Budget
 from genlab.workspace import queue

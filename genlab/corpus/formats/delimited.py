@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.zips import has_suffix
 from genlab.corpus.formats.json_records import read_json_table
 from genlab.corpus.tables import (
     SEPARATORS,
@@ -20,7 +21,6 @@ from genlab.corpus.tables import (
     tidy_row,
     usual_width,
 )
-from genlab.zips import has_suffix
 
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 SAMPLE_CHARACTERS = 100_000

@@ -9,12 +9,12 @@ from zipfile import ZipFile, ZipInfo
 
 from lxml import etree
 
+from genlab.common.errors import GenlabError
+from genlab.common.wording import count, left_out
+from genlab.common.zips import damaged, members_by_path
 from genlab.corpus.decode import Decoded, decode
 from genlab.corpus.extract import Extract, Reading, read_markup
 from genlab.corpus.formats.html import expand_cdata, is_from_ao3, render_page
-from genlab.errors import GenlabError
-from genlab.wording import count, left_out
-from genlab.zips import damaged, members_by_path
 
 CONTAINER = "META-INF/container.xml"
 ENCRYPTION = "META-INF/encryption.xml"

@@ -11,12 +11,12 @@ import openpyxl
 from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.utils.escape import unescape
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.limits import check_text_size
+from genlab.common.zips import damaged, open_zip
 from genlab.corpus.clean import one_line
 from genlab.corpus.tables import Row, Table, check_table_size, tidy_row
-from genlab.errors import GenlabError
-from genlab.limits import check_text_size
-from genlab.zips import damaged, open_zip
 
 CELL_TAG = re.compile(rb"<(?:x:)?c[ >]")
 MARKUP_BYTES = 200  # the most that the tags around one cell and its row usually take

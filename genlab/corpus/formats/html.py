@@ -11,9 +11,9 @@ from inscriptis.model.config import ParserConfig
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from genlab.common.errors import GenlabError
+from genlab.common.wording import left_out
 from genlab.corpus.extract import Extract, Reading, check_tags
-from genlab.errors import GenlabError
-from genlab.wording import left_out
 
 HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 HTML_LAST_TAG = re.compile(r"</(?:html|body|p|div|section|article|pre|h\d)>$", re.IGNORECASE)

@@ -6,6 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from genlab.common.errors import GenlabError
+from genlab.common.wording import left_out
+from genlab.common.zips import damaged, has_suffix
 from genlab.corpus.clean import one_line
 from genlab.corpus.tables import (
     Row,
@@ -15,9 +18,6 @@ from genlab.corpus.tables import (
     is_text_heading,
     tidy_row,
 )
-from genlab.errors import GenlabError
-from genlab.wording import left_out
-from genlab.zips import damaged, has_suffix
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 OPENING = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')

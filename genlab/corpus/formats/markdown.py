@@ -5,12 +5,12 @@ import re
 from lxml.html.defs import tags as HTML_TAGS
 from markdown_it import MarkdownIt
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.wording import left_out
 from genlab.corpus.clean import tidy_characters
 from genlab.corpus.extract import Extract, check_tags
 from genlab.corpus.formats.html import render_page
-from genlab.errors import GenlabError
-from genlab.wording import left_out
 
 MARKDOWN_CHARACTERS = 10 * limits.MB  # parsing takes many times the text's size in memory
 

@@ -10,12 +10,12 @@ from statistics import median_low
 
 import pypdfium2 as pdfium
 
+from genlab.common.errors import GenlabError
+from genlab.common.limits import check_text_size
+from genlab.common.wording import count, left_out
+from genlab.common.zips import damaged
 from genlab.corpus.extract import Extract
 from genlab.corpus.margins import SENTENCE_ENDS, Page, PrintedLine, margins_note, strip_margins
-from genlab.errors import GenlabError
-from genlab.limits import check_text_size
-from genlab.wording import count, left_out
-from genlab.zips import damaged
 
 WORD = re.compile(r"\w++(?:-\w++)?")
 BROKEN_WORD = re.compile(r"\b(\w++)-\n(?=(\w+))")

@@ -6,12 +6,12 @@ from collections import Counter
 
 from striprtf.striprtf import rtf_to_text, specialchars
 
+from genlab.common.errors import GenlabError
+from genlab.common.limits import check_text_size
+from genlab.common.wording import left_out
+from genlab.common.zips import damaged
 from genlab.corpus.decode import is_utf8
 from genlab.corpus.extract import Extract, with_paragraphs
-from genlab.errors import GenlabError
-from genlab.limits import check_text_size
-from genlab.wording import left_out
-from genlab.zips import damaged
 
 # A control word with its number, an escaped character, or a brace.
 CONTROL = re.compile(rb"\\([a-z]+)(-?\d{1,10})? ?|\\\r\n|\\.|[{}]", re.DOTALL)

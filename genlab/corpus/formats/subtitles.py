@@ -3,9 +3,9 @@
 import html
 import re
 
+from genlab.common.wording import left_out
+from genlab.common.zips import damaged, has_suffix
 from genlab.corpus.extract import Extract
-from genlab.wording import left_out
-from genlab.zips import damaged, has_suffix
 
 TIMING = r"\d+:\d\d:\d\d[,.]\d+ *-+> *\d"
 OPENINGS = {

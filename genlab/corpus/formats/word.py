@@ -6,10 +6,10 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 from lxml import etree
 
+from genlab.common.errors import GenlabError
+from genlab.common.wording import left_out
+from genlab.common.zips import damaged, list_files
 from genlab.corpus.extract import Extract, read_markup, with_paragraphs
-from genlab.errors import GenlabError
-from genlab.wording import left_out
-from genlab.zips import damaged, list_files
 
 # Strict Open XML is the same format under another namespace.
 STRICT_NAMESPACE = b"http://purl.oclc.org/ooxml/wordprocessingml/main"

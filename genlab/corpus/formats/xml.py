@@ -11,13 +11,13 @@ from lxml import etree
 from lxml.etree import _Element as Element
 from lxml.html.defs import tags as HTML_TAGS
 
+from genlab.common.errors import GenlabError
+from genlab.common.wording import left_out
+from genlab.common.zips import damaged, list_files
 from genlab.corpus.clean import tidy_lines
 from genlab.corpus.extract import Extract, check_tags, read_markup, with_paragraphs
 from genlab.corpus.formats.html import expand_cdata, is_html, too_deep
 from genlab.corpus.records import without_tags
-from genlab.errors import GenlabError
-from genlab.wording import left_out
-from genlab.zips import damaged, list_files
 
 OPENDOCUMENT = "urn:oasis:names:tc:opendocument:xmlns:office"
 NAME = r"[^\W\d][\w.:-]*+"

@@ -1,5 +1,5 @@
-// Writing: the rules that keep sentences whole, and the draw. This follows novel/steering.py,
-// novel/generate.py and model/sampling.py. A rule multiplies some entries' probabilities.
+// Writing: the rules that keep sentences whole, and the draw. This follows writing/steering.py,
+// writing/writer.py and model/sampling.py. A rule multiplies some entries' probabilities.
 
 const TERMINALS = [...".!?。！？।"];
 const ITALICS = "_";

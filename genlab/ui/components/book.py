@@ -8,11 +8,12 @@ from typing import Literal
 
 import streamlit as st
 
-from genlab import limits
-from genlab.errors import GenlabError
-from genlab.novel.dataset import BookDataset
-from genlab.novel.plan import choose_start, plan_config, plan_run
-from genlab.novel.textbooks import SECTIONS
+from genlab.book.dataset import BookDataset
+from genlab.book.plan import choose_start, plan_config, plan_run
+from genlab.book.textbooks import SECTIONS
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.wording import escape_markdown
 from genlab.runs.schema import BASE, SCRATCH, Progress, RunInfo
 from genlab.training.config import Budget, PresetName, TrainOptions
 from genlab.training.device_choice import choose_device
@@ -24,7 +25,6 @@ from genlab.ui.state import link_to, workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
 from genlab.vocab.coverage import words_notice
 from genlab.vocab.options import KIND_NAMES
-from genlab.wording import escape_markdown
 from genlab.workspace import settings
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.selection import await_run

@@ -9,11 +9,11 @@ import pandas as pd
 import streamlit as st
 from jinja2 import Template
 
+from genlab.common.wording import count
 from genlab.ui.components.files import as_csv, download
 from genlab.ui.components.tokens import visibly
 from genlab.vocab import Vocabulary
 from genlab.vocab.coverage import excerpt, lost_tokens
-from genlab.wording import count
 
 ROWS = 20_000  # the most that are sent to the browser
 SORTED_LIST = Template(

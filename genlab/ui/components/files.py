@@ -12,12 +12,12 @@ from typing import Any
 import regex
 import streamlit as st
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError, explain
+from genlab.common.wording import count, distinct_names, escape_markdown
 from genlab.corpus import ENCODINGS
-from genlab.errors import GenlabError, explain
 from genlab.ui.controls import action_button, bind, new_key, select, show_error
 from genlab.ui.state import Binding, this_tab, workspace
-from genlab.wording import count, distinct_names, escape_markdown
 from genlab.workspace.settings import Choice, encoding_choice
 from genlab.workspace.uploads import File, Slot, Upload, file_id, sample, sort_out
 

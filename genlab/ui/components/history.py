@@ -9,6 +9,7 @@ from typing import Literal, get_args
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from genlab.common.wording import count
 from genlab.runs.schema import BUSY, Point, Progress
 from genlab.ui.components import charts
 from genlab.ui.components.book import scratch_twin
@@ -16,7 +17,6 @@ from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec
 from genlab.ui.components.tokens import show_tokens, typeset_view
 from genlab.ui.controls import bind, bind_value, saved
 from genlab.ui.state import this_tab
-from genlab.wording import count
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.settings import Choice
 

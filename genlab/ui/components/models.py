@@ -8,16 +8,16 @@ from typing import Any
 
 import streamlit as st
 
+from genlab.book.plan import describe
+from genlab.common.errors import GenlabError
+from genlab.common.wording import escape_markdown
 from genlab.corpus.book import DEFAULT_READING, Reading
-from genlab.errors import GenlabError
 from genlab.kinds import attach_files
-from genlab.novel.plan import describe
 from genlab.runs.schema import Kind
 from genlab.ui.cache import vocabulary_of
 from genlab.ui.components.files import encoding_select, file_box, show_refusals
 from genlab.ui.controls import action_button, number, saved, select, text_box
 from genlab.ui.state import this_tab, workspace
-from genlab.wording import escape_markdown
 from genlab.workspace import selection
 from genlab.workspace.saved_runs import SavedRun, sweep_id, sweeps_among
 from genlab.workspace.settings import Choice, reading_options

@@ -6,13 +6,12 @@ from typing import Any
 
 import streamlit as st
 
-from genlab import limits
-from genlab.novel.options import LIST_STYLES, STYLES, Style, StyleName
-from genlab.novel.steering import Request, make_request
-from genlab.novel.writing_options import WritingOptions
+from genlab.common import limits
 from genlab.ui.controls import action_button, bind, bind_value, change, number, saved, text_box
 from genlab.vocab import VocabOptions, Vocabulary
 from genlab.workspace.settings import Choice
+from genlab.writing.options import LIST_STYLES, STYLES, Style, StyleName, WritingOptions
+from genlab.writing.steering import Request, make_request
 
 OPENING = Choice("generate.sampling.prompt", str, "")  # begins a person's first draft
 LENGTH = Choice("generate.sampling.length", int, 50)

@@ -12,15 +12,15 @@ from typing import Any, Literal
 import regex
 import streamlit as st
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.model.sampling import Guess
-from genlab.novel.draft import MOST_CHARACTERS, FullDraftError, new_speakers
 from genlab.ui.controls import reporting, text_box
 from genlab.vocab import UnknownTokenError, Vocabulary
 from genlab.vocab.scripts import BREAK, GAP
 from genlab.vocab.split import split_typed
 from genlab.workspace.drafts import VersionId
 from genlab.workspace.settings import Choice
+from genlab.writing.draft import MOST_CHARACTERS, FullDraftError, new_speakers
 
 HERE = Path(__file__).parent
 JS = "\n".join((HERE / f"{name}.js").read_text("utf-8") for name in ("tokens", "live", "editor"))

@@ -6,7 +6,8 @@ from functools import partial
 
 import streamlit as st
 
-from genlab.novel.plan import entry_name
+from genlab.book.plan import entry_name
+from genlab.common.wording import count, escape_markdown
 from genlab.runs.outcome import outcome_of, training_gain
 from genlab.runs.run import Record, Run
 from genlab.runs.schema import BUSY, Checkpoint, Kind, Progress, usual_rate
@@ -33,7 +34,6 @@ from genlab.ui.controls import (
 )
 from genlab.ui.state import this_tab, workspace
 from genlab.vocab.coverage import MOST_UNKNOWN
-from genlab.wording import count, escape_markdown
 from genlab.workspace.queue import wait_of
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.selection import choose

@@ -7,13 +7,12 @@ from typing import get_args
 
 import streamlit as st
 
-from genlab.novel.compare import ComparedModel, Comparison, compare_runs, compare_sweep
-from genlab.novel.options import PLAIN
-from genlab.novel.report import ONE_SAMPLE, SharedRequest
-from genlab.novel.values import parse_temperatures
-from genlab.novel.variables import TEMPERATURE
-from genlab.novel.verdict import describe_terms, judge, why_incomparable
-from genlab.novel.writing_options import WritingOptions
+from genlab.common.wording import escape_markdown
+from genlab.experiments.compare import ComparedModel, Comparison, compare_runs, compare_sweep
+from genlab.experiments.report import ONE_SAMPLE, SharedRequest
+from genlab.experiments.values import parse_temperatures
+from genlab.experiments.variables import TEMPERATURE
+from genlab.experiments.verdict import describe_terms, judge, why_incomparable
 from genlab.ui.cache import current_book
 from genlab.ui.components.book import invite_own_book
 from genlab.ui.components.sampling import (
@@ -48,9 +47,9 @@ from genlab.ui.screens.compare_sweeps import (
     watch_sweep,
 )
 from genlab.ui.state import next_step, workspace
-from genlab.wording import escape_markdown
 from genlab.workspace.saved_runs import SavedRun, SavedSweep, counterparts, sweeps_among
 from genlab.workspace.settings import Choice
+from genlab.writing.options import PLAIN, WritingOptions
 
 ANY_RUNS = "any"
 RUNS: Choice[list[str]] = Choice("compare.runs", list[str], [])

@@ -6,10 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from genlab.novel.compare import CHARTS, COLUMNS, ComparedModel, Comparison, learning_curves, table
-from genlab.novel.report import COLOURS
-from genlab.novel.variables import Variable, config_fields
-from genlab.novel.verdict import why_incomparable
+from genlab.experiments.compare import (
+    CHARTS,
+    COLUMNS,
+    ComparedModel,
+    Comparison,
+    learning_curves,
+    table,
+)
+from genlab.experiments.report import COLOURS
+from genlab.experiments.variables import Variable, config_fields
+from genlab.experiments.verdict import why_incomparable
 from genlab.ui.components.charts import GREY, INK, ORANGE, TEAL, Spec, colours, number, show
 
 BOTH_STARTS = "Can a model that has read more use more words?"

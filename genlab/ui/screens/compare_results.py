@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from genlab.export.web_page import web_page
-from genlab.files import Stamp, stamp
-from genlab.novel.compare import ComparedModel, Comparison
-from genlab.novel.repeating import TEXT_FILE
-from genlab.novel.report import (
+from genlab.common.files import Stamp, stamp
+from genlab.common.wording import escape_markdown
+from genlab.experiments.compare import ComparedModel, Comparison
+from genlab.experiments.repeating import TEXT_FILE
+from genlab.experiments.report import (
     HOLDS_WORDS,
     Output,
     Row,
@@ -20,7 +20,8 @@ from genlab.novel.report import (
     html_report,
     rows_of,
 )
-from genlab.novel.verdict import BITS_MEAN, WHY_NOT_PERPLEXITY, Verdict, caveats
+from genlab.experiments.verdict import BITS_MEAN, WHY_NOT_PERPLEXITY, Verdict, caveats
+from genlab.export.web_page import web_page
 from genlab.runs.run import WEIGHTS, Run
 from genlab.ui.cache import model_of, split_of
 from genlab.ui.components.files import as_csv, download
@@ -28,7 +29,6 @@ from genlab.ui.components.tokens import CLICK_A_WORD, Text, View, draws_of, show
 from genlab.ui.controls import bind_value, change, saved, text_box
 from genlab.vocab import UNK, Vocabulary
 from genlab.vocab.coverage import indexes_of, passage
-from genlab.wording import escape_markdown
 from genlab.workspace.settings import Choice
 
 # The first three each add to the one before. The charts then take the place of the texts.

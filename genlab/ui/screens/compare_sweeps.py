@@ -9,15 +9,16 @@ from typing import Literal
 
 import streamlit as st
 
-from genlab import limits
-from genlab.errors import GenlabError
-from genlab.novel.compare import Comparison, Member, Sweep
-from genlab.novel.head_start import start_of
-from genlab.novel.plan import describe
-from genlab.novel.sweep import Experiment, SweepPlan, cut_to_fit, plan_sweep, usual_values
-from genlab.novel.values import USUAL_TEMPERATURES, parse_temperatures, type_values
-from genlab.novel.variables import TEMPERATURE, VARIABLES, Setup, Variable
-from genlab.novel.verdict import setbacks
+from genlab.book.head_start import start_of
+from genlab.book.plan import describe
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.wording import count, escape_markdown, listed
+from genlab.experiments.compare import Comparison, Member, Sweep
+from genlab.experiments.sweep import Experiment, SweepPlan, cut_to_fit, plan_sweep, usual_values
+from genlab.experiments.values import USUAL_TEMPERATURES, parse_temperatures, type_values
+from genlab.experiments.variables import TEMPERATURE, VARIABLES, Setup, Variable
+from genlab.experiments.verdict import setbacks
 from genlab.runs.run import is_cut_short
 from genlab.runs.schema import BASE, SCRATCH, Progress, Value
 from genlab.training.config import Budget, TrainOptions
@@ -47,7 +48,6 @@ from genlab.ui.screens.compare_results import Reveal
 from genlab.ui.state import this_tab, workspace
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
-from genlab.wording import count, escape_markdown, listed
 from genlab.workspace.saved_runs import SavedRun, SavedSweep, sweep_id
 from genlab.workspace.selection import chosen_model
 from genlab.workspace.settings import PER_BOOK, VOCABULARY, Choice, size_choice, vocab_options

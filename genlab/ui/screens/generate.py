@@ -4,9 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from genlab.files import read_file
-from genlab.novel.draft import Cowriter
-from genlab.novel.generate import novelty
+from genlab.common.files import read_file
+from genlab.common.wording import count, escape_markdown
 from genlab.ui.components.files import download
 from genlab.ui.components.models import select_model, show_model_notes
 from genlab.ui.components.sampling import OPENING
@@ -15,9 +14,10 @@ from genlab.ui.controls import action_button, heading, reporting, saved, show_fa
 from genlab.ui.screens.generate_copying import CopiedItems, copies_in, show_copying
 from genlab.ui.screens.generate_desk import Desk, drafts, view_of
 from genlab.ui.state import Binding, next_step, this_tab, workspace
-from genlab.wording import count, escape_markdown
 from genlab.workspace.drafts import title_of
 from genlab.workspace.saved_runs import SavedRun
+from genlab.writing.draft import Cowriter
+from genlab.writing.writer import novelty
 
 EDITOR = "writing_view"
 

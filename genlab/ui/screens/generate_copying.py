@@ -5,16 +5,16 @@ from itertools import accumulate, pairwise
 
 import streamlit as st
 
-from genlab.novel.draft import Cowriter
-from genlab.novel.generate import Item, item_places, read_item
+from genlab.common.wording import percent
 from genlab.runs.run import Run
 from genlab.scoring.copying import PASSAGE, CopyFinder, Passage, longest_places
 from genlab.ui.cache import copy_finder, items_in, split_of
 from genlab.ui.components.models import ask_for_text, find_text
 from genlab.ui.components.tokens import Text, View, show_tokens
 from genlab.vocab import UNK
-from genlab.wording import percent
 from genlab.workspace.saved_runs import SavedRun
+from genlab.writing.draft import Cowriter
+from genlab.writing.writer import Item, item_places, read_item
 
 AROUND = 25  # tokens of the book on each side of a copied passage
 SHOWN_PASSAGES = 5

@@ -13,8 +13,6 @@ import msgspec
 import streamlit as st
 
 from genlab.model.sampling import Guess
-from genlab.novel.draft import Continuation, Cowriter, Draft
-from genlab.novel.writing_options import WritingOptions
 from genlab.ui.cache import model_of, vocabulary_of
 from genlab.ui.components.sampling import SHADE, RequestInputs
 from genlab.ui.components.tokens import (
@@ -34,6 +32,8 @@ from genlab.vocab import UNK
 from genlab.workspace.drafts import DamagedDraftError, Drafts, History, Typing, new_id
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.workspace import RunGoneError
+from genlab.writing.draft import Continuation, Cowriter, Draft
+from genlab.writing.options import WritingOptions
 
 MOST_BITS = 12  # of a token's loss, for the darkest shade
 OFFERS, OFFER_SHARE = 3, 0.3  # the number of ways on, and their share of the usual length

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from genlab.files import Stamp
+from genlab.book.plan import training_tokens
+from genlab.common.files import Stamp
+from genlab.common.wording import count, escape_markdown
 from genlab.model.gpt import Rotary
-from genlab.novel.generate import Writer
-from genlab.novel.plan import training_tokens
-from genlab.novel.word_map import flat_map, neighbours, spread_out, trained_entries
 from genlab.ui.cache import split_of
 from genlab.ui.components import charts
 from genlab.ui.components.tokens import entries_of
@@ -26,8 +25,9 @@ from genlab.ui.screens.inside_sentence import (
 )
 from genlab.vocab import Vocabulary
 from genlab.vocab.coverage import indexes_of, passage
-from genlab.wording import count, escape_markdown
 from genlab.workspace.settings import Choice
+from genlab.writing.word_map import flat_map, neighbours, spread_out, trained_entries
+from genlab.writing.writer import Writer
 
 CONTEXT = Choice("inside.context", int, 4)
 STRIDE = Choice("inside.stride", int, 4)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from genlab.common.wording import count, escape_markdown
 from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling, chances, draw, softmax
 from genlab.model.trace import logit_lens, target_probabilities, trace
@@ -16,7 +17,6 @@ from genlab.ui.components.sampling import another_seed_button, seed_choice
 from genlab.ui.components.tokens import entries_of
 from genlab.ui.controls import bind, saved, select
 from genlab.ui.screens.inside_sentence import Sentence, bars_by_target, labelled
-from genlab.wording import count, escape_markdown
 from genlab.workspace.settings import Choice
 
 GUESSES = 6

@@ -11,11 +11,10 @@ import numpy as np
 import streamlit as st
 from jinja2 import Template
 
-from genlab.errors import GenlabError
-from genlab.files import Stamp, stamp
+from genlab.common.errors import GenlabError
+from genlab.common.files import Stamp, stamp
+from genlab.common.wording import escape_markdown
 from genlab.model.trace import Trace
-from genlab.novel.generate import Writer
-from genlab.novel.steering import lead_in
 from genlab.runs.run import WEIGHTS
 from genlab.ui.cache import model_of, split_of
 from genlab.ui.components import charts
@@ -23,9 +22,10 @@ from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec
 from genlab.ui.components.tokens import View, encoded, entries_of, show_tokens, unknowns
 from genlab.ui.controls import change, saved, text_box
 from genlab.vocab.coverage import example_sentence
-from genlab.wording import escape_markdown
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.settings import Choice
+from genlab.writing.steering import lead_in
+from genlab.writing.writer import Writer
 
 SENTENCE = Choice("inside.sentence", str, "")
 # A position, with the indexes of the sentence in which it was picked.

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from genlab import limits
-from genlab.errors import GenlabError
+from genlab.common import limits
+from genlab.common.errors import GenlabError
+from genlab.common.wording import escape_markdown
 from genlab.export.notebook import notebook, snippet
 from genlab.export.transformers_folder import transformers_files
 from genlab.export.web_page import web_page
@@ -24,7 +25,6 @@ from genlab.ui.components.sampling import OPENING, RequestInputs
 from genlab.ui.components.training import follow, offer_more_training, show_outcome, show_progress
 from genlab.ui.controls import action_button, heading, reporting, show_failure, tell
 from genlab.ui.state import link_to, this_tab, workspace
-from genlab.wording import escape_markdown
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.selection import selected_among
 from genlab.workspace.uploads import File

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from genlab.errors import GenlabError
+from genlab.common.errors import GenlabError
 from genlab.music import events
 from genlab.music.audio import AUDIO_SECONDS, SAMPLE_RATE, is_cut_off, synthesise
 from genlab.music.composer import ENTRIES, OPENING_EVENTS, plan_run

@@ -7,12 +7,13 @@ from functools import partial
 
 import streamlit as st
 
-from genlab import folders
+from genlab.book.options import PreparedBook
+from genlab.common import folders
+from genlab.common.errors import GenlabError
+from genlab.common.wording import count, escape_markdown, shorten
 from genlab.corpus import Book
 from genlab.corpus.catalogue import download, read_catalogue
 from genlab.corpus.clean import one_line
-from genlab.errors import GenlabError
-from genlab.novel.options import PreparedBook
 from genlab.runs.schema import digest
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui.cache import BookId, OpenBook, as_guessed, open_book
@@ -46,7 +47,6 @@ from genlab.ui.controls import (
 from genlab.ui.screens.text_demo import demos_by_size, load_ahead, show_demo
 from genlab.ui.state import link_to, workspace
 from genlab.vocab.coverage import repeats_notice
-from genlab.wording import count, escape_markdown, shorten
 from genlab.workspace.settings import (
     CLEAN,
     COLUMNS,

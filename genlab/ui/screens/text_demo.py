@@ -4,10 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from genlab import limits
-from genlab.novel.generate import draw_tokens
-from genlab.novel.steering import make_request
-from genlab.novel.writing_options import WritingOptions
+from genlab.common import limits
 from genlab.ui.cache import model_of
 from genlab.ui.components.tokens import (
     CLICK_A_WORD,
@@ -23,6 +20,9 @@ from genlab.ui.components.tokens import (
 from genlab.ui.controls import reporting
 from genlab.ui.state import workspace
 from genlab.workspace.saved_runs import SavedRun
+from genlab.writing.options import WritingOptions
+from genlab.writing.steering import make_request
+from genlab.writing.writer import draw_tokens
 
 EXAMPLES = ("Elizabeth was", "Mr. Darcy", "It is a truth")
 FIRST_SEED = 2  # picked by reading the first ten

@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from genlab import limits
+from genlab.book.plan import choose_start, describe, plan_config
+from genlab.common import limits
+from genlab.common.wording import count, escape_markdown
 from genlab.model.config import ModelConfig
-from genlab.novel.plan import choose_start, describe, plan_config
 from genlab.runs.schema import BASE, SCRATCH
 from genlab.training.config import Budget, TrainOptions
 from genlab.training.device_choice import nvidia_advice
@@ -43,7 +44,6 @@ from genlab.ui.controls import (
 )
 from genlab.ui.state import workspace
 from genlab.vocab import SplitText, Vocabulary
-from genlab.wording import count, escape_markdown
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.settings import Choice, vocab_options
 

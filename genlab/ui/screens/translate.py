@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from genlab import limits
+from genlab.common import limits
+from genlab.common.errors import GenlabError
 from genlab.corpus.book import DEFAULT_READING, Reading
-from genlab.errors import GenlabError
 from genlab.runs.run import Record
 from genlab.training.config import TRANSLATION_SECONDS, Budget, TrainOptions
 from genlab.translation.dataset import plan_run

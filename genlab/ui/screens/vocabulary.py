@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from genlab.common.wording import count, escape_markdown, percent
 from genlab.ui.cache import OpenBook, current_book
 from genlab.ui.components import charts
 from genlab.ui.components.book import SECTION, invite_own_book, offer_pieces, use_story_if_no_book
@@ -32,7 +33,6 @@ from genlab.ui.screens.vocabulary_splits import show_merges, ways_to_split
 from genlab.ui.state import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
 from genlab.vocab.coverage import example_sentence, indexes_of, lost_tokens, passage, size_notice
-from genlab.wording import count, escape_markdown, percent
 from genlab.workspace.settings import size_choice, vocab_options
 
 TEXTBOOK_EXAMPLE = "Hello, do you like tea?"  # Raschka shows an unknown word with it

@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from genlab.book.textbooks import SECTIONS
+from genlab.common.wording import escape_markdown
 from genlab.corpus import Form
-from genlab.novel.textbooks import SECTIONS
 from genlab.runs.schema import SCRATCH
 from genlab.ui.cache import OpenBook
 from genlab.ui.components.book import PRESET, SECTION, START, leave_textbook
@@ -14,7 +15,6 @@ from genlab.ui.state import workspace
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import BYTES, KIND_NAMES
 from genlab.vocab.vocabulary import DEFAULT_SUBWORD_SIZE
-from genlab.wording import escape_markdown
 from genlab.workspace import settings
 from genlab.workspace.settings import FORM, PER_BOOK, Choice, choose_form, choose_options
 

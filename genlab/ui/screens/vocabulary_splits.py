@@ -7,8 +7,9 @@ from typing import Any
 import regex
 import streamlit as st
 
-from genlab.errors import GenlabError
-from genlab.novel.plan import describe
+from genlab.book.plan import describe
+from genlab.common.errors import GenlabError
+from genlab.common.wording import count, escape_markdown
 from genlab.ui.cache import OpenBook
 from genlab.ui.components.tokens import (
     Panel,
@@ -26,7 +27,6 @@ from genlab.vocab.gpt2 import gpt2_tokenizer, gpt2_tokens
 from genlab.vocab.options import BYTES, KIND_NAMES
 from genlab.vocab.subwords import MergeHistory, SubwordTokenizer
 from genlab.vocab.vocabulary import subword_sample
-from genlab.wording import count, escape_markdown
 from genlab.workspace.settings import PER_BOOK, Choice
 
 WITH_GPT2 = Choice("splits.gpt2", bool, False)

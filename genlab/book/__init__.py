@@ -1,0 +1,1 @@
+"""A run on a book: its options, its plan, its dataset and its head start."""

@@ -1,0 +1,88 @@
+"""A book as the trainer's dataset."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from genlab.book.head_start import has_earlier_base, lexicon_of, open_start, start_of
+from genlab.book.plan import first_share
+from genlab.model.gpt import GPT
+from genlab.runs.run import Record
+from genlab.runs.schema import BASE, RunInfo
+from genlab.scoring.scores import OnProgress, bits_per_char
+from genlab.training.data import Scores, TokenStream
+from genlab.training.device import on_cpu
+from genlab.training.transfer import transfer
+from genlab.vocab import SplitText, Vocabulary, split_text
+from genlab.vocab.scripts import BREAK
+from genlab.writing.options import StyleName
+from genlab.writing.writer import Writer, read_vocabulary
+
+VARIETY_WORDS = 300
+
+
+class BookDataset(TokenStream):
+    def __init__(self, book: SplitText, vocabulary: Vocabulary, info: RunInfo) -> None:
+        if info.repeats == "left out":
+            book = book.for_training()
+        book = first_share(book, info.config.share)
+        self.book, self.vocabulary, self.info = book, vocabulary, info
+        ids, cut = vocabulary.encode_book(book)
+        if vocabulary.unk is not None:  # an entry that training never shows is unknown all the same
+            is_trained = np.bincount(ids[:cut], minlength=len(vocabulary)) > 0
+            ids[~is_trained[ids]] = vocabulary.unk
+        super().__init__(ids, cut, info.config, vocabulary.unk)
+
+    def first_model(self) -> GPT:
+        start = start_of(self.info)
+        if not start:
+            return super().first_model()
+        ours = lexicon_of(self.vocabulary, self.counts)
+        return transfer(start.network(), start.lexicon, ours, self.config)
+
+    def training_ids(self, rng: np.random.Generator) -> np.ndarray:
+        """The training part. A list's items are shuffled each epoch, so no order is memorised."""
+        ids = super().training_ids(rng)
+        if not self.vocabulary.options.is_list:
+            return ids
+        items = np.split(ids, np.flatnonzero(ids == self.vocabulary.index(BREAK)) + 1)
+        return np.concatenate([items[i] for i in rng.permutation(len(items))])
+
+    def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
+        scores = super().score(model, on_progress)
+        scores |= bits_per_char(self.book, self.vocabulary, scores["perplexity"])
+        return scores | {"variety": self.variety(on_cpu(model))}
+
+    def sample(self, model: GPT) -> str:
+        """A short text for the chart. Only a head start is asked to end on a whole sentence."""
+        tokens = 120 if self.vocabulary.options.kind == "char" else 40
+        style: StyleName | None = "natural" if self.info.head_start else None
+        writer = Writer(model, self.vocabulary)
+        return writer.generate(self.info.prompt, tokens, seed=0, style=style).full_text
+
+    def variety(self, model: GPT) -> float:
+        """The fraction of distinct words in a sample of fixed length, drawn at temperature 1."""
+        tokens_per_word = len(self.ids) / len(self.book)
+        # In subwords or characters, the sample's words may take more tokens than the book's do.
+        margin = 1 if self.vocabulary.options.kind == "word" else 1.2
+        tokens = min(math.ceil(margin * tokens_per_word * VARIETY_WORDS), 3_000)
+        writer = Writer(model, self.vocabulary)
+        ids = writer.generate(tokens=tokens, temperature=1, seed=0, allow_unk=True).ids
+        words = self.vocabulary.words(ids)[:VARIETY_WORDS]
+        return len(set(words)) / len(words)
+
+
+def make_dataset(record: Record) -> BookDataset:
+    """The run's dataset.
+
+    If the run has no weights yet and was planned on an earlier base, this points `record` at
+    today's, so that a waiting job outlasts an upgrade.
+    """
+    assert record.text is not None
+    vocabulary = read_vocabulary(record.vocabulary, record.info)
+    book = split_text(record.text, vocabulary.options, record.info.source.starts)
+    if not record.checkpoint and has_earlier_base(record.info):
+        head_start = open_start(BASE).head_start(book.for_training(), vocabulary)
+        record.info = replace(record.info, head_start=head_start)
+    return BookDataset(book, vocabulary, record.info)

@@ -1,0 +1,215 @@
+"""A head start: the model that a run begins from, whether it helps, and what it has read."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from genlab.common import folders
+from genlab.common.errors import GenlabError
+from genlab.model.config import ModelConfig
+from genlab.model.gpt import GPT
+from genlab.runs.base import Base
+from genlab.runs.run import Run
+from genlab.runs.schema import BASE, HeadStart, RunInfo
+from genlab.runs.weights import load_weights
+from genlab.scoring.copying import (
+    RUN_SPACING,
+    STOCK_PHRASES,
+    Fingerprints,
+    fingerprints,
+    is_much_of,
+)
+from genlab.training.transfer import Lexicon
+from genlab.vocab import UNK, SplitText, Vocabulary, split_text
+from genlab.vocab.options import KIND_NAMES, EntryKind
+from genlab.writing.writer import load_vocabulary
+
+FEWEST_KNOWN = 0.8  # of a book's running words; the base knows about half of a French novel's
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Start:
+    """The base, or a person's own run."""
+
+    name: str  # "base", or the run's folder
+    sha256: str  # changes if its weights do
+    kind: EntryKind
+    config: ModelConfig
+    lexicon: Lexicon
+    network: Callable[[], GPT]
+    from_base: bool  # whether it is the base, or descends from it
+    has_read: Fingerprints | None  # besides the reading list; None if that cannot be told
+    run: Run | None = None
+
+    def objection(self, book: SplitText, vocabulary: Vocabulary) -> str | None:
+        """A sentence on why this start would not help with the book, or None if it would."""
+        who, kind = "The base" if self.name == BASE else self.name, vocabulary.options.kind
+        if len(self.lexicon.entries) == 1:
+            return f"{who} has only one entry, so it has learned nothing that could help."
+        if kind != self.kind:
+            return (
+                f"{who} knows {KIND_NAMES[self.kind]}, so it cannot help with {KIND_NAMES[kind]}."
+            )
+        if self.name != BASE:
+            return None
+        if book.options.is_list:
+            return "The base has read novels, so it cannot help with a list."
+        known = self._known_running_words(book)
+        if known < FEWEST_KNOWN:
+            return (
+                f"The base has read only English. It knows {known:.0%} of this text's words, "
+                "which is too few to help."
+            )
+        return None
+
+    def head_start(self, book: SplitText, vocabulary: Vocabulary) -> HeadStart:
+        entries = [entry for entry in vocabulary.entries if entry != UNK]
+        known = sum(self.lexicon.find(entry) is not None for entry in entries)
+        return HeadStart(
+            location=self.name if self.name == BASE else _full_path(self.name),
+            sha256=self.sha256,
+            known_share=known / max(len(entries), 1),
+            seen_before=self._has_seen(book),
+            from_base=self.from_base,
+            is_traced=self.has_read is not None,
+        )
+
+    def _has_seen(self, book: SplitText) -> bool | None:
+        if self.run and (book.options.is_list or load_vocabulary(self.run).options.is_list):
+            return _has_read_items(self.run, book)
+        if self.from_base:
+            reading_list = _base_fingerprints(folders.BASE)
+            if reading_list.cover_held_out(book, STOCK_PHRASES) or reading_list.cover_most(book):
+                return True
+        return None if self.has_read is None else self.has_read.cover_held_out(book)
+
+    def _known_running_words(self, book: SplitText) -> float:
+        counts = np.bincount(book.stream[: book.cut], minlength=len(book.words))
+        is_word = np.array([word[0].isalpha() for word in book.words], bool)
+        is_known = np.array([word.lower() in self.lexicon.index for word in book.words], bool)
+        return counts[is_word & is_known].sum() / max(counts[is_word].sum(), 1)
+
+
+def open_start(name: str) -> Start:
+    return _open_base(folders.BASE) if name == BASE else _open_run(name)
+
+
+def start_of(info: RunInfo) -> Start | None:
+    """The model that a run began from, or None. Raises if it has gone or changed since."""
+    if not info.head_start:
+        return None
+    location = os.path.expanduser(info.head_start.location)  # noqa: PTH111 (never raises)
+    if location != BASE and not Path(location).exists():  # both runs may have been moved
+        location = info.start
+    try:
+        start = open_start(location)
+    except GenlabError as error:
+        raise GenlabError(f"This run starts from {info.start}. {error}") from error
+    if start.sha256 != info.head_start.sha256:
+        name = "the base" if info.start == BASE else info.start
+        raise GenlabError(f"This run starts from {name}, which has changed since. Train a new run.")
+    return start
+
+
+def has_earlier_base(info: RunInfo) -> bool:
+    """Whether a run was planned on a base that an earlier version of genlab shipped."""
+    if not info.head_start or info.head_start.location != BASE:
+        return False
+    return info.head_start.sha256 != open_start(BASE).sha256
+
+
+def lexicon_of(vocabulary: Vocabulary, counts: np.ndarray) -> Lexicon:
+    return Lexicon(entries=vocabulary.entries, counts=counts, names=vocabulary.prose.spellings)
+
+
+def training_fingerprints(book: SplitText, start: Start | None) -> Fingerprints:
+    """All that a run on this book will have read, besides the reading list."""
+    own = fingerprints(book, 0, book.cut, RUN_SPACING)
+    if start and start.has_read:
+        return Fingerprints(np.union1d(own.keys, start.has_read.keys), RUN_SPACING)
+    return own
+
+
+@cache
+def _open_base(folder: Path) -> Start:
+    base = Base(folder)
+    info = base.info()
+    return Start(
+        name=BASE,
+        sha256=info.sha256,
+        kind="word",
+        config=info.model,
+        lexicon=info.lexicon(),
+        network=base.network,
+        from_base=True,
+        has_read=Fingerprints(np.empty(0, np.uint32), RUN_SPACING),
+    )
+
+
+@cache
+def _base_fingerprints(folder: Path) -> Fingerprints:
+    return Base(folder).fingerprints()
+
+
+def _open_run(name: str) -> Start:
+    run = Run(Path(name))
+    info = run.info()
+    if info.kind != "novel":
+        raise GenlabError(f"{name} holds a {info.kind} model, so a book cannot start from it.")
+    network, checkpoint = load_weights(run)
+    vocabulary, head_start = load_vocabulary(run), info.head_start
+    is_traced = head_start is None or head_start.is_traced
+    return Start(
+        name=name,
+        sha256=checkpoint.sha256,
+        kind=vocabulary.options.kind,
+        config=info.config.model,
+        lexicon=lexicon_of(vocabulary, _counts_as_shown(vocabulary)),
+        network=lambda: network,
+        from_base=bool(head_start and head_start.from_base),
+        has_read=_run_fingerprints(run, vocabulary) if is_traced else None,
+        run=run,
+    )
+
+
+def _full_path(folder: str) -> str:
+    """A path that works from anywhere. It has ~ for the home, so a download names no user."""
+    path = Path(folder).absolute()
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+
+
+def _has_read_items(run: Run, book: SplitText) -> bool | None:
+    """Whether a run has trained on a list's held-out items; None if that cannot be told.
+
+    Fingerprints cannot tell, since a list is shuffled. Hashes of single items could, but anyone
+    could find a list's items from them by guessing. So this reads the run's text.
+    """
+    if not book.options.is_list or not run.has_text():
+        return None
+    theirs = split_text(run.text(), book.options, run.info().source.starts)
+    stop = theirs.cut if load_vocabulary(run).options.is_list else len(theirs)
+    held_out = set(book.items(book.cut, len(book))) - set(book.items(0, book.cut))
+    if is_much_of(len(held_out.intersection(theirs.items(0, stop))), len(held_out)):
+        return True
+    return None if run.info().head_start else False
+
+
+def _counts_as_shown(vocabulary: Vocabulary) -> np.ndarray:
+    """The entries' counts as training shows them: a word seen once is UNK half the time."""
+    counts = np.array(vocabulary.counts)
+    if vocabulary.unk is not None:
+        counts[vocabulary.unk] += np.sum(counts == 1) // 2
+    return counts
+
+
+def _run_fingerprints(run: Run, vocabulary: Vocabulary) -> Fingerprints | None:
+    if (data := run.fingerprints()) is not None:
+        return Fingerprints.from_bytes(data, RUN_SPACING)
+    if run.has_text() and not run.info().head_start:
+        book = split_text(run.text(), vocabulary.options, run.info().source.starts)
+        return training_fingerprints(book, start=None)
+    return None

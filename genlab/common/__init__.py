@@ -1,0 +1,1 @@
+"""What every package needs: errors, limits, files, folders, the machine, wording and options."""

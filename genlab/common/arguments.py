@@ -1,0 +1,150 @@
+"""Public options, and the checks that name a wrong argument of a public function.
+
+An option is declared once, as a dataclass's field: `top_k: int = option(0, "its meaning")`. Its
+flag (`--top-k N`), its Python keyword and the check of its type all follow from that line.
+"""
+
+import dataclasses
+import functools
+import inspect
+import os
+import reprlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from inspect import Parameter
+from types import NoneType
+from typing import Any, ParamSpec, TypeVar, get_args, get_origin
+
+import msgspec
+
+from genlab.common.errors import GenlabError, explain
+
+P = ParamSpec("P")
+T = TypeVar("T")
+PathName = str | os.PathLike[str]
+PathNames = PathName | Sequence[PathName]
+# Paths are checked as strings, since msgspec does not know os.PathLike.
+CHECKED_AS = {PathName: str, PathName | None: str | None, PathNames | None: str | list[str] | None}
+UNCHECKED = (Any, Parameter.empty, Iterable[int])
+DESCRIPTIONS = {
+    int: "a whole number",
+    float: "a number",
+    bool: "True or False",
+    str: "a string",
+    os.PathLike: "a path",
+    Sequence: "a list of them",
+    tuple: "a list of strings",
+    NoneType: "None",
+}
+
+
+class ArgumentError(GenlabError, TypeError):
+    pass
+
+
+class FileError(GenlabError, OSError):
+    pass
+
+
+def option(default: Any, meaning: str, keyword: str = "") -> Any:
+    """A dataclass's field that is also a command's flag and a keyword of the API.
+
+    `keyword` is needed only if it is not the field's name. A field that is True by default is
+    turned off by its keyword, as `end_early` is by `keep_going`.
+    """
+    return dataclasses.field(default=default, metadata={"meaning": meaning, "keyword": keyword})
+
+
+def options_of(settings: type) -> dict[str, dataclasses.Field]:
+    """The fields that were declared with `option`, by their keywords."""
+    declared = [field for field in dataclasses.fields(settings) if field.metadata]
+    return {field.metadata["keyword"] or field.name: field for field in declared}
+
+
+def from_keywords(settings: type[T], keywords: Mapping[str, Any]) -> T:
+    """The options among the API's keywords or a command's flags. None stands for the default."""
+    values = {}
+    for keyword, field in options_of(settings).items():
+        if keywords.get(keyword) is not None:
+            value = convert(keyword, keywords[keyword], field.type)
+            values[field.name] = not value if field.default is True else value
+    return settings(**values)
+
+
+def as_keywords(options: Any) -> dict[str, Any]:
+    """The inverse of `from_keywords`. Options that have their default are left out."""
+    keywords = {}
+    for keyword, field in options_of(type(options)).items():
+        if (value := getattr(options, field.name)) != field.default:
+            keywords[keyword] = True if field.type is bool else value
+    return keywords
+
+
+def with_options(*settings: type) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Spell out a function's `**options` in its signature, for `help` and for `checked`."""
+
+    def declare(function: Callable[P, T]) -> Callable[P, T]:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        declared = [
+            Parameter(keyword, Parameter.KEYWORD_ONLY, default=_keyword_default(field))
+            for each in settings
+            for keyword, field in options_of(each).items()
+            if keyword not in signature.parameters
+        ]
+        parameters = sorted([*declared, *own], key=lambda parameter: parameter.kind)
+        function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        return function
+
+    return declare
+
+
+def _keyword_default(field: dataclasses.Field) -> Any:
+    return False if field.type is bool else field.default
+
+
+def checked(function: Callable[P, T]) -> Callable[P, T]:
+    """Make a public function report a wrong argument or a bad path as a GenlabError."""
+    signature = inspect.signature(function)
+
+    @functools.wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            bound = signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise ArgumentError(f"{function.__name__}(): {error}.") from None
+        for name, value in bound.arguments.items():
+            if (annotation := signature.parameters[name].annotation) not in UNCHECKED:
+                bound.arguments[name] = convert(name, value, annotation)
+        try:
+            return function(*bound.args, **bound.kwargs)
+        except OSError as error:
+            raise FileError(explain(error)) from error
+
+    return call
+
+
+def convert(name: str, value: Any, annotation: Any) -> Any:
+    """The value as its annotation's type, or an ArgumentError."""
+    if annotation is bool and isinstance(_plain(value), int | None):
+        return bool(value)
+    try:
+        return msgspec.convert(_plain(value), CHECKED_AS.get(annotation, annotation))
+    except msgspec.ValidationError:
+        wanted = _describe(annotation)
+        raise ArgumentError(f"{name} must be {wanted}, not {reprlib.repr(value)}.") from None
+
+
+def _plain(value: Any) -> Any:
+    """Paths as strings, and NumPy's or torch's numbers as Python's."""
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
+def _describe(annotation: Any) -> str:
+    if isinstance(annotation, str):  # one of a Literal's choices
+        return repr(annotation)
+    kind = get_origin(annotation) or annotation
+    return DESCRIPTIONS.get(kind) or " or ".join(map(_describe, get_args(annotation)))

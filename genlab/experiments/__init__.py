@@ -1,0 +1,1 @@
+"""Comparing models: the variables, sweeps, verdicts and the report."""

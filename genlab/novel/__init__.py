@@ -1,1 +1,0 @@
-"""The main job: a GPT that learns a book and writes in its manner, and comparing several."""

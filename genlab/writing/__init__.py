@@ -1,0 +1,1 @@
+"""A model with its vocabulary: generating, the rules for each draw, and drafts."""
