@@ -1,15 +1,12 @@
 """An option is declared once. Its flag, its keyword and the way back follow from that."""
 
 import inspect
-from dataclasses import dataclass
-from typing import Literal
 
 import pytest
 
 import genlab
 from genlab.cli import build_parser
-from genlab.cli.shared import Parser, add_flags
-from genlab.common.arguments import as_keywords, from_keywords, option, options_of
+from genlab.common.arguments import as_keywords, from_keywords, options_of
 from genlab.training.config import Budget, TrainOptions, training_keywords
 from genlab.writing.options import WritingOptions
 
@@ -42,17 +39,14 @@ def test_a_training_is_asked_for_with_exactly_one_length(budget, keywords):
     assert training_keywords(TrainOptions(layers=1), budget) == keywords | {"layers": 1}
 
 
-def test_one_line_makes_a_model_option():
-    @dataclass(frozen=True, kw_only=True)
-    class WithPositions(TrainOptions):
-        positions: Literal["rotary", "learned"] | None = option(None, "how order is told")
-
-    parser = Parser()
-    add_flags(parser, WithPositions)
-    args = parser.parse_args(["--positions", "learned", "--layers", "1"])
-    assert from_keywords(WithPositions, vars(args)).changes == {"positions": "learned", "layers": 1}
-    with pytest.raises(genlab.GenlabError, match="positions must be 'rotary' or 'learned'"):
-        from_keywords(WithPositions, {"positions": "sine"})
+def test_the_design_is_chosen_alike_by_flags_and_by_keywords():
+    line = "train book --out run --positions none --activation relu --pointer off"
+    flags = vars(build_parser().parse_args(line.split()))
+    keywords = {"positions": "none", "activation": "relu", "pointer": False}
+    assert from_keywords(TrainOptions, flags) == from_keywords(TrainOptions, keywords)
+    assert from_keywords(TrainOptions, flags).changes == keywords
+    with pytest.raises(genlab.GenlabError, match="positions must be 'rotary' or 'learned' or"):
+        from_keywords(TrainOptions, {"positions": "sine"})
 
 
 def test_the_commands_and_the_api_take_the_same_options(trained):

@@ -12,7 +12,7 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from inspect import Parameter
 from types import NoneType
-from typing import Any, ParamSpec, TypeVar, get_args, get_origin
+from typing import Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 
 import msgspec
 
@@ -22,6 +22,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 PathName = str | os.PathLike[str]
 PathNames = PathName | Sequence[PathName]
+Switch = Literal["on", "off"]  # Python may also give True or False
 # Paths are checked as strings, since msgspec does not know os.PathLike.
 CHECKED_AS = {PathName: str, PathName | None: str | None, PathNames | None: str | list[str] | None}
 UNCHECKED = (Any, Parameter.empty, Iterable[int])
@@ -58,6 +59,12 @@ def options_of(settings: type) -> dict[str, dataclasses.Field]:
     """The fields that were declared with `option`, by their keywords."""
     declared = [field for field in dataclasses.fields(settings) if field.metadata]
     return {field.metadata["keyword"] or field.name: field for field in declared}
+
+
+def choices_of(field: dataclasses.Field) -> tuple[str, ...]:
+    """The names that an option takes, if its type is `Literal[...]` or `Literal[...] | None`."""
+    kinds = (field.type, *get_args(field.type))
+    return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ())
 
 
 def from_keywords(settings: type[T], keywords: Mapping[str, Any]) -> T:
@@ -127,6 +134,8 @@ def convert(name: str, value: Any, annotation: Any) -> Any:
     """The value as its annotation's type, or an ArgumentError."""
     if annotation is bool and isinstance(_plain(value), int | None):
         return bool(value)
+    if annotation == Switch | None and isinstance(value, bool):
+        return "on" if value else "off"
     try:
         return msgspec.convert(_plain(value), CHECKED_AS.get(annotation, annotation))
     except msgspec.ValidationError:

@@ -7,6 +7,9 @@ from genlab.common.errors import GenlabError
 from genlab.common.limits import CONTEXT, LAYERS, PARAMETERS
 from genlab.common.wording import count
 
+Positions = Literal["rotary", "learned", "none"]
+Activation = Literal["squared_relu", "gelu", "relu"]
+
 POINTER_WIDTH = 32  # of the pointer's queries and keys
 
 
@@ -23,8 +26,8 @@ class ModelConfig:
     context: int = 64  # how many tokens the model sees at once
     expansion: int = 2  # the feed-forward layer is this many times `width`
 
-    positions: Literal["rotary", "learned"] = "rotary"
-    activation: Literal["squared_relu", "gelu"] = "squared_relu"
+    positions: Positions = "rotary"
+    activation: Activation = "squared_relu"
     affine_norms: bool = False  # whether each LayerNorm learns a gain and a bias
     embedding_norm: bool = True  # a LayerNorm before the first block
     biases: bool = False  # in the blocks' linear layers
@@ -50,6 +53,11 @@ class ModelConfig:
             )
         if not (0 <= self.dropout < 1 and 0 <= self.attention_dropout < 1):
             raise GenlabError("Dropout must be at least 0 and below 1.")
+        if self.pointer and self.source_vocab_size:
+            raise GenlabError(
+                "A translator cannot have the pointer, which would copy entries of the wrong "
+                "language. Leave it off."
+            )
         self.check_size(PARAMETERS)
 
     def check_size(self, limit: int) -> None:

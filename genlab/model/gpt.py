@@ -126,6 +126,9 @@ def gelu(x: Tensor) -> Tensor:
     return F.gelu(x, approximate="tanh")
 
 
+ACTIVATIONS = {"squared_relu": squared_relu, "gelu": gelu, "relu": F.relu}
+
+
 class FeedForward(nn.Module):
     """Two linear layers with an activation between them, applied to each token on its own."""
 
@@ -134,7 +137,7 @@ class FeedForward(nn.Module):
         hidden = config.expansion * config.width
         self.token_shift = TokenShift(config.width) if config.token_shift else None
         self.expand = nn.Linear(config.width, hidden, bias=config.biases)
-        self.activation = gelu if config.activation == "gelu" else squared_relu
+        self.activation = ACTIVATIONS[config.activation]
         self.output = nn.Linear(hidden, config.width, bias=config.biases)
 
     def forward(self, x: Tensor, cache: LayerCache) -> Tensor:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from genlab.common import limits
-from genlab.common.arguments import as_keywords, option
+from genlab.common.arguments import Switch, as_keywords, option
 from genlab.common.errors import GenlabError
-from genlab.model.config import ModelConfig
+from genlab.model.config import Activation, ModelConfig, Positions
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PresetName = Literal["auto", "tiny", "textbook"]
@@ -53,6 +53,9 @@ class TrainOptions:
     heads: int | None = option(None, "the number of attention heads in a block")
     width: int | None = option(None, "how many numbers stand for a token")
     context: int | None = option(None, "how many tokens the model sees at once")
+    positions: Positions | None = option(None, "how the model is told the order of the tokens")
+    activation: Activation | None = option(None, "the function inside the feed-forward layer")
+    pointer: Switch | None = option(None, "whether the model can copy a token from its context")
     learning_rate: float | None = option(None, "the peak rate")
     seed: int = option(0, "of the first weights and the batches (0)")
     start: str = option("scratch", "the first weights: scratch, base, or a run's folder")
@@ -73,6 +76,8 @@ class TrainOptions:
     def changes(self) -> dict[str, Any]:
         """The fields of ModelConfig that these options set."""
         asked = {each.name: getattr(self, each.name, None) for each in fields(ModelConfig)}
+        if self.pointer:
+            asked["pointer"] = self.pointer == "on"
         return {name: value for name, value in asked.items() if value is not None}
 
 

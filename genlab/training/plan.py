@@ -62,10 +62,12 @@ def plan_training(
 def plan_fine_tuning(options: TrainOptions, tokens: int, start: ModelConfig) -> TrainConfig:
     """The config for a run with a head start. It learns gently, for a few epochs."""
     _check_length(tokens)
-    if options.preset != "auto" or options.changes.keys() - {"context"}:
+    fixed = ["preset"] if options.preset != "auto" else []
+    fixed += [name for name in options.changes if name != "context"]
+    if fixed:
         raise GenlabError(
-            "A head start sets the model's size. Leave the preset, layers, heads and width as "
-            "they are, or start from nothing."
+            "A head start sets the model's size and design, so these cannot be chosen with it: "
+            f"{', '.join(fixed)}. Leave them out, or start from nothing."
         )
     context = options.changes.get("context", min(start.context, _power_of_two(tokens / 8)))
     if context > start.context:

@@ -122,11 +122,12 @@ def test_a_step_moves_a_copy_and_never_the_saved_model(inside, run):
     [
         {"design": TrainOptions(preset="textbook"), "options": VocabOptions(size=50)},
         {"design": TrainOptions(start="base")},
+        {"design": TrainOptions(preset="tiny", positions="none", pointer="off")},
         {"options": VocabOptions(kind="subword", size=300)},
         {"options": VocabOptions(kind="char")},
         {"options": VocabOptions(size=1)},
     ],
-    ids=["textbook", "head start", "subwords", "characters", "only UNK"],
+    ids=["textbook", "head start", "no positions", "subwords", "characters", "only UNK"],
 )
 def test_every_step_works_for_every_model(app, home, settings):
     train(STORY[:5_000], home / "model", steps=1, **settings)

@@ -116,6 +116,13 @@ def _rows(sentence: Sentence) -> None:
 
 def _position(sentence: Sentence) -> None:
     network, position, length = sentence.writer.network, sentence.position, len(sentence.ids)
+    if network.config.positions == "none":
+        st.markdown(
+            "This model is not told any token's position: attention treats the earlier tokens as "
+            "an unordered set. The mask still gives it a hint, since each token sees one more "
+            "than the last, and so does token shift if the model has it."
+        )
+        return
     begin = "A token has the same row wherever it stands, so this model"
     if network.position_embedding is not None:
         st.markdown(

@@ -8,6 +8,7 @@ import streamlit as st
 
 from genlab.book.plan import choose_start, describe, plan_config
 from genlab.common import limits
+from genlab.common.arguments import choices_of, options_of
 from genlab.common.wording import count, escape_markdown
 from genlab.model.config import ModelConfig
 from genlab.runs.schema import BASE, SCRATCH
@@ -57,8 +58,10 @@ PRESETS_DIFFER = (
     "LayerNorm, biases, GELU and a separate output layer; the default has rotary positions, a "
     "tied output, token shift and a pointer that can copy from the context, and learns faster."
 )
-SIZES: dict[str, Choice[Any]] = {
-    name: Choice(f"train.{name}", int, None) for name in ("layers", "width", "context")
+SIZES, DESIGNS = ("layers", "heads", "width", "context"), ("positions", "activation", "pointer")
+OPTIONS = options_of(TrainOptions)
+MODEL: dict[str, Choice[Any]] = {
+    name: Choice(f"train.{name}", OPTIONS[name].type, None) for name in SIZES + DESIGNS
 }
 LEARNING_RATES: dict[str, Choice[float | None]] = {
     SCRATCH: Choice("train.learning_rate", float, None),
@@ -86,9 +89,19 @@ def more_settings(start: str) -> None:
                 select("Preset", PRESET, PRESET_NAMES, help=PRESETS_DIFFER, width=260)
         if start == SCRATCH:
             with st.container(horizontal=True):
-                number("Layers", SIZES["layers"], 1, limits.LAYERS, placeholder="Auto")
-                number("Width", SIZES["width"], 8, step=8, placeholder="Auto")
-                number("Context", SIZES["context"], 2, limits.CONTEXT, placeholder="Auto")
+                number("Layers", MODEL["layers"], 1, limits.LAYERS, placeholder="Auto")
+                number("Heads", MODEL["heads"], 1, placeholder="Auto")
+                number("Width", MODEL["width"], 8, step=8, placeholder="Auto")
+                number("Context", MODEL["context"], 2, limits.CONTEXT, placeholder="Auto")
+            with st.container(horizontal=True):
+                for name in DESIGNS:
+                    names = {each: each.replace("_", " ") for each in choices_of(OPTIONS[name])}
+                    meaning = f"{OPTIONS[name].metadata['meaning'].capitalize()}."
+                    select(name.capitalize(), MODEL[name], {"": "Auto"} | names, help=meaning)
+        else:
+            st.caption(
+                "A head start sets the model's size and design. Start from nothing to change them."
+            )
         with st.container(horizontal=True):
             rate = LEARNING_RATES[start]
             number("Learning rate", rate, 0.0, step=0.005, format="%g", placeholder="Auto")
@@ -99,7 +112,7 @@ def more_settings(start: str) -> None:
 
 
 def train_options(start: str) -> TrainOptions:
-    """The chosen options. A head start sets the model's size, so those choices are left out."""
+    """The chosen options. A head start sets the model, so its settings are left out."""
     options = TrainOptions(
         learning_rate=saved(LEARNING_RATES[start]),
         seed=saved(SEED),
@@ -108,7 +121,7 @@ def train_options(start: str) -> TrainOptions:
     )
     if start == BASE:
         return options
-    changes = {name: saved(choice) for name, choice in SIZES.items() if saved(choice)}
+    changes = {name: saved(choice) for name, choice in MODEL.items() if saved(choice)}
     return replace(options, preset=saved(PRESET), **changes)
 
 
