@@ -13,12 +13,15 @@ import msgspec
 import streamlit as st
 
 from genlab.book.options import PreparedBook
+from genlab.book.plan import choose_start
+from genlab.book.preview import Preview, preview
 from genlab.common.files import Stamp, stamp
 from genlab.corpus import Book, Reading, book_from_text, read_book
 from genlab.kinds import open_model
 from genlab.runs.run import TEXT, VOCABULARY, WEIGHTS, Run
-from genlab.runs.schema import digest
+from genlab.runs.schema import BASE, digest
 from genlab.scoring.copying import CopyFinder
+from genlab.training.config import TrainOptions
 from genlab.ui.state import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 from genlab.workspace.host import in_reader, split_and_learn
@@ -48,6 +51,11 @@ class OpenBook:
 
     def prepared(self, options: VocabOptions) -> PreparedBook:
         return PreparedBook(self.book, self.split(options), self.vocabulary(options))
+
+    def preview(self, options: VocabOptions, trained: Run | None = None) -> Preview | None:
+        """An untrained writer for this vocabulary, from a run or else from a base that suits it."""
+        weights = stamp(trained.folder / WEIGHTS) if trained else None
+        return _preview(self.sha256, self.book.starts, options, weights, self)
 
 
 def open_book(upload: Upload) -> OpenBook:
@@ -100,6 +108,21 @@ def _vocabulary(
     sha256: str, starts: tuple[int, ...], options: VocabOptions, _book: OpenBook
 ) -> Vocabulary:
     return build_vocabulary(_book.split(options), options)
+
+
+@st.cache_resource(max_entries=12, show_spinner=False)
+def _preview(
+    sha256: str,
+    starts: tuple[int, ...],
+    options: VocabOptions,
+    weights: Stamp | None,
+    _book: OpenBook,
+) -> Preview | None:
+    vocabulary = _book.vocabulary(options)
+    if weights:
+        return preview(vocabulary, _model(weights))
+    base, _ = choose_start(_book.split(options), vocabulary, TrainOptions(start=BASE))
+    return preview(vocabulary, base) if base else None
 
 
 def model_of(run: Run) -> Any:

@@ -16,7 +16,7 @@ from genlab.common.wording import count
 from genlab.model.cache import visible
 from genlab.model.generation import DrawnToken, lay_out_for_generation, sample
 from genlab.model.gpt import GPT
-from genlab.model.sampling import Sampling, predict, softmax
+from genlab.model.sampling import Rule, Sampling, predict, softmax
 from genlab.runs.migrate import upgrade_vocabulary
 from genlab.runs.run import VOCABULARY, Record, Run, naming_faults_in
 from genlab.runs.schema import RunInfo
@@ -95,6 +95,10 @@ class Writer(TrainedModel):
         context = check_indexes(ids, len(self.vocabulary)) or opening(self.vocabulary)
         window = visible(context, self.network.config.context)
         return softmax(predict(self.network, window).astype(np.float64))
+
+    def _rules(self, steering: Steering, ids: Sequence[int]) -> list[Rule]:
+        """The rules for the token after `ids`. A preview adds one."""
+        return steering.rules(ids)
 
     def _write(
         self, request: Request, samplings: Sequence[Sampling], one_item: bool = False
@@ -211,7 +215,7 @@ def draw_together(
         min(most_tokens(stopping, vocabulary), limits.OUTPUT_TOKENS) - len(written),
         samplings,
         skip=len(written),
-        rules=lambda ids: steering.rules(ids[len(unseen) :]),
+        rules=lambda ids: writer._rules(steering, ids[len(unseen) :]),
         has_ended=has_ended,
     )
 
