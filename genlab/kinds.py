@@ -1,5 +1,6 @@
 """The three kinds of run, and what differs between them."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,9 +21,11 @@ from genlab.runs.weights import load_run
 from genlab.training.data import Dataset
 from genlab.translation import dataset as translation
 from genlab.translation.dataset import pairs_as_text
+from genlab.translation.languages import Languages
 from genlab.translation.pairs import read_pair_files
 from genlab.translation.translator import Translator, open_translator
-from genlab.writing.writer import Writer, load_vocabulary, open_writer
+from genlab.vocab import Vocabulary
+from genlab.writing.writer import Writer, load_vocabulary, open_writer, read_vocabulary
 
 Model = Writer | Translator | Composer
 Reader = Callable[[Callable[[], Any]], Any]  # does some reading, perhaps in another process
@@ -36,6 +39,8 @@ class Handlers:
     # What else to try if the recorded reading fails, as it does for a file that was saved anew.
     other_readings: Callable[[Run, Reading], list[Reading]] = lambda run, given: []
     if_other_text: str = ""  # advice for someone whose files do not give the run's text
+    # The vocabulary for an export, with each entry's index in the run. Music's is always the same.
+    share_vocabulary: Callable[[Record], tuple[Vocabulary | Languages, list[int]]] | None = None
 
 
 def _book_text(files: Files, reading: Reading) -> str:
@@ -78,6 +83,7 @@ KINDS: dict[Kind, Handlers] = {
         make_dataset=novel.make_dataset,
         text_of=_book_text,
         other_readings=_book_readings,
+        share_vocabulary=lambda record: read_vocabulary(record.vocabulary, record.info).shareable(),
         if_other_text=" If it is that, give its encoding, its columns or the phrases that were "
         "dropped. Otherwise, genlab train --start RUN goes on with another text, or with a file "
         "that an earlier genlab read differently.",
@@ -87,6 +93,9 @@ KINDS: dict[Kind, Handlers] = {
         make_dataset=translation.make_dataset,
         text_of=_pairs_text,
         other_readings=_pair_readings,
+        share_vocabulary=lambda record: Languages.from_json(
+            json.loads(record.vocabulary)
+        ).shareable(),
         if_other_text=" If it is that, give its encoding or its columns.",
     ),
     "music": Handlers(open=open_composer, make_dataset=music.make_dataset, text_of=_music_text),

@@ -10,12 +10,14 @@ from genlab.cli.shared import Commands, Result, add_command, outcome, tell, trai
 from genlab.cli.sweep import add_report, resume_sweep
 from genlab.common import limits
 from genlab.common.errors import GenlabError
-from genlab.common.files import write_file, write_folder
+from genlab.common.files import write_folder, write_new_file
 from genlab.corpus import read_paths
-from genlab.runs.archive import export_run, import_run
+from genlab.runs.archive import import_run
 from genlab.runs.run import Run, check_free, sweep_in, terms_of
 from genlab.runs.schema import Progress
 from genlab.training.config import Budget
+
+MOST_REPEATED_THREADS = 64  # a repeat takes the run's own number, which a download may misstate
 
 
 def add_commands(commands: Commands) -> None:
@@ -108,7 +110,7 @@ def repeat(args: Namespace) -> Result:
     if any(session.budget.learning_rate is None for session in sessions):
         tell(["This run did not record its learning rate, so the copy will not be the same."])
     for session in sessions:
-        torch.set_num_threads(session.threads)
+        torch.set_num_threads(min(session.threads, MOST_REPEATED_THREADS))
         budget = replace(session.budget, device=session.device, schedule=tuple(session.schedule))
         if session.steps and train_here(copy, budget).ending == "stopped":
             break
@@ -129,6 +131,7 @@ def add_export_commands(commands: Commands) -> None:
 
 def export(args: Namespace) -> Result:
     """Pack a run into one file, a web page, or a folder for transformers."""
+    from genlab.export.sharing import WHAT_IT_HOLDS, export_run
     from genlab.export.transformers_folder import transformers_files
     from genlab.export.web_page import web_page
 
@@ -144,13 +147,13 @@ def export(args: Namespace) -> Result:
             "Name one of its runs."
         )
 
-    args.out.parent.mkdir(parents=True, exist_ok=True)
     if args.format == "transformers":
         write_folder(args.out, transformers_files(run))
     elif args.format == "html":
-        write_file(args.out, web_page(sweep or [run]).encode())
+        write_new_file(args.out, web_page(sweep or [run]).encode())
     else:
-        write_file(args.out, export_run(run, with_text=args.with_text))
+        write_new_file(args.out, export_run(run, with_text=args.with_text))
+    tell(["It holds the whole text." if args.with_text else WHAT_IT_HOLDS])
     return {"file": str(args.out)}, f"Saved as {args.out}"
 
 

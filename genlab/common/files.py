@@ -51,16 +51,24 @@ def write_new_file(path: Path, data: bytes) -> None:
             raise GenlabError(f"{path} exists already. Choose another name.") from None
 
 
-def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
-    """Write a new folder, which appears only when it is whole."""
+@contextmanager
+def new_folder_at(path: Path) -> Iterator[Path]:
+    """A hidden folder to fill. It becomes `path` when it is whole, unless that is taken by then."""
     aside = _aside(path)
     try:
-        aside.mkdir()
-        for name, data in files.items():
-            write_file(aside / name, data)
+        aside.mkdir(parents=True)
+        yield aside
+        if path.exists():
+            raise GenlabError(f"{path} exists already. Choose another name.")
         rename_file(aside, path)
     finally:
         shutil.rmtree(aside, ignore_errors=True)
+
+
+def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
+    with new_folder_at(path) as aside:
+        for name, data in files.items():
+            write_file(aside / name, data)
 
 
 @contextmanager

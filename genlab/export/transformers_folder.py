@@ -17,6 +17,7 @@ from torch import Tensor
 from genlab.book.plan import describe_model
 from genlab.common.folders import PACKAGE
 from genlab.common.wording import escape_markdown
+from genlab.export.sharing import load_for_export
 from genlab.export.transformers_tokenizer import export_tokenizer
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
@@ -25,7 +26,7 @@ from genlab.runs.weights import record_of
 from genlab.training.config import PRESETS
 from genlab.vocab import Vocabulary
 from genlab.writing.options import style_settings
-from genlab.writing.writer import Writer, load_for_export
+from genlab.writing.writer import Writer
 
 HERE = Path(__file__).parent
 MODULES = (

@@ -17,6 +17,7 @@ from torch import Tensor
 
 from genlab.book.plan import describe, describe_model
 from genlab.common import limits
+from genlab.export.sharing import load_for_export
 from genlab.runs.run import Run
 from genlab.runs.weights import record_of
 from genlab.vocab import UNK, Vocabulary, quotes, spacing, split
@@ -32,7 +33,7 @@ from genlab.writing.steering import (
     most_tokens,
     opening,
 )
-from genlab.writing.writer import Writer, load_for_export
+from genlab.writing.writer import Writer
 
 WEB = Path(__file__).with_name("web")
 SCRIPTS = "vocabulary detokenize gpt writer page"

@@ -1,17 +1,14 @@
 """A run as one .genlab file, to carry to another machine: a zip of its folder."""
 
 import io
-import shutil
 import zipfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from genlab.common import limits
 from genlab.common.errors import GenlabError
-from genlab.common.files import read_file, rename_file, write_file
+from genlab.common.files import new_folder_at, write_file
 from genlab.common.zips import open_zip
 from genlab.runs.run import (
     FINGERPRINTS,
@@ -20,9 +17,9 @@ from genlab.runs.run import (
     TEXT,
     VOCABULARY,
     WEIGHTS,
+    Record,
     Run,
     check_free,
-    naming_faults_in,
 )
 from genlab.runs.schema import BUSY
 
@@ -38,22 +35,11 @@ LARGEST = {
 }
 
 
-def export_run(run: Run, *, with_text: bool = False) -> bytes:
-    """The run as a .genlab file. A run that `import_run` would refuse is refused here."""
-    from genlab.runs.weights import load_run
-
-    _, record = load_run(run)
-    members = {VOCABULARY: record.vocabulary, PROGRESS: msgspec.json.encode(record.progress)}
-    for name in (INFO, WEIGHTS):
-        with naming_faults_in(name):
-            members[name] = read_file(run.folder / name)
-    if record.fingerprints is not None:
-        members[FINGERPRINTS] = record.fingerprints
-    if with_text:
-        members[TEXT] = run.text().encode()
+def pack(record: Record, weights: bytes) -> bytes:
+    """A .genlab file. A run that `import_run` would refuse is refused here."""
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, data in members.items():
+        for name, data in record.files(weights).items():
             _check_size("this run", name, len(data))
             archive.writestr(name, data)
     return stream.getvalue()
@@ -64,14 +50,8 @@ def import_run(name: str, data: bytes, folder: Path, check: Callable[[Run], obje
     check_free(folder)
     if folder.exists():
         raise GenlabError(f"{folder} exists already. Name a new folder.")
-    aside = folder.with_name(f".importing-{folder.name}")
-    shutil.rmtree(aside, ignore_errors=True)  # an import that was killed may have left files
-    aside.mkdir(parents=True)
-    try:
+    with new_folder_at(folder) as aside:
         check(unpack(name, data, aside))
-        rename_file(aside, folder)
-    finally:
-        shutil.rmtree(aside, ignore_errors=True)
     return Run(folder)
 
 

@@ -47,7 +47,8 @@ INFO, VOCABULARY, WEIGHTS = "run.json", "vocabulary.json", "model.safetensors"
 PROGRESS, TEXT = "progress.json", "text.txt"
 FINGERPRINTS = "fingerprints.bin"
 EARLIER = "earlier"  # a folder of the weights that were replaced: 1.safetensors, 2.safetensors, ...
-RUN_FILES = (INFO, WEIGHTS, VOCABULARY, PROGRESS, TEXT, FINGERPRINTS, EARLIER, *REPLACED_WEIGHTS)
+NEW_RUN_FILES = (INFO, WEIGHTS, VOCABULARY, PROGRESS, TEXT, FINGERPRINTS)
+RUN_FILES = (*NEW_RUN_FILES, EARLIER, *REPLACED_WEIGHTS)
 LOCK = ".lock"
 CREATING = ".creating"  # marks a folder's files as genlab's own until its run.json is there
 NAME_CHARACTERS = 120
@@ -78,6 +79,18 @@ class Record:
         return create_run(
             folder, self.with_info(name=tidy_name(self.info.name), created=time.time())
         )
+
+    def files(self, weights: bytes | None) -> dict[str, bytes]:
+        """The contents of the run's folder."""
+        files = {
+            TEXT: None if self.text is None else self.text.encode(),
+            VOCABULARY: self.vocabulary,
+            FINGERPRINTS: self.fingerprints,
+            WEIGHTS: weights,
+            PROGRESS: msgspec.json.encode(self.progress),
+            INFO: msgspec.json.encode(self.info),  # last, since it is what makes a folder a run
+        }
+        return {name: data for name, data in files.items() if data is not None}
 
     def figures(self) -> dict[str, Any]:
         """All that the train command prints."""
@@ -397,29 +410,24 @@ def is_left_midway(run: Run) -> bool:
 def create_run(folder: Path, record: Record, weights: bytes | None = None) -> Run:
     """Write a run's files into a new folder. If this is cut short, the folder can be used again."""
     check_free(folder)
-    files = {
-        TEXT: None if record.text is None else record.text.encode(),
-        VOCABULARY: record.vocabulary,
-        FINGERPRINTS: record.fingerprints,
-        WEIGHTS: weights,
-        PROGRESS: msgspec.json.encode(record.progress),
-        INFO: msgspec.json.encode(record.info),  # last, since it is what makes a folder a run
-    }
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / CREATING).touch()
-    try:
-        for name, data in files.items():
-            remove_leftovers(folder / name)
-            remove_file(folder / name)
-            if data is not None:
+    run, files = Run(folder), record.files(weights)
+    with run.locked():
+        check_free(folder)  # another command may have been given the same folder
+        (folder / CREATING).touch()
+        try:
+            for name in NEW_RUN_FILES:
+                remove_leftovers(folder / name)
+                remove_file(folder / name)
+            for name, data in files.items():
                 write_file(folder / name, data)
-    except BaseException:
-        for name in files:
-            remove_file(folder / name)
-        raise
-    finally:
-        remove_file(folder / CREATING)
-    return Run(folder)
+        except BaseException:
+            for name in files:
+                remove_file(folder / name)
+            raise
+        finally:
+            remove_file(folder / CREATING)
+    return run
 
 
 def check_free(folder: Path) -> None:

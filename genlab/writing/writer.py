@@ -20,7 +20,7 @@ from genlab.model.sampling import Rule, Sampling, predict, softmax
 from genlab.runs.migrate import upgrade_vocabulary
 from genlab.runs.run import VOCABULARY, Record, Run, naming_faults_in
 from genlab.runs.schema import RunInfo
-from genlab.runs.weights import TrainedModel, load_run
+from genlab.runs.weights import TrainedModel
 from genlab.vocab import Vocabulary, split_text, vocabulary_from_json
 from genlab.vocab.scripts import BREAK
 from genlab.vocab.vocabulary import check_indexes
@@ -250,10 +250,3 @@ def novelty(items: Sequence[Item]) -> str:
         return "This run came without its list, so it cannot tell which items are new."
     new = sum(bool(item.new) for item in items)
     return f"New, not in the list: {new:,} of {count(len(items), 'item')} ({new / len(items):.0%})."
-
-
-def load_for_export(run: Run) -> Writer:
-    network, record = load_run(run)
-    if (kind := record.info.kind) != "novel":
-        raise GenlabError(f"This is a {kind} model, which can be saved only as a .genlab file.")
-    return Writer(network, read_vocabulary(record.vocabulary, record.info), record)

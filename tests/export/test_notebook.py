@@ -6,7 +6,7 @@ import torch
 import genlab
 from genlab.common.folders import DEMOS
 from genlab.export.notebook import notebook, snippet
-from genlab.runs.archive import export_run
+from genlab.export.sharing import export_run
 from genlab.runs.run import Run
 from tests.exported import random_run
 from tests.helpers import STORY

@@ -1,7 +1,7 @@
 """The list of uploads, and giving a run its text."""
 
 from genlab.common.folders import DATA
-from genlab.runs.archive import export_run
+from genlab.export.sharing import export_run
 from genlab.runs.run import find_runs
 from tests.helpers import STORY, train
 

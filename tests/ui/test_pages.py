@@ -4,7 +4,7 @@ import io
 import pytest
 
 from genlab.common.folders import DATA
-from genlab.runs.archive import export_run
+from genlab.export.sharing import export_run
 from genlab.runs.run import find_runs
 from genlab.training.device_choice import available_devices
 from genlab.ui.components.files import as_csv, file_name

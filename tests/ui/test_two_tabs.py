@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from genlab.runs.archive import export_run
+from genlab.export.sharing import export_run
 from genlab.runs.run import find_runs
 from genlab.vocab import VocabOptions
 from genlab.workspace.selection import SELECTED

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from genlab import GenlabError
+from genlab.export.sharing import export_run
 from genlab.kinds import make_dataset, open_model
-from genlab.runs.archive import export_run
 from genlab.runs.train import train_run
 from genlab.workspace import selection
 from tests.helpers import draft

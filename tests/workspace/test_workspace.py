@@ -3,8 +3,8 @@ import os
 import pytest
 
 from genlab import GenlabError
+from genlab.export.sharing import export_run
 from genlab.kinds import open_model
-from genlab.runs.archive import export_run
 from genlab.workspace.host import Caps, is_shared
 from genlab.workspace.uploads import Upload
 from genlab.workspace.workspace import Workspace, tidy_up

@@ -12,22 +12,24 @@ from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.common.wording import escape_markdown
 from genlab.export.notebook import notebook, snippet
+from genlab.export.sharing import WHAT_IT_HOLDS, export_run
 from genlab.export.transformers_folder import transformers_files
 from genlab.export.web_page import web_page
 from genlab.kinds import open_model
-from genlab.runs.archive import SUFFIX, export_run
+from genlab.runs.archive import SUFFIX
 from genlab.runs.run import NAME_CHARACTERS
 from genlab.runs.schema import BUSY, digest
 from genlab.ui.cache import vocabulary_of
 from genlab.ui.components.files import as_zip, download, file_box, file_name, show_refusals
 from genlab.ui.components.models import choose, select_run
-from genlab.ui.components.sampling import OPENING, RequestInputs
+from genlab.ui.components.sampling import RequestInputs
 from genlab.ui.components.training import follow, offer_more_training, show_outcome, show_progress
 from genlab.ui.controls import action_button, heading, reporting, show_failure, tell
 from genlab.ui.state import link_to, this_tab, workspace
 from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.selection import selected_among
 from genlab.workspace.uploads import File
+from genlab.writing.steering import make_request
 
 LIST_HEIGHT = 283  # pixels: a header and seven rows
 SHOWN_DELETED = 2  # older ones are in an expander
@@ -41,6 +43,7 @@ SCORE_MARKS = {
 def take_popover(saved: SavedRun) -> None:
     """Every way to take a model elsewhere."""
     with st.popover("Take it with you", icon=":material/download:", key=f"take {saved.id}"):
+        holds = st.empty()
         with st.container(horizontal=True, vertical_alignment="center"):
             place = st.container(width="content")
             st.caption("It opens in genlab.", width="content")
@@ -49,6 +52,7 @@ def take_popover(saved: SavedRun) -> None:
                 key=f"with text {saved.id}",
                 help="Without the text it can write, but not train on or check for copying.",
             )
+        holds.info("The file will hold the whole text." if with_text else WHAT_IT_HOLDS)
         with place:
             contents = partial(export_run, saved.run, with_text=with_text)
             download("Save the file", saved.name, SUFFIX, contents)
@@ -59,14 +63,20 @@ def take_popover(saved: SavedRun) -> None:
 
 def _exports(saved: SavedRun) -> None:
     run, book, vocabulary = saved.run, saved.info.source.name, vocabulary_of(saved.run)
-    opening = workspace().choices.get(OPENING)
-    request = RequestInputs(vocabulary).request(opening)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        place = st.container(width="content")
+        prompt = st.text_input(
+            "The page's prompt",
+            max_chars=limits.PROMPT_CHARACTERS,
+            placeholder="Its prompt, if you want one",
+            label_visibility="collapsed",
+            key=f"page prompt {saved.id}",
+        )
+    ask = partial(make_request, prompt=prompt, options=RequestInputs(vocabulary).settings())
+    with place:
+        download("Save as a web page", saved.name, ".html", partial(web_page, [run], ask))
+    st.caption("It writes in any browser, offline, with your Generate settings.")
     exports: dict[str, tuple[str, Callable[[], bytes | str], str]] = {
-        "Save as a web page": (
-            ".html",
-            partial(web_page, [run], lambda _: request),
-            "It writes in any browser, offline, with your Generate settings.",
-        ),
         "Save for Hugging Face": (
             ".zip",
             lambda: as_zip(transformers_files(run)),
