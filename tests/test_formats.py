@@ -45,7 +45,7 @@ def test_a_start_is_found_from_any_folder(command, run, tmp_path, monkeypatch):
     assert command("repeat", ".", "--out", "../twin")["perplexity"] == first["perplexity"]
 
 
-def test_a_run_that_learned_verse_numbers_in_format_2_takes_its_file_again(tmp_path):
+def test_an_old_download_whose_file_now_reads_differently_is_pointed_to_start(tmp_path):
     verses = "\n\n".join(f"1:{n} And the river rose on day {n}." for n in range(1, 60))
     folder, file = tmp_path / "run", tmp_path / "bible.txt"
     genlab.train(text=verses, no_clean=True, steps=1, out=folder, progress=False)
@@ -55,8 +55,9 @@ def test_a_run_that_learned_verse_numbers_in_format_2_takes_its_file_again(tmp_p
     (folder / "text.txt").unlink()
     mark = "*** {} OF THE PROJECT GUTENBERG EBOOK VERSES ***"
     file.write_text(f"Header\n{mark.format('START')}\n{verses}\n{mark.format('END')}\nLicence")
-    attach_files(Run(folder), [(file.name, file.read_bytes())])
-    assert Run(folder).text() == verses
+    with pytest.raises(genlab.GenlabError, match="--start"):
+        attach_files(Run(folder), [(file.name, file.read_bytes())])
+    assert not Run(folder).has_text()
 
 
 DOWNLOADS = {  # the file that each was made from, and the options that it needed
@@ -70,7 +71,7 @@ def test_an_old_download_takes_its_file_with_the_options(command, refusal, tmp_p
     name, *options = DOWNLOADS[download]
     file, run = FIXTURES / "downloads" / name, tmp_path / "run"
     command("import", FIXTURES / "downloads" / download, "--out", run)
-    assert "give its encoding or its columns" in refusal("resume", run, file, "--steps", 1)
+    assert "give its encoding" in refusal("resume", run, file, "--steps", 1)
     assert command("resume", run, file, *options, "--steps", 1)["sessions"] == 2
 
 

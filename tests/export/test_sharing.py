@@ -95,11 +95,14 @@ def test_ties_in_reading_order_are_sorted_with_their_rows(command, diary, tmp_pa
 
 @pytest.mark.parametrize("name", ["format-1/word", "format-1/subword", "format-2/textbook"])
 def test_an_older_run_is_sorted_too(tmp_path, name):
-    copy = check_same_predictions(Run(FIXTURES / name), tmp_path)
-    vocabulary = copy.vocabulary
-    twice = [e for e, n in zip(vocabulary.entries, vocabulary.counts, strict=True) if n == 2]
-    assert len(twice) > 2
-    assert twice == sorted(twice)
+    vocabulary = check_same_predictions(Run(FIXTURES / name), tmp_path).vocabulary
+    order = [
+        (-count, entry)
+        for entry, count in zip(vocabulary.entries, vocabulary.counts, strict=True)
+        if entry.strip().isalpha()
+    ]
+    assert order == sorted(order)
+    assert vocabulary.entries != genlab.load(FIXTURES / name).vocabulary.entries
 
 
 def check_same_predictions(run, folder):
