@@ -1,111 +1,67 @@
-"""A notebook that repeats a run through the public API, with the run's own options.
-
-The template is a script, in which a line `# %%` begins a cell of code, and `# %% markdown` one of
-text.
-"""
+"""tiny_gpt.py as a notebook. Its numbered comments become text, and `main` is run step by step."""
 
 import json
 import re
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator
+from textwrap import dedent
 from typing import Any
 
-from jinja2 import Template
+from genlab.common.folders import PACKAGE
 
-from genlab.common.errors import GenlabError
-from genlab.common.folders import DATA
-from genlab.common.wording import escape_markdown
-from genlab.corpus.book import has_boilerplate
-from genlab.corpus.catalogue import DEFAULT_URL, read_catalogue
-from genlab.experiments.compare import Member
-from genlab.experiments.repeating import book_keywords, start_name
-from genlab.export.transformers_folder import is_gpt2
-from genlab.runs.run import Run
-from genlab.runs.schema import BASE, SCRATCH, RunInfo, Source
-from genlab.training.config import Budget, Session, TrainOptions, training_keywords
-from genlab.writing.writer import load_vocabulary
-
-TEMPLATE = Path(__file__).with_name("notebook.txt")
+TINY_GPT = PACKAGE / "tiny_gpt.py"
+BOOK = "book.txt"
 METADATA = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 
+OPENING = f"""\
+# A GPT in one notebook
 
-def snippet(run: Run, file_name: str) -> str:
-    """A few lines that open the run's download."""
-    use = {
-        "novel": 'print(model.generate("It was", style="natural").full_text)',
-        "translation": 'print(model.translate("Good morning.").text)',
-        "music": 'with open("tune.mid", "wb") as file:\n    file.write(model.generate().to_midi())',
-    }
-    return f"import genlab\n\nmodel = genlab.load({file_name!r})\n{use[run.info().kind]}"
+It reads a book, learns to guess each next word, and writes. It needs only torch, and uses a GPU \
+if there is one. Put a book in plain text beside it, as `{BOOK}`; on Colab, it asks you for one."""
+
+READING = f'''\
+import sys
+
+book = Path("{BOOK}")
+if not book.exists() and "google.colab" in sys.modules:
+    from google.colab import files
+
+    book.write_bytes(b"\\n".join(files.upload().values()))
+text = book.read_text(encoding="utf-8-sig")
+steps, prompt = None, PROMPT  # a number of steps, or None for the usual'''
+
+EXERCISES = """\
+## Exercises
+
+1. Call `generate` with a `temperature` of 0.1, and then of 1.5. Which text loops, and why?
+2. In `generate`, keep only the ten highest logits before the softmax. That is top-k sampling.
+3. In `Vocabulary`, keep only the 500 commonest tokens, and train again. The perplexity falls. \
+Is the writing better? Let it draw UNK, and look again.
+4. In `Attention`, leave out the mask, and train again. The perplexity falls far, and the writing \
+gets worse. What has the model learned to do?
+5. In `GPT`, leave out the position embedding. How much does the perplexity change?"""
 
 
-def notebook(run: Run, book_file: str) -> str:
-    """`book_file` is the name under which the run's text is to be saved beside the notebook."""
-    member = Member.read(run, load_vocabulary(run))
-    info, checkpoint = member.record.info, member.record.checkpoint
-    if not checkpoint:
-        raise GenlabError("A notebook repeats a run, once that has been trained.")
-    book_options = {"size": None} | book_keywords(member, from_files=False)
-    if run.has_text() and has_boilerplate(run.text()):  # cleaning it again would change it
-        book_options["no_clean"] = True
-    values = {
-        "name": escape_markdown(info.name),
-        "book_file": repr(book_file),
-        "book_options": _as_dict(book_options),
-        "training_options": _as_dict(_training_options(info, checkpoint.sessions[0])),
-        "prompt": repr("" if member.vocabulary.options.is_list else "It was"),
-        "demo_address": _address(info.source) if info.source.credit else "",
-        "continued": len(checkpoint.sessions) > 1,
-        "own_start": info.start not in (SCRATCH, BASE),
-        "several_files": len(info.source.starts) > 1,
-    }
-    # The cells are cut apart first, so that nothing a person typed can begin a new one.
-    _, *parts = re.split(r"(?m)^# %% ?(markdown|)\n", TEMPLATE.read_text("utf-8"))
-    cells = [
-        _cell(number, kind or "code", Template(source).render(values).strip())
-        for number, (kind, source) in enumerate(zip(parts[::2], parts[1::2], strict=True))
-    ]
+def notebook() -> str:
+    cells = []
+    for number, (kind, source) in enumerate(_cells()):
+        cell: dict[str, Any] = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}}
+        if kind == "code":
+            cell |= {"execution_count": None, "outputs": []}
+        cells.append(cell | {"source": source.splitlines(keepends=True)})
     contents = {"nbformat": 4, "nbformat_minor": 5, "metadata": METADATA, "cells": cells}
     return json.dumps(contents, indent=1)
 
 
-def _address(source: Source) -> str:
-    """Where Project Gutenberg has a demo's book."""
-    for listing in read_catalogue(DATA / "catalogue.json"):
-        if listing.title == source.name:
-            return f"{DEFAULT_URL}/ebooks/{listing.number}"
-    return ""
-
-
-def _training_options(info: RunInfo, first: Session) -> dict[str, Any]:
-    """The keywords that repeat a run's first training. One by epochs is repeated by its steps."""
-    config, model = info.config, info.config.model
-    options = TrainOptions(
-        context=model.context,
-        learning_rate=config.learning_rate,
-        seed=config.seed,
-        start=start_name(info),
-        share=config.share,
-    )
-    if not info.head_start:
-        options = replace(
-            options,
-            preset="textbook" if is_gpt2(model) else "auto",
-            layers=model.layers,
-            heads=model.heads,
-            width=model.width,
-        )
-    budget = first.budget if first.budget.is_timed else Budget(steps=max(first.steps, 1))
-    return training_keywords(options, replace(budget, device="auto"))
-
-
-def _as_dict(keywords: dict[str, Any]) -> str:
-    lines = [f"    {name}={value!r},\n" for name, value in keywords.items()]
-    return f"dict(\n{''.join(lines)})"
-
-
-def _cell(number: int, kind: str, source: str) -> dict[str, Any]:
-    cell: dict[str, Any] = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}}
-    if kind == "code":
-        cell |= {"execution_count": None, "outputs": []}
-    return cell | {"source": source.splitlines(keepends=True)}
+def _cells() -> Iterator[tuple[str, str]]:
+    _docstring, _, source = TINY_GPT.read_text("utf-8").partition('"""\n\n')
+    *definitions, main, _command_line = source.split("\n\n\n")
+    yield "markdown", OPENING
+    for block in definitions:
+        if block.startswith("# "):
+            yield "markdown", "## " + re.sub(r"(?m)^# ", "", block)
+        else:
+            yield "code", block
+    yield "code", READING
+    for paragraph in dedent(main.partition("\n")[2]).split("\n\n"):
+        yield "code", paragraph
+    yield "markdown", EXERCISES

@@ -92,7 +92,7 @@ def test_a_model_leaves_as_a_web_page_a_folder_and_a_notebook(page):
     page.goto("/models")
     press(page, "Take it with you")
     expect(page.get_by_text("genlab.load(")).to_be_visible()
-    assert "genlab.train(" in json.dumps(json.loads(saved(page, "Save a notebook"))["cells"])
+    assert "class GPT(" in json.dumps(json.loads(saved(page, "Save a notebook"))["cells"])
     folder = zipfile.ZipFile(io.BytesIO(saved(page, "Save for Hugging Face")))
     assert {"README.md", "config.json", "tokenizer.json"} < set(folder.namelist())
     page.set_content(saved(page, "Save as a web page").decode())

@@ -20,7 +20,6 @@ from genlab.experiments.repeating import repeat_sweep
 from genlab.experiments.report import SharedRequest, csv_rows, html_report, rows_of
 from genlab.experiments.sweep import Experiment, cut_to_fit, plan_sweep, preparer, usual_values
 from genlab.experiments.variables import VARIABLES, Setup
-from genlab.export.notebook import notebook
 from genlab.kinds import make_dataset
 from genlab.runs.run import Run, sweep_in
 from genlab.runs.weights import load_run
@@ -261,7 +260,7 @@ def test_what_is_handed_on_holds_no_path_and_no_rare_word(command, tmp_path, var
     runs = sweep_in(tmp_path / "s")
     comparison = compare_sweep([read(run) for run in runs])
     outputs, page = report_of(comparison, SharedRequest())
-    others = [page, str(csv_rows(comparison, outputs)), notebook(runs[-1], "book.txt")]
+    others = [page, str(csv_rows(comparison, outputs))]
     assert "elsewhere" not in " ".join(others).lower()
     for export in [Path("r.html").read_text("utf-8"), *others]:
         for private in (tmp_path.name.lower(), "zorblatt", "quillon", "hunter2xq"):

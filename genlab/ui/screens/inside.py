@@ -6,6 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from genlab.model.trace import Role, parts
+from genlab.ui.components.code import offer_tiny_gpt
 from genlab.ui.components.models import select_model, show_model_notes
 from genlab.ui.controls import bind_value, change, heading, reporting, saved
 from genlab.ui.screens.inside_input import show_attention, show_embeddings, show_examples
@@ -68,4 +69,6 @@ if chosen:
     with st.container(), reporting():
         step.show(sentence)
     show_diagram(sentence, step)
+    st.subheader("The whole idea in one file", anchor=False)
+    offer_tiny_gpt(chosen)
     show_model_notes(chosen)

@@ -1,6 +1,6 @@
 """Saved runs: reopen, continue, download, export, import, rename and delete."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -11,7 +11,6 @@ import streamlit as st
 from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.common.wording import escape_markdown
-from genlab.export.notebook import notebook, snippet
 from genlab.export.sharing import WHAT_IT_HOLDS, export_run
 from genlab.export.transformers_folder import transformers_files
 from genlab.export.web_page import web_page
@@ -20,6 +19,7 @@ from genlab.runs.archive import SUFFIX
 from genlab.runs.run import NAME_CHARACTERS
 from genlab.runs.schema import BUSY, digest
 from genlab.ui.cache import vocabulary_of
+from genlab.ui.components.code import offer_tiny_gpt, snippet
 from genlab.ui.components.files import as_zip, download, file_box, file_name, show_refusals
 from genlab.ui.components.models import choose, select_run
 from genlab.ui.components.sampling import RequestInputs
@@ -58,11 +58,11 @@ def take_popover(saved: SavedRun) -> None:
             download("Save the file", saved.name, SUFFIX, contents)
         if saved.kind == "novel":
             _exports(saved)
-        st.code(snippet(saved.run, file_name(saved.name) + SUFFIX), wrap_lines=True)
+        st.code(snippet(saved.kind, file_name(saved.name) + SUFFIX), wrap_lines=True)
 
 
 def _exports(saved: SavedRun) -> None:
-    run, book, vocabulary = saved.run, saved.info.source.name, vocabulary_of(saved.run)
+    run, vocabulary = saved.run, vocabulary_of(saved.run)
     with st.container(horizontal=True, vertical_alignment="center"):
         place = st.container(width="content")
         prompt = st.text_input(
@@ -76,24 +76,12 @@ def _exports(saved: SavedRun) -> None:
     with place:
         download("Save as a web page", saved.name, ".html", partial(web_page, [run], ask))
     st.caption("It writes in any browser, offline, with your Generate settings.")
-    exports: dict[str, tuple[str, Callable[[], bytes | str], str]] = {
-        "Save for Hugging Face": (
-            ".zip",
-            lambda: as_zip(transformers_files(run)),
-            "Unzipped, it opens in the transformers library.",
-        ),
-        "Save a notebook": (
-            ".ipynb",
-            partial(notebook, run, f"{file_name(book)}.txt"),
-            "It repeats the training, step by step.",
-        ),
-    }
-    for label, (suffix, contents, meaning) in exports.items():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            download(label, saved.name, suffix, contents)
-            st.caption(meaning)
-    if run.has_text():
-        download("Save the text that the notebook needs", book, ".txt", run.text)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            "Save for Hugging Face", saved.name, ".zip", lambda: as_zip(transformers_files(run))
+        )
+        st.caption("Unzipped, it opens in the transformers library.")
+    offer_tiny_gpt(saved)
 
 
 def rename_popover(saved: SavedRun) -> None:
