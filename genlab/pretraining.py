@@ -1,6 +1,6 @@
 """Make a base from a folder of books. If it is stopped, the same command resumes it.
 
-python -m genlab.pretraining BOOKS --out NEW [--start models/base]
+python -m genlab.pretraining BOOKS --out NEW [--start models/base] [--language Dutch]
 """
 
 import argparse
@@ -28,7 +28,7 @@ from genlab.corpus import read_book
 from genlab.corpus.book import file_stem
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
-from genlab.runs.base import Base, BaseInfo
+from genlab.runs.base import ENGLISH, Base, BaseInfo
 from genlab.runs.schema import digest
 from genlab.scoring.copying import BASE_SPACING, Fingerprints, fingerprints
 from genlab.scoring.scores import Batch
@@ -37,18 +37,24 @@ from genlab.training.data import new_model
 from genlab.training.device_choice import choose_device
 from genlab.training.loss import CandidateSampler, full_loss, sampled_loss, sampling_pays
 from genlab.training.optimiser import Optimiser
-from genlab.training.transfer import Lexicon, transfer
+from genlab.training.transfer import Lexicon, english_quotes, transfer
 from genlab.vocab import UNK, SplitText, VocabOptions, split_text
 from genlab.vocab.scripts import BREAK
 
 OPTIONS = VocabOptions(keep_case=True, keep_paragraphs=True)
 EDITORS_NOTES = re.compile(r"\[(?:(?:Illustration|Footnote|Sidenote)[^\[\]]*|\d+)\]")
-STRAIGHT = {"“": '"', "”": '"', "‘": "'", "’": "'"}
-ALWAYS = [*STRAIGHT, '"', "'", "—", "-", BREAK]  # the styles need these entries
+ALWAYS = [*"“”‘’\"'—-….", BREAK]  # the styles need these entries
 CAPITALISED_SHARE = 0.025  # of the entries are the commonest words again, with a capital
 STRETCH = 4_096  # tokens that share one style
 # The share of stretches in each style. Capitals and paragraphs are options that few people set.
-KEEP_CASE, KEEP_PARAGRAPHS, STRAIGHT_QUOTES, DOUBLE_HYPHENS = 0.06, 0.4, 0.5, 0.55
+KEEP_CASE, KEEP_PARAGRAPHS = 0.06, 0.4
+# Other ways to type some marks, with their shares. A way is a mark and how often it is repeated.
+STYLES = [
+    {0.3: {"“": '"', "”": '"'}},
+    {0.6: {"‘": "'", "’": "'"}},
+    {0.3: {"—": "--"}, 0.2: {"—": "-"}},
+    {0.75: {"…": "..."}},
+]
 
 # A batch has as many parts as still leave EPOCH_STEPS steps in an epoch. Each part has its own
 # sampled softmax, which is only cheap while the part has few different targets.
@@ -75,7 +81,6 @@ class ReadingList:
         """The stream, with a style drawn for each stretch."""
         index = {entry: number for number, entry in enumerate(self.entries)}
         lowered = np.array([index.get(entry.lower(), index[entry]) for entry in self.entries])
-        straightened = np.array([index[STRAIGHT.get(entry, entry)] for entry in self.entries])
         stretches = []
         for start in range(0, len(self.stream), STRETCH):
             ids = self.stream[start : start + STRETCH]
@@ -83,11 +88,12 @@ class ReadingList:
                 ids = lowered[ids]
             if rng.random() >= KEEP_PARAGRAPHS:
                 ids = ids[ids != index[BREAK]]
-            if rng.random() < STRAIGHT_QUOTES:
-                ids = straightened[ids]
-            if rng.random() < DOUBLE_HYPHENS:
-                is_dash = ids == index["—"]
-                ids = np.repeat(np.where(is_dash, index["-"], ids), np.where(is_dash, 2, 1))
+            for ways in STYLES:
+                way = rng.choice(np.array([*ways.values(), {}]), p=[*ways, 1 - sum(ways)])
+                for mark, typed in way.items():
+                    is_mark = ids == index[mark]
+                    ids = np.where(is_mark, index[typed[0]], ids)
+                    ids = np.repeat(ids, np.where(is_mark, len(typed), 1))
             stretches.append(ids.astype(np.int32))
         return np.concatenate(stretches)
 
@@ -116,7 +122,16 @@ def read_list(folder: Path, size: int) -> ReadingList:
 
 def typeset(text: str) -> str:
     """Give a text curly quotes and real dashes, from which every other style can be made."""
-    text = re.sub(r"-{2,}", "—", text.replace("``", "“").replace("`", "‘"))
+    closing = [
+        mark
+        for mark in "«“‘"
+        if len(re.findall(rf"\S{mark}[\s,.]", text)) > len(re.findall(rf"\s{mark}\s?\w", text))
+    ]
+    text = text.translate(str.maketrans(english_quotes(closing)))
+    text = re.sub(r"-{2,}|[–―]|(?<!\S)-(?!\S)", "—", text.replace("``", "“").replace("`", "‘"))
+    if text.count("\n-") > text.count("\n—"):  # hyphens open its speech
+        text = re.sub(r"(?<!\w)-|-(?!\w)", "—", text)
+    text = re.sub(r"\.{3,}", "…", text)
     opening = r"(?:^|(?<=[\s(\[“‘])|(?<=[—_])(?=.\w))"
     text = re.sub(rf'{opening}"(?=\S)', "“", text).replace('"', "”")
     return re.sub(rf"{opening}'(?=\S)", "‘", text).replace("'", "’")
@@ -260,16 +275,16 @@ class Pretrainer:
         self.model.load_state_dict({name: tensors[name] for name in self.model.state_dict()})
         self.optimiser.load_state(tensors)
 
-    def write(self, out: Base) -> None:
-        """Write the finished base. Its list and fingerprints also cover what its start had read."""
+    def write(self, out: Base, language: str) -> None:
+        """Write the finished base. It lists its start's reading too, if that is in its language."""
         books, tokens = self.books, self.position.tokens
         titles, keys = books.titles, books.fingerprints.keys
-        if self.start:
-            earlier = self.start.info()
+        if self.start and (earlier := self.start.info()).language == language:
             tokens += earlier.tokens_read
             titles = list(dict.fromkeys([*earlier.reading_list, *titles]))
             keys = np.union1d(self.start.fingerprints().keys, keys)
         info = BaseInfo(
+            language=language,
             model=self.config.model,
             tokens_read=tokens,
             reading_list=titles,
@@ -301,6 +316,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("books", type=Path, metavar="BOOKS")
     add("--out", type=Path, required=True, metavar="DIR")
     add("--start", type=Path, metavar="DIR", help="a base to go on from; it sets the sizes")
+    add("--language", metavar="NAME", help="of the books (default: the start's, or English)")
     add("--epochs", type=float, default=2.0)
     add("--entries", type=int, default=32_768)
     add("--layers", type=int, default=4)
@@ -346,7 +362,7 @@ def make_base(args: argparse.Namespace) -> None:
             print(f"{done:.1%}: {tokens:,} tokens, loss {mean_loss:.3f}", file=sys.stderr)
             losses, saved = [], time.monotonic()
 
-    trainer.write(Base(args.out))
+    trainer.write(Base(args.out), args.language or (start.info().language if start else ENGLISH))
     state.unlink()
 
 

@@ -32,6 +32,34 @@ def test_typesetting():
     assert typeset('"Don\'t--\'tis so," he said.--"Go!"') == "“Don’t—‘tis so,” he said.—“Go!”"
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "«Ja», rief er—«nein».\n",
+        "»Ja«, rief er – »nein«.\n",
+        "„Ja“, rief er -- „nein“.\n",
+        "«\u202fJa\u00a0», rief er - « nein ».\n",
+    ],
+)
+def test_each_countrys_marks_are_read_as_the_same_tokens(typed):
+    book = split_text(typeset(typed), VocabOptions())
+    assert [book.words[i] for i in book.stream] == [
+        "“",
+        "ja",
+        "”",
+        ",",
+        "rief",
+        "er",
+        *"—“",
+        "nein",
+        *"”.",
+    ]
+
+
+def test_hyphens_that_open_speech_are_dashes_and_others_are_not():
+    assert typeset("Calló.\n-¿Qué? -dijo Sainte-Foy...") == "Calló.\n—¿Qué? —dijo Sainte-Foy…"
+
+
 def test_every_style_is_the_same_words(books):
     reading = read_list(books, 900)
     is_word = np.array([entry.isalpha() for entry in reading.entries])

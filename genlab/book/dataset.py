@@ -83,6 +83,7 @@ def make_dataset(record: Record) -> BookDataset:
     vocabulary = read_vocabulary(record.vocabulary, record.info)
     book = split_text(record.text, vocabulary.options, record.info.source.starts)
     if not record.checkpoint and has_earlier_base(record.info):
-        head_start = open_start(BASE).head_start(book.for_training(), vocabulary)
+        training = book.for_training()
+        head_start = open_start(BASE, training).head_start(training, vocabulary)
         record.info = replace(record.info, head_start=head_start)
     return BookDataset(book, vocabulary, record.info)

@@ -12,7 +12,7 @@ from genlab.common import folders
 from genlab.common.errors import GenlabError
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
-from genlab.runs.base import Base
+from genlab.runs.base import Base, find_bases
 from genlab.runs.run import Run
 from genlab.runs.schema import BASE, HeadStart, RunInfo
 from genlab.runs.weights import load_weights
@@ -24,16 +24,16 @@ from genlab.scoring.copying import (
     is_much_of,
 )
 from genlab.training.transfer import Lexicon
-from genlab.vocab import UNK, SplitText, Vocabulary, split_text
+from genlab.vocab import SplitText, Vocabulary, split_text
 from genlab.vocab.options import KIND_NAMES, EntryKind
 from genlab.writing.writer import load_vocabulary
 
-FEWEST_KNOWN = 0.8  # of a book's running words; the base knows about half of a French novel's
+FEWEST_KNOWN = 0.8  # of a book's running words; a base knows about half in a foreign language
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Start:
-    """The base, or a person's own run."""
+    """A base, or a person's own run."""
 
     name: str  # "base", or the run's folder
     sha256: str  # changes if its weights do
@@ -41,8 +41,9 @@ class Start:
     config: ModelConfig
     lexicon: Lexicon
     network: Callable[[], GPT]
-    from_base: bool  # whether it is the base, or descends from it
+    base_language: str | None  # the code of the base that it is, or descends from
     has_read: Fingerprints | None  # besides the reading list; None if that cannot be told
+    language: str = ""  # of a base, such as "Spanish"
     run: Run | None = None
 
     def objection(self, book: SplitText, vocabulary: Vocabulary) -> str | None:
@@ -58,44 +59,63 @@ class Start:
             return None
         if book.options.is_list:
             return "The base has read novels, so it cannot help with a list."
-        known = self._known_running_words(book)
+        known = self.known_running_words(book)
         if known < FEWEST_KNOWN:
+            languages = ", ".join(sorted(base.language for base in open_bases().values()))
             return (
-                f"The base has read only English. It knows {known:.0%} of this text's words, "
-                "which is too few to help."
+                f"The languages with a head start are: {languages}. None of their bases knows more "
+                f"than {known:.0%} of this text's words, which is too few to help."
             )
         return None
 
     def head_start(self, book: SplitText, vocabulary: Vocabulary) -> HeadStart:
-        entries = [entry for entry in vocabulary.entries if entry != UNK]
-        known = sum(self.lexicon.find(entry) is not None for entry in entries)
+        rows = self.lexicon.rows_for(lexicon_of(vocabulary, np.array(vocabulary.counts)))
+        is_known = [row is not None for index, row in enumerate(rows) if index != vocabulary.unk]
         return HeadStart(
             location=self.name if self.name == BASE else _full_path(self.name),
             sha256=self.sha256,
-            known_share=known / max(len(entries), 1),
+            known_share=sum(is_known) / max(len(is_known), 1),
             seen_before=self._has_seen(book),
-            from_base=self.from_base,
+            base_language=self.base_language,
             is_traced=self.has_read is not None,
         )
 
     def _has_seen(self, book: SplitText) -> bool | None:
         if self.run and (book.options.is_list or load_vocabulary(self.run).options.is_list):
             return _has_read_items(self.run, book)
-        if self.from_base:
-            reading_list = _base_fingerprints(folders.BASE)
+        if self.base_language:
+            base = find_bases(folders.BASE).get(self.base_language)
+            if not base:  # the run came from someone who had added a language
+                return None
+            reading_list = _base_fingerprints(base)
             if reading_list.cover_held_out(book, STOCK_PHRASES) or reading_list.cover_most(book):
                 return True
         return None if self.has_read is None else self.has_read.cover_held_out(book)
 
-    def _known_running_words(self, book: SplitText) -> float:
+    def known_running_words(self, book: SplitText) -> float:
+        """The share of the training part's running words that this start has an entry for."""
         counts = np.bincount(book.stream[: book.cut], minlength=len(book.words))
         is_word = np.array([word[0].isalpha() for word in book.words], bool)
         is_known = np.array([word.lower() in self.lexicon.index for word in book.words], bool)
         return counts[is_word & is_known].sum() / max(counts[is_word].sum(), 1)
 
 
-def open_start(name: str) -> Start:
-    return _open_base(folders.BASE) if name == BASE else _open_run(name)
+def open_start(name: str, book: SplitText) -> Start:
+    """A run by its folder or, for "base", the base that knows most of the book's running words."""
+    if name != BASE:
+        return _open_run(name)
+    return max(open_bases().values(), key=lambda base: base.known_running_words(book))
+
+
+def open_bases() -> dict[str, Start]:
+    """Every base, by its language's code. Weights and fingerprints are read only when used."""
+    return {code: _open_base(base, code) for code, base in find_bases(folders.BASE).items()}
+
+
+def base_name(info: RunInfo) -> str:
+    """Such as "Spanish base". It is only "base" if this installation lacks the run's language."""
+    base = open_bases().get(info.base_language or "")
+    return f"{base.language} base" if base else "base"
 
 
 def start_of(info: RunInfo) -> Start | None:
@@ -103,13 +123,14 @@ def start_of(info: RunInfo) -> Start | None:
     if not info.head_start:
         return None
     location = os.path.expanduser(info.head_start.location)  # noqa: PTH111 (never raises)
-    if location != BASE and not Path(location).exists():  # both runs may have been moved
-        location = info.start
-    try:
-        start = open_start(location)
-    except GenlabError as error:
-        raise GenlabError(f"This run starts from {info.start}. {error}") from error
-    if start.sha256 != info.head_start.sha256:
+    if location == BASE:
+        start = open_bases().get(info.base_language or "")
+    else:
+        try:  # both runs may have been moved
+            start = _open_run(location if Path(location).exists() else info.start)
+        except GenlabError as error:
+            raise GenlabError(f"This run starts from {info.start}. {error}") from error
+    if not start or start.sha256 != info.head_start.sha256:
         name = "the base" if info.start == BASE else info.start
         raise GenlabError(f"This run starts from {name}, which has changed since. Train a new run.")
     return start
@@ -119,11 +140,15 @@ def has_earlier_base(info: RunInfo) -> bool:
     """Whether a run was planned on a base that an earlier version of genlab shipped."""
     if not info.head_start or info.head_start.location != BASE:
         return False
-    return info.head_start.sha256 != open_start(BASE).sha256
+    return all(base.sha256 != info.head_start.sha256 for base in open_bases().values())
 
 
 def lexicon_of(vocabulary: Vocabulary, counts: np.ndarray) -> Lexicon:
-    return Lexicon(entries=vocabulary.entries, counts=counts, names=vocabulary.prose.spellings)
+    prose = vocabulary.prose
+    closing = {mark for mark, (opens, closes) in prose.quotes.items() if closes > opens}
+    return Lexicon(
+        entries=vocabulary.entries, counts=counts, names=prose.spellings, closing_quotes=closing
+    )
 
 
 def training_fingerprints(book: SplitText, start: Start | None) -> Fingerprints:
@@ -135,8 +160,7 @@ def training_fingerprints(book: SplitText, start: Start | None) -> Fingerprints:
 
 
 @cache
-def _open_base(folder: Path) -> Start:
-    base = Base(folder)
+def _open_base(base: Base, code: str) -> Start:
     info = base.info()
     return Start(
         name=BASE,
@@ -145,14 +169,15 @@ def _open_base(folder: Path) -> Start:
         config=info.model,
         lexicon=info.lexicon(),
         network=base.network,
-        from_base=True,
+        base_language=code,
+        language=info.language,
         has_read=Fingerprints(np.empty(0, np.uint32), RUN_SPACING),
     )
 
 
 @cache
-def _base_fingerprints(folder: Path) -> Fingerprints:
-    return Base(folder).fingerprints()
+def _base_fingerprints(base: Base) -> Fingerprints:
+    return base.fingerprints()
 
 
 def _open_run(name: str) -> Start:
@@ -170,7 +195,7 @@ def _open_run(name: str) -> Start:
         config=info.config.model,
         lexicon=lexicon_of(vocabulary, _counts_as_shown(vocabulary)),
         network=lambda: network,
-        from_base=bool(head_start and head_start.from_base),
+        base_language=info.base_language,
         has_read=_run_fingerprints(run, vocabulary) if is_traced else None,
         run=run,
     )

@@ -61,8 +61,9 @@ def choose_start(
     """The model to start from, or else the reason why it cannot help. Scratch gives neither."""
     if options.start == SCRATCH:
         return None, None
-    start = open_start(options.start)
-    objection = start.objection(book.for_training(), vocabulary)
+    training = book.for_training()
+    start = open_start(options.start, training)
+    objection = start.objection(training, vocabulary)
     return (None, objection) if objection else (start, None)
 
 

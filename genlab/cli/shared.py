@@ -35,6 +35,7 @@ LINES = {
     "parameters": "Parameters: {:,}",
     "device": "Device: {}",
     "start": "Started from: {}",
+    "base_language": "The base's language: {}",
     "train_seconds": "Trained for: {:.1f} s",
     "tokens_per_second": "Speed: {:,.0f} tokens/s",
     "perplexity": "Held-out perplexity: {:.2f}",
@@ -252,7 +253,7 @@ def outcome(run: Run) -> Result:
         raise GenlabError(f"{record.progress.message} To take it up: genlab resume {run.folder}")
     tell([record.progress.message, record.info.score_warning()])
     figures = record.figures()
-    lines = [line.format(figures[key]) for key, line in LINES.items() if key in figures]
+    lines = [LINES[key].format(figures[key]) for key in LINES if figures.get(key) is not None]
     lines += [f"Counting ({name}): {value:.2f}" for name, value in figures["baselines"].items()]
     return figures, "\n".join([*lines, f"Saved in {run.folder}"])
 

@@ -143,7 +143,7 @@ def _model_card(model: Writer) -> str:
         config=info.config.model,
         options=model.vocabulary.options,
         is_gpt2=is_gpt2(info.config.model),
-        from_base=info.head_start and info.head_start.from_base,
+        base_language=info.base_language,
     )
 
 

@@ -1,6 +1,6 @@
-"""The base: a model that has read other novels. docs/head-start.md says how it was made.
+"""A base: a model that has read other novels. docs/head-start.md says how each was made.
 
-It is not a run, and has no vocabulary to write with. Old novels hold slurs, so it writes only
+A base is not a run, and has no vocabulary to write with. Old novels hold slurs, so it writes only
 through the entries of a person's own book.
 """
 
@@ -23,10 +23,12 @@ from genlab.training.device import seeded
 from genlab.training.transfer import Lexicon
 
 BASE_INFO = "base.json"
+ENGLISH = "English"
 
 
 @dataclass(frozen=True, kw_only=True)
 class BaseInfo:
+    language: str = ENGLISH
     model: ModelConfig
     tokens_read: int
     reading_list: list[str]
@@ -36,7 +38,12 @@ class BaseInfo:
     sha256: str = ""  # of the weights' file
 
     def lexicon(self) -> Lexicon:
-        return Lexicon(entries=self.entries, counts=np.array(self.counts), names=set(self.names))
+        return Lexicon(
+            entries=self.entries,
+            counts=np.array(self.counts),
+            names=set(self.names),
+            is_lenient=self.language != ENGLISH,
+        )
 
 
 @dataclass(frozen=True)
@@ -66,3 +73,9 @@ class Base:
         write_file(
             self.folder / BASE_INFO, msgspec.json.encode(replace(info, sha256=digest(weights)))
         )
+
+
+def find_bases(folder: Path) -> dict[str, Base]:
+    """The bases by their language's code. English is in the folder, and the others below it."""
+    others = sorted(path.parent for path in folder.glob(f"*/{BASE_INFO}"))
+    return {"en": Base(folder)} | {other.name: Base(other) for other in others}

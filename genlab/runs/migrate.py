@@ -79,6 +79,9 @@ def upgrade_info(fields: Fields, folder: Path) -> Fields:
     if version < 3 and fields.get("head_start"):
         location = _find_start(fields["start"], folder)
         fields = fields | {"head_start": fields["head_start"] | {"location": location}}
+    if "from_base" in (start := fields.get("head_start") or {}):  # formats 2 and 3 had one base
+        language = "en" if start["from_base"] else None
+        fields = fields | {"head_start": start | {"base_language": language}}
     if version < 3 and fields.get("sweep") and not fields.get("sweep_terms"):
         fields = fields | {"sweep_terms": _sweep_terms(fields, folder)}
     if version < 4 and (terms := fields.get("sweep_terms")):

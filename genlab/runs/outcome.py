@@ -101,6 +101,6 @@ def _advice(info: RunInfo, checkpoint: Checkpoint) -> str:
         head_start = info.kind == "novel" and not info.head_start
         return (
             "The text is too short for it to learn much more than how to recite it. Add more text"
-            + (", or take a head start if the text is English." if head_start else ".")
+            + (", or take a head start if its language has one." if head_start else ".")
         )
     return "It needs longer. Train it some more, below."

@@ -49,7 +49,7 @@ class HeadStart:
     sha256: str
     known_share: float  # of the run's entries
     seen_before: bool | None  # whether it had read the held-out part; None if that is unknown
-    from_base: bool
+    base_language: str | None  # of the base that it is or descends from, such as "es"
     is_traced: bool  # whether there are fingerprints of all else that it had read
 
 
@@ -83,6 +83,10 @@ class RunInfo:
     sweep_terms: SweepTerms | None = None
     prompt: str = ""  # of the samples that are saved along the way
     repeats: Repeats = "none"  # training passages that stand in the held-out part too
+
+    @property
+    def base_language(self) -> str | None:
+        return self.head_start.base_language if self.head_start else None
 
     @property
     def seen_before(self) -> bool | None:
@@ -210,6 +214,7 @@ def model_figures(info: RunInfo, checkpoint: Checkpoint) -> dict[str, Any]:
         "parameters": info.config.model.parameters,
         "device": checkpoint.sessions[-1].device,
         "start": info.start,
+        "base_language": info.base_language,
         "seen_before": info.seen_before,
         "sessions": len(checkpoint.sessions),
         "steps": checkpoint.steps,

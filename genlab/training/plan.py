@@ -80,7 +80,7 @@ def plan_fine_tuning(options: TrainOptions, tokens: int, start: ModelConfig) -> 
         epochs=FINE_TUNING_EPOCHS,
         seed=options.seed,
         optimiser="adamw",  # Muon is no better here, and its steps cost more
-        block_rate=0.04,  # the blocks know English already; the embeddings have more to learn
+        block_rate=0.04,  # the blocks know the language already; the embeddings have more to learn
         growing_dropout=False,
         token_swaps=False,
         weight_decay=0.01,

@@ -9,6 +9,7 @@ UNK takes UNK's row. The mean of the words that it stands for would be unlike an
 blocks have met, and would spoil the predictions after it.
 """
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ BIAS_SHIFT = 0.7  # of that logarithm, for a known entry: one book's counts are 
 NOISE = 0.5  # sets new words apart from one another, as a multiple of the rows' own spread
 SUFFIX_LETTERS, FEWEST_SIMILAR, COMMON = 4, 5, 1_000
 SAME_MARKS = ('"“”«»„', "'’‘`", ("—", "--", "–"), ("-", "‐", "‑"), (".", "…"), ("_", "*"))
+PLAIN = {ord("œ"): "oe", ord("æ"): "ae", ord("―"): "—"} | dict.fromkeys(range(0x300, 0x370), "")
 
 # A new row comes from one of the other model's entries, by index, or from a group of them, by name.
 RowSource = int | str
@@ -41,6 +43,8 @@ class Lexicon:
     entries: Sequence[str]
     counts: np.ndarray  # of each, in training
     names: Container[str]  # in lowercase: the words that are usually written with a capital
+    closing_quotes: Container[str] = ()  # the marks that mostly close a quotation
+    is_lenient: bool = False  # whether to match words without accents, and quotes by their role
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -50,7 +54,20 @@ class Lexicon:
     def log_frequencies(self) -> Tensor:
         return torch.from_numpy((self.counts + 0.1) / self.counts.sum()).log().float()
 
-    def find(self, token: str) -> int | None:
+    def rows_for(self, ours: "Lexicon") -> list[int | None]:
+        """For each entry of `ours`, the index of the same entry here, if there is one."""
+        if not self.is_lenient:
+            return [self._find(entry) for entry in ours.entries]
+        rarest_first = np.argsort(self.counts, kind="stable").tolist()  # so the commonest stays
+        plain = {without_accents(self.entries[number]): number for number in rarest_first}
+        quotes = english_quotes(ours.closing_quotes)
+        found = [self._find(quotes.get(entry, entry)) for entry in ours.entries]
+        return [
+            plain.get(without_accents(entry)) if row is None else row
+            for entry, row in zip(ours.entries, found, strict=True)
+        ]
+
+    def _find(self, token: str) -> int | None:
         """The entry with this spelling, but for its capitals or its style of mark."""
         same_marks = next((marks for marks in SAME_MARKS if token in tuple(marks)), ())
         for spelling in (token, token.lower(), token.capitalize(), *same_marks):
@@ -95,10 +112,25 @@ class Lexicon:
         return dict(groups)
 
 
+def english_quotes(closing: Container[str]) -> dict[str, str]:
+    """The English quotation mark with the same role as each of a text's own.
+
+    `closing` has the marks that close a quotation in that text. German has »this« and „this“.
+    """
+    marks = dict(zip("«»‹›", "”“’‘" if "«" in closing else "“”‘’", strict=True))
+    marks |= {"„": "“", "‚": "‘"}
+    return marks | {mark: closer for mark, closer in (("“", "”"), ("‘", "’")) if mark in closing}
+
+
+def without_accents(word: str) -> str:
+    """Fué -> fue, daß -> dass, and cœur -> coeur"""
+    return unicodedata.normalize("NFD", word.casefold()).translate(PLAIN)
+
+
 @torch.no_grad()
 def transfer(other: GPT, theirs: Lexicon, ours: Lexicon, config: TrainConfig) -> GPT:
     """A model for the entries of `ours`, from `other`, whose entries are `theirs`."""
-    found = [theirs.find(entry) for entry in ours.entries]
+    found = theirs.rows_for(ours)
     is_known = torch.tensor([row is not None for row in found])
     sources = [
         theirs.similar_to(entry, is_name=entry.lower() in ours.names) if row is None else row

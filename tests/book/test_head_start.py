@@ -7,7 +7,7 @@ import torch
 
 import genlab
 from genlab import GenlabError
-from genlab.book.head_start import open_start
+from genlab.book.head_start import open_bases
 from genlab.common.folders import BASE, DATA, DEMOS
 from genlab.corpus import read_book
 from genlab.experiments.compare import Member, compare_runs, compare_sweep
@@ -67,7 +67,7 @@ def test_straight_and_curly_quotes_are_served_alike():
 
 def test_an_entry_takes_its_row_by_its_spelling():
     dataset, model = untrained(f"Zorblat quibnessed. Frizwick came. {TALE}")
-    base, rows = open_start("base"), model.token_embedding.weight
+    base, rows = open_bases()["en"], model.token_embedding.weight
     theirs, index = base.network().token_embedding.weight, dataset.vocabulary.token_to_index
     assert torch.equal(rows[index["river"]], theirs[base.lexicon.index["river"]])
     assert not torch.equal(rows[index["zorblat"]], rows[index["frizwick"]])
@@ -78,6 +78,7 @@ def test_a_run_from_the_base_says_so_is_whole_and_repeats(command, tmp_path):
     book.write_text(TALE, "utf-8")
     figures = command("train", book, "--start", "base", "--steps", 2, "--out", run)
     assert (figures["start"], figures["seen_before"]) == ("base", False)
+    assert figures["base_language"] == "en"
     assert figures["vocab_size"] == command("vocab", book)["vocab_size"]
     assert 0.9 < Run(run).info().head_start.known_share < 1
     assert command("repeat", run, "--out", tmp_path / "twin")["perplexity"] == figures["perplexity"]
@@ -86,22 +87,17 @@ def test_a_run_from_the_base_says_so_is_whole_and_repeats(command, tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
-        (
-            "\n".join(
-                row.split("\t")[1] for row in (DATA / "pairs.tsv").read_text("utf-8").splitlines()
-            ),
-            {},
-            "only English",
-        ),
+        ("De boot was al weg toen wij bij de rivier kwamen. " * 40, {}, "head start are: English"),
         (TALE, {"kind": "char"}, "cannot help with characters"),
         (TALE, {"kind": "subword"}, "cannot help with subwords"),
     ],
-    ids=["French", "characters", "subwords"],
+    ids=["Dutch", "characters", "subwords"],
 )
 def test_where_the_base_cannot_help_a_run_starts_from_nothing(text, options, cause):
     with pytest.warns(UserWarning, match=cause):
         model = genlab.train(text=text, start="base", **options, **QUIET)
     assert (model.scores["start"], model.network.config.width) == ("scratch", 128)
+    assert model.scores["base_language"] is None
 
 
 def test_a_head_start_sets_the_size():
@@ -218,8 +214,8 @@ def test_a_few_stock_phrases_are_no_sign_of_reading():
     assert all_of_them.cover_held_out(book, STOCK_PHRASES)
 
 
-def test_the_base_is_small_and_cannot_write_by_itself():
-    assert sum(file.stat().st_size for file in BASE.iterdir()) <= 20_000_000
+def test_the_bases_are_small_and_cannot_write_by_themselves():
+    assert sum(file.stat().st_size for file in [*BASE.rglob("*"), *DEMOS.rglob("*")]) < 75_000_000
     assert len(Base(BASE).info().reading_list) == 169 + 1_512
     with pytest.raises(GenlabError, match="not a run"):
         genlab.load(BASE)

@@ -12,7 +12,7 @@ def titles(app, key):
 def test_the_quick_button_takes_the_head_start_and_text_shows_before_any_step(app, home):
     app.upload("tale.txt", TALE).press("Train a model on it, with a head start").open("train")
     assert titles(app, "first_text") == ["Before any training"]
-    assert "The base knew 100% of" in app.train().says
+    assert "The English base knew 100% of" in app.train().says
     assert [run.info().start for run in find_runs(home)] == ["base"]
     assert app.open("vocabulary").widget("toggle", "Keep paragraphs").value
     assert "only at your book" in app.open("generate").says
@@ -26,9 +26,9 @@ def test_the_quick_button_leaves_paragraphs_off_for_one_who_chose_that(app, home
 
 
 def test_where_the_base_cannot_help_the_pages_say_why(app, home):
-    app.upload("conte.txt", "Le bateau était déjà parti quand nous sommes arrivés. ".encode() * 40)
+    app.upload("boot.txt", b"De boot was al weg toen wij bij de rivier kwamen. " * 40)
     assert app.widget("button", "Train a model on it, from nothing")
-    assert "only English" in app.open("train").says
+    assert "languages with a head start are" in app.open("train").says
     assert not app.at.radio, "a head start that cannot help is not offered"
     app.press("Train")
     assert [run.info().start for run in find_runs(home)] == ["scratch"]

@@ -9,6 +9,7 @@ from typing import Literal
 import streamlit as st
 
 from genlab.book.dataset import BookDataset
+from genlab.book.head_start import base_name
 from genlab.book.plan import choose_start, plan_config, plan_run
 from genlab.book.textbooks import SECTIONS
 from genlab.common import limits
@@ -42,8 +43,9 @@ START_NAMES = {SCRATCH: "From nothing: watch it learn", BASE: "With a head start
 FROM_BASE = TrainOptions(start=BASE)
 HEAD_START_SECONDS = 10
 MEANING = (
-    "A head start is a small model that has already read other English novels. Each of your "
-    "entries takes its row from that model by its spelling, so `vocab_size` is still yours."
+    "A head start is a small model that has already read other novels in your book's language. "
+    "Each of your entries takes its row from that model by its spelling, so `vocab_size` "
+    "is still yours."
 )
 
 
@@ -192,7 +194,7 @@ def show_first_text(shown: SavedRun) -> None:
 
 def show_known_share(info: RunInfo) -> None:
     if info.head_start:
-        who = "The base" if info.start == BASE else escape_markdown(info.start)
+        who = escape_markdown(f"The {base_name(info)}" if info.start == BASE else info.start)
         st.caption(f"{who} knew {info.head_start.known_share:.0%} of this vocabulary's entries.")
 
 
