@@ -55,11 +55,16 @@ class BookDataset(TokenStream):
         return scores | {"variety": self.variety(on_cpu(model))}
 
     def sample(self, model: GPT) -> str:
-        """A short text for the chart. Only a head start is asked to end on a whole sentence."""
+        """A short text for the chart. Only a head start is asked to end on a whole sentence.
+
+        A sweep's samples may have UNKs, and so get no style: its penalty would favour UNK.
+        """
         tokens = 120 if self.vocabulary.options.kind == "char" else 40
-        style: StyleName | None = "natural" if self.info.head_start else None
+        in_sweep = bool(self.info.sweep)
+        style: StyleName | None = "natural" if self.info.head_start and not in_sweep else None
         writer = Writer(model, self.vocabulary)
-        return writer.generate(self.info.prompt, tokens, seed=0, style=style).full_text
+        written = writer.generate(self.info.prompt, tokens, seed=0, style=style, allow_unk=in_sweep)
+        return written.full_text
 
     def variety(self, model: GPT) -> float:
         """The fraction of distinct words in a sample of fixed length, drawn at temperature 1."""

@@ -25,7 +25,7 @@ CHARTS = [  # each figure's key, title and format
 COLUMNS = [
     ("model", "Model", "{}"),
     ("bits_per_char", "Bits per character", "{:.3f}"),
-    ("epochs", "Epochs", "{:,.1f}"),
+    ("epochs", "Epochs", "{:,.2f}"),
     ("steps", "Steps", "{:,.0f}"),
     ("train_seconds", "Seconds", "{:,.1f}"),
     *CHARTS,
@@ -69,7 +69,8 @@ class Member:
 class Sweep:
     variable: Variable
     terms: SweepTerms
-    by_value: dict[Value, list[Member]]  # one for each seed, trained or not
+    by_value: dict[Value, list[Member]]  # one for each seed, trained or not, oldest first
+    names: dict[Value, str]  # of the values' rows, smallest first
 
     @property
     def members(self) -> list[Member]:
@@ -160,6 +161,11 @@ class Comparison:
     temperatures: Sequence[float] = ()  # at which its one model writes
 
     @property
+    def members(self) -> list[Member]:
+        """A sweep's runs, trained or not, or else the scored ones."""
+        return self.sweep.members if self.sweep else [model.members[0] for model in self.models]
+
+    @property
     def unk_differs(self) -> bool:
         """Whether UNK costs the models differently, so that their perplexities mislead."""
         return len({round(model.mean("unk_rate"), 4) for model in self.models}) > 1
@@ -184,14 +190,15 @@ def compare_sweep(members: Sequence[Member], damaged: int = 0) -> Comparison:
         return len(by_value[value][0].vocabulary), 0 if isinstance(value, str) else value
 
     values = sorted(by_value, key=order)
-    names = [variable.label_of(value, describe(by_value[value][0].vocabulary)) for value in values]
+    labels = [variable.label_of(value, describe(by_value[value][0].vocabulary)) for value in values]
+    names = dict(zip(values, distinct_names(labels), strict=True))
     models = [
         ComparedModel(name, scored)
-        for name, value in zip(distinct_names(names), values, strict=True)
+        for value, name in names.items()
         if (scored := [member for member in by_value[value] if member.is_scored])
     ]
     unscored = damaged + sum(not member.is_scored for member in members)
-    sweep = Sweep(variable, terms, dict(by_value))
+    sweep = Sweep(variable, terms, dict(by_value), names)
     return Comparison(question=variable, models=models, unscored=unscored, sweep=sweep)
 
 
@@ -205,6 +212,7 @@ def table(models: Sequence[ComparedModel]) -> list[dict[str, Any]]:
             "context": model.info.config.model.context,
             "layers": model.info.config.model.layers,
             "width": model.info.config.model.width,
+            "heads": model.info.config.model.heads,
             "share": model.info.config.share,
             "epochs": model.epochs,
             **{key: model.mean(key) for key in MEANS},

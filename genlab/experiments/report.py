@@ -131,7 +131,7 @@ def _commands(comparison: Comparison, request: SharedRequest) -> Commands:
     if comparison.sweep:
         return repeat_sweep(comparison.sweep)
     if not comparison.temperatures:
-        return repeat_runs([model.members[0] for model in comparison.models])
+        return repeat_runs(comparison.members)
     lines = []
     for model, asked in rows_of(comparison, request).values():
         flags = {"prompt": asked.prompt} | as_keywords(asked.options_for(model.vocabulary))

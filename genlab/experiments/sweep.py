@@ -72,6 +72,11 @@ class SweepPlan:
     def entrants(self) -> list[Entrant]:
         return list(dict.fromkeys(self.by_value.values()))
 
+    def largest_first(self) -> "SweepPlan":
+        """The same plan, in which the models that know the most entries train first."""
+        order = sorted(self.by_value.items(), key=lambda item: -len(item[1].prepared.vocabulary))
+        return replace(self, by_value=dict(order))
+
     def records(self) -> dict[str, Record]:
         """A planned run for each seed of each entrant, by the name of a folder for it."""
         book = self.entrants[0].prepared.book.name[:70]
@@ -159,7 +164,8 @@ def plan_sweep(experiment: Experiment, prepare: Prepare) -> SweepPlan:
         by_value[SCRATCH] = replace(by_value[SCRATCH], config=config)
         entrants = list(dict.fromkeys(by_value.values()))
     if experiment.choose_epochs:
-        affordable = _epochs_within(variable.seconds(len(entrants)), entrants)
+        has_head_start = setup.training.start != SCRATCH and not objections
+        affordable = _epochs_within(variable.seconds(len(entrants), has_head_start), entrants)
         budget = replace(budget, epochs=min(affordable, *[each.config.epochs for each in entrants]))
     return SweepPlan(variable, _terms(experiment, entrants, budget), by_value)
 

@@ -12,6 +12,7 @@ from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from genlab.book.options import PreparedBook
+from genlab.common.arguments import choices_of, options_of
 from genlab.common.errors import GenlabError
 from genlab.common.wording import count
 from genlab.experiments.values import (
@@ -28,6 +29,7 @@ from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
 
 FEWEST_SHARED_TOKENS = 500  # in the smallest share that is offered
+ACTIVATIONS = {"squared_relu": "squared ReLU", "gelu": "GELU", "relu": "ReLU"}
 
 UsualConfig = Callable[[], TrainConfig]  # plans the model that the book would get outside a sweep
 
@@ -72,7 +74,8 @@ class Variable(Question):
     sets_entries: bool = False  # so that the vocabulary's own size does not apply
     from_nothing: bool = False  # since a head start would fix it
     plans_for_largest: bool = False  # the shared terms suit the largest model, not the middle one
-    seconds: Callable[[int], float] = lambda values: 60  # to train so many, if no length is given
+    # If no length is given, the seconds of training for so many values, with a head start or not.
+    seconds: Callable[[int, bool], float] = lambda values, head_start: 60
 
     @property
     def keyword(self) -> str:
@@ -106,6 +109,10 @@ def describe_start(start: str) -> str:
     """A start in words. Of a folder it gives only the name, on whichever system it was typed."""
     names = {SCRATCH: "no head start", BASE: "head start"}
     return names.get(start) or f"head start from {PureWindowsPath(start).name or 'a run'}"
+
+
+def _named_values(option: str) -> tuple[str, ...]:
+    return choices_of(options_of(TrainOptions)[option])
 
 
 def _size_options(value: Value) -> dict[str, Any]:
@@ -147,7 +154,7 @@ ROWS = [
         name="size",
         title="Vocabulary size",
         question="How many words should a model know?",
-        watch_for="A small vocabulary writes UNK, for unknown, yet its perplexity looks the best.",
+        watch_for="A model writes UNK, for unknown, in place of any word that it does not know.",
         unequal="A larger vocabulary has more parameters, and takes longer.",
         box="Sizes, in {entries}",
         parse=parse_sizes,
@@ -159,7 +166,8 @@ ROWS = [
         axis="vocab_size",
         sets_entries=True,
         plans_for_largest=True,
-        seconds=lambda values: 15 * values,
+        # With a head start, about 16 steps on a novel rank the sizes as half an epoch does.
+        seconds=lambda values, head_start: (4.75 if head_start else 15) * values,
     ),
     Variable(
         name="kind",
@@ -216,6 +224,52 @@ ROWS = [
         parse=parse_whole_numbers,
         usual=lambda *_: [32, 64, 128, 256],
         axis="width",
+        from_nothing=True,
+    ),
+    Variable(
+        name="heads",
+        title="Heads",
+        question="Is it better to attend to several places at once?",
+        watch_for="The heads share the width, so with more of them, each has fewer numbers.",
+        unequal="Every model has as many parameters.",
+        box="Numbers of heads",
+        parse=parse_whole_numbers,
+        usual=lambda *_: [1, 2, 4, 8],
+        label=lambda heads, _: count(heads, "head"),
+        axis="heads",
+        from_nothing=True,
+    ),
+    Variable(
+        name="positions",
+        title="Positions",
+        question="Does a model need to know the order of words?",
+        watch_for="Without positions, attention is not told how far back each earlier token lies.",
+        unequal=(
+            "Learned positions add parameters. A model with none still has hints of order: no "
+            "token sees a later one, and the default design hands each token the one before it."
+        ),
+        choices=_named_values("positions"),
+        label=lambda positions, _: f"{'no' if positions == 'none' else positions} positions",
+        from_nothing=True,
+    ),
+    Variable(
+        name="activation",
+        title="Activation",
+        question="Does the feed-forward layer's activation matter?",
+        watch_for="Use several seeds, to see whether a gap is larger than chance.",
+        unequal="One learning rate may not suit every activation.",
+        choices=_named_values("activation"),
+        label=lambda name, _: ACTIVATIONS.get(name, name),
+        from_nothing=True,
+    ),
+    Variable(
+        name="pointer",
+        title="Pointer",
+        question="Does it help to copy words from the context?",
+        watch_for="The pointer lets a model repeat a token that it has just read, such as a name.",
+        unequal="The pointer adds a few parameters.",
+        choices=_named_values("pointer"),
+        read=lambda info, *_: "on" if info.config.model.pointer else "off",
         from_nothing=True,
     ),
     Variable(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from genlab.book.plan import describe
 from genlab.common.wording import count, listed
 from genlab.experiments.compare import ComparedModel, Comparison, Member, Sweep
+from genlab.experiments.values import ALL
 from genlab.runs.run import is_left_midway
 
 CLOSE = 0.005  # of the score; seeds alone move a single run by about this much
@@ -45,7 +46,17 @@ def describe_terms(sweep: Sweep) -> str:
     first, *others = map(_settings, sweep.members)
     same = [name for name in first if all(each.get(name) == first[name] for each in others)]
     same.append("seed" if seeds == 1 else f"{seeds} seeds")
-    return f"Every model {length}, with the same {listed(same)}. {sweep.variable.unequal}"
+    terms = f"Every model {length}, with the same {listed(same)}. {sweep.variable.unequal}"
+    return f"{terms} {_why_all_is_fewer(sweep)}".strip()
+
+
+def _why_all_is_fewer(sweep: Sweep) -> str:
+    if not (uncut := sweep.by_value.get(ALL)):
+        return ""
+    return (
+        f"Here “all” is {describe(uncut[0].vocabulary)}, which may be fewer than the whole book "
+        "has: a sweep counts only the training part, so that the held-out tenth stays unseen."
+    )
 
 
 def _settings(member: Member) -> dict[str, object]:

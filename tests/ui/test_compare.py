@@ -36,6 +36,10 @@ def form(app, question="size"):
     return app.open("compare").press("New experiment").set("pills", "What to vary", question)
 
 
+def from_nothing(app):
+    return app.set("radio", "How should it start", "scratch")
+
+
 def test_scores_are_revealed_in_steps_and_hidden_again_for_another_sweep(app):
     assert notes(app.open("compare")) == [[]] * 5
     assert app.selected("Comparison").endswith("head start")
@@ -71,8 +75,43 @@ def test_unk_can_be_turned_off(app):
     assert not app.set("toggle", "Allow UNK", False).view("outputs")["marks"]["unk"]
 
 
+def test_five_sizes_take_one_click_and_every_row_is_there_before_any_is_trained(app, new_tab):
+    app.open("compare").select("Comparison", "Demo: Pride and Prejudice")
+    app.open("text").upload("story.txt", STORY[:30_000].encode())
+    app.open("compare").press("Compare five sizes")
+    waiting, labels = app.queue.waiting(), titles(app)
+    sizes = [run.info().config.model.vocab_size for run in waiting]
+    assert (
+        labels == [f"{size:,} words" for size in sorted(sizes)] == titles(new_tab().open("compare"))
+    )
+    assert len(sizes) == 5
+    assert sizes == sorted(sizes, reverse=True)
+    assert all(run.info().head_start for run in waiting)
+    assert notes(app) == [["An untrained preview"]] * 5
+    previews = [text["spans"] for text in app.view("outputs")["texts"]]
+    assert "UNK" in "".join(previews[0])
+    assert f"“all” is {sizes[0]:,} words" in app.says
+
+    for run in waiting[1:]:
+        app.queue.stop(run)
+    app.train()
+    assert notes(app) == [*[["An untrained preview"]] * 4, ["Trained"]]
+    assert [text["spans"] for text in app.view("outputs")["texts"]][:4] == previews[:4]
+    assert not re.search("perplexity|bits", app.says, re.IGNORECASE)
+    assert not any("five sizes" in button.label for button in app.at.button)
+
+
+def test_without_a_head_start_the_waiting_rows_show_the_book(app):
+    backwards = " ".join(word[::-1] for word in STORY[:8_000].split())
+    app.upload("tale.txt", backwards.encode()).open("compare").press("Compare five sizes")
+    assert "will start from nothing" in app.says
+    assert {note for [note] in notes(app)} == {"Untrained: this is the book"}
+    smallest, *_, largest = ("".join(text["spans"]) for text in app.view("outputs")["texts"])
+    assert smallest.count("UNK") > largest.count("UNK")
+
+
 def test_a_stopped_sweep_finishes_on_its_own_terms(app, home):
-    form(app.upload("tale.txt", TALE)).set("text_input", "Sizes", "20, 1500, all")
+    from_nothing(form(app.upload("tale.txt", TALE))).set("text_input", "Sizes", "20, 1500, all")
     app.set("number_input", "Epochs", 0.5).press("Train them all")
     assert "1,500 and all give the same" in app.says
     assert len(app.queue.waiting()) == 2
@@ -107,7 +146,7 @@ def test_a_longer_book_is_read_fewer_times_and_the_sweep_stays_short(app):
     def offer(copies):
         words = STORY.split() * copies
         random.Random(0).shuffle(words)  # or most of it would be left out, as repeats
-        form(app.open("text").upload("long.txt", " ".join(words).encode()))
+        from_nothing(form(app.open("text").upload("long.txt", " ".join(words).encode())))
         found = re.search(r"takes about (\d+) seconds .* for ([\d.]+) epochs", app.says)
         return int(found[1]), float(found[2])
 

@@ -77,7 +77,7 @@ BOOK_FILES = FileList(
     label="Your book: text, EPUB, PDF, Word, HTML, a table or a chat. Several files are joined.",
     read=_read,
     sample_label="Use the bundled story",
-    resets=(PER_BOOK, settings.CLEAN.name, *TYPED_EXAMPLES),
+    resets=(PER_BOOK, settings.CLEAN.name, "compare.comparison", *TYPED_EXAMPLES),
     on_leaving=leave_textbook,
     on_replaced=_take_suggestions,
 )

@@ -1,20 +1,22 @@
 """Models that differ in one thing. The writing comes first, and the scores on request."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 import streamlit as st
 
+from genlab.common.errors import GenlabError
 from genlab.common.wording import escape_markdown
 from genlab.experiments.compare import ComparedModel, Comparison, compare_runs, compare_sweep
 from genlab.experiments.report import ONE_SAMPLE, SharedRequest
 from genlab.experiments.values import parse_temperatures
 from genlab.experiments.variables import TEMPERATURE
 from genlab.experiments.verdict import describe_terms, judge, why_incomparable
-from genlab.ui.cache import current_book
-from genlab.ui.components.book import invite_own_book
+from genlab.ui.cache import OpenBook, current_book
+from genlab.ui.components.book import BOOK_FILES, invite_own_book
 from genlab.ui.components.sampling import (
     another_seed_button,
     prompt_input,
@@ -33,15 +35,17 @@ from genlab.ui.controls import (
 )
 from genlab.ui.screens import compare_results
 from genlab.ui.screens.compare_charts import show_charts, show_figures
-from genlab.ui.screens.compare_results import Reveal, show_one_model, show_rows
+from genlab.ui.screens.compare_results import Reveal, show_one_model, show_rows, shown_rows
 from genlab.ui.screens.compare_sweeps import (
     COMPARISON,
     ONE_MODEL,
     TEMPERATURES,
+    is_about,
     new_experiment,
     offer_to_finish,
     open_form,
     read_members,
+    start_five_sizes,
     temperature_inputs,
     this_visit,
     watch_sweep,
@@ -106,17 +110,18 @@ def open_comparison(chosen: str, runs: Sequence[SavedRun], sweep: SavedSweep | N
     return comparison
 
 
-def choose_reveal(chosen: str) -> Reveal:
+def choose_reveal(chosen: str, *, has_scores: bool) -> Reveal:
     reveals = this_visit().reveals
     reveal = reveals.get(chosen, "Texts")
     st.segmented_control(
         "Show",
         get_args(Reveal),
         required=True,
+        disabled=not has_scores,
         label_visibility="collapsed",
         **bind_value("compare.reveal", reveal, partial(reveals.__setitem__, chosen), chosen),
     )
-    return reveal
+    return reveal if has_scores else "Texts"
 
 
 def choose_display(comparison: Comparison, prompt: str) -> SharedRequest:
@@ -135,25 +140,30 @@ def choose_display(comparison: Comparison, prompt: str) -> SharedRequest:
     return SharedRequest(prompt=prompt, options=options)
 
 
-def show_result(chosen: str, comparison: Comparison, others: Sequence[SavedSweep]) -> SharedRequest:
-    """Draw the writing and as much of the scores as is asked for. Return the models' request."""
+def show_result(chosen: str, comparison: Comparison, others: Sequence[SavedSweep]) -> None:
+    """Draw the writing, and as much of the scores as is asked for."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        options = comparison.models[0].vocabulary.options
+        options = comparison.members[0].vocabulary.options
         prompt = prompt_input("compare", options, label_visibility="collapsed")
         another_seed_button("compare", "Write again")
     stage = st.container()  # the writing or the charts, above the controls that change them
     with st.container(horizontal=True, vertical_alignment="center"):
-        reveal = "Texts" if comparison.temperatures else choose_reveal(chosen)
+        reveal: Reveal = "Texts"
+        if not comparison.temperatures:
+            reveal = choose_reveal(chosen, has_scores=bool(comparison.models))
         request = choose_display(comparison, prompt)
+        if comparison.models:
+            compare_results.offer_to_save(chosen, comparison, request)
 
     verdict, has_scores = judge(comparison), reveal in ("Bits per character", "Charts")
     with stage:
         if reveal == "Charts":
             show_charts(comparison, lines_of(comparison, others))
         elif this_visit().one_at_a_time and not comparison.temperatures:
-            show_one_model(comparison, request, reveal, saved(LARGE))
+            rows = shown_rows(comparison, request, reveal)
+            show_one_model(comparison.question.title, rows, saved(LARGE))
         else:
-            show_rows(comparison, request, reveal, saved(LARGE))
+            show_rows(shown_rows(comparison, request, reveal), saved(LARGE))
     with st.container():
         if has_scores or not verdict.can_rank:
             compare_results.show_verdict(verdict)
@@ -165,11 +175,18 @@ def show_result(chosen: str, comparison: Comparison, others: Sequence[SavedSweep
             show_charts(comparison, lines_of(comparison, others))
         if has_scores:
             show_figures(comparison)
-    return request
+
+
+def own_book() -> OpenBook | None:
+    with suppress(GenlabError):  # the Text page says what is wrong with it
+        return current_book() if BOOK_FILES.own() else None
+    return None
 
 
 def show_comparison(runs: Sequence[SavedRun]) -> None:
-    sweeps = sweeps_among(runs)
+    sweeps, book = sweeps_among(runs), own_book()
+    if book:  # until another is chosen, the picker shows its first
+        sweeps.sort(key=lambda each: (not is_about(each, book), not each.is_demo))
     names = {sweep.id: sweep.name for sweep in sweeps}
     names |= {ONE_MODEL: "One model at several temperatures", ANY_RUNS: "Any saved runs…"}
     header = st.container(horizontal=True, vertical_alignment="center", gap="small")
@@ -183,20 +200,24 @@ def show_comparison(runs: Sequence[SavedRun]) -> None:
         comparison = open_comparison(chosen, runs, sweep)
     with header:
         opened = partial(open_form, comparison)
-        action_button("New experiment", "new experiment", opened, type="primary")
+        has_none = book and not any(is_about(each, book) for each in sweeps)
+        kind: Any = "secondary" if has_none else "primary"
+        action_button("New experiment", "new experiment", opened, type=kind)
+        if book and has_none:
+            start = partial(start_five_sizes, book.id)
+            action_button("Compare five sizes of your book", "five sizes", start, type="primary")
     size = comparison.sweep and comparison.sweep.shared_vocabulary
     question.markdown(f"**{comparison.question.question}**" + f" Each knows {size}." * bool(size))
     with st.container():
         others = counterparts(sweep, sweeps) if sweep else []
-        request = show_result(chosen, comparison, others) if comparison.models else None
+        if comparison.members:
+            show_result(chosen, comparison, others)
     if comparison.question.watch_for:
         st.markdown(f"**What to watch for.** {comparison.question.watch_for}")
     if comparison.sweep:
         st.markdown(f"**What is held equal.** {describe_terms(comparison.sweep)}")
-    if request:
-        with st.container(border=True):
-            compare_results.offer_report(chosen, comparison, request)
-        st.caption(escape_markdown(comparison.models[0].info.source.credit))
+    if comparison.members:
+        st.caption(escape_markdown(comparison.members[0].record.info.source.credit))
     next_step("inside", "Next: look inside a model")
 
 

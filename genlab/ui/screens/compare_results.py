@@ -1,15 +1,19 @@
 """The Compare page's results: what each model writes, the verdict, and the downloads."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import streamlit as st
 
+from genlab.book.head_start import start_of
+from genlab.book.preview import preview
+from genlab.common.errors import GenlabError
 from genlab.common.files import Stamp, stamp
 from genlab.common.wording import escape_markdown
-from genlab.experiments.compare import ComparedModel, Comparison
+from genlab.experiments.compare import ComparedModel, Comparison, Member
 from genlab.experiments.repeating import TEXT_FILE
 from genlab.experiments.report import (
     HOLDS_WORDS,
@@ -20,14 +24,16 @@ from genlab.experiments.report import (
     html_report,
     rows_of,
 )
+from genlab.experiments.variables import Variable
 from genlab.experiments.verdict import BITS_MEAN, WHY_NOT_PERPLEXITY, Verdict, caveats
 from genlab.export.web_page import web_page
-from genlab.runs.run import WEIGHTS, Run
+from genlab.runs.run import VOCABULARY, WEIGHTS, Run
+from genlab.runs.schema import BASE
 from genlab.ui.cache import model_of, split_of
 from genlab.ui.components.files import as_csv, download
 from genlab.ui.components.tokens import CLICK_A_WORD, Text, View, draws_of, show_tokens, typeset
 from genlab.ui.controls import bind_value, change, saved, text_box
-from genlab.vocab import UNK, Vocabulary
+from genlab.vocab import UNK
 from genlab.vocab.coverage import indexes_of, passage
 from genlab.workspace.settings import Choice
 
@@ -51,6 +57,12 @@ PERPLEXITY_MEANS = (
 # The writing
 
 
+class ShownRow(NamedTuple):
+    member: Member
+    output: Output
+    notes: list[str]
+
+
 def output_of(row: Row) -> Output:
     return _write(stamp(row.model.run.folder / WEIGHTS), row.request)
 
@@ -60,33 +72,67 @@ def _write(weights: Stamp, request: SharedRequest) -> Output:
     return request.write(model_of(Run(weights[0].parent)))
 
 
-def show_rows(comparison: Comparison, request: SharedRequest, reveal: Reveal, large: bool) -> None:
-    rows = rows_of(comparison, request)
-    outputs = {label: (output_of(row), row.model.vocabulary) for label, row in rows.items()}
-    notes = {label: _scores(row.model, reveal) for label, row in rows.items()}
-    show_tokens("outputs", _view(outputs, notes, layout="rows", large=large))
+def shown_rows(
+    comparison: Comparison, request: SharedRequest, reveal: Reveal
+) -> dict[str, ShownRow]:
+    """Every row by its label. A sweep's models that are not trained yet have their rows too."""
+    rows = {
+        label: ShownRow(row.model.members[0], output_of(row), _scores(row.model, reveal))
+        for label, row in rows_of(comparison, request).items()
+    }
+    if not (sweep := comparison.sweep) or len(rows) == len(sweep.names):
+        return rows
+    labels = {model.name: model.label for model in comparison.models}
+    in_order = {}
+    for value, name in sweep.names.items():
+        if name in labels:
+            row = rows[labels[name]]
+            in_order[labels[name]] = row._replace(notes=row.notes or ["Trained"])
+        else:
+            in_order[name] = _untrained_row(sweep.by_value[value][0], sweep.variable, request)
+    return in_order
 
 
-def show_one_model(
-    comparison: Comparison, request: SharedRequest, reveal: Reveal, large: bool
-) -> None:
-    rows = rows_of(comparison, request)
+def _untrained_row(member: Member, variable: Variable, request: SharedRequest) -> ShownRow:
+    """What a row can show of its vocabulary before its model is trained."""
+    if not variable.sets_entries:
+        return ShownRow(member, Output([]), ["Not trained yet"])
+    start = member.record.info.head_start
+    with suppress(GenlabError):  # its base may be an earlier genlab's
+        if start and start.location == BASE:  # a host must not open a folder that a run names
+            output = _preview(stamp(member.run.folder / VOCABULARY), request, member)
+            return ShownRow(member, output, ["An untrained preview"])
+    return ShownRow(member, Output(_passage(member)), ["Untrained: this is the book"])
+
+
+@st.cache_data(max_entries=200, show_spinner=False)
+def _preview(vocabulary: Stamp, request: SharedRequest, _member: Member) -> Output:
+    start = start_of(_member.record.info)
+    assert start
+    return request.write(preview(_member.vocabulary, start))
+
+
+def show_rows(rows: dict[str, ShownRow], large: bool) -> None:
+    show_tokens("outputs", _view(rows, layout="rows", large=large))
+
+
+def show_one_model(title: str, rows: dict[str, ShownRow], large: bool) -> None:
     label = saved(SHOWN_MODEL) if saved(SHOWN_MODEL) in rows else next(iter(rows))
     if len(rows) > 1:
         bound = bind_value(SHOWN_MODEL.name, label, partial(change, SHOWN_MODEL), list(rows))
-        st.select_slider(comparison.question.title, list(rows), format_func=_slider_label, **bound)
-    model = rows[label].model
-    seen = "The book" if model.run.has_text() else "A model-written passage"
+        st.select_slider(title, list(rows), format_func=_slider_label, **bound)
+    member, output, notes = rows[label]
+    seen = "The book" if member.run.has_text() else "A model-written passage"
     titled = {
-        f"{seen}, as this vocabulary sees it": (Output(_passage(model)), model.vocabulary),
-        "What its model writes": (output_of(rows[label]), model.vocabulary),
+        f"{seen}, as this vocabulary sees it": ShownRow(member, Output(_passage(member)), []),
+        "What its model writes": ShownRow(member, output, []),
     }
-    show_tokens("one_size", _view(titled, {}, layout="stacked", large=large))
-    entries, width = model.info.config.model.vocab_size, model.info.config.model.width
-    configs = [each.info.config.model for each in comparison.models]
-    largest = max(config.vocab_size * config.width for config in configs)
+    show_tokens("one_size", _view(titled, layout="stacked", large=large))
+    configs = {name: row.member.record.info.config.model for name, row in rows.items()}
+    entries, width = configs[label].vocab_size, configs[label].width
+    largest = max(config.vocab_size * config.width for config in configs.values())
     size = f"Its embedding table: {entries:,} × {width} = {entries * width:,} numbers"
-    st.subheader(" · ".join([size, *_scores(model, reveal)]), anchor=False)
+    st.subheader(" · ".join([size, *notes]), anchor=False)
     st.progress(entries * width / largest)
 
 
@@ -95,8 +141,8 @@ def _slider_label(label: str) -> str:
     return escape_markdown(label).removeprefix("\u2060")
 
 
-def _passage(model: ComparedModel) -> list[str]:
-    run, vocabulary = model.run, model.vocabulary
+def _passage(member: Member) -> list[str]:
+    run, vocabulary = member.run, member.vocabulary
     if not run.has_text():
         return vocabulary.render(vocabulary.encode(STAND_IN))
     book = split_of(run)
@@ -112,19 +158,13 @@ def _scores(model: ComparedModel, reveal: Reveal) -> list[str]:
     return scores
 
 
-def _view(
-    outputs: dict[str, tuple[Output, Vocabulary]],
-    notes: dict[str, list[str]],
-    *,
-    layout: Literal["rows", "stacked"],
-    large: bool,
-) -> View:
+def _view(rows: dict[str, ShownRow], *, layout: Literal["rows", "stacked"], large: bool) -> View:
     texts, start = [], 0
     draws: dict[int, list[dict[str, Any]]] = {}
     marks: dict[str, list[int]] = defaultdict(list)
-    for title, ((spans, prompt_length, drawn, guesses), vocabulary) in outputs.items():
-        draws |= draws_of(vocabulary, drawn, guesses, start + prompt_length)
-        texts.append(Text(title, spans, start, notes.get(title, [])))
+    for title, (member, (spans, prompt_length, drawn, guesses), notes) in rows.items():
+        draws |= draws_of(member.vocabulary, drawn, guesses, start + prompt_length)
+        texts.append(Text(title, spans, start, notes))
         marks["prompt"] += range(start, start + prompt_length)
         marks["unk"] += [i for i, span in enumerate(spans, start) if UNK in span]
         for name, positions in typeset(spans, start).items():
@@ -160,34 +200,34 @@ def explain_scores(comparison: Comparison, verdict: Verdict, has_bits: bool) -> 
 # The downloads
 
 
-def offer_report(chosen: str, comparison: Comparison, request: SharedRequest) -> None:
-    """Ask for the report's name and conclusion, and offer the downloads.
+def offer_to_save(chosen: str, comparison: Comparison, request: SharedRequest) -> None:
+    """The Save menu.
 
-    The downloads are in a popover, because the click that opens it also sends what was just typed.
+    A text box sends its words only when the person leaves it. So the report's boxes are in another
+    tab than its button, and the web page's prompt is sent at each key.
     """
     sweep, runs = comparison.sweep, [model.run for model in comparison.models]
     book = comparison.models[0].info.source.name
     outputs = {label: output_of(row) for label, row in rows_of(comparison, request).items()}
-    written = Choice(f"compare.conclusion.{chosen}", str, "")
-    st.subheader("Write it up", anchor=False)
-    conclusion = text_box("Your conclusion", written, lines=True, placeholder="What did you find?")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        author = text_box("Your name", AUTHOR, width=300)
-        has_slider = sweep and sweep.variable.sets_entries  # the web page's is over vocabularies
-        if has_slider:
-            opening = Choice(f"compare.page_prompt.{chosen}", str, "")
-            prompt = text_box("The web page's prompt", opening, placeholder="None", width=300)
-        menu = st.popover(
-            "Save", icon=":material/download:", key="save_comparison", on_change="rerun"
-        )
-    with menu:
+    menu = st.popover("Save", icon=":material/download:", key="save_comparison")
+    files, write_up = menu.tabs(["Files", "Write it up"])
+    with write_up:
+        written, hint = Choice(f"compare.conclusion.{chosen}", str, ""), "What did you find?"
+        conclusion = text_box("Your conclusion", written, lines=True, placeholder=hint)
+        author = text_box("Your name", AUTHOR)
+        st.caption("Both go into the report, which is under Files.")
+    with files:
         report = partial(html_report, comparison, request, outputs, author, conclusion)
         download("Report, with texts and scores", f"{book} comparison", ".html", report)
         rows = partial(as_csv, csv_rows(comparison, outputs))
         download("Table as CSV", f"{book} comparison", ".csv", rows)
+        has_slider = sweep and sweep.variable.sets_entries  # the web page's is over vocabularies
         if has_slider:
-            page = partial(web_page, runs, replace(request, prompt=prompt).for_model)
-            download("Save as a web page that writes", f"{book} models", ".html", page)
+            opening = Choice(f"compare.page_prompt.{chosen}", str, "")
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                prompt = text_box("The web page's prompt", opening, placeholder="None", live="0ms")
+                page = partial(web_page, runs, replace(request, prompt=prompt).for_model)
+                download("Save as a web page that writes", f"{book} models", ".html", page)
         st.caption(
             f"What you save {HOLDS_WORDS}." + " A web page holds them all." * bool(has_slider)
         )

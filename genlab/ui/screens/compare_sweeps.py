@@ -48,7 +48,7 @@ from genlab.ui.screens.compare_results import Reveal
 from genlab.ui.state import this_tab, workspace
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
-from genlab.workspace.saved_runs import SavedRun, SavedSweep, sweep_id
+from genlab.workspace.saved_runs import SavedRun, SavedSweep, sweep_id, sweeps_among
 from genlab.workspace.selection import chosen_model
 from genlab.workspace.settings import PER_BOOK, VOCABULARY, Choice, size_choice, vocab_options
 from genlab.workspace.uploads import sample
@@ -61,7 +61,6 @@ TEMPERATURES = Choice("compare.temperatures", str, USUAL_TEMPERATURES)
 WRITER = Choice("compare.writer", str, "")
 QUESTION = Choice("sweep.question", Literal[tuple(QUESTIONS)], "size")
 REPEATS = Choice("sweep.repeats", int, 1)
-SWEEP_START = replace(START, name="sweep.start")
 SWEEP_DEVICE = replace(DEVICE, name="sweep.device")
 
 
@@ -106,12 +105,12 @@ def open_form(shown: Comparison) -> None:
         return
     variable, terms, first = shown.sweep.variable, shown.sweep.terms, shown.sweep.members[0]
     change(QUESTION, variable.name)
-    typed = type_values(list(shown.sweep.by_value))
+    typed = type_values(list(shown.sweep.names))
     change(_values_choice(variable, first.vocabulary.options), typed)
     if first.record.info.source.sha256 == current_book().sha256:  # its terms suit only that book
         change(REPEATS, terms.seeds)
         change(_epochs_choice(variable), terms.budget.epochs)
-        change(SWEEP_START, BASE if terms.options.start == BASE else SCRATCH)
+        change(_start_choice(variable), BASE if terms.options.start == BASE else SCRATCH)
 
 
 def new_experiment(current: OpenBook, runs: Sequence[SavedRun]) -> None:
@@ -159,7 +158,7 @@ def _sweep_form(current: OpenBook, variable: Variable) -> None:
             label = variable.box.format(entries=KIND_NAMES[setup.vocabulary.kind])
             st.text_input(label, width=300, **bind(_offered_values(current, variable, setup)))
         if not variable.from_nothing:
-            start_control(SWEEP_START)
+            start_control(_start_choice(variable))
         meaning = "More than one shows how much of a difference is chance."
         number("Seeds each", REPEATS, 1, 5, help=meaning, width=140)
         with st.popover("More settings"):
@@ -172,8 +171,8 @@ def _sweep_form(current: OpenBook, variable: Variable) -> None:
         if "sweep" in this_tab().errors:  # a mistake in the form would otherwise show twice
             show_failure("sweep")
         else:
-            _describe_plan(*_plan(current, variable))
-    start = partial(_start_sweep, current.id, variable)
+            _describe_plan(*_plan(current, _asked(current, variable)))
+    start = partial(_start_asked, current.id, variable)
     action_button("Train them all", "sweep", start, type="primary", icon=":material/play_arrow:")
 
 
@@ -214,8 +213,13 @@ def _setup(variable: Variable) -> Setup:
     options = replace(vocab_options(workspace().choices), no_unk=False)
     if variable.sets_entries:
         options = replace(options, size=None)
-    start = SCRATCH if variable.from_nothing else saved(SWEEP_START)
+    start = SCRATCH if variable.from_nothing else saved(_start_choice(variable))
     return Setup(options, TrainOptions(start=start))
+
+
+def _start_choice(variable: Variable) -> Choice[str]:
+    """Sizes are compared with a head start by default, which is quicker and writes better."""
+    return replace(START, name="sweep.start", default=BASE if variable.sets_entries else SCRATCH)
 
 
 def _values_choice(variable: Variable, options: VocabOptions) -> Choice[str]:
@@ -233,13 +237,13 @@ def _epochs_choice(variable: Variable) -> Choice[float | None]:
     return Choice(f"{PER_BOOK}sweep_epochs.{variable.name}", float, None)
 
 
-def _plan(current: OpenBook, variable: Variable) -> tuple[SweepPlan, list[str]]:
-    """The sweep that the saved choices ask for, and sentences on where it departs from them."""
+def _asked(current: OpenBook, variable: Variable) -> Experiment:
+    """The experiment that the form's saved choices ask for."""
     setup, epochs = _setup(variable), saved(_epochs_choice(variable))
     values: Sequence[Value] = variable.choices
     if variable.box:
         values = variable.values_in(saved(_offered_values(current, variable, setup)))
-    experiment = Experiment(
+    return Experiment(
         variable=variable,
         values=values,
         setup=setup,
@@ -248,6 +252,10 @@ def _plan(current: OpenBook, variable: Variable) -> tuple[SweepPlan, list[str]]:
         seeds=max(saved(REPEATS), 1),
         files=_own_files(),
     )
+
+
+def _plan(current: OpenBook, experiment: Experiment) -> tuple[SweepPlan, list[str]]:
+    """The sweep to train, and sentences on where it departs from the experiment."""
     plan, notes = plan_sweep(experiment, current.prepared), []
     if objection := plan.entrants[0].objection:
         notes.append(f"{objection} The models will start from nothing.")
@@ -266,10 +274,43 @@ def _own_files() -> tuple[str, ...]:
     return tuple(name for name, _ in upload.files)
 
 
-def _start_sweep(shown: BookId, variable: Variable) -> None:
-    space, (plan, notes) = workspace(), _plan(book_if_unchanged(shown), variable)
+def _start_asked(shown: BookId, variable: Variable) -> None:
+    current = book_if_unchanged(shown)
+    _start(current, _asked(current, variable))
+
+
+def start_five_sizes(shown: BookId) -> None:
+    """Start the usual sweep of sizes on this book, or else show the one that it has already."""
+    current, variable = book_if_unchanged(shown), VARIABLES["size"]
+    setup = Setup(_setup(variable).vocabulary, TrainOptions(start=BASE))
+    wanted = replace(setup.vocabulary, vocab_from="train")
+    for sweep in sweeps_among(workspace().runs()):
+        with suppress(GenlabError):  # a damaged sweep is no reason not to start another
+            options = replace(vocabulary_of(sweep.runs[0]).options, size=None)
+            if is_about(sweep, current) and sweep.varied == variable.name and options == wanted:
+                change(COMPARISON, sweep.id)
+                return
+    experiment = Experiment(
+        variable=variable,
+        values=usual_values(variable, setup, current.prepared),
+        setup=setup,
+        budget=on_present_device(Budget(device=saved(SWEEP_DEVICE))),
+        choose_epochs=True,
+        files=_own_files(),
+    )
+    _start(current, experiment)
+
+
+def is_about(sweep: SavedSweep, book: OpenBook) -> bool:
+    """Whether the person trained this sweep on this book."""
+    return not sweep.is_demo and sweep.info.source.id == (book.sha256, book.book.starts)
+
+
+def _start(current: OpenBook, experiment: Experiment) -> None:
+    space, (plan, notes) = workspace(), _plan(current, experiment)
     chosen_model(space, "novel")  # settle it now: no run of a sweep takes its place
-    change(COMPARISON, sweep_id(space.start(list(plan.records().values()))[0]))
+    records = plan.largest_first().records()
+    change(COMPARISON, sweep_id(space.start(list(records.values()))[0]))
     this_visit().is_form_open = False
     for note in notes:
         tell(note)
@@ -314,7 +355,7 @@ def watch_sweep(busy: list[SavedRun], total: int) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.progress((done + progress.done) / total, doing + status(run, progress))
             action_button("Stop the sweep", f"stop sweep {sweep_id(busy[0])}", stop)
-        if not done and progress.points:
+        if not done and progress.points and not busy[0].info.head_start:
             sample = typeset_view({"So far it writes": progress.points[-1].sample})
             show_tokens("sweep_sample", sample)
 
