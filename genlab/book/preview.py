@@ -5,6 +5,7 @@ That model is the base, or one that the person trained on this book.
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -17,24 +18,31 @@ from genlab.model.gpt import GPT
 from genlab.model.sampling import Rule
 from genlab.training.config import TrainConfig
 from genlab.training.transfer import Lexicon, transfer
-from genlab.vocab import UNK, Vocabulary
-from genlab.writing.steering import Steering
+from genlab.vocab import UNK, SplitText, Vocabulary
+from genlab.vocab.scripts import BREAK, is_mark
+from genlab.writing.steering import Steering, opening
 from genlab.writing.writer import Writer
 
 PULL = 2.0  # is added to UNK's logit for each UNK that a text lacks
 MOST_PULL = 20.0
 FEWEST_COVERED = 0.98  # of the running tokens that a vocabulary keeps
+BEFORE_A_SENTENCE = {*".!?。！？।“«„「", BREAK}
+OPENINGS = 4_000  # about so many sentences are looked at for the example prompts
 
 
 class Preview(Writer):
-    """A writer whose texts have about as many UNKs as the book has with this vocabulary.
+    """A writer that makes up for what its model has not learned about the vocabulary."""
 
-    A model that was trained with another vocabulary misjudges how common UNK is, and a temperature
-    below 1 favours it wherever it is the likeliest entry. So each draw makes UNK likelier if the
-    text so far has too few, and less likely if it has too many.
-    """
+    def _lead_in(self, prompt_ids: Sequence[int]) -> list[int]:
+        """The end of a sentence. Without it, a name that opens the prompt tends to be repeated."""
+        return opening(self.vocabulary)
 
     def _rules(self, steering: Steering, ids: Sequence[int]) -> list[Rule]:
+        """UNK grows likelier if the text has less than the book's share of it, and else rarer.
+
+        A model from another vocabulary misjudges how common UNK is. And wherever UNK is the
+        likeliest entry, a temperature below 1 favours it, until there is nothing else.
+        """
         unk, written = self.vocabulary.unk, ids[len(steering.request.prompt_ids) :]
         if unk is None:
             return steering.rules(ids)
@@ -75,6 +83,31 @@ def covers(trained: Vocabulary, vocabulary: Vocabulary) -> bool:
     counts = dict(zip(vocabulary.entries, vocabulary.counts, strict=True)) | {UNK: 0}
     covered = sum(counts.get(entry, 0) for entry in trained.entries)
     return covered >= FEWEST_COVERED * sum(counts.values())
+
+
+def example_prompts(book: SplitText) -> list[str]:
+    """Three of the commonest ways in which the book's sentences begin, first those with a name."""
+    forms = [form.strip(" ") for form in book.forms]
+    is_word = np.array([not is_mark(form) for form in forms], bool)[book.form_stream]
+    is_ending = np.array([form in BEFORE_A_SENTENCE for form in forms], bool)[book.form_stream]
+    starts = np.flatnonzero(is_ending[:-3] & is_word[1:-2] & is_word[2:-1] & is_word[3:]) + 1
+    openings = [book.written(start, start + 3) for start in starts[:: 1 + len(starts) // OPENINGS]]
+    known = set(forms)
+
+    def has_name(first: str, second: str) -> bool:
+        is_name = len(first.strip()) > 1 and first.strip().lower() not in known
+        return is_name or (len(second.strip()) > 1 and second.istitle())
+
+    named = Counter("".join(words[:2]).strip() for words in openings if has_name(*words[:2]))
+    others = Counter("".join(words).strip() for words in openings)
+    examples: list[str] = []
+    for counted, wanted in ((named, 2), (others, 3)):
+        for words, _ in counted.most_common():
+            is_new = set(" ".join(examples).split()).isdisjoint(words.split())
+            is_sentence = not words[0].islower() and not words.isupper()  # and not a heading
+            if is_new and is_sentence and len(examples) < wanted:
+                examples.append(words)
+    return examples
 
 
 def _lexicon(vocabulary: Vocabulary) -> Lexicon:

@@ -77,8 +77,10 @@ def show_in_use(page: str) -> None:
         if upload := space.upload("book"):
             current = open_book(upload)
             entries = describe(current.vocabulary(vocab_options(space.choices)))
-            facts["Book"] = f"{shorten(current.book.name, LONGEST_NAME)} · {entries}"
-    if model := chosen_model(space, OTHER_KINDS.get(page, "novel")):
+            facts["Book"] = shorten(current.book.name, LONGEST_NAME)
+            facts["Vocabulary"] = entries
+    # The Text page says for itself which model writes there.
+    if page != "Text" and (model := chosen_model(space, OTHER_KINDS.get(page, "novel"))):
         facts["Model"] = "A demo" if model.is_demo else shorten(model.name, 2 * LONGEST_NAME)
     lines = [f"**{title}**  \n{escape_markdown(fact)}" for title, fact in facts.items()]
     st.caption("\n\n".join(lines))

@@ -14,7 +14,7 @@ import streamlit as st
 
 from genlab.book.options import PreparedBook
 from genlab.book.plan import choose_start
-from genlab.book.preview import Preview, preview
+from genlab.book.preview import Preview, example_prompts, preview
 from genlab.common.files import Stamp, stamp
 from genlab.corpus import Book, Reading, book_from_text, read_book
 from genlab.kinds import open_model
@@ -51,6 +51,9 @@ class OpenBook:
 
     def prepared(self, options: VocabOptions) -> PreparedBook:
         return PreparedBook(self.book, self.split(options), self.vocabulary(options))
+
+    def example_prompts(self, options: VocabOptions) -> list[str]:
+        return _example_prompts(self.sha256, lambda: self.split(options))
 
     def preview(self, options: VocabOptions, trained: Run | None = None) -> Preview | None:
         """An untrained writer for this vocabulary, from a run or else from a base that suits it."""
@@ -108,6 +111,11 @@ def _vocabulary(
     sha256: str, starts: tuple[int, ...], options: VocabOptions, _book: OpenBook
 ) -> Vocabulary:
     return build_vocabulary(_book.split(options), options)
+
+
+@st.cache_resource(max_entries=BOOKS, show_spinner=False)
+def _example_prompts(sha256: str, _split: Callable[[], SplitText]) -> list[str]:
+    return example_prompts(_split())
 
 
 @st.cache_resource(max_entries=12, show_spinner=False)

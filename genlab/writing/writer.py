@@ -96,8 +96,12 @@ class Writer(TrainedModel):
         window = visible(context, self.network.config.context)
         return softmax(predict(self.network, window).astype(np.float64))
 
+    # A preview overrides these two.
+
+    def _lead_in(self, prompt_ids: Sequence[int]) -> list[int]:
+        return lead_in(self.vocabulary, prompt_ids)
+
     def _rules(self, steering: Steering, ids: Sequence[int]) -> list[Rule]:
-        """The rules for the token after `ids`. A preview adds one."""
         return steering.rules(ids)
 
     def _write(
@@ -203,7 +207,7 @@ def draw_together(
 ) -> Iterator[tuple[int, DrawnToken]]:
     """Draw a text for each of `samplings`. Yields a text's number and its next token."""
     vocabulary, steering = writer.vocabulary, Steering(writer.vocabulary, request)
-    unseen = lead_in(vocabulary, request.prompt_ids)
+    unseen = writer._lead_in(request.prompt_ids)
 
     def has_ended(ids: Sequence[int]) -> bool:
         shown = ids[len(unseen) :]

@@ -64,7 +64,7 @@ def first_word(page):
 
 def head_start(page):
     time.sleep(READING_SECONDS)
-    first = seconds_until(page, lambda: press(page, "Train a model on it"), "efore any training")
+    first = seconds_until(page, lambda: press(page, "Train on"), "efore any training")
     rest = seconds_until(page, lambda: None, "Trained for")
     print(f"head start: first text after {first:.1f} s, trained after {first + rest:.1f} s")
 

@@ -26,7 +26,7 @@ def test_from_a_novel_to_its_own_text(page, corpora):
     expect(page.locator(".card .line-index").first).to_be_visible()
     upload(page, "austen.txt", (corpora / "en/pride-and-prejudice_1342-0.txt").read_bytes())
     expect(page.get_by_text("Left out Project Gutenberg")).to_be_visible()
-    press(page, "Train a model on it, with a head start")
+    press(page, "Train on")
     expect(page.get_by_text("Before any training")).to_be_visible()
     expect(page.get_by_role("button", name="Generate text")).to_be_visible()
     expect(page.get_by_text("Steps of training")).to_be_in_viewport()

@@ -102,7 +102,7 @@ def test_deleting_takes_only_the_named_model_and_can_be_undone(page, space, trai
 @pytest.mark.parametrize(
     ("path", "label", "runs"),
     [
-        ("/", "Train a model on it", 1),
+        ("/", "Train on", 1),
         ("/train", "Train$", 1),
         ("/compare", "Train them all", 5),
         ("/translate", "Train$", 1),
@@ -187,7 +187,7 @@ def test_typing_while_the_model_writes_loses_neither_text(page, space):
 
 
 def test_leaving_at_once_makes_no_model(page, space):
-    press(with_story(page), "Train a model on it")
+    press(with_story(page), "Train on")
     press(page.get_by_test_id("stMain"), "(Cancel|Stop)")  # the header has Streamlit's own Stop
     expect(page.get_by_text("Train it some more")).to_be_visible()
     expect(page.get_by_test_id("stAlertContentSuccess")).to_have_count(0)
@@ -196,7 +196,7 @@ def test_leaving_at_once_makes_no_model(page, space):
 
 
 def test_quick_clicks_and_a_second_tab_undo_nothing(page, space):
-    with_story(page).get_by_text("Reading options").click()
+    with_story(page).get_by_text("What was read").click()
     for wanted in (False, True, False):
         page.get_by_text("Leave out boilerplate").click()
         wait_for(lambda wanted=wanted: space.choices.get(CLEAN) == wanted)

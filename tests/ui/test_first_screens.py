@@ -14,13 +14,13 @@ def test_the_sidebar_names_only_a_book_that_was_chosen(app, run):
 
 
 def test_the_first_screen_writes_the_same_prompt_at_each_size(app):
-    view = app.set("text_input", "Prompt", "Jane walked to Netherfield").view("demo")
+    view = app.set("text_input", "Prompt", "Jane walked to Netherfield").view("writing")
     assert "".join(view["texts"][0]["spans"]).startswith("Jane walked to Netherfield")
     assert not view["marks"]["unk"]
     for position, index in list(enumerate(view["panels"][0]["rows"]["index"]))[4:]:
         assert [each["id"] for each in view["draws"][str(position)] if each["chosen"]] == [index]
     assert app.widget("select_slider", "Words").options == ["30", "100", "500", "2,000", "6,119"]
-    spans = app.set("select_slider", "Words", 30).view("demo")["texts"][0]["spans"]
+    spans = app.set("select_slider", "Words", 30).view("writing")["texts"][0]["spans"]
     assert spans[:4] == ["<UNK>", " <UNK>", " to", " <UNK>"]
     assert " <UNK>" in spans[4:]
     assert app.press("Mr. Darcy").widget("text_input", "Prompt").value == "Mr. Darcy"

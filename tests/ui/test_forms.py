@@ -38,13 +38,13 @@ def test_a_list_read_as_prose_is_offered_characters_in_one_click(app, new_tab):
 
 
 def test_a_lists_model_writes_whole_items_and_says_how_many_are_new(app):
-    app.upload("names.txt", LIST).press("Train a model on it").train().open("generate")
+    app.upload("names.txt", LIST).press("Train on").train().open("generate")
     assert "New, not in the list: " in app.says
     assert app.view("writing_view")["texts"][0]["spans"][-1] == "\n"
 
 
 def test_a_verse_prompt_keeps_its_lines(app):
-    app.upload("poem.txt", VERSE).press("Train a model on it").train().open("generate")
+    app.upload("poem.txt", VERSE).press("Train on").train().open("generate")
     app.type("The hill\nAnd")
     assert app.view("writing_view")["panels"][0]["rows"]["token"] == ["the", "hill", "¶", "and"]
 
@@ -99,7 +99,7 @@ def test_the_pages_agree_about_a_list(app):
     names = [f"{a}{b}{c}a" for a in "bdklmn" for b in "aeiou" for c in "lnrst"]
     app.upload("names.txt", "\n".join(names).encode())
     assert f"That makes {5 * len(names)} tokens" in app.says
-    app.press("Train a model on it").train().open("vocabulary")
+    app.press("Train on").train().open("vocabulary")
     assert app.metric("Tokens") == str(5 * len(names))
     app.select("Follow a textbook", "Liu, chapter 8").select("Follow a textbook", "No textbook")
     assert app.metric("Tokens") == str(5 * len(names))

@@ -5,13 +5,8 @@ from tests.helpers import STORY
 TALE = STORY[:6_000].encode()
 
 
-def titles(app, key):
-    return [text["title"] for text in app.view(key)["texts"]]
-
-
-def test_the_quick_button_takes_the_head_start_and_text_shows_before_any_step(app, home):
-    app.upload("tale.txt", TALE).press("Train a model on it, with a head start").open("train")
-    assert titles(app, "first_text") == ["Before any training"]
+def test_the_quick_button_takes_the_head_start(app, home):
+    app.upload("tale.txt", TALE).press("Train on").open("train")
     assert "The English base knew 100% of" in app.train().says
     assert [run.info().start for run in find_runs(home)] == ["base"]
     assert app.open("vocabulary").widget("toggle", "Keep paragraphs").value
@@ -21,13 +16,13 @@ def test_the_quick_button_takes_the_head_start_and_text_shows_before_any_step(ap
 def test_the_quick_button_leaves_paragraphs_off_for_one_who_chose_that(app, home):
     app.upload("tale.txt", TALE).open("vocabulary")
     app.set("toggle", "Keep paragraphs", True).set("toggle", "Keep paragraphs", False)
-    app.open("text").press("Train a model on it")
+    app.open("text").press("Train on")
     assert not load_vocabulary(find_runs(home)[0]).options.keep_paragraphs
 
 
 def test_where_the_base_cannot_help_the_pages_say_why(app, home):
     app.upload("boot.txt", b"De boot was al weg toen wij bij de rivier kwamen. " * 40)
-    assert app.widget("button", "Train a model on it, from nothing")
+    assert app.widget("button", "Train on boot, with all its words (60 s)")
     assert "languages with a head start are" in app.open("train").says
     assert not app.at.radio, "a head start that cannot help is not offered"
     app.press("Train")
@@ -36,8 +31,7 @@ def test_where_the_base_cannot_help_the_pages_say_why(app, home):
 
 def test_the_chart_shows_the_run_from_nothing_beside_it(app):
     app.upload("tale.txt", TALE).open("train").press("Train").train()
-    assert titles(app.set("radio", "How should", "base"), "preview")[0].startswith("Before any")
-    app.press("Train").train()
+    app.set("radio", "How should", "base").press("Train").train()
     assert "Held-out part, from nothing" in app.at.get("vega_lite_chart")[0].proto.spec
 
 

@@ -176,7 +176,7 @@ def test_no_run_changes_unless_it_was_named(new_tab, home, trained, seed):
 
 @pytest.mark.parametrize(
     ("page", "label"),
-    [("text", "Train a model on it"), ("train", "Train"), ("compare", "Train them all")],
+    [("text", "Train on"), ("train", "Train"), ("compare", "Train them all")],
 )
 def test_a_button_that_was_shown_for_another_book_starts_nothing(new_tab, home, page, label):
     stale = new_tab().upload("tale.txt", STORY[:2_500].encode()).open(page)

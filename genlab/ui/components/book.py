@@ -3,12 +3,10 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Literal
 
 import streamlit as st
 
-from genlab.book.dataset import BookDataset
 from genlab.book.head_start import base_name
 from genlab.book.plan import choose_start, plan_config, plan_run
 from genlab.book.textbooks import SECTIONS
@@ -18,9 +16,8 @@ from genlab.common.wording import escape_markdown
 from genlab.runs.schema import BASE, SCRATCH, Progress, RunInfo
 from genlab.training.config import Budget, PresetName, TrainOptions
 from genlab.training.device_choice import choose_device
-from genlab.ui.cache import BookId, OpenBook, as_guessed, current_book, split_of, vocabulary_of
+from genlab.ui.cache import BookId, OpenBook, as_guessed, current_book
 from genlab.ui.components.files import FileList
-from genlab.ui.components.tokens import show_tokens, typeset_view
 from genlab.ui.controls import action_button, bind, change, number, saved, select
 from genlab.ui.state import link_to, workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
@@ -178,20 +175,6 @@ def base_suits(split: SplitText, vocabulary: Vocabulary) -> bool:
     return False
 
 
-def show_preview(current: OpenBook, options: VocabOptions) -> None:
-    info, sample = _preview(current.sha256, current.book.starts, options, current)
-    show_tokens("preview", typeset_view({"Before any step, in your book's words": sample}))
-    st.caption(MEANING)
-    show_origin(info)
-
-
-def show_first_text(shown: SavedRun) -> None:
-    """Show what the run's first weights write, while the worker gets ready."""
-    if shown.listed and shown.info.start == BASE:
-        sample = _first_text(shown.run.folder, shown.info.created, shown)
-        show_tokens("first_text", typeset_view({"Before any training": sample}))
-
-
 def show_known_share(info: RunInfo) -> None:
     if info.head_start:
         who = escape_markdown(f"The {base_name(info)}" if info.start == BASE else info.start)
@@ -216,26 +199,6 @@ def scratch_twin(shown: SavedRun) -> Progress | None:
                 if progress.points and other.run.vocabulary() == shown.run.vocabulary():
                     return progress
     return None
-
-
-@st.cache_data(max_entries=36, show_spinner="Giving the base your vocabulary")
-def _preview(
-    sha256: str, starts: tuple[int, ...], options: VocabOptions, _current: OpenBook
-) -> tuple[RunInfo, str]:
-    prepared = _current.prepared(options)
-    info = plan_run(prepared, FROM_BASE, Budget()).info
-    return info, _untrained_sample(prepared.split, prepared.vocabulary, info)
-
-
-@st.cache_data(max_entries=36, show_spinner=False)
-def _first_text(folder: Path, created: float, _shown: SavedRun) -> str:
-    run = _shown.run
-    return _untrained_sample(split_of(run), vocabulary_of(run), run.info())
-
-
-def _untrained_sample(split: SplitText, vocabulary: Vocabulary, info: RunInfo) -> str:
-    dataset = BookDataset(split, vocabulary, info)
-    return dataset.sample(dataset.first_model())
 
 
 def offer_pieces(split: SplitText, options: VocabOptions) -> None:

@@ -170,10 +170,7 @@ class FileList:
         workspace().choices.reset(self.resets)
 
     def show_box(self) -> None:
-        label = self.label
-        if self.most_bytes > limits.TEXT_BYTES and not workspace().caps:
-            label += f" They may hold {limits.TEXT_BYTES // limits.MB} MB of text."
-        file_box(label, self.slot, self.take, several=self.several, most_bytes=self.most_bytes)
+        file_box(self.label, self.slot, self.take, several=self.several, most_bytes=self.most_bytes)
 
     def show_files(self) -> None:
         show_refusals(self.slot)

@@ -16,7 +16,6 @@ from genlab.ui.cache import vocabulary_of
 from genlab.ui.components.book import (
     BudgetInputs,
     on_present_device,
-    show_first_text,
     show_known_share,
     show_origin,
 )
@@ -89,8 +88,6 @@ def _while_busy(saved: SavedRun, progress: Progress) -> None:
     show_progress(saved, progress)
     if progress.points:
         show_history(saved, progress)
-    else:
-        show_first_text(saved)
 
 
 def show_outcome(saved: SavedRun, progress: Progress, *, primary: bool) -> None:

@@ -26,7 +26,6 @@ from genlab.ui.components.book import (
     offer_pieces,
     on_present_device,
     real_start,
-    show_preview,
     start_control,
     start_training,
 )
@@ -165,11 +164,6 @@ def describe_run(shown: SavedRun) -> str:
     )
 
 
-def has_tried_head_start(current: OpenBook) -> bool:
-    infos = [each.info for each in workspace().runs() if each.listed and not each.is_demo]
-    return any(info.head_start and info.source.sha256 == current.sha256 for info in infos)
-
-
 def train(shown: BookId) -> None:
     """Start the run. The choices are read again, as they may have changed just before the press."""
     current, options = book_if_unchanged(shown), vocab_options(workspace().choices)
@@ -201,8 +195,6 @@ def new_run(current: OpenBook, *, primary: bool) -> None:
     show_failure("train")
     if objection:
         st.caption(escape_markdown(f"It starts from nothing, with no head start. {objection}"))
-    if can_train and start == BASE and not has_tried_head_start(current):
-        show_preview(current, options)
     offer_pieces(split, options)
     invite_own_book()
 

@@ -1,6 +1,8 @@
 """The Vocabulary page's controls, and following a textbook."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -38,13 +40,19 @@ def kind_control() -> None:
     )
 
 
-def size_slider(options: VocabOptions, distinct: int) -> None:
+def size_slider(
+    options: VocabOptions,
+    distinct: int,
+    offered: Sequence[int] = STOPS,
+    label: str = "Vocabulary size",
+    **looks: Any,
+) -> None:
     if options.kind == "subword":
         size = options.size or DEFAULT_SUBWORD_SIZE
-        stops = sorted({BYTES, size, *(stop for stop in STOPS if BYTES < stop <= 10_000)})
+        stops = sorted({BYTES, size, *(stop for stop in offered if BYTES < stop <= 10_000)})
     else:
         size = options.size or ALL
-        stops = [*sorted({size, *(stop for stop in STOPS if stop <= distinct)} - {ALL}), ALL]
+        stops = [*sorted({size, *(stop for stop in offered if stop <= distinct)} - {ALL}), ALL]
 
     largest = "All" if options.min_count == 1 else f"All seen {options.min_count} times"
 
@@ -52,11 +60,12 @@ def size_slider(options: VocabOptions, distinct: int) -> None:
         change(settings.size_choice(options.kind), None if stop == ALL else stop)
 
     st.select_slider(
-        "Vocabulary size",
+        label,
         stops,
         format_func=lambda stop: largest if stop == ALL else f"{stop:,}",
         disabled=options.no_unk,
         **bind_value(f"size slider {options.kind}", size, save, stops),
+        **looks,
     )
 
 
