@@ -6,7 +6,7 @@ That model is the base, or one that the person trained on this book.
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -88,18 +88,26 @@ def covers(trained: Vocabulary, vocabulary: Vocabulary) -> bool:
 def example_prompts(book: SplitText) -> list[str]:
     """Three of the commonest ways in which the book's sentences begin, first those with a name."""
     forms = [form.strip(" ") for form in book.forms]
-    is_word = np.array([not is_mark(form) for form in forms], bool)[book.form_stream]
-    is_ending = np.array([form in BEFORE_A_SENTENCE for form in forms], bool)[book.form_stream]
+
+    def tokens_that(test: Callable[[str], bool]) -> np.ndarray:
+        return np.array([test(form) for form in forms], bool)[book.form_stream]
+
+    is_word = ~tokens_that(is_mark)
+    follows_title = np.roll(tokens_that(lambda form: form.istitle() and len(form) <= 3), 1)  # "Mr."
+    is_ending = tokens_that(BEFORE_A_SENTENCE.__contains__) & ~follows_title
     starts = np.flatnonzero(is_ending[:-3] & is_word[1:-2] & is_word[2:-1] & is_word[3:]) + 1
-    openings = [book.written(start, start + 3) for start in starts[:: 1 + len(starts) // OPENINGS]]
     known = set(forms)
-
-    def has_name(first: str, second: str) -> bool:
-        is_name = len(first.strip()) > 1 and first.strip().lower() not in known
-        return is_name or (len(second.strip()) > 1 and second.istitle())
-
-    named = Counter("".join(words[:2]).strip() for words in openings if has_name(*words[:2]))
-    others = Counter("".join(words).strip() for words in openings)
+    named: Counter[str] = Counter()
+    others: Counter[str] = Counter()
+    for start in starts[:: 1 + len(starts) // OPENINGS]:
+        first, second, third = book.written(start, start + 3)
+        first = first.strip()
+        if second.istitle() and len(second.strip()) > 1:  # "Aunt Ruth said"
+            named[first + second + third] += 1
+        elif first.lower() not in known and len(first) > 1:  # "Ruth said"
+            named[first + second] += 1
+        else:
+            others[first + second + third] += 1
     examples: list[str] = []
     for counted, wanted in ((named, 2), (others, 3)):
         for words, _ in counted.most_common():

@@ -10,7 +10,7 @@ from genlab.book.plan import describe
 from genlab.book.preview import unk_share
 from genlab.common import folders
 from genlab.common.errors import GenlabError
-from genlab.common.wording import count, escape_markdown, shorten
+from genlab.common.wording import escape_markdown, shorten
 from genlab.corpus.catalogue import download, read_catalogue
 from genlab.training.config import Budget, TrainOptions
 from genlab.ui.cache import BookId, OpenBook, model_of, open_book

@@ -14,7 +14,9 @@ from genlab.book.plan import choose_start, describe
 from genlab.book.preview import Preview, covers, unk_share
 from genlab.common import limits
 from genlab.common.errors import GenlabError
+from genlab.common.files import stamp
 from genlab.common.wording import escape_markdown, percent
+from genlab.runs.run import WEIGHTS
 from genlab.ui.cache import OpenBook, model_of, vocabulary_of
 from genlab.ui.components.book import FROM_BASE, base_suits
 from genlab.ui.components.tokens import (
@@ -80,15 +82,17 @@ def ask(book: str, examples: Sequence[str]) -> Asked:
     return asked
 
 
-def show_writing(title: str, writer: Preview, asked: Asked) -> None:
-    vocabulary = writer.vocabulary
+@st.cache_resource(max_entries=300, show_spinner=False)
+def _writing(model: object, title: str, prompt: str, seed: int, _writer: Preview) -> View:
+    """What a writer makes of a prompt. `model` tells one writer from another."""
+    vocabulary = _writer.vocabulary
     tokens = int(WORDS * TOKENS_PER_WORD[vocabulary.options.kind])
-    options = WritingOptions(tokens=tokens, seed=asked.seed, style="natural", allow_unk=True)
-    request = make_request(vocabulary, asked.prompt, options)
-    drawn = list(draw_tokens(writer, request, request.stopping))
+    options = WritingOptions(tokens=tokens, seed=seed, style="natural", allow_unk=True)
+    request = make_request(vocabulary, prompt, options)
+    drawn = list(draw_tokens(_writer, request, request.stopping))
     start, ids = len(request.prompt_ids), [*request.prompt_ids, *(token.id for token in drawn)]
     spans = vocabulary.render(ids)
-    view = View(
+    return View(
         layout="beside",
         texts=[Text(title, spans)],
         panels=[decoding(CARDS, vocabulary, ids)],
@@ -99,7 +103,6 @@ def show_writing(title: str, writer: Preview, asked: Asked) -> None:
         draws=draws_of(vocabulary, ids[start:], [token.guesses() for token in drawn], start),
         pickable=list(range(start, len(ids))),
     )
-    show_tokens("writing", view)
 
 
 # The demos
@@ -128,7 +131,8 @@ def show_demo(demos: dict[int, SavedRun]) -> None:
     with st.container(), reporting():
         model = model_of(demos[size].run)
         title = f"It read other novels, and then {demos[size].info.source.name}"
-        show_writing(title, Preview(model.network, model.vocabulary), asked)
+        writer = Preview(model.network, model.vocabulary)
+        show_tokens("writing", _writing(size, title, asked.prompt, asked.seed, writer))
 
 
 # The person's book
@@ -144,7 +148,9 @@ def show_preview(current: OpenBook, options: VocabOptions) -> None:
     with st.container(), reporting():
         if asked and (writer := current.preview(options, trained.run if trained else None)):
             fair = ", and UNK as often as in the book" if unk_share(vocabulary) else ""
-            show_writing(f"With {describe(vocabulary)}{fair}", writer, asked)
+            title = f"With {describe(vocabulary)}{fair}"
+            model = current.id, options, trained and stamp(trained.run.folder / WEIGHTS)
+            show_tokens("writing", _writing(model, title, asked.prompt, asked.seed, writer))
             st.markdown(_origin(current, vocabulary, trained))
         else:
             _show_passage(current, vocabulary)
