@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from genlab.book.plan import choose_start
-from genlab.book.preview import covers, preview
+from genlab.book.preview import covers, example_prompts, preview
 from genlab.kinds import open_model
 from genlab.training.config import TrainOptions
 from genlab.vocab import UNK, VocabOptions, build_vocabulary, split_text
@@ -77,3 +77,18 @@ def test_a_preview_from_a_trained_model_has_its_rows(trained, split):
 )
 def test_a_model_covers_only_entries_that_it_has_learned(trained, wanted, expected):
     assert covers(vocabulary_of(STORY, **trained), vocabulary_of(STORY, **wanted)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "So then. " + "Then we left. Mrs. Hurst and I sat. " * 3 + "Aunt Ruth said no. " * 2,
+            ["Aunt Ruth said", "Then we left"],
+        ),
+        ("CHAPTER THE FIRST. Nell ran home. THE VERY END. and so on.", ["Nell ran"]),
+        ("Hello", []),
+    ],
+)
+def test_example_prompts_are_how_the_books_sentences_begin(text, expected):
+    assert example_prompts(split_text(text, VocabOptions())) == expected

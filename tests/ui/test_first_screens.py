@@ -3,7 +3,7 @@ import math
 import pytest
 
 from genlab.runs.run import find_runs
-from tests.helpers import vocabulary_of
+from tests.helpers import STORY, vocabulary_of
 
 
 def test_the_sidebar_names_only_a_book_that_was_chosen(app, run):
@@ -24,6 +24,51 @@ def test_the_first_screen_writes_the_same_prompt_at_each_size(app):
     assert spans[:4] == ["<UNK>", " <UNK>", " to", " <UNK>"]
     assert " <UNK>" in spans[4:]
     assert app.press("Mr. Darcy").widget("text_input", "Prompt").value == "Mr. Darcy"
+
+
+def written(app):
+    return "".join(app.view("writing")["texts"][0]["spans"])
+
+
+def test_the_first_screen_becomes_the_books_and_its_slider_is_the_vocabularys_size(story, home):
+    prompt = story.widget("text_input", "Prompt").value
+    assert prompt in STORY
+    assert written(story).startswith(prompt)
+    assert "<UNK>" not in written(story)
+    assert "has read other English novels" in story.says
+    assert not story.widget("expander", "What was read").proto.expanded
+
+    view = story.set("select_slider", "Words that it knows", 60).view("writing")
+    assert max(view["panels"][0]["rows"]["index"]) == 59  # which is UNK
+    assert story.open("vocabulary").metric("Entries") == "60"
+    assert (
+        story.set("number_input", "Exact size", 123)
+        .open("text")
+        .widget("select_slider", "Words")
+        .value
+        == 123
+    )
+    before = written(story)
+    assert written(story.press("Write")) != before
+    assert not find_runs(home)
+    story.press("Train on The Ferry at Low Water, with 123 words")
+    assert [run.info().config.model.vocab_size for run in find_runs(home)] == [123]
+
+
+def test_the_slider_starts_from_ones_own_model_wherever_that_knows_the_words(story):
+    story.set("select_slider", "Words", 200).press("Train on").open("text")
+    assert "has read other English novels" in story.says
+    assert "Your own model" in story.train().says
+    assert "A preview from your own model" in story.set("select_slider", "Words", 50).says
+    assert "has read other English novels" in story.set("select_slider", "Words", 1_000).says
+    assert "own model" not in story.upload("other.txt", STORY[:9_000].encode()).says
+
+
+def test_with_no_base_the_slider_turns_a_passage_to_unk(app):
+    app.upload("boot.txt", b"De boot was al weg toen wij bij de rivier kwamen. " * 40)
+    assert written(app).startswith("De boot was al weg toen")
+    assert "languages with a head start" in app.says
+    assert written(app.set("select_slider", "Words", 3)).startswith("De <UNK> <UNK> <UNK>")
 
 
 def test_examples_come_from_the_book(app):

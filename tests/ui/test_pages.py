@@ -44,7 +44,7 @@ def test_boilerplate_is_reported_and_can_be_kept(app):
 
 def test_a_bad_file_leaves_the_book_in_place(story):
     assert "is empty" in story.upload("nothing.txt", b"").errors
-    assert story.at.subheader[0].value == "The Ferry at Low Water"
+    assert story.at.title[0].value == "The Ferry at Low Water"
 
 
 def test_offline_the_catalogue_points_to_the_story(app, monkeypatch):

@@ -32,7 +32,7 @@ from genlab.ui.components.tokens import (
 from genlab.ui.controls import action_button, bind_value, number, reporting
 from genlab.ui.screens.vocabulary_options import size_slider
 from genlab.ui.state import workspace
-from genlab.vocab import VocabOptions, Vocabulary
+from genlab.vocab import SplitText, VocabOptions, Vocabulary
 from genlab.vocab.coverage import indexes_of, passage
 from genlab.vocab.options import KIND_NAMES
 from genlab.workspace.saved_runs import SavedRun
@@ -141,19 +141,21 @@ def show_demo(demos: dict[int, SavedRun]) -> None:
 def show_preview(current: OpenBook, options: VocabOptions) -> None:
     split, vocabulary = current.split(options), current.vocabulary(options)
     trained = trained_model(current, vocabulary)
+    base, objection = choose_start(split, vocabulary, FROM_BASE)
     can_write = trained or base_suits(split, vocabulary)
     with st.container():  # always there, so that the slider keeps its place
         asked = ask(current.sha256, current.example_prompts(options)) if can_write else None
-    _show_slider(current, vocabulary)
+    _show_slider(split, vocabulary)
     with st.container(), reporting():
         if asked and (writer := current.preview(options, trained.run if trained else None)):
             fair = ", and UNK as often as in the book" if unk_share(vocabulary) else ""
             title = f"With {describe(vocabulary)}{fair}"
             model = current.id, options, trained and stamp(trained.run.folder / WEIGHTS)
             show_tokens("writing", _writing(model, title, asked.prompt, asked.seed, writer))
-            st.markdown(_origin(current, vocabulary, trained))
+            st.markdown(_origin(vocabulary, trained, base.language if base else ""))
         else:
-            _show_passage(current, vocabulary)
+            _show_passage(split, vocabulary)
+            st.markdown(f"**Train a model to see it write.** {escape_markdown(objection or '')}")
 
 
 def trained_model(current: OpenBook, vocabulary: Vocabulary) -> SavedRun | None:
@@ -171,8 +173,8 @@ def trained_model(current: OpenBook, vocabulary: Vocabulary) -> SavedRun | None:
     return selected_among(workspace(), list(filter(suits, usable_models(workspace(), "novel"))))
 
 
-def _show_slider(current: OpenBook, vocabulary: Vocabulary) -> None:
-    options, split = vocabulary.options, current.split(vocabulary.options)
+def _show_slider(split: SplitText, vocabulary: Vocabulary) -> None:
+    options = vocabulary.options
     label = f"{KIND_NAMES[options.kind].title()} that it knows"
     distinct = len(vocabulary.count_tokens(split, 0, len(split)))
     stops = [stop for stop in STOPS if stop >= 30] if distinct > 100 else list(range(1, 100))
@@ -193,20 +195,18 @@ def _show_slider(current: OpenBook, vocabulary: Vocabulary) -> None:
             st.markdown(f"Any other is **UNK**: {share} of the book.", width=270)
 
 
-def _origin(current: OpenBook, vocabulary: Vocabulary, trained: SavedRun | None) -> str:
+def _origin(vocabulary: Vocabulary, trained: SavedRun | None, language: str) -> str:
     """A sentence or two on which model writes."""
     if not trained:
-        return (
-            "**A preview.** This model has read other novels, and knows only this book's word list."
-        )
+        read = f"This model has read other {language} novels"
+        return f"**A preview.** {read}, and knows only this book's word list."
     name = escape_markdown(trained.name)
     if vocabulary_of(trained.run).entries == vocabulary.entries:
         return f"**Your own model** writes this: {name}."
     return f"**A preview from your own model**, with no training at this size: {name}."
 
 
-def _show_passage(current: OpenBook, vocabulary: Vocabulary) -> None:
-    split = current.split(vocabulary.options)
+def _show_passage(split: SplitText, vocabulary: Vocabulary) -> None:
     ids = indexes_of(split, passage(split, 1, PASSAGE_WORDS), vocabulary)
     view = View(
         texts=[Text(f"A passage of it, with {describe(vocabulary)}", vocabulary.render(ids))],
@@ -215,5 +215,3 @@ def _show_passage(current: OpenBook, vocabulary: Vocabulary) -> None:
         card_rows=2,
     )
     show_tokens("writing", view)
-    _, objection = choose_start(split, vocabulary, FROM_BASE)
-    st.markdown(f"**To write with these, train a model.** {escape_markdown(objection or '')}")
