@@ -10,7 +10,7 @@ from genlab.book import dataset as novel
 from genlab.common.errors import GenlabError
 from genlab.common.files import write_file
 from genlab.corpus import Reading, read_book
-from genlab.corpus.book import DEFAULT_READING, Files
+from genlab.corpus.extract import DEFAULT_READING, Files
 from genlab.model.gpt import GPT
 from genlab.music import composer as music
 from genlab.music.composer import Composer, open_composer, pieces_as_text
@@ -20,9 +20,8 @@ from genlab.runs.schema import Kind, digest
 from genlab.runs.weights import load_run
 from genlab.training.data import Dataset
 from genlab.translation import dataset as translation
-from genlab.translation.dataset import pairs_as_text
 from genlab.translation.languages import Languages
-from genlab.translation.pairs import read_pair_files
+from genlab.translation.pairs import pairs_as_text, read_pair_files
 from genlab.translation.translator import Translator, open_translator
 from genlab.vocab import Vocabulary
 from genlab.writing.writer import Writer, load_vocabulary, open_writer, read_vocabulary

@@ -197,8 +197,6 @@ def advice_on(prepared: PreparedBook) -> list[str | None]:
     """The warnings about a book, and the options that would suit it better."""
     book, options = prepared.book, prepared.vocabulary.options
     advice = [*book.warnings, size_notice(prepared.vocabulary)]
-    if book.encoding_guess:
-        advice.append("To choose the encoding, give --encoding, as in --encoding utf-8.")
     if book.form == "list" and not options.is_list:
         advice.append("This looks like a list. Give --list to learn and write whole items.")
     if book.form == "verse" and not options.keep_lines:

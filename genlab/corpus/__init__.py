@@ -1,7 +1,7 @@
 """Files -> clean text, with a report of what was read and what was left out."""
 
 from genlab.corpus.book import Book, book_from_text, read_book
-from genlab.corpus.decode import ENCODINGS, EncodingGuess
+from genlab.corpus.decode import ENCODINGS
 from genlab.corpus.extract import Reading
 from genlab.corpus.files import read_paths
 from genlab.corpus.form import Form, suggest_form
@@ -9,7 +9,6 @@ from genlab.corpus.form import Form, suggest_form
 __all__ = [
     "ENCODINGS",
     "Book",
-    "EncodingGuess",
     "Form",
     "Reading",
     "book_from_text",

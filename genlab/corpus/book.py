@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, chain, repeat
 from pathlib import PurePath
 
 from genlab.common.errors import GenlabError
 from genlab.common.limits import check_text_size
-from genlab.common.wording import count, left_out, shorten
+from genlab.common.wording import count, left_out
 from genlab.common.zips import without_compression
 from genlab.corpus.clean import (
     aozora_title,
@@ -24,9 +25,9 @@ from genlab.corpus.clean import (
     tidy_paragraphs,
     undo_notation,
 )
-from genlab.corpus.decode import WAY_OUT, EncodingGuess, check_encoding
-from genlab.corpus.extract import Extract, Reading, with_rows
-from genlab.corpus.files import Contents, read_contents
+from genlab.corpus.decode import WAY_OUT, check_encoding, unreadable_characters
+from genlab.corpus.extract import DEFAULT_READING, Extract, Files, Reading, not_blank, with_rows
+from genlab.corpus.files import PLAIN, among_others, read_texts, unpacked
 from genlab.corpus.form import Form, suggest_form
 from genlab.corpus.margins import strip_text_margins
 from genlab.corpus.phrases import (
@@ -34,15 +35,14 @@ from genlab.corpus.phrases import (
     ILLUSTRATION,
     close_gaps,
     drop_phrases,
+    phrase_notes,
     recurring_lines,
     strip_addresses,
 )
 from genlab.corpus.stamps import MARK, Cleaned, strip_stamps
 
-Files = Sequence[tuple[str, bytes]]  # names and contents
 BETWEEN_FILES = "\n\n"
 PASTED = "Pasted text"
-DEFAULT_READING = Reading()
 SPECIAL_TOKEN = re.compile(r"<\|\w{1,40}\|>")  # as in <|endoftext|>
 MOST_FOUND_MARKERS = 10
 # Cleaning reads two characters that tidying removes: a page's end, and the mark of an app's words.
@@ -74,7 +74,6 @@ class Book:
     starts: tuple[int, ...] = (0,)  # where in `text` each file, or member of a zip, begins
     warnings: tuple[str, ...] = ()  # sentences that need attention; they are not in the report
     form: Form = "prose"  # judged with the files' own line breaks
-    encoding_guess: EncodingGuess | None = None  # of the first file that needed one
     columns: tuple[str, ...] = ()  # the names of the first table's columns
     used_columns: tuple[str, ...] = ()  # those of them that were read
     recurring: tuple[tuple[str, int], ...] = ()  # lines and their counts, before any is dropped
@@ -82,110 +81,70 @@ class Book:
     found_markers: tuple[str, ...] = ()  # such as <|endoftext|>, to offer as markers
 
 
-@dataclass(frozen=True, kw_only=True)
-class Part:
-    text: str
-    lines: str  # with the file's own line breaks, whether or not `text` keeps them
-    title: str  # empty if the file gives none
-    report: list[str]
-    warnings: list[str]
-    extract: Extract  # what it was made from
-    has_posts: bool  # whether each line is a message or a table's row
-    dropped: Counter[str]  # how often each of the person's phrases was found
-
-
 def read_book(files: Files, reading: Reading = DEFAULT_READING) -> Book:
     """Join (file name, contents) pairs in order. A zip gives the texts in it, in natural order."""
     if not files:
         raise GenlabError(f"No file was given. {WAY_OUT}")
-    for encoding in (reading.encoding, *reading.file_encodings):
-        if encoding is not None:
-            check_encoding(encoding)
-
+    if reading.encoding is not None:  # now, or a zip's members would be skipped one by one
+        check_encoding(reading.encoding)
     names: list[str] = []
-    parts: list[Part] = []
-    skipped: list[str] = []
-    notes: list[str] = []
+    parts: list[Extract] = []
     size = 0
-    for number, (name, data) in enumerate(files):
-        own = reading.file_encodings[number] if number < len(reading.file_encodings) else None
-        own_reading = replace(reading, encoding=own or reading.encoding)
-        contents = read_contents(name, data, own_reading, alone=bool(own) or len(files) == 1)
-        new_parts, reasons = _make_parts(contents, reading)
-        size += sum(len(part.text.encode()) for part in new_parts)
-        check_text_size(f"With {contents.name}, the book", size)
-        title = "" if contents.is_bundle else new_parts[0].title
-        names.append(title or file_stem(contents.name))
-        parts += new_parts
-        skipped += [f"Skipped a file: {reason}" for reason in reasons]
-        notes += contents.notes
-
+    for file, encoding in zip(files, chain(reading.file_encodings, repeat(None)), strict=False):
+        name, data = unpacked(*file)
+        shared = reading if len(files) == 1 else among_others(data, reading)
+        extracts = read_texts(name, data, replace(shared, encoding=encoding or shared.encoding))
+        cleaned = [_cleaned(extract, reading) for extract in extracts]
+        size += sum(len(part.text.encode()) for part in cleaned)
+        check_text_size(f"With {name}, the book", size)
+        is_one_text = cleaned[0].name == name
+        names.append((is_one_text and cleaned[0].title) or file_stem(name))
+        parts += cleaned
     name = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
-    book = _join_parts(name, parts, reading)
-    return replace(book, report=(*book.report, *notes), warnings=(*book.warnings, *skipped))
+    return _join(name, parts, reading)
 
 
 def book_from_text(text: str, reading: Reading = DEFAULT_READING) -> Book:
     """Tidy text that came without a file. Markup in it stays as typed."""
-    part = make_part(Extract(name=PASTED, format="plain text", text=text), reading)
-    return _join_parts(part.title or PASTED, [part], replace(reading, as_typed=True))
+    part = _cleaned(not_blank(Extract(name=PASTED, format=PLAIN, text=text)), reading)
+    return _join(part.title or PASTED, [part], replace(reading, as_typed=True))
 
 
-def _make_parts(contents: Contents, reading: Reading) -> tuple[list[Part], list[str]]:
-    """The usable texts, and why each other member of a bundle was skipped."""
-    parts, skipped = [], list(contents.skipped)
-    for extract in contents.extracts:
-        try:
-            parts.append(make_part(extract, reading))
-        except GenlabError as error:
-            if not contents.is_bundle:
-                raise
-            skipped.append(str(error))
+def _join(name: str, parts: list[Extract], reading: Reading) -> Book:
+    report = [sentence for part in parts for sentence in part.notes]
+    warnings = [sentence for part in parts for sentence in part.warnings]
+    lines = BETWEEN_FILES.join(part.lines or "" for part in parts)
+    columns = next((part.columns for part in parts if part.columns), {})
+    parts = [part for part in parts if part.text]
     if not parts:
-        raise GenlabError(f"Nothing in {contents.name} can be read. {skipped[0]}")
-    return parts, skipped
-
-
-def _join_parts(name: str, parts: list[Part], reading: Reading) -> Book:
-    report = [sentence for part in parts for sentence in part.report]
-    texts = [part.text for part in parts]
-    marker = _end_marker(parts, reading.markers)
-    if marker:
-        texts = [_with_marker(part, marker, reading) for part in parts]
-        report.append(f"The marker {marker} follows each file or row.")
-
-    # The end of each file is held out. So a file's marker counts as the start of the next file,
-    # or training would never show it.
-    starts, end = [0], 0
-    for text in texts[:-1]:
-        end += len(text) + len(BETWEEN_FILES)
-        starts.append(end - len(marker + BETWEEN_FILES) if marker else end)
-
-    extracts = [part.extract for part in parts]
-    columns = next((each.columns for each in extracts if each.columns), {})
+        if lines.strip():
+            raise GenlabError(f"Nothing is left of {name} without those phrases. Drop fewer.")
+        raise GenlabError(f"{name} holds only boilerplate. Turn cleaning off to read it as it is.")
     if reading.columns and not columns:
         raise GenlabError(
             f"There is no column “{one_line(reading.columns[0])}” to read in {name}. "
             "Choose a column only for a CSV, TSV, Excel or JSON Lines file that has it."
         )
-    lines = BETWEEN_FILES.join(part.lines for part in parts)
-    are_posts = all(part.has_posts for part in parts)
+
+    texts = [part.text for part in parts]
+    if marker := _end_marker(parts, reading.markers):
+        texts = [_with_marker(part, marker, reading) for part in parts]
+        report.append(f"The marker {marker} follows each file or row.")
+    # The end of each file is held out. So a file's marker counts as the start of the next file,
+    # or training would never show it.
+    ends = accumulate(len(text) + len(BETWEEN_FILES) for text in texts[:-1])
+    starts = [end - len(marker + BETWEEN_FILES) if marker else end for end in ends]
+
+    are_posts = all(part.are_posts for part in parts)
     form = suggest_form(lines, are_posts=are_posts)
     recurring = recurring_lines(lines, "verse" if are_posts else form)
-    for phrase in parts[0].dropped:
-        times = sum(part.dropped[phrase] for part in parts)
-        report.append(f"Dropped “{shorten(phrase, 60)}” {count(times, 'time')}.")
-    if kept := [(line, times) for line, times in recurring if line not in parts[0].dropped]:
-        named = ", ".join(f"“{shorten(line, 60)}” ({times:,})" for line, times in kept)
-        report.append(f"These lines recur word for word, and were kept: {named}.")
     return Book(
         name=name,
         text=BETWEEN_FILES.join(texts),
-        report=tuple(report),
-        starts=tuple(starts),
-        warnings=tuple(sentence for part in parts for sentence in part.warnings),
+        report=(*report, *phrase_notes(lines, reading.drop, recurring)),
+        starts=(0, *starts),
+        warnings=tuple(warnings),
         form=form,
-        encoding_guess=next(filter(None, (each.encoding_guess for each in extracts)), None),
         columns=tuple(columns),
         used_columns=tuple(name for name, is_used in columns.items() if is_used),
         recurring=recurring,
@@ -200,75 +159,57 @@ def _found_markers(text: str) -> tuple[str, ...]:
     return tuple(sorted((token for token, _ in common), key=lambda token: "end" not in token))
 
 
-def _end_marker(parts: list[Part], markers: Sequence[str]) -> str:
+def _end_marker(parts: list[Extract], markers: Sequence[str]) -> str:
     """The marker to put after each of several files or rows, or "" for none.
 
     It is the first one that stands nowhere else. A marker inside the text has another meaning.
     """
-    documents = [document for part in parts for document in part.extract.rows or [part.text]]
+    documents = [document for part in parts for document in part.rows or [part.text]]
     for marker in markers if len(documents) > 1 else ():
         if not any(marker in document.removesuffix(marker) for document in documents):
             return marker
     return ""
 
 
-def _with_marker(part: Part, marker: str, reading: Reading) -> str:
+def _with_marker(part: Extract, marker: str, reading: Reading) -> str:
     """A file's text, with the marker after it or after each of its rows."""
 
     def ended(document: str) -> str:
         return document if document.endswith(marker) else f"{document} {marker}"
 
-    if rows := part.extract.rows:
-        part = make_part(with_rows(part.extract, [ended(row) for row in rows]), reading)
+    if part.rows:
+        part = _cleaned(with_rows(part, [ended(row) for row in part.rows]), reading)
     return ended(part.text)
 
 
-def make_part(extract: Extract, reading: Reading) -> Part:
-    name, keep_lines = extract.name, reading.keep_lines
+def _cleaned(extract: Extract, reading: Reading) -> Extract:
+    """A file's part of the book. Its `lines` are cleaned too, but keep the dropped phrases."""
+    name = extract.name
     check_text_size(name, len(extract.text.encode(errors="ignore")))
     whole = _tidy(extract.text)
-    if not whole.strip():
-        raise GenlabError(f"{name} is blank: there is no text in it. Use one with words in it.")
-
     paragraphs = _clean(whole, reading)
     lines = paragraphs if extract.lines is None else _clean(_tidy(extract.lines), reading)
-    chosen = lines if keep_lines else paragraphs
-    if not chosen.text.strip():
-        raise GenlabError(f"{name} holds only boilerplate. Turn cleaning off to read it as it is.")
-    text, dropped = drop_phrases(chosen.text, list(filter(None, map(one_line, reading.drop))))
-    text = tidy_lines(text) if keep_lines or chosen.is_chat else tidy_paragraphs(text)
-    if not text:
-        raise GenlabError(f"Nothing is left of {name} without those phrases. Drop fewer.")
+    chosen = lines if reading.keep_lines else paragraphs
+    text, _ = drop_phrases(chosen.text, reading.drop)
+    text = tidy_lines(text) if reading.keep_lines or chosen.is_chat else tidy_paragraphs(text)
 
-    notes = extract.notes if keep_lines else extract.notes + extract.paragraph_notes
-    report = [f"Read {name} as {extract.format}: {count(len(text), 'character')}.", *notes]
-    warnings = list(extract.warnings)
-    if guess := extract.encoding_guess:
-        (warnings if guess.is_doubtful else report).append(guess.sentence)
-    warnings += unreadable_characters(name, text)
+    opening = f"Read {name} as {extract.format}: {count(len(text), 'character')}."
+    warnings = extract.warnings + unreadable_characters(name, text)
     if is_cut_short(whole):
         warnings.append(
             f"{name} is cut short: it has Project Gutenberg's start line but no end line. "
             "Download it again to get the whole book."
         )
     titles = (gutenberg_title(whole), aozora_title(whole), extract.title)
-    return Part(
+    return replace(
+        extract,
         text=text,
         lines=lines.text,
         title=next(filter(None, map(short_title, titles)), ""),
-        report=[*report, *chosen.notes, *indents_note(chosen.text)],
+        notes=[opening, *extract.notes, *chosen.notes, *indents_note(chosen.text)],
         warnings=warnings,
-        extract=extract,
-        has_posts=bool(extract.rows) or lines.is_chat,
-        dropped=dropped,
+        are_posts=extract.are_posts or lines.is_chat,
     )
-
-
-def unreadable_characters(name: str, text: str) -> list[str]:
-    """A warning, if decoding left any."""
-    if broken := text.count("\ufffd"):
-        return [f"{name} has {count(broken, 'unreadable character')}, shown as \ufffd."]
-    return []
 
 
 def has_boilerplate(text: str) -> bool:

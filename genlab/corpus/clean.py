@@ -88,7 +88,7 @@ COLOPHON = re.compile(r"^底本：(?:(?s:.{0,3000}?)ボランティアの皆さ�
 RUBY = re.compile("《[^《》\n]{1,100}+》")
 TYPESETTING_NOTE = re.compile("［＃[^［］\n]{1,300}+］")
 # A character that Shift-JIS lacks is described, with its plane, row and cell in JIS X 0213.
-RARE_CHARACTER = re.compile(r"※［＃[^［］\n]{0,100}?([12])-(\d\d?)-(\d\d?)］")
+RARE_CHARACTER = re.compile(r"※［＃[^［］\n]{0,100}?([12])-([1-8]?\d|9[0-4])-([1-8]?\d|9[0-4])］")
 
 
 def tidy_characters(text: str) -> str:
@@ -172,13 +172,8 @@ def is_whole_ebook(text: str) -> bool:
 
 def is_cut_short(text: str) -> bool:
     """Whether a START line has no end after it. Books with the old small print often have none."""
-    is_open = False
-    for marker in MARKER.finditer(text):
-        if marker.lastgroup == "end":
-            is_open = False
-        elif "SMALL PRINT" not in marker[0].upper():
-            is_open = True
-    return is_open
+    markers = (marker for marker in MARKER.finditer(text) if "SMALL PRINT" not in marker[0].upper())
+    return [marker.lastgroup for marker in markers][-1:] == ["start"]
 
 
 def gutenberg_title(text: str) -> str:
@@ -269,9 +264,5 @@ def _is_aozora(text: str) -> bool:
 
 def _look_up(note: re.Match[str]) -> str:
     plane, row, cell = map(int, note.groups())
-    if max(row, cell) > 94:
-        return note[0]
-    code = bytes([0xA0 + row, 0xA0 + cell])
-    if plane == 2:
-        code = b"\x8f" + code
+    code = (b"\x8f" if plane == 2 else b"") + bytes([0xA0 + row, 0xA0 + cell])
     return code.decode("euc_jis_2004", errors="ignore")

@@ -3,12 +3,13 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import regex
 
 from genlab.common.errors import GenlabError
 from genlab.common.limits import check_text_size
+from genlab.common.wording import count
 from genlab.corpus.clean import one_line
 
 # For a menu: Python's name -> a name to show. Any other encoding that Python knows works too.
@@ -30,34 +31,32 @@ ENCODINGS = {
     "cp950": "Traditional Chinese (Big5)",
     "cp949": "Korean (EUC-KR)",
 }
-UNICODE_ENCODINGS = ("utf-8", "utf-16", "utf-32")
-NON_ASCII_LETTER = regex.compile(r"[^\P{L}\x00-\x7f]")
 NON_ASCII = regex.compile(r"[^\x00-\x7f]")
-PASSAGE_CHARACTERS = 80
 # Signs of a wrong guess: "wzi¹æ", "naÔve", "Ïàðîì".
 GARBLED = regex.compile(
     r"\ufffd|\p{L}(?![\x00-\x7f´])[\p{S}\p{No}\p{C}¿¡]\p{L}|\p{Ll}(?![A-Z])\p{Lu}|[À-ÿ]{4}"
 )
 
 SIGNATURE_BYTES = 1_024  # every signature lies within this much of a file
-MIDI = re.compile(rb"MThd\x00\x00|RIFF....RMID", re.DOTALL)
 RTF = re.compile(r"\s*\{\\rtf")
-COMPRESSED = re.compile(
-    rb"\x1f\x8b\x08|BZh\d1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\x00 ]{2}"
-    rb"|.{257}ustar\x0000",
-    re.DOTALL,
-)
+WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx, .odt, RTF, PDF, table or subtitle file."
+UNSUPPORTED = f"which is not a supported type. {WAY_OUT}"
+BINARY = "a binary file, not text or any supported type. Save it as UTF-8 text."
 SIGNATURES = {
-    "an old or password-locked Office document": rb"\xd0\xcf\x11\xe0",
-    "a Kindle book": rb".{60}BOOKMOBI|\xeaDRMION",
-    "a DjVu scan": rb"AT&TFORM",
-    "a PostScript file": rb"%!PS",
-    "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP|BM....\x00{4}"
-    rb"|\x00...ftyp(?:hei[cx]|mif1|avif)",
-    "a sound or video file": rb"RIFF....(?:WAVE|AVI )|FORM....AIF|ID3[\x02-\x04]|OggS\x00"
-    rb"|fLaC[\x00\x80]|\x00...ftyp|\x1a\x45\xdf\xa3",
-    "a database or a data file": rb"SQLite format 3\x00|PAR1\x15|ARROW1\x00|\x93NUMPY|\x89HDF",
-    "a program": rb"\x7fELF|MZ.\x00|\xcf\xfa\xed\xfe",
+    "a MIDI file, not text. Use it on the Music page.": rb"MThd\x00\x00|RIFF....RMID",
+    "a compressed archive, but not a zip. Unpack it first.": rb"\x1f\x8b\x08|BZh\d1AY&SY|\xfd7zXZ"
+    rb"|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar(?:[\x00 ]{2}|\x0000)",
+    f"an old or password-locked Office document, {UNSUPPORTED}": rb"\xd0\xcf\x11\xe0",
+    f"a Kindle book, {UNSUPPORTED}": rb".{60}BOOKMOBI|\xeaDRMION",
+    f"a DjVu scan, {UNSUPPORTED}": rb"AT&TFORM",
+    f"a PostScript file, {UNSUPPORTED}": rb"%!PS",
+    f"a picture, {UNSUPPORTED}": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP"
+    rb"|BM....\x00{4}|\x00...ftyp(?:hei[cx]|mif1|avif)",
+    f"a sound or video file, {UNSUPPORTED}": rb"RIFF....(?:WAVE|AVI )|FORM....AIF|ID3[\x02-\x04]"
+    rb"|OggS\x00|fLaC[\x00\x80]|\x00...ftyp|\x1a\x45\xdf\xa3",
+    f"a database or a data file, {UNSUPPORTED}": rb"SQLite format 3\x00|PAR1\x15|ARROW1\x00"
+    rb"|\x93NUMPY|\x89HDF",
+    f"a program, {UNSUPPORTED}": rb"\x7fELF|MZ.\x00|\xcf\xfa\xed\xfe",
 }
 ZIP_SIGNATURES = {
     "a PowerPoint presentation": "ppt/presentation.xml",
@@ -72,46 +71,45 @@ NEVER_TYPED = regex.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\p{Co}\p{Cn}]")
 BINARY_SHARE = 0.05  # random bytes have twice this share of them, in any encoding
 SAMPLE_CHARACTERS = 100_000
 
-WAY_OUT = "Use a text, Markdown, EPUB, HTML, .docx, .odt, RTF, PDF, table or subtitle file."
 
-
-@dataclass(frozen=True)
-class EncodingGuess:
-    """A legacy encoding leaves no mark in a file, so only a person can confirm it."""
-
-    file: str
-    encoding: str
-    passage: str  # with non-ASCII letters, which look garbled if the guess is wrong
-    is_doubtful: bool  # whether the text looks garbled; if not, the guess needs no warning
-
-    @property
-    def sentence(self) -> str:
-        return (
-            f"The encoding of {self.file} is a guess: {self.encoding}. If “{self.passage}” looks "
-            "garbled, choose another encoding, such as UTF-8."
-        )
-
-
-@dataclass(frozen=True)
-class Decoded:
+class Decoded(NamedTuple):
     text: str  # without its BOM; a broken character is U+FFFD
     encoding: str
-    guess: EncodingGuess | None = None
+    # A guessed encoding is reported: as a note, or as a warning if the text looks garbled.
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def decode(name: str, data: bytes, encoding: str | None = None) -> Decoded:
-    """The text of a file, in the given encoding or else in the likeliest."""
+    """The text of a file, in the given encoding or else in the likeliest. Refuses a binary file."""
     if not data:
         raise GenlabError(f"{name} is empty. Choose a file with text in it.")
+    if kind := known_binary(data):
+        raise GenlabError(f"{name} is {kind}")
     check_text_size(name, len(data))
-    if encoding is not None:
-        check_encoding(encoding)
-        return Decoded(data.decode(encoding, errors="replace").removeprefix("\ufeff"), encoding)
+    decoded = _guess(name, data) if encoding is None else _decode_as(data, encoding)
+    sample = decoded.text[:SAMPLE_CHARACTERS]
+    if RTF.match(sample):
+        raise GenlabError(f"{name} is an RTF document, not plain text. Save it as plain text.")
+    if len(NEVER_TYPED.findall(sample)) > max(1, BINARY_SHARE * len(sample)):
+        if encoding is None:
+            raise GenlabError(f"{name} is {BINARY}")
+        raise GenlabError(
+            f"{name} is a binary file, or its encoding is not {encoding}. Choose another encoding."
+        )
+    return decoded
 
+
+def _decode_as(data: bytes, encoding: str) -> Decoded:
+    check_encoding(encoding)
+    return Decoded(data.decode(encoding, errors="replace").removeprefix("\ufeff"), encoding)
+
+
+def _guess(name: str, data: bytes) -> Decoded:
     if data.isascii() and not re.search(rb"\0|\x1b\$", data):  # as UTF-16 and ISO-2022 would have
-        return Decoded(data.decode(), "ASCII")
+        return _decode_as(data, "ASCII")
     if is_utf8(data):  # chardet would give up on UTF-8 at one stray byte
-        return Decoded(data.decode("utf-8-sig", errors="replace"), "utf-8")
+        return _decode_as(data, "utf-8")
 
     import chardet
 
@@ -120,12 +118,19 @@ def decode(name: str, data: bytes, encoding: str | None = None) -> Decoded:
     # Without the superset, Windows-1252 whose first curly quote comes late is read as Latin-1.
     encoding = chardet.detect(seen, max_bytes=len(seen), prefer_superset=True)["encoding"]
     if encoding is None:
-        raise binary_file(name)
-    text = data.decode(encoding, errors="replace")
-    if text.isascii() or encoding.lower().startswith(UNICODE_ENCODINGS):
-        return Decoded(text, encoding)
-    is_doubtful = len(GARBLED.findall(text)) > len(NON_ASCII.findall(text)) / 100
-    return Decoded(text, encoding, EncodingGuess(name, encoding, _passage(text), is_doubtful))
+        raise GenlabError(f"{name} is {BINARY}")
+    decoded = _decode_as(data, encoding)
+    first = NON_ASCII.search(decoded.text)
+    if not first or encoding.lower().startswith("utf-"):
+        return decoded
+    passage = one_line(decoded.text[max(first.start() - 20, 0) : first.start() + 60])
+    guess = (
+        f"The encoding of {name} is a guess: {encoding}. If “{passage}” looks "
+        "garbled, choose another, with Read as on the page or --encoding in a command."
+    )
+    if len(GARBLED.findall(decoded.text)) > len(NON_ASCII.findall(decoded.text)) / 100:
+        return decoded._replace(warnings=(guess,))
+    return decoded._replace(notes=(guess,))
 
 
 def is_utf8(data: bytes) -> bool:
@@ -145,29 +150,16 @@ def check_encoding(encoding: str) -> None:
         ) from error
 
 
-def binary_file(name: str) -> GenlabError:
-    return GenlabError(
-        f"{name} is a binary file, not text or any supported type. Save it as UTF-8 text."
-    )
+def unreadable_characters(name: str, text: str) -> list[str]:
+    """A warning, if decoding left any."""
+    broken = text.count("\ufffd")
+    warning = f"{name} has {count(broken, 'unreadable character')}, shown as \ufffd."
+    return [warning] if broken else []
 
 
-def _passage(text: str) -> str:
-    """A few words around the first character that depends on the encoding."""
-    found = NON_ASCII_LETTER.search(text) or NON_ASCII.search(text)
-    assert found
-    start = max(0, found.start() - PASSAGE_CHARACTERS // 4)
-    start = text.rfind("\n", start, found.start()) + 1 or start
-    return one_line(text[start : start + PASSAGE_CHARACTERS].partition("\n")[0])
-
-
-def refuse_known_binary(name: str, data: bytes) -> None:
-    if MIDI.match(data):
-        raise GenlabError(f"{name} is a MIDI file, not text. Use it on the Music page.")
-    if COMPRESSED.match(data):
-        raise GenlabError(f"{name} is a compressed archive, but not a zip. Unpack it first.")
-    for kind, signature in SIGNATURES.items():
-        if re.match(signature, data, re.DOTALL):
-            raise _unsupported(name, kind)
+def known_binary(data: bytes) -> str:
+    """What kind of binary file this is, with the way out. Empty if it has no known signature."""
+    return next((kind for kind, sign in SIGNATURES.items() if re.match(sign, data, re.DOTALL)), "")
 
 
 def refuse_known_zip(name: str, paths: Collection[str]) -> None:
@@ -176,7 +168,7 @@ def refuse_known_zip(name: str, paths: Collection[str]) -> None:
         raise GenlabError(f"{name} is a trained model, not text. Import it on the Models page.")
     for kind, member in ZIP_SIGNATURES.items():
         if member in paths:
-            raise _unsupported(name, kind)
+            raise GenlabError(f"{name} is {kind}, {UNSUPPORTED}")
 
 
 def model_files(paths: Collection[str]) -> set[str]:
@@ -188,23 +180,3 @@ def model_files(paths: Collection[str]) -> set[str]:
         if path.rpartition("/")[2] == first and path.removesuffix(first) + second in paths
     )
     return {path for path in paths if path.startswith(folders)}
-
-
-def decode_text_file(name: str, data: bytes, encoding: str | None) -> Decoded:
-    """Decode a file, or refuse it if it is binary. Any bytes would decode as something."""
-    refuse_known_binary(name, data)
-    decoded = decode(name, data, encoding)
-    sample = decoded.text[:SAMPLE_CHARACTERS]
-    if RTF.match(sample):
-        raise GenlabError(f"{name} is an RTF document, not plain text. Save it as plain text.")
-    if len(NEVER_TYPED.findall(sample)) > max(1, BINARY_SHARE * len(sample)):
-        if encoding is None:
-            raise binary_file(name)
-        raise GenlabError(
-            f"{name} is a binary file, or its encoding is not {encoding}. Choose another encoding."
-        )
-    return decoded
-
-
-def _unsupported(name: str, kind: str) -> GenlabError:
-    return GenlabError(f"{name} is {kind}, which is not a supported type. {WAY_OUT}")

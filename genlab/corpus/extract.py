@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from zipfile import ZipFile, ZipInfo
 
+import regex
+
 from genlab.common.arguments import option
 from genlab.common.errors import GenlabError
 from genlab.common.limits import check_text_size
 from genlab.common.zips import read_member
-from genlab.corpus.decode import EncodingGuess
 
+Files = Sequence[tuple[str, bytes]]  # names and contents
 TAGS = 1_000_000  # in one file's markup; each takes some 400 bytes once it is parsed
 
 
@@ -30,29 +32,34 @@ class Reading:
     # For sentence pairs. Both are worked out unless they are given.
     pair_columns: tuple[int, int] | None = None  # the source's and the target's, from 0
     header: bool | None = None
-    column: str | None = None  # for callers that do not give `columns` yet
 
-    def __post_init__(self) -> None:
-        if self.column and not self.columns:
-            object.__setattr__(self, "columns", (self.column,))
+
+DEFAULT_READING = Reading()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Extract:
-    """The words of one file, not yet tidied."""
+    """The words of one file, with what to report about it."""
 
     name: str  # the file's
     format: str  # ends the sentence "Read alice.epub as ..."
-    text: str  # with blank lines between its paragraphs
+    text: str = ""  # with blank lines between its paragraphs
     lines: str | None = None  # the same words with the file's own line breaks, if that differs
     title: str = ""  # from the file's metadata, as written there
     notes: list[str] = field(default_factory=list)  # whole sentences for the report
-    paragraph_notes: list[str] = field(default_factory=list)  # true of `text` but not of `lines`
     warnings: list[str] = field(default_factory=list)
-    encoding_guess: EncodingGuess | None = None
+    are_posts: bool = False  # whether each line is known to be a message or a table's row
     columns: dict[str, bool] = field(default_factory=dict)  # a table's, and whether each was read
     rows: list[str] = field(default_factory=list)  # a table's cells, of which `text` is made
     oldest: float | None = None  # the time of the first row, if the rows are in order of date
+
+
+def not_blank(extract: Extract) -> Extract:
+    if not regex.search(r"[^\s\p{Cc}\p{Cf}]", extract.text):
+        raise GenlabError(
+            f"{extract.name} is blank: there is no text in it. Use one with words in it."
+        )
+    return extract
 
 
 def with_rows(extract: Extract, rows: list[str]) -> Extract:
@@ -62,13 +69,13 @@ def with_rows(extract: Extract, rows: list[str]) -> Extract:
     """
     text = "\n\n".join(rows)
     lines = text if mostly_stanzas(rows) else "\n".join(" ".join(row.split()) for row in rows)
-    return replace(extract, text=text, lines=lines, rows=rows)
+    return replace(extract, text=text, lines=lines, rows=rows, are_posts=True)
 
 
 def with_paragraphs(extract: Extract, paragraphs: list[str]) -> Extract:
     """The extract, with these paragraphs of a word processor as its text.
 
-    Enter ends a line, unless the poet kept it for stanzas and broke lines with Shift+Enter.
+    Each paragraph is a line of verse, unless most have line breaks of their own and are stanzas.
     """
     are_stanzas = all(paragraphs[:-1]) and mostly_stanzas(paragraphs)
     lines = None if are_stanzas else "\n".join(paragraphs)

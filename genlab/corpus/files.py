@@ -9,10 +9,10 @@ import os
 import re
 import unicodedata
 import zipfile
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn
 from zipfile import ZipFile, ZipInfo
 
 from genlab.common import limits
@@ -37,16 +37,17 @@ from genlab.corpus.decode import (
     RTF,
     SIGNATURE_BYTES,
     WAY_OUT,
-    decode_text_file,
+    decode,
     is_utf8,
+    known_binary,
     model_files,
-    refuse_known_binary,
     refuse_known_zip,
 )
-from genlab.corpus.extract import Extract, Reading
-from genlab.corpus.formats.delimited import find_table
+from genlab.corpus.extract import Extract, Reading, not_blank
+from genlab.corpus.formats.delimited import divide_into_columns, find_table
+from genlab.corpus.formats.json_records import read_json_table
 from genlab.corpus.formats.subtitles import read_subtitles, subtitle_format
-from genlab.corpus.tables import read_columns
+from genlab.corpus.tables import Table, read_columns
 from genlab.corpus.twitter import POSTS, POSTS_OPENING, with_long_posts
 
 # These are text only to a computer. They come along with saved pages, chats and exported notes.
@@ -61,9 +62,10 @@ SAVED_PAGE = b'<meta name="generator" content="genlab">'
 
 WORKBOOK = "xl/workbook.xml"
 OPENDOCUMENT_BODY = "content.xml"
-EPUB_CONTAINER = "META-INF/container.xml"
+EPUB = "META-INF/container.xml"
 WORD_BODY = re.compile(r"word/document\d*\.xml")  # Word on the web writes document2.xml
-PDF_HEADER = b"%PDF-"
+DOCUMENT_PART = re.compile(f"{WORKBOOK}|{OPENDOCUMENT_BODY}|{EPUB}|{WORD_BODY.pattern}")
+PLAIN = "plain text"
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 
 
@@ -95,60 +97,44 @@ def _zip_folder(folder: Path) -> bytes:
             data = b"" if name in of_models else _read_if_it_may_be_text(path)
             archive.writestr(zipfile.ZipInfo(name), data)
             if stream.tell() > limits.FILE_BYTES:
-                limit = limits.FILE_BYTES // limits.MB
                 raise GenlabError(
-                    f"{folder} is over the limit of {limit} MB for a folder. Use a part of it."
+                    f"{folder} is over the limit of {limits.FILE_BYTES // limits.MB} MB for a "
+                    "folder. Use a part of it."
                 )
     return stream.getvalue()
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
     """The files in a folder and below. Links to folders are not followed, since they may loop."""
-    for parent, folders, files in os.walk(folder, onerror=_raise):
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
-        for name in sorted(files):
-            path = Path(parent, name)
-            if not is_clutter(name) and path.is_file():
-                yield path
+    for path in sorted(path for path in folder.iterdir() if not is_clutter(path.name)):
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from _files_under(path)
 
 
 def _read_if_it_may_be_text(path: Path) -> bytes:
     """Read a file, but of a picture or a video only enough bytes to name its kind."""
     with path.open("rb") as file:
         start = file.read(SIGNATURE_BYTES)
-        try:
-            if not is_compressed(start):
-                refuse_known_binary(path.name, start)
-        except GenlabError:
-            return start
-        return start + file.read(limits.FILE_BYTES)
+        may_be_text = is_compressed(start) or not known_binary(start)
+        return start + file.read(limits.FILE_BYTES) if may_be_text else start
 
 
-def _raise(error: OSError) -> NoReturn:
-    raise error
-
-
-@dataclass(frozen=True)
-class Contents:
-    name: str
-    extracts: list[Extract]
-    is_bundle: bool = False
-    skipped: list[str] = field(default_factory=list)  # for each member, the reason
-    notes: list[str] = field(default_factory=list)  # sentences for the report
-
-
-def read_contents(file_name: str, data: bytes, reading: Reading, *, alone: bool) -> Contents:
-    """`alone` says that the reading's encoding was chosen for this file, and not for several."""
+def unpacked(file_name: str, data: bytes) -> tuple[str, bytes]:
+    """A file's name as it is shown, and its contents without gzip, bzip2 or xz."""
     name = one_line(file_name) or "Untitled"
     check_file_size(name, len(data))
-    data = decompress(name, data)
-    if not alone:
-        reading = among_others(data, reading)
+    return name, decompress(name, data)
+
+
+def read_texts(name: str, data: bytes, reading: Reading) -> list[Extract]:
+    """The one text of an `unpacked` file, or the several of a zip."""
     if is_zip(data):
         with open_zip(name, data) as archive:
-            if not is_document(archive):
+            if not any(map(DOCUMENT_PART.fullmatch, list_files(archive))):
                 return _read_bundle(name, archive, reading)
-    return Contents(name, [extract_text(name, data, reading)])
+    return [_read_text(name, data, reading)]
 
 
 def among_others(data: bytes, reading: Reading) -> Reading:
@@ -156,34 +142,49 @@ def among_others(data: bytes, reading: Reading) -> Reading:
     return replace(reading, encoding=None) if reading.encoding and is_utf8(data) else reading
 
 
-def natural_order(path: str) -> list[list[str | int]]:
+def natural_order(path: str) -> list[str]:
     """A key that sorts "part 2.txt" before "Part 10.txt", folder by folder."""
     stem = re.sub(r"\.[a-z]\w*$", "", unicodedata.normalize("NFC", path).casefold())
-    key = []
-    for part in stem.split("/"):
-        pieces = re.split(r"(\d{1,18})", part)  # the numbers land at the odd positions
-        key.append([int(piece) if index % 2 else piece for index, piece in enumerate(pieces)])
-    return key
+    return re.sub(r"\d{1,18}", lambda number: f"\0{int(number[0]):018}", stem).split("/")
 
 
-def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
+def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> list[Extract]:
     members = list_files(archive)
     refuse_known_zip(name, members)
     of_models = model_files(members)
     members = {path: member for path, member in members.items() if path not in of_models}
-    removed = {"saved model's file": len(of_models)}
     tweets = _tweets(name, archive, members)
-    if tweets:
-        removed["other Twitter archive file"] = len(members) - len(tweets)
-        members = tweets
-    # XML is writing where most of the files are XML. Beside other texts it describes them.
-    reads_xml = sum(has_suffix(path, ".xml") for path in members) > len(members) / 2
-    epubs = _unpacked_epubs(members)
+    removed = {
+        "saved model's file": len(of_models),
+        "other Twitter archive file": len(members) - len(tweets or members),
+    }
+    extracts, skipped = _read_members(
+        name, archive, tweets or members, () if tweets else _not_writing_by_name(members), reading
+    )
+    extracts, data_files = (with_long_posts(extracts), []) if tweets else _without_data(extracts)
+    if not extracts:
+        raise GenlabError(f"Nothing in {name} can be read. {skipped[0]}")
+    if all(extract.oldest is not None for extract in extracts):  # an export in several parts
+        extracts.sort(key=lambda extract: extract.oldest or 0)
+    extracts[-1].notes.extend(left_out(removed))
+    extracts[-1].warnings.extend(f"Skipped a file: {reason}" for reason in skipped + data_files)
+    return extracts
+
+
+def _read_members(
+    name: str,
+    archive: ZipFile,
+    members: dict[str, ZipInfo],
+    not_writing: Collection[str],
+    reading: Reading,
+) -> tuple[list[Extract], list[str]]:
+    """The texts in natural order, and why each other member was skipped."""
+    epubs = tuple(path[: -len(EPUB)] for path in members if path.endswith(f"/{EPUB}"))  # unpacked
     paths = [*epubs, *(path for path in members if not path.startswith(epubs))]
     if not paths:
         raise GenlabError(f"{name} holds no files. {WAY_OUT}")
     if len(paths) == len(epubs) == 1:  # one EPUB, as Apple Books keeps it, is not a bundle
-        return Contents(name, [_read_unpacked_epub(name, archive, paths[0], reading)])
+        return [_read_epub(name, archive, reading, paths[0])], []
 
     extracts, skipped = [], []
     text_size = unpacked_size = 0
@@ -191,10 +192,8 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
         member_name = one_line(f"{name.removesuffix('/')}/{path.removesuffix('/')}")
         try:
             if path in epubs:
-                extract = _read_unpacked_epub(member_name, archive, path, reading)
-            elif (NOT_WRITING.search(path) and not tweets) or (
-                has_suffix(path, ".xml") and not reads_xml
-            ):
+                extract = _read_epub(member_name, archive, reading, path)
+            elif path in not_writing:
                 raise _not_writing(member_name)
             else:
                 chunks = []
@@ -204,21 +203,16 @@ def _read_bundle(name: str, archive: ZipFile, reading: Reading) -> Contents:
                     chunks.append(chunk)
                 data = b"".join(chunks)
                 unpacked_size += _inner_size(member_name, data)
-                extract = extract_text(member_name, data, among_others(data, reading))
-                if FIELDS.match(extract.text):
-                    raise _not_writing(member_name)
-        except GenlabError as error:
-            skipped.append(str(error))
-        else:
+                extract = _read_text(member_name, data, among_others(data, reading))
+            if FIELDS.match(extract.text):
+                raise _not_writing(member_name)
             extracts.append(extract)
             text_size += len(extract.text)
+        except GenlabError as error:
+            skipped.append(str(error))
         check_text_size(name, text_size)
         check_unpacked_size(name, unpacked_size)
-    extracts, data_files = (with_long_posts(extracts), []) if tweets else _without_data(extracts)
-    skipped += data_files
-    if all(extract.oldest is not None for extract in extracts):  # an export in several parts
-        extracts.sort(key=lambda extract: extract.oldest or 0)
-    return Contents(name, extracts, is_bundle=True, skipped=skipped, notes=left_out(removed))
+    return extracts, skipped
 
 
 def _tweets(name: str, archive: ZipFile, members: dict[str, ZipInfo]) -> dict[str, ZipInfo]:
@@ -244,13 +238,13 @@ def _not_writing(name: str) -> GenlabError:
     return GenlabError(f"{name} is a program's file, not writing. Give it alone to read it.")
 
 
-def _unpacked_epubs(paths: Collection[str]) -> tuple[str, ...]:
-    """The folders that each hold the files of an EPUB."""
-    containers = (path for path in paths if path.endswith(f"/{EPUB_CONTAINER}"))
-    return tuple(path.removesuffix(EPUB_CONTAINER) for path in containers)
+def _not_writing_by_name(paths: Collection[str]) -> set[str]:
+    """XML is writing only where most of the files are XML. Beside other texts it describes them."""
+    xml = {path for path in paths if has_suffix(path, ".xml")}
+    return set(filter(NOT_WRITING.search, paths)) | (xml if len(xml) <= len(paths) / 2 else set())
 
 
-def _read_unpacked_epub(name: str, archive: ZipFile, folder: str, reading: Reading) -> Extract:
+def _read_epub(name: str, archive: ZipFile, reading: Reading, folder: str = "") -> Extract:
     from genlab.corpus.formats.epub import read_epub
 
     return read_epub(name, archive, reading, folder)
@@ -272,40 +266,42 @@ def _inner_size(name: str, data: bytes) -> int:
         return sum(member.file_size for member in archive.infolist()) - len(data)
 
 
-def extract_text(name: str, data: bytes, reading: Reading) -> Extract:
-    check_file_size(name, len(data))
+def _read_text(name: str, data: bytes, reading: Reading) -> Extract:
+    found = read_file(name, data, reading)
+    return not_blank(read_columns(found, reading) if isinstance(found, Table) else found)
+
+
+def read_file(
+    name: str, data: bytes, reading: Reading, *, is_table: bool = False
+) -> Extract | Table:
+    """A file's words, or its rows. With `is_table`, text is divided into columns if it can be."""
     if is_zip(data):
         return _read_zipped_document(name, data, reading)
     if _is_pdf(data):
         from genlab.corpus.formats.pdf import read_pdf
 
-        return read_pdf(name, data)
+        return read_pdf(name, data, reading)
     if RTF.match(data[:SIGNATURE_BYTES].decode("utf-8-sig", errors="replace")):
         from genlab.corpus.formats.rtf import read_rtf
 
         return read_rtf(name, data)
-    decoded = decode_text_file(name, data, reading.encoding)
-    extract = None if reading.as_typed else _read_structured(name, decoded.text, reading)
-    extract = extract or Extract(name=name, format="plain text", text=decoded.text)
-    return replace(
-        extract, format=f"{extract.format} ({decoded.encoding})", encoding_guess=decoded.guess
-    )
+    text, encoding, notes, warnings = decode(name, data, reading.encoding)
+    found: Extract | Table | None = None
+    if text.strip() and is_table:
+        found = read_json_table(name, text) or divide_into_columns(name, text)
+    elif text.strip() and not reading.as_typed:
+        found = _read_structured(name, text, reading)
+    found = found or Extract(name=name, format=PLAIN, text=text)
+    found.notes.extend(notes)
+    found.warnings.extend(warnings)
+    return replace(found, format=f"{found.format} ({encoding})")
 
 
-def is_document(archive: ZipFile) -> bool:
-    """Whether a zip is one EPUB, document or workbook, and not a bundle of files."""
-    paths = list_files(archive)
-    signs = (EPUB_CONTAINER, OPENDOCUMENT_BODY, WORKBOOK)
-    return any(sign in paths for sign in signs) or any(map(WORD_BODY.fullmatch, paths))
-
-
-def _read_zipped_document(name: str, data: bytes, reading: Reading) -> Extract:
+def _read_zipped_document(name: str, data: bytes, reading: Reading) -> Extract | Table:
     with open_zip(name, data) as archive:
         members = list_files(archive)
-        if EPUB_CONTAINER in members:
-            from genlab.corpus.formats.epub import read_epub
-
-            return read_epub(name, archive, reading)
+        if EPUB in members:
+            return _read_epub(name, archive, reading)
         if body := next(filter(WORD_BODY.fullmatch, members), None):
             from genlab.corpus.formats.word import read_docx
 
@@ -317,20 +313,20 @@ def _read_zipped_document(name: str, data: bytes, reading: Reading) -> Extract:
     if WORKBOOK in members:
         from genlab.corpus.formats.excel import read_workbook
 
-        return read_columns(name, read_workbook(name, data), reading)
+        return read_workbook(name, data)
     refuse_known_zip(name, members)
-    raise GenlabError(f"{name} is a zip inside a zip or a folder. Unpack it first.")
+    raise GenlabError(f"{name} is a zip where one file is needed. Unpack it first.")
 
 
-def _read_structured(name: str, text: str, reading: Reading) -> Extract | None:
+def _read_structured(name: str, text: str, reading: Reading) -> Extract | Table | None:
     if kind := subtitle_format(name, text):
         return read_subtitles(name, text, kind)
     if has_suffix(name, MARKDOWN_SUFFIXES):
         from genlab.corpus.formats.markdown import read_markdown
 
         return read_markdown(name, text)
-    if table := find_table(name, text, bool(reading.columns)):
-        return read_columns(name, table, reading)
+    if table := read_json_table(name, text) or find_table(name, text, bool(reading.columns)):
+        return table
     return _read_tagged(name, text, reading) if text.lstrip().startswith("<") else None
 
 
@@ -347,7 +343,5 @@ def _read_tagged(name: str, text: str, reading: Reading) -> Extract | None:
 
 def _is_pdf(data: bytes) -> bool:
     """Whether the data is a PDF, perhaps after a BOM or a server's headers."""
-    before, header, _ = data[:1024].partition(PDF_HEADER)
-    if not header:
-        return False
-    return not before.removeprefix(b"\xef\xbb\xbf").strip() or b"startxref" in data[-1024:]
+    opening = data[:1024].removeprefix(BOM_UTF8).lstrip()
+    return opening.startswith(b"%PDF-") or (b"%PDF-" in opening and b"startxref" in data[-1024:])

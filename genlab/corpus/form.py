@@ -6,8 +6,8 @@ them by choice. A few evenly spaced passages are judged, so a long book costs no
 
 import re
 from collections import Counter
-from itertools import compress, pairwise
-from statistics import mean
+from itertools import pairwise
+from statistics import fmean
 from typing import Literal
 
 import regex
@@ -56,12 +56,9 @@ def _passages(text: str) -> list[str]:
     number = min(PASSAGES, len(text) // PASSAGE_CHARACTERS)
     if number <= 1:
         return [text]
-    passages = []
-    for index in range(number):
-        start = index * len(text) // number
-        passage = text[start : start + PASSAGE_CHARACTERS]
-        passages.append(passage.partition("\n")[2].rpartition("\n")[0])  # whole lines only
-    return passages
+    starts = (index * len(text) // number for index in range(number))
+    passages = (text[start : start + PASSAGE_CHARACTERS] for start in starts)
+    return [passage.partition("\n")[2].rpartition("\n")[0] for passage in passages]  # whole lines
 
 
 def _form_of(passage: str, are_posts: bool) -> Form:
@@ -74,7 +71,7 @@ def _form_of(passage: str, are_posts: bool) -> Form:
         return "list"
     if _spoken_share(lines, SPEAKER) >= 0.1 or _spoken_share(lines, ANY_SPEAKER) >= 0.25:
         return "verse"
-    are_short = mean(len(line) <= LONGEST_POST for line in lines) >= 0.9
+    are_short = fmean(len(line) <= LONGEST_POST for line in lines) >= 0.9
     if are_posts and are_short:
         return "verse"
     if _is_wrapped(lines):
@@ -84,12 +81,12 @@ def _form_of(passage: str, are_posts: bool) -> Form:
 
 def _is_list(lines: list[str], gaps: int) -> bool:
     """Whether the lines are a list's: a few words each, in neither sentences nor stanzas."""
-    words = mean(_words(line) for line in lines)
+    words = fmean(_words(line) for line in lines)
     in_stanzas = 0.1 < gaps / len(lines) < 0.6  # a gap after every line is only double spacing
     return (
         words <= (1.5 if in_stanzas else 3.5)
-        and mean(_width(line) <= WIDEST_ITEM for line in lines) >= 0.95
-        and mean(line[-1] in ",;:，、" or _ends_sentence(line) for line in lines) <= 0.2
+        and fmean(_width(line) <= WIDEST_ITEM for line in lines) >= 0.95
+        and fmean(line[-1] in ",;:，、" or _ends_sentence(line) for line in lines) <= 0.2
     )
 
 
@@ -105,21 +102,16 @@ def _is_wrapped(lines: list[str]) -> bool:
     breaks = [(line, after) for line, after in pairwise(lines) if not _ends_sentence(line)]
     if not breaks:
         return False
-    if mean(bool(BROKEN_WORD.search(line)) for line, _ in breaks) >= 0.2:
+    if fmean(bool(BROKEN_WORD.search(line)) for line, _ in breaks) >= 0.2:
         return True
     # Weighed by width, so that headings and the short last lines of paragraphs count for little.
     weights = [_width(line) for line, _ in breaks]
     margin = sorted(weights)[len(weights) * 9 // 10]
-
-    def share(tests: list[bool]) -> float:
-        return sum(compress(weights, tests)) / sum(weights)
-
-    capitals = share([_begins_with_capital(after) for _, after in breaks])
-    punctuated = share([bool(PUNCTUATED.search(line)) for line, _ in breaks])
-    full = share(
-        [_width(f"{line} {after.split()[0]}") > FULL_LINE * margin for line, after in breaks]
-    )
-    wide = share([weight >= NARROWEST_USUAL_WRAP for weight in weights])
+    capitals = fmean((_begins_with_capital(after) for _, after in breaks), weights)
+    punctuated = fmean((bool(PUNCTUATED.search(line)) for line, _ in breaks), weights)
+    with_next_word = (_width(f"{line} {after.split()[0]}") for line, after in breaks)
+    full = fmean((width > FULL_LINE * margin for width in with_next_word), weights)
+    wide = fmean((weight >= NARROWEST_USUAL_WRAP for weight in weights), weights)
     if wide >= 0.6 and full >= 0.6:
         return capitals < 0.9
     return capitals < 0.6 and punctuated < 0.6 and full >= 0.9

@@ -69,7 +69,7 @@ def _traits(line: str, index: int) -> list[object]:
 
 
 def strip_text_margins(text: str) -> tuple[str, list[str]]:
-    """The same for plain text, whose pages end at form feeds or at their numbers."""
+    """Plain text without its margins. Its pages end at form feeds, or else at their numbers."""
     tails = Counter(NUMBER.sub("", tail) for tail in re.findall("[0-9].*", text))
     if "\f" not in text and sum(n for n in tails.values() if n > 2) < len(text) / LONGEST_PAGE:
         return text, []  # as with nearly every book, and many times faster

@@ -10,7 +10,8 @@ from collections.abc import Collection, Sequence
 
 import regex
 
-from genlab.common.wording import count
+from genlab.common.wording import count, shorten
+from genlab.corpus.clean import one_line
 from genlab.corpus.form import Form
 
 GONE = "\0"  # stands for what was left out, until `close_gaps`; a tidy text never has it
@@ -65,7 +66,8 @@ def strip_addresses(text: str) -> tuple[str, list[str]]:
 def drop_phrases(text: str, phrases: Sequence[str]) -> tuple[str, Counter[str]]:
     """Leave out each phrase, also where it wraps or touches a word, and count how often."""
     dropped: Counter[str] = Counter()
-    for phrase in sorted(phrases, key=len, reverse=True):
+    tidied = dict.fromkeys(filter(None, map(one_line, phrases)))
+    for phrase in sorted(tidied, key=len, reverse=True):
         pattern = r"\s++".join(map(regex.escape, phrase.split()))
         if " " not in phrase:  # to drop "ok" must not spoil "look"
             within_word = r"(?<=\p{Ll})\p{Ll}"
@@ -103,6 +105,15 @@ def recurring_lines(text: str, form: Form) -> tuple[tuple[str, int], ...]:
         if not (form == "prose" and QUOTED.search(line))  # speech, or a paragraph's last words
     ]
     return tuple(found[:MOST_RECURRING])
+
+
+def phrase_notes(text: str, drop: Sequence[str], recurring: Sequence[tuple[str, int]]) -> list[str]:
+    """Sentences on how often each phrase was dropped, and on the recurring lines that stay."""
+    _, dropped = drop_phrases(text, drop)
+    notes = [f"Dropped “{shorten(each, 60)}” {count(n, 'time')}." for each, n in dropped.items()]
+    if kept := [f"“{shorten(line, 60)}” ({n:,})" for line, n in recurring if line not in dropped]:
+        notes.append(f"These lines recur word for word, and were kept: {', '.join(kept)}.")
+    return notes
 
 
 def _speakers(lines: list[str]) -> Collection[str]:

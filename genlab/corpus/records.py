@@ -23,9 +23,8 @@ NESTED_AMPERSAND = re.compile(r"&(?:amp;|#0*38;|#x0*26;){2,}", re.IGNORECASE)
 
 DATED = regex.compile(rf"{DATE}|\w{{3}} \w{{3}} +\d\d? \d\d:\d\d:\d\d (?:\S+ )?\d{{4}}")
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[-+][\d:]+)?)?")
-SINCE_1970 = re.compile(r"\d{9,19}(?:\.\d+)?")  # in seconds, or in thousandths and less
-SERIAL = re.compile(r"[34]\d{4}(?:\.\d+)?")  # a spreadsheet's count of days
-DAYS_BEFORE_1970 = 25_569
+# Seconds since 1970, or thousandths and less; or a spreadsheet's count of days.
+COUNTED = re.compile(r"(?:\d{9,19}|[34]\d{4})(?:\.\d+)?")
 TIME_HEADING = re.compile(
     r"time|(?<![a-z])(?:dat[eu]|sent\b|ts\b)|created|posted|utc", re.IGNORECASE
 )
@@ -50,6 +49,8 @@ def repair(cell: str) -> str:
         uncurl_quotes=False,
         fix_latin_ligatures=False,
         fix_character_width=False,
+        fix_line_breaks=False,
+        remove_control_chars=False,
         normalization=None,
     )
 
@@ -67,12 +68,12 @@ def holds_dates(heading: str, sample: Sequence[str]) -> bool:
         return False
     dates = sum(len(cell) <= LONGEST_DATE and bool(DATED.match(cell)) for cell in sample)
     if TIME_HEADING.search(heading):  # under any other heading, a long number is an id
-        dates += sum(bool(SINCE_1970.fullmatch(cell) or SERIAL.fullmatch(cell)) for cell in sample)
+        dates += sum(bool(COUNTED.fullmatch(cell)) for cell in sample)
     return dates >= DATED_SHARE * len(sample)
 
 
 def read_times(dates: Sequence[str]) -> list[float] | None:
-    """Each date as seconds since 1970. None if they cannot be read, or their order is in doubt.
+    """Each date as a number. None if they cannot be read, or their order is in doubt.
 
     01/02/2024 may have its day or its month first. Another date, such as 13/02/2024, settles it.
     """
@@ -98,7 +99,7 @@ def oldest_first(times: Sequence[float]) -> list[int]:
 
 def _times(dates: Sequence[str], *, day_first: bool) -> list[float] | None:
     """A record without a date takes the time of the one before it."""
-    times = [_seconds(date, day_first) for date in dates]
+    times = [_time(date, day_first) for date in dates]
     known = [time for time in times if time is not None]
     if len(known) < DATED_SHARE * len(times):
         return None
@@ -108,16 +109,11 @@ def _times(dates: Sequence[str], *, day_first: bool) -> list[float] | None:
     return filled[1:]
 
 
-def _seconds(date: str, day_first: bool) -> float | None:
+def _time(date: str, day_first: bool) -> float | None:
     from dateutil import parser
 
-    if SERIAL.fullmatch(date):
-        return (float(date) - DAYS_BEFORE_1970) * 24 * 3_600
-    if SINCE_1970.fullmatch(date):
-        seconds = float(date)
-        while seconds > 1e11:
-            seconds /= 1_000
-        return seconds
+    if COUNTED.fullmatch(date):  # only the order matters, so any unit will do
+        return float(date)
     date = YEAR_MONTH_DAY.sub(r"\1-\2-\3 ", date[:LONGEST_DATE])
     day_first = day_first and not date[:4].isdigit()  # or dateutil reads 2024-03-04 as 3 April
     with suppress(ValueError, ArithmeticError):

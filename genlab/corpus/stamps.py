@@ -84,11 +84,6 @@ FEWEST_STAMPS = 2
 LINES_TO_A_STAMP = 8  # the most, on average, that may have none
 
 
-class Entry(NamedTuple):
-    stamp: str
-    body: str  # all that lies between this stamp and the next
-
-
 class Cleaned(NamedTuple):
     text: str
     notes: list[str]  # sentences on what was left out
@@ -99,56 +94,56 @@ def strip_stamps(text: str) -> Cleaned:
     """The text without its stamps, if most lines have one. The words after a stamp always stay."""
     if len(EARLY_DIGIT.findall("\n" + text)) < text.count("\n") / MOST_LINES_TO_A_DIGIT:
         return Cleaned(text, [])  # as with nearly every book, and many times faster
-    opening, entries = _split(text, STAMP)
+    opening, stamps, bodies = _split(text, STAMP)
     opening, tags = SONG_TAG.subn("", opening)
-    if not _are_most(entries, opening):
-        opening, entries, tags = *_split(text, NAMED_VERSE), 0
+    if not _are_most(opening, stamps, bodies):
+        opening, stamps, bodies, tags = *_split(text, NAMED_VERSE), 0
         # "Pia 9:10" has the same shape, but does not count up by one.
-        if not (_are_most(entries, opening) and _are_verses(entries)):
+        if not (_are_most(opening, stamps, bodies) and _are_verses(stamps)):
             return Cleaned(text, [])
 
-    removed = {"date or time stamp": len(entries), "song tag": tags}
-    bodies = _without_part_of_day([entry.body.strip() for entry in entries])
-    if _is_chat(bodies):
-        chat, removed["attachment or app's note"] = _chat(bodies)
+    removed = {"date or time stamp": len(stamps), "song tag": tags}
+    messages = _without_part_of_day([body.strip() for body in bodies])
+    if _is_chat(messages):
+        chat = _chat(messages)
+        removed["attachment or app's note"] = chat.count(GONE)
         return Cleaned(opening + chat, left_out(removed), is_chat=True)
 
     # A line that held only a stamp goes with it.
-    body = "".join(entry.body.removeprefix("\n") for entry in entries)
-    body, removed["word timing"] = WORD_TIMING.subn("", body)
-    if _are_verses(entries):
-        body, in_lines = VERSE_IN_LINE.subn("", body)
-        removed = {"verse number": len(entries) + in_lines, "song tag": tags}
-    return Cleaned(opening + body, left_out(removed))
+    text = "".join(body.removeprefix("\n") for body in bodies)
+    text, removed["word timing"] = WORD_TIMING.subn("", text)
+    if _are_verses(stamps):
+        text, in_lines = VERSE_IN_LINE.subn("", text)
+        removed = {"verse number": len(stamps) + in_lines, "song tag": tags}
+    return Cleaned(opening + text, left_out(removed))
 
 
-def _split(text: str, pattern: regex.Pattern[str]) -> tuple[str, list[Entry]]:
-    """What comes before the first stamp, and the entries."""
+def _split(text: str, pattern: regex.Pattern[str]) -> tuple[str, list[str], list[str]]:
+    """What comes before the first stamp, the stamps, and what follows each."""
     opening, *rest = pattern.split(text)
-    return opening, list(map(Entry, rest[::2], rest[1::2]))
+    return opening, rest[::2], rest[1::2]
 
 
-def _are_most(entries: list[Entry], opening: str) -> bool:
+def _are_most(opening: str, stamps: list[str], bodies: list[str]) -> bool:
     """Whether stamps begin most lines. A text that is only a list of dates keeps them.
 
     A message or a verse may run over several lines. So a stamp with a time or a verse in it needs
     only to begin most paragraphs. A date alone does not: a diary's paragraphs begin so.
     """
-    bodies = [entry.body for entry in entries]
-    if len(entries) < FEWEST_STAMPS or sum(bool(body.strip()) for body in bodies) < len(bodies) / 2:
+    if len(stamps) < FEWEST_STAMPS or sum(bool(body.strip()) for body in bodies) < len(bodies) / 2:
         return False
     unstamped = [opening, *(body.partition("\n")[2] for body in bodies)]
     other_lines = sum(bool(line.strip()) for text in unstamped for line in text.split("\n"))
-    if other_lines < len(entries):
+    if other_lines < len(stamps):
         return True
     other_paragraphs = sum(len(re.findall(r"\n *+\n *+\S", text)) for text in [opening, *bodies])
-    timed = sum(bool(HAS_CLOCK.search(entry.stamp)) for entry in entries)
+    timed = sum(bool(HAS_CLOCK.search(stamp)) for stamp in stamps)
     return timed > other_paragraphs and timed > other_lines / LINES_TO_A_STAMP
 
 
-def _are_verses(entries: list[Entry]) -> bool:
+def _are_verses(stamps: list[str]) -> bool:
     """Whether most stamps count up as verses do: 1:9, 1:10, 2:1."""
-    sample = [VERSE.fullmatch(entry.stamp) for entry in entries[:1_000]]
+    sample = [VERSE.fullmatch(stamp) for stamp in stamps[:1_000]]
     verses = [(found[1], int(found[2])) for found in sample if found]
     in_step = sum(
         after == (chapter, verse + 1) or after[1] == 1
@@ -173,8 +168,8 @@ def _is_chat(bodies: list[str]) -> bool:
     return names.total() > len(bodies) / 2 and recurring >= names.total() / 3
 
 
-def _chat(bodies: list[str]) -> tuple[str, int]:
-    """Each message as one line, with GONE for what the app marks as its own; and how much is."""
+def _chat(bodies: list[str]) -> str:
+    """Each message as one line, with GONE for what the app marks as its own."""
     messages = []
     for body in filter(None, bodies):
         speaker = SPEAKER.match(body)
@@ -192,5 +187,4 @@ def _chat(bodies: list[str]) -> tuple[str, int]:
                 return GONE
         return APPS_OWN.sub(GONE, line)
 
-    chat = "\n".join(name + " ".join(map(without_apps_own, lines)) for name, lines in messages)
-    return chat, chat.count(GONE)
+    return "\n".join(name + " ".join(map(without_apps_own, lines)) for name, lines in messages)

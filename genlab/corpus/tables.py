@@ -1,9 +1,9 @@
 """A table in any format: its rows, its header, and the column that holds its text."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from genlab.common.errors import GenlabError
@@ -41,63 +41,35 @@ NAMES_SHOWN = 20
 
 class Row(NamedTuple):
     line: int  # the first, counted from 1
-    last_line: int
-    cells: list[str]  # tidy, with their line breaks; none if the row is broken
-    broken: bool = False
-    written: Sequence[str] = ()  # the cells as the file has them, if tidying changed any
+    cells: list[str]  # as the file has them
 
     def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
+        return self.cells[column].strip() if column < len(self.cells) else ""
 
     @property
     def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
+        return list(filter(None, map(str.strip, self.cells)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Table:
-    rows: list[Row]
+    name: str  # the file's
+    rows: list[Row]  # none is blank
     format: str  # ends the sentence "Read posts.csv as ..."
     separator: str | None = None  # between the cells of a CSV or TSV file
-    keys: list[str] | None = None  # JSON names its columns, so none of its rows is a header
-    broken_rows: str = "with a broken quote"  # ends the sentence "Skipped 2 rows ..."
+    names: list[str] = field(default_factory=list)  # of the columns, once they are known
     notes: list[str] = field(default_factory=list)  # whole sentences for the report
+    warnings: list[str] = field(default_factory=list)
 
 
-class Layout(NamedTuple):
-    header: Row | None
-    body: list[Row]  # the rows below it that are not blank
-    names: tuple[str, ...]  # a different one for each column
-    notes: list[str]  # sentences for the report
-
-
-def check_table_size(name: str, *, lines: int, cells: int) -> None:
-    if lines > MOST_LINES:
-        raise GenlabError(
-            f"{name} has more than the limit of {MOST_LINES:,} lines. Use a part of it."
-        )
-    if cells > MOST_CELLS:
-        raise GenlabError(
-            f"{name} has more than the limit of {MOST_CELLS:,} cells. Use a part of it."
-        )
-
-
-def check_columns(name: str, columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        raise GenlabError(
-            f"{name} has over {MOST_COLUMNS:,} columns. Keep those that hold the text."
-        )
-
-
-def tidy_cell(cell: str) -> str:
-    if cell.isascii() and cell.isprintable():  # most cells, and several times faster
-        return " ".join(cell.split())
-    return tidy_lines(tidy_characters(cell))
-
-
-def tidy_row(row: Row) -> Row:
-    cells = [tidy_cell(cell) for cell in row.cells]
-    return row if cells == row.cells else row._replace(cells=cells, written=row.cells)
+def check_table_size(name: str, *, lines: int = 0, cells: int = 0, columns: int = 0) -> None:
+    for size, most, unit in (
+        (lines, MOST_LINES, "lines"),
+        (cells, MOST_CELLS, "cells"),
+        (columns, MOST_COLUMNS, "columns"),
+    ):
+        if size > most:
+            raise GenlabError(f"{name} is over the limit of {most:,} {unit}. Use a part of it.")
 
 
 def holds_words(cell: str) -> bool:
@@ -116,11 +88,16 @@ def sample_column(rows: Sequence[Row], column: int) -> list[str]:
     return [row.cell(column) for row in rows[:: len(rows) // SAMPLE_ROWS + 1]]
 
 
-def describe_rows(lines: Sequence[int], description: str) -> str:
-    """Describe some rows for the report, as "2 rows above the header (lines 1, 2)"."""
+def skipped(lines: Sequence[int], reason: str) -> list[str]:
+    """([1, 2], "above the header") -> ["Skipped 2 rows above the header (lines 1, 2)."]"""
     noun = "line" if len(lines) == 1 else "lines"
     first = ", ".join(map(str, lines[:5])) + (" and more" if len(lines) > 5 else "")
-    return f"{count(len(lines), 'row')} {description} ({noun} {first})"
+    return [f"Skipped {count(len(lines), 'row')} {reason} ({noun} {first})."] if lines else []
+
+
+def lost(name: str, lines: Sequence[int], reason: str) -> list[str]:
+    """The same as a warning, for rows whose words were not read."""
+    return [f"{name}: {sentence}" for sentence in skipped(lines, reason)]
 
 
 def count_headings(row: Row) -> int:
@@ -135,7 +112,7 @@ def find_header(
     *,
     short_cells: bool = False,
 ) -> Row | None:
-    """The row that names the columns, among rows that are not blank.
+    """The row that names the columns, if there is one.
 
     A row that has the name `wanted` is the header. `count_known` counts a row's usual names. With
     `short_cells`, a few words above longer sentences may be data, as in "Hello,Bonjour".
@@ -143,13 +120,15 @@ def find_header(
     top = rows[:TITLE_ROWS]
     for position, row in enumerate(top):
         below_titles = short_cells or all(len(up.filled) < len(row.filled) for up in top[:position])
-        if below_titles and _all_labels(row) and count_known(row) >= 2:
+        if below_titles and all(map(_is_label, row.filled)) and count_known(row) >= 2:
             return row
-    first = first_full_row(rows)
-    if wanted and any(same_name(wanted, cell) for cell in first.filled):
+    first = next((row for row in top if len(row.filled) > 1), rows[0])  # a title has one cell
+    if wanted and wanted.casefold() in (one_line(cell).casefold() for cell in first.filled):
         return first
-    if len(first.filled) > 1 and _all_labels(first):
-        columns = _cells_below(first, [row for row in rows if row.line > first.line])
+    if len(first.filled) > 1 and all(map(_is_label, first.filled)):
+        body = [row for row in rows if row.line > first.line]
+        labelled = (column for column, cell in enumerate(first.cells) if cell.strip())
+        columns = [list(filter(None, sample_column(body, column))) for column in labelled]
         # One row of data says too little about columns whose cells may all be short.
         columns = [cells for cells in columns if len(cells) >= (2 if short_cells else 1)]
         above_numbers = any(not any(map(holds_words, cells)) for cells in columns)
@@ -160,11 +139,6 @@ def find_header(
             return first
     # In one column, or one beside a nameless index, only a usual name is not an item.
     return rows[0] if count_known(rows[0]) == len(rows[0].filled) else None
-
-
-def first_full_row(rows: Sequence[Row]) -> Row:
-    """The first row with several cells, which titles above a table do not have."""
-    return next((row for row in rows[:TITLE_ROWS] if len(row.filled) > 1), rows[0])
 
 
 def is_heading(cell: str) -> bool:
@@ -181,19 +155,6 @@ def is_text_heading(cell: str) -> bool:
     return bool(words and TEXT_HEADINGS.fullmatch(words[-1]))
 
 
-def same_name(first: str, second: str) -> bool:
-    return first.casefold().split() == second.casefold().split()
-
-
-def _cells_below(row: Row, body: Sequence[Row]) -> list[list[str]]:
-    columns = [column for column, cell in enumerate(row.cells) if cell]
-    return [list(filter(None, sample_column(body, column))) for column in columns]
-
-
-def _all_labels(row: Row) -> bool:
-    return all(map(_is_label, row.filled))
-
-
 def _is_label(cell: str) -> bool:
     is_number = cell[0].isdigit() or not any(map(str.isalpha, cell)) or "://" in cell
     return len(cell) <= 40 and len(cell.split()) <= 4 and cell[-1] not in ".!?,。" and not is_number
@@ -204,63 +165,90 @@ def _words(cell: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", spaced.lower())
 
 
-def lay_out(name: str, table: Table, rows: list[Row], header: Row | None) -> Layout:
-    """Name the columns of a table's `rows`, which are not blank."""
-    titles = table.keys or (header.cells if header else [])
-    body = [row for row in rows if not header or row.line > header.line]
-    if not body:
-        raise GenlabError(f"{name} has a header but no rows. Fill in the columns below it.")
-    width = len(titles) or max(1, usual_width(body))
-    if table.separator == "\t":  # text holds no tabs, so a further cell is a further column
-        width = max(width, usual_width(body))
-    check_columns(name, width)
-    notes = []
-    if table.keys is None:
-        notes.append(f"Line {header.line} is the header." if header else "There is no header.")
-    return Layout(header, body, _column_names(titles, width), notes + table.notes)
-
-
-def read_columns(name: str, table: Table, reading: Reading) -> Extract:
-    """Read the columns that were asked for by name or number, or else the one with the text."""
-    rows = [row for row in table.rows if row.filled]
+def name_columns(table: Table, header: Row | None) -> Table:
+    """The table with a name for each column, and with only the rows below its header."""
+    rows, titles, notes = table.rows, table.names, []
+    if header:
+        below = [row for row in rows if row.line > header.line]
+        repeats = {row.line for row in below if len(row.cells) > 1 and row.cells == header.cells}
+        notes = [
+            f"Line {header.line} is the header.",
+            *skipped([row.line for row in rows if row.line < header.line], "above the header"),
+            *skipped(sorted(repeats), "repeating the header"),
+        ]
+        rows, titles = [row for row in below if row.line not in repeats], header.cells
+    elif not titles:
+        notes = ["There is no header."]
     if not rows:
-        raise GenlabError(f"{name} is blank: its cells are empty. Use one with words in it.")
-    wanted = list(map(one_line, reading.columns))
-    named = next((each for each in wanted if not _is_number(each)), None)
-    layout = lay_out(name, table, rows, find_header(rows, named) if table.keys is None else None)
-    names, width = layout.names, len(layout.names)
-    columns = list(dict.fromkeys(_find_column(name, names, each) for each in wanted))
-    columns = columns or [_guess_column(names, layout.body)]
+        raise GenlabError(f"{table.name} has a header but no rows. Fill in the columns below it.")
+    width = len(titles) or max(1, usual_width(rows))
+    if table.separator == "\t":  # text holds no tabs, so a further cell is a further column
+        width = max(width, usual_width(rows))
+    elif table.separator is None:
+        width = max(width, *(len(row.cells) for row in rows))
+    check_table_size(table.name, columns=width)
+    return replace(table, rows=rows, names=_column_names(titles, width), notes=notes + table.notes)
 
-    kept, skipped, lost = usable_rows(table, layout, columns)
-    if not kept:
+
+def rows_with_text(table: Table, columns: Sequence[int]) -> Table:
+    """The table with only the rows that have text in these columns.
+
+    A row with too many cells has unquoted separators, and only its last column can be recovered.
+    """
+    width, separator = len(table.names), table.separator
+    rows, warnings = table.rows, table.warnings
+    if separator and separator != "\t" and list(columns) != [width - 1]:
+        reason = f"with too many cells; quote text that holds {SEPARATORS[separator]}"
+        overfull = {row.line for row in rows if any(map(str.strip, row.cells[width:]))}
+        warnings = warnings + lost(table.name, sorted(overfull), reason)
+        rows = [row for row in rows if row.line not in overfull]
+    empty = [row.line for row in rows if not any(map(row.cell, columns))]
+    notes = table.notes + skipped(empty, "with nothing in that column")
+    rows = [row for row in rows if any(map(row.cell, columns))]
+    return replace(table, rows=rows, notes=notes, warnings=warnings)
+
+
+def read_columns(table: Table, reading: Reading) -> Extract:
+    """Read the columns that were asked for by name or number, or else the one with the text."""
+    name, wanted = table.name, list(map(one_line, reading.columns))
+    if not table.rows:
+        raise GenlabError(f"{name} is blank: its cells are empty. Use one with words in it.")
+    named = next((each for each in wanted if not each.isdecimal()), None)
+    table = name_columns(table, None if table.names else find_header(table.rows, named))
+    columns = list(dict.fromkeys(_find_column(table, each) for each in wanted))
+    columns = columns or [_guess_column(table)]
+    table = rows_with_text(table, columns)
+    names, rows = table.names, table.rows
+    if not rows:
         raise GenlabError(f"The column “{names[columns[0]]}” of {name} is empty. Choose another.")
     used = ", and ".join(f"“{names[column]}”, number {column + 1}" for column in columns)
-    notes = [f"Used the column {used} of {width}: {count(len(kept), 'row')}.", *layout.notes]
-    notes += [f"Skipped {rows}." for rows in skipped]
+    notes = [f"Used the column {used} of {len(names)}: {count(len(rows), 'row')}.", *table.notes]
+
     oldest = None
     if not reading.no_clean:
-        kept, oldest, order_notes = _in_order_of_date(kept, names, columns)
+        rows, oldest, order_notes = _in_order_of_date(table, columns)
         notes += order_notes
-    written = [_written(row, columns, width, table.separator) for row in kept]
-    cells, cell_notes = _texts(written, no_clean=reading.no_clean)
+    written = [_written(table, row, columns) for row in rows]
+    texts = written if reading.no_clean else list(map(repair, written))
+    if changed := sum(map(str.__ne__, written, texts)):
+        notes.append(f"Undid HTML or double encoding in {count(changed, 'row')}.")
     extract = Extract(
         name=name,
         format=table.format,
-        text="",
-        notes=notes + cell_notes,
-        warnings=[f"Skipped in {name}: {rows}." for rows in lost],
+        notes=notes + indents_note("\n".join(map(str.strip, written))),
+        warnings=table.warnings,
         columns={title: column in columns for column, title in enumerate(names)},
         oldest=oldest,
     )
-    return with_rows(extract, cells)
+    return with_rows(extract, list(filter(None, map(_tidy_cell, texts))))
 
 
 def _in_order_of_date(
-    rows: list[Row], names: tuple[str, ...], text_columns: list[int]
+    table: Table, text_columns: list[int]
 ) -> tuple[list[Row], float | None, list[str]]:
     """The rows oldest first if a column dates them, the time of the oldest, and what to report."""
-    for column, title in enumerate(names):
+    rows = table.rows
+    for column, title in enumerate(table.names):
         if column in text_columns or not holds_dates(title, sample_column(rows, column)):
             continue
         dates = [row.cell(column) for row in rows]
@@ -279,27 +267,21 @@ def _in_order_of_date(
     return rows, None, []
 
 
-def _written(row: Row, columns: list[int], width: int, separator: str | None) -> str:
-    """A row's cells as the file has them. The last may have its own commas, without quotes."""
-    cells = list(row.written or row.cells)
-    if separator:
-        cells[width - 1 :] = [f"{separator.strip()} ".join(filter(str.strip, cells[width - 1 :]))]
+def _written(table: Table, row: Row, columns: list[int]) -> str:
+    """A row's text in these columns. The last column may have its own commas, without quotes."""
+    cells, last = list(row.cells), len(table.names) - 1
+    if table.separator:
+        cells[last:] = [f"{table.separator.strip()} ".join(filter(str.strip, cells[last:]))]
     return "\n".join(cells[column] for column in columns if row.cell(column))
 
 
-def _texts(written: list[str], *, no_clean: bool) -> tuple[list[str], list[str]]:
-    """The cells repaired and tidy, and what to report."""
-    texts = [tidy_cell(cell) for cell in written]
-    notes = indents_note("\n".join(map(str.strip, written)))
-    if no_clean:
-        return texts, notes
-    repaired = [tidy_cell(repair(cell)) for cell in written]
-    if changed := sum(map(str.__ne__, texts, repaired)):
-        notes.append(f"Undid HTML or double encoding in {count(changed, 'row')}.")
-    return list(filter(None, repaired)), notes
+def _tidy_cell(cell: str) -> str:
+    if cell.isascii() and cell.isprintable():  # most cells, and several times faster
+        return " ".join(cell.split())
+    return tidy_lines(tidy_characters(cell))
 
 
-def _column_names(titles: list[str], width: int) -> tuple[str, ...]:
+def _column_names(titles: list[str], width: int) -> list[str]:
     """A different name for each column, so that a menu can offer them."""
     names: list[str] = []
     for column in range(width):
@@ -307,12 +289,12 @@ def _column_names(titles: list[str], width: int) -> tuple[str, ...]:
         if title in names:
             title = f"{title} ({column + 1})"
         names.append(title or f"Column {column + 1}")
-    return tuple(names)
+    return names
 
 
-def _guess_column(names: tuple[str, ...], body: list[Row]) -> int:
+def _guess_column(table: Table) -> int:
     """The first column with nearly the most words, among those headed as text if any is."""
-    amounts = {}
+    names, body, amounts = table.names, table.rows, {}
     for column in range(len(names)):
         # Each line counts once, so that a repeated label or credit counts for little.
         distinct = set("\n".join(sample_column(body, column)).split("\n"))
@@ -330,55 +312,13 @@ def _guess_column(names: tuple[str, ...], body: list[Row]) -> int:
     return next(column for column, amount in candidates.items() if amount >= enough)
 
 
-def _find_column(name: str, names: tuple[str, ...], wanted: str) -> int:
-    if _is_number(wanted) and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
-    if wanted in names:
-        return names.index(wanted)
-    for column, title in enumerate(names):
-        if same_name(title, wanted):
-            return column
-    listed = ", ".join(f"{number} {title}" for number, title in enumerate(names[:NAMES_SHOWN], 1))
-    more = " and more" if len(names) > NAMES_SHOWN else ""
-    raise GenlabError(f"{name} has no column “{wanted}”. Choose from: {listed}{more}.")
-
-
-def _is_number(wanted: str) -> bool:
-    return wanted.isdecimal() and len(wanted) < 10
-
-
-def usable_rows(
-    table: Table, layout: Layout, columns: Sequence[int], *, are_pairs: bool = False
-) -> tuple[list[Row], list[str], list[str]]:
-    """The rows with text in `columns`; then, by reason, those without and those whose text is lost.
-
-    A pair needs both of its cells, and unquoted commas leave its columns in doubt.
-    """
-    header, width = layout.header, len(layout.names)
-    takes_extra_cells = table.separator == "\t" or (list(columns) == [width - 1] and not are_pairs)
-    kept = []
-    skipped: dict[str, list[int]] = defaultdict(list)
-    lost: dict[str, list[int]] = defaultdict(list)
-    for row in table.rows:
-        if row.broken:
-            lost[table.broken_rows].append(row.line)
-        elif row is header or not row.filled:
-            continue
-        elif header and row.line < header.line:
-            skipped["above the header"].append(row.line)
-        elif header and width > 1 and row.cells == header.cells:
-            skipped["repeating the header"].append(row.line)
-        elif table.separator and any(row.cells[width:]) and not takes_extra_cells:
-            reason = f"with too many cells; quote text that holds {SEPARATORS[table.separator]}"
-            lost[reason].append(row.line)
-        elif are_pairs and not all(map(row.cell, columns)):
-            skipped["lacking a sentence or its translation"].append(row.line)
-        elif any(map(row.cell, columns)):
-            kept.append(row)
-        else:
-            skipped["with nothing in that column"].append(row.line)
-    return kept, _described(skipped), _described(lost)
-
-
-def _described(rows: dict[str, list[int]]) -> list[str]:
-    return [describe_rows(lines, reason) for reason, lines in rows.items()]
+def _find_column(table: Table, wanted: str) -> int:
+    """The column with this number, or else this name, or else this name in other capitals."""
+    numbers = [str(number) for number in range(1, len(table.names) + 1)]
+    folded = [title.casefold() for title in table.names]
+    for names, sought in ((numbers, wanted), (table.names, wanted), (folded, wanted.casefold())):
+        if sought in names:
+            return names.index(sought)
+    listed = ", ".join(map("{} {}".format, numbers[:NAMES_SHOWN], table.names))
+    more = " and more" if len(numbers) > NAMES_SHOWN else ""
+    raise GenlabError(f"{table.name} has no column “{wanted}”. Choose from: {listed}{more}.")

@@ -19,7 +19,7 @@ from genlab.training.data import Dataset, Scores
 from genlab.training.device import on_cpu
 from genlab.training.plan import plan_training
 from genlab.translation.languages import CONTEXT, PAD, Languages, encode_sentences, hold_out
-from genlab.translation.pairs import Pair, Pairs
+from genlab.translation.pairs import Pair, Pairs, pairs_as_text
 from genlab.translation.translator import read_languages, translate_all
 
 Groups = Iterator[tuple[np.ndarray, int]]  # each batch's pairs, and their padded length
@@ -31,11 +31,6 @@ FEWEST_CONTEXT = 8  # two sentences of one piece take six, with their BOS and EO
 # of squares, which 1,000 everyday pairs stay within, and 25 pairs of a hundred words.
 SCORING_COST = 1_500_000
 EVEN_LENGTHS = np.ceil(8 * 1.25 ** np.arange(24)).astype(int)  # 8, 10, 13, 16, 20 … 1,356
-
-
-def pairs_as_text(pairs: Sequence[Pair]) -> str:
-    """What a run keeps. No cell holds a tab or a line break."""
-    return "\n".join("\t".join(pair) for pair in pairs)
 
 
 def plan_run(
@@ -60,19 +55,12 @@ def plan_run(
     text = pairs_as_text(table.pairs)
     info = RunInfo(
         kind="translation",
-        name=_name(files, table),
+        name=table.name,
         source=Source(name=files, sha256=digest(text.encode()), reading=table.reading),
         config=config,
     )
     vocabulary = msgspec.json.encode(languages.to_json())
     return Record(info=info, text=text, vocabulary=vocabulary, progress=Progress(budget=budget))
-
-
-def _name(files: str, table: Pairs) -> str:
-    """The run's name, such as "pairs.tsv · English → French" or "pairs.en → pairs.fr"."""
-    source, target = table.columns[table.source], table.columns[table.target]
-    direction = f"{source[:30]} → {target[:30]}"
-    return direction if table.is_parallel else f"{files[:50]} · {direction}"
 
 
 class EncodedPair(NamedTuple):

@@ -223,7 +223,7 @@ def test_a_reload_and_a_page_change_forget_nothing(page, space):
     open_page(page, "/translate").get_by_role("tab", name="Train your own").click()
     for label in ("Swap", "Has a header"):
         page.get_by_text(label, exact=True).click()
-    report = page.get_by_text(re.compile("There is no header. The source is column 2"))
+    report = page.get_by_text(re.compile("The source is “.*There is no header"))
     expect(report).to_be_visible()
     open_page(page, "/translate").get_by_role("tab", name="Train your own").click()
     expect(report).to_be_visible()

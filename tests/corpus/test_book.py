@@ -170,11 +170,8 @@ STRAY_BYTE = (FRENCH * 20).encode() + b" caf\xe9 " + FRENCH.encode()
 
 def test_a_legacy_encoding_is_called_a_guess_and_shown():
     book = read(("The ferry was late.\n" * 50 + FRENCH).encode("cp1252"), "a.txt")
-    guess = book.encoding_guess
-    assert (guess.file, guess.encoding) == ("a.txt", "Windows-1252")
-    assert guess.passage == FRENCH.split("\n")[0]
-    assert (book.report[1:2], book.warnings) == ((guess.sentence,), ())
-    assert "is a guess" in guess.sentence and guess.passage in guess.sentence
+    assert book.warnings == ()
+    assert "a.txt is a guess: Windows-1252" in book.report[1] and FRENCH[:40] in book.report[1]
 
 
 @pytest.mark.parametrize(
@@ -183,19 +180,19 @@ def test_a_legacy_encoding_is_called_a_guess_and_shown():
 def test_a_guess_that_reads_badly_is_a_warning(monkeypatch, text, encoding):
     monkeypatch.setattr("chardet.detect", lambda *_, **__: {"encoding": "Windows-1252"})
     book = read(text.encode(encoding))
-    assert book.warnings[0] == book.encoding_guess.sentence
+    assert "is a guess: Windows-1252" in book.warnings[0]
 
 
 @pytest.mark.parametrize("data", [b"Plain words.", FRENCH.encode(), FRENCH.encode("utf-16")])
 def test_ascii_and_unicode_are_not_guesses(data):
     book = read(data)
-    assert (book.encoding_guess, book.warnings) == (None, ())
+    assert (book.report[1:], book.warnings) == ((), ())
 
 
 @pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
 def test_one_stray_byte_costs_one_character_in_utf_8(start):
     book = read(start + STRAY_BYTE)
-    assert book.encoding_guess is None
+    assert "(utf-8)" in book.report[0]
     assert book.text == f"{FRENCH * 20} caf\ufffd {FRENCH}"
     assert book.warnings == ("book has 1 unreadable character, shown as \ufffd.",)
 

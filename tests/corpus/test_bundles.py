@@ -39,7 +39,7 @@ def test_a_zip_is_one_book_in_natural_order_with_skipped_files_named():
     assert (book.name, book.text) == ("tales", "One.\n\nTwo.\n\nThree.\n\nFour.\n\nTen.")
     assert book.starts == (0, 6, 12, 20, 27)
     assert [warning.split()[3] for warning in book.warnings] == [
-        f"tales.zip/{name}" for name in ("cover.png", "more.zip", "style.css", "blank.txt")
+        f"tales.zip/{name}" for name in ("blank.txt", "cover.png", "more.zip", "style.css")
     ]
 
 

@@ -185,7 +185,7 @@ def test_an_epub_as_people_zip_it(rename):
 def test_a_chapter_in_a_legacy_encoding_is_warned_of_and_can_be_overruled():
     members = epub_members(ONE)
     members["text/part 9.xhtml"] = f"<p>{ONE * 9}</p>".encode("cp1252")
-    assert read(zip_of(members)).encoding_guess.file == "book"
+    assert "The encoding of book is a guess" in read(zip_of(members)).report[1]
     assert read(zip_of(members), encoding="cp1251").text == ONE.replace("é", "й") * 9
     assert read(epub_of(ONE), encoding="cp1251").text == ONE
 

@@ -140,7 +140,7 @@ def test_nested_json_and_missing_keys():
 )
 def test_a_broken_row_is_a_warning(name, extra, warning):
     book = read(FILES[name] + extra, name)
-    assert (book.text, book.warnings) == (TEXT, (f"Skipped in {name}: {warning}.",))
+    assert (book.text, book.warnings) == (TEXT, (f"{name}: Skipped {warning}.",))
 
 
 @pytest.mark.parametrize(

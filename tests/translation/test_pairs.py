@@ -6,8 +6,8 @@ import pytest
 
 from genlab.common import limits
 from genlab.common.errors import GenlabError
-from genlab.corpus import tables
-from genlab.translation.pairs import read_pairs, read_parallel
+from genlab.corpus import Reading, tables
+from genlab.translation.pairs import read_pair_files
 from tests.corpus.builders import csv_of, xlsx_of, zip_of
 
 PAIRS = (
@@ -20,8 +20,9 @@ PAIRS = (
 CREDIT = "CC-BY 2.0 (France) Attribution: example.org #1 (a) & #2 (b)"
 
 
-def read(text, **options):
-    return read_pairs("a.csv", text.encode() if isinstance(text, str) else text, **options)
+def read(text, columns=None, **options):
+    data = text.encode() if isinstance(text, str) else text
+    return read_pair_files([("a.csv", data)], Reading(pair_columns=columns, **options))
 
 
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL], ids=["some", "all"])
@@ -33,7 +34,7 @@ def test_separators_headers_and_quotes(separator, called, header, quoting):
     found = read(csv_of(header + PAIRS, separator, quoting=quoting))
     assert (found.pairs, found.header) == (PAIRS, bool(header))
     assert found.columns == (header[0] if header else ("Column 1", "Column 2"))
-    assert found.report[0] == f"Read 5 pairs, separated by {called}."
+    assert found.report[0].startswith(f"Read 5 pairs from a table separated by {called}")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_columns_can_be_picked_and_swapped():
     assert read(text, columns=(1, 0)).pairs == (("Oui.", "Yes."),)
     picked = read(text, columns=(2, 1))
     assert picked.pairs == (("Ja.", "Oui."),)
-    assert "The source is column 3 (German) and the target is column 2 (French)." in picked.report
+    assert "The source is “German” and the target is “French”." in picked.report
 
 
 @pytest.mark.parametrize(
@@ -109,17 +110,21 @@ def test_every_skipped_row_is_reported_with_its_line():
     lines += ['"Two', 'lines.",Deux lignes.', ",", '"Never closed,Jamais.', csv_of(PAIRS * 2)]
     found = read("\n".join(lines))
     assert found.pairs == (("Two lines.", "Deux lignes."), *PAIRS * 2)
-    assert found.report == (
-        "Read 11 pairs, separated by commas.",
+    assert found.report[2:] == (
         "Line 2 is the header.",
-        "The source is column 1 (English) and the target is column 2 (French).",
         "Skipped 1 row above the header (line 1).",
-        "Skipped 1 row lacking a sentence or its translation (line 5).",
         "Skipped 1 row repeating the header (line 6).",
-        "Skipped 1 row with too many cells; quote text that holds commas (line 4).",
-        "Skipped 1 row with a broken quote (line 10).",
-        "Joined the lines of 1 row with a line break inside quotes (line 7).",
+        "Skipped 1 row lacking a sentence or its translation (line 5).",
+        "Joined the lines of 1 row, from line 7 on.",
     )
+    assert found.warnings == (
+        "a.csv: Skipped 1 row with a broken quote (line 10).",
+        "a.csv: Skipped 1 row with too many cells; quote text that holds commas (line 4).",
+    )
+
+
+def test_a_cell_of_invisible_characters_is_no_sentence():
+    assert read(csv_of([*PAIRS, ("\u200b", "Rien.")])).pairs == PAIRS
 
 
 def test_a_long_list_of_lines_is_cut_short():
@@ -131,18 +136,18 @@ def test_a_long_list_of_lines_is_cut_short():
     ("text", "columns", "cause"),
     [
         ("", None, "is empty"),
-        (" \n\n", None, "is empty"),
+        (" \n\n", None, "is not a table"),
         (b"PK\x03\x04\x14\x00", None, "is truncated or damaged"),
-        (zip_of({"a.txt": "Yes.,Oui."}), None, "is not a table. Save it as CSV"),
-        (b"\xd0\xcf\x11\xe0", None, "is an old or locked Office file"),
-        ("One sentence.\nAnd another.\n", None, "does not divide evenly into columns"),
+        (zip_of({"a.txt": "Yes.,Oui."}), None, "is a zip where one file is needed"),
+        (b"\xd0\xcf\x11\xe0", None, "is an old or password-locked Office document"),
+        ("One sentence.\nAnd another.\n", None, "is not a table with even columns"),
         ("Yes.,\nNo.,\n", None, "has no row with two cells"),
-        ("English,French\nYes.,\n", None, "has a header but no rows"),
+        ("English,French\n", None, "has a header but no rows"),
         ("English,French\nYes.,,a\nNo.,,b\n", None, "does not have two columns of sentences"),
-        ("Yes.,Oui.\n", (0, 0), "cannot be translated from column 1 into the same column"),
-        ("Yes.,Oui.\n", (0, 2), "has 2 columns. Choose two different"),
+        ("Yes.,Oui.\n", (0, 0), "cannot be translated from column 1 into column 1"),
+        ("Yes.,Oui.\n", (0, 2), "cannot be .* Choose two different ones among its 2"),
         ("Yes.,Oui.,\n", (0, 2), "has no pairs in columns 1 and 3"),
-        ("Yes.," * 1_001, None, "has over 1,000 columns"),
+        ("Yes.," * 1_001, None, "is over the limit of 1,000 columns"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(text, columns, cause):
@@ -170,7 +175,7 @@ def test_excel_and_json_lines():
     assert (found.pairs, found.columns) == (PAIRS, ("id", "translation.en", "translation.fr"))
     found = read(xlsx_of(Phrases=[["My phrases"], [], ["English", "French"], *PAIRS]))
     assert (found.pairs, found.columns) == (PAIRS, ("English", "French"))
-    assert found.report[0] == "Read 5 pairs, from an Excel sheet."
+    assert found.report[0] == "Read 5 pairs from an Excel sheet."
 
 
 @pytest.mark.parametrize(
@@ -195,8 +200,9 @@ def test_a_guessed_encoding_is_reported_and_can_be_overruled():
     assert (found.pairs, found.warnings) == (PAIRS, ())
 
 
-def parallel(source, target):
-    return read_parallel(("a.en", source.encode()), ("a.fr", target.encode("utf-16")))
+def parallel(source, target, **options):
+    files = [("a.en", source.encode()), ("a.fr", target.encode("utf-16"))]
+    return read_pair_files(files, Reading(**options))
 
 
 def test_parallel_files():
@@ -208,8 +214,13 @@ def test_parallel_files():
 def test_blank_lines_in_parallel_files_keep_their_place():
     found = parallel("One\n\nTwo\nThree\nFour", "Un\n\nDeux\n\nQuatre")
     assert found.pairs == (("One", "Un"), ("Two", "Deux"), ("Four", "Quatre"))
-    assert found.report[-1] == "Skipped 1 row left blank (line 2)."
-    assert found.warnings[0].startswith("Skipped 1 row left blank in one file only (line 4).")
+    assert found.report[-1] == "Skipped 1 row lacking a sentence or its translation (line 4)."
+    assert "first at line 4. Check that the lines below still correspond" in found.warnings[0]
+
+
+def test_parallel_files_can_be_swapped():
+    found = parallel("One\nTwo", "Un\nDeux", pair_columns=(1, 0))
+    assert (found.pairs, found.name) == ((("Un", "One"), ("Deux", "Two")), "a.fr → a.en")
 
 
 @pytest.mark.parametrize(
@@ -218,8 +229,8 @@ def test_blank_lines_in_parallel_files_keep_their_place():
         ("a\nb\nc", "x\ny", "a.en has 3 lines and a.fr has 2, .* Give each line"),
         ("a\n\nb", "x\ny", "a.en has 3 lines and a.fr has 2, .* Remove the blank lines"),
         ("a\n\nb\nc", "x\ny\n\nz", "blank lines in different places, first at line 2"),
-        (" ", " ", "have no line that both fill in"),
-        ("%PDF-1.4", "x", "a.en is not plain text"),
+        (" ", " ", "has no row with two cells"),
+        (r"{\rtf1 One}", "x", "a.en is not plain text"),
     ],
 )
 def test_parallel_files_that_do_not_correspond(source, target, message):

@@ -13,11 +13,11 @@ from genlab.runs.run import Run
 from genlab.scoring.scores import IGNORE
 from genlab.translation.dataset import EncodedPair, padded
 from genlab.translation.languages import BOS, EOS, PAD, encode_sentences, hold_out, learn_languages
-from genlab.translation.pairs import read_pairs
+from genlab.translation.pairs import read_pair_files
 from genlab.translation.translator import beam_search
 from tests.helpers import QUICK, randomised
 
-PAIRS = read_pairs("pairs.tsv", (DATA / "pairs.tsv").read_bytes()).pairs
+PAIRS = read_pair_files([("pairs.tsv", (DATA / "pairs.tsv").read_bytes())]).pairs
 LANGUAGES = learn_languages(PAIRS)
 
 

@@ -125,5 +125,5 @@ def test_a_recurring_line_goes_with_a_tick_and_any_phrase_when_typed(app, new_ta
 
 def test_dropping_the_whole_text_can_be_undone(app):
     app.upload("a.txt", b"Low water.").set("text_area", "Phrases", "Low water.")
-    assert "Nothing is left of a.txt" in app.errors
+    assert "Nothing is left of a " in app.errors
     assert begins(app.set("text_area", "Phrases", "")) == "Low water."

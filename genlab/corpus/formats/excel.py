@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections import defaultdict
 from contextlib import closing
 from datetime import datetime, time
 from typing import Any
@@ -16,7 +17,7 @@ from genlab.common.errors import GenlabError
 from genlab.common.limits import check_text_size
 from genlab.common.zips import damaged, open_zip
 from genlab.corpus.clean import one_line
-from genlab.corpus.tables import Row, Table, check_table_size, tidy_row
+from genlab.corpus.tables import Row, Table, check_table_size
 
 CELL_TAG = re.compile(rb"<(?:x:)?c[ >]")
 MARKUP_BYTES = 200  # the most that the tags around one cell and its row usually take
@@ -25,7 +26,8 @@ MARKUP_BYTES = 200  # the most that the tags around one cell and its row usually
 def read_workbook(name: str, data: bytes) -> Table:
     _check_size(name, data)
     try:
-        sheets = _read_sheets(name, data)
+        with warnings.catch_warnings(action="ignore"):  # of features that saving would lose
+            sheets = _read_sheets(name, data)
     except GenlabError:
         raise
     except Exception as error:  # openpyxl has no error of its own for a malformed workbook
@@ -33,10 +35,9 @@ def read_workbook(name: str, data: bytes) -> Table:
     if not sheets:
         raise GenlabError(f"{name} has no sheet with cells that can be read. Save it as CSV.")
     chosen = max(sheets, key=lambda title: sum(len(row.filled) for row in sheets[title]))
-    notes = []
-    if others := [f"“{title}”" for title in sheets if title != chosen]:
-        notes.append(f"Used the fullest sheet, “{chosen}”, and left out {', '.join(others)}.")
-    return Table(rows=sheets[chosen], format="an Excel sheet", notes=notes)
+    others = ", ".join(f"“{title}”" for title in sheets if title != chosen)
+    notes = [f"Used the fullest sheet, “{chosen}”, and left out {others}."] if others else []
+    return Table(name=name, rows=sheets[chosen], format="an Excel sheet", notes=notes)
 
 
 def _check_size(name: str, data: bytes) -> None:
@@ -49,45 +50,31 @@ def _check_size(name: str, data: bytes) -> None:
                 with archive.open(member) as file:
                     while chunk := file.read(limits.MB):
                         cells += len(CELL_TAG.findall(chunk))
-                        check_table_size(name, lines=0, cells=cells)
+                        check_table_size(name, cells=cells)
     check_text_size(name, size - MARKUP_BYTES * cells)
 
 
 def _read_sheets(name: str, data: bytes) -> dict[str, list[Row]]:
-    """The rows of each visible sheet that has any, all of one width."""
-    sheets = {}
+    """The rows of each visible sheet that has any."""
+    sheets = defaultdict(list)
     cells = characters = 0
-    # openpyxl warns of each feature that it would lose on saving.
-    with warnings.catch_warnings(action="ignore"), closing(_open(data)) as workbook:
-        for sheet in workbook.worksheets:
-            if sheet.sheet_state != "visible":
-                continue
-            sheet.reset_dimensions()  # some programs state a wrong size
-            rows: list[Row] = []
-            for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
-                texts = [_text_of(value) for value in values]
-                cells += max(1, len(texts))
-                characters += sum(map(len, texts))
-                check_table_size(name, lines=len(rows), cells=cells)
-                check_text_size(name, characters)
-                row = tidy_row(Row(line, line, texts))
-                if any(row.cells):
-                    while not row.cells[-1]:
-                        row.cells.pop()
-                    rows.append(row)
-            if rows:
-                width = max(len(row.cells) for row in rows)
-                check_table_size(name, lines=len(rows), cells=len(rows) * width)
-                for row in rows:
-                    row.cells.extend([""] * (width - len(row.cells)))
-                sheets[one_line(sheet.title)] = rows
-    return sheets
-
-
-def _open(data: bytes) -> openpyxl.Workbook:
-    return openpyxl.load_workbook(
+    workbook = openpyxl.load_workbook(
         io.BytesIO(data), read_only=True, data_only=True, keep_links=False
     )
+    with closing(workbook):
+        for sheet in (each for each in workbook.worksheets if each.sheet_state == "visible"):
+            sheet.reset_dimensions()  # some programs state a wrong size
+            for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+                row = Row(line, [_text_of(value) for value in values])
+                cells += max(1, len(row.cells))
+                characters += sum(map(len, row.cells))
+                if row.filled:
+                    while not row.cells[-1]:
+                        row.cells.pop()
+                    sheets[one_line(sheet.title)].append(row)
+                check_table_size(name, lines=line if row.filled else 0, cells=cells)
+                check_text_size(name, characters)
+    return sheets
 
 
 def _text_of(value: Any) -> str:

@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from inscriptis.css_profiles import STRICT_CSS_PROFILE
@@ -23,35 +24,28 @@ BLOCKS = {"article", "aside", "blockquote", "center", "hr", "ol", "section", "ta
 LINES = {"caption", "dd", "div", "dt", "li", "td", "th", "tr"}  # a browser puts no gap around these
 LAYOUT_TAGS = {"br", *BLOCKS, *LINES, *STRICT_CSS_PROFILE}
 HIDDEN = ("template", "noscript", "rp")
-NOT_PROSE = (
-    "picture",
-    "ruby reading",
-    "page number",
-    "navigation list",
-    "publisher's notice",
-    "hidden part",
-)
-NOT_PROSE_TAGS = {
-    "img": "picture",
-    "svg": "picture",
-    "rt": "ruby reading",
-    "nav": "navigation list",
+# What is not prose, by its name in the report.
+NOT_PROSE = {
+    "picture": "//*[self::img or self::svg]",
+    "ruby reading": "//rt",
+    "page number": "//span[@*[contains(., 'pagebreak')] or contains(@class, 'pagenum')]",
+    "navigation list": "//nav",
+    "publisher's notice": "//section[@*[name()='epub:type']"
+    "[.='imprint' or .='colophon' or .='copyright-page']]",
+    "hidden part": "body//*[self::script or self::style or self::title or self::noscript"
+    " or contains(translate(@style, ' ', ''), 'display:none')][normalize-space()]",
 }
-NOTICES = ("imprint", "colophon", "copyright-page")
-
-UNSEEN = (  # the body's parts that hold words and are not shown
-    "body//*[self::script or self::style or self::title or self::noscript"
-    " or contains(translate(@style, ' ', ''), 'display:none')][normalize-space()]"
-)
 
 # A download from Archive of Our Own, as HTML or EPUB, and what it has besides its chapters.
 AO3_SIGN = re.compile(r"""id=["']?preface\b.{0,1500}?archiveofourown\.org""", re.DOTALL)
-AO3_NOTES = "//div[@id='preface' or @id='afterword' or starts-with(@id, 'endnotes')]"
-# A chapter's notes share a block with its heading. An EPUB renames that block's class.
-AO3_CHAPTER_HEADS = (
-    "//div[starts-with(@class, 'meta') or starts-with(@class, 'calibre') and h2[@class='heading']]"
-    "[not(ancestor::template)]"
-)
+AO3_PARTS = {
+    "Archive of Our Own note": "//div[@id='preface' or @id='afterword'"
+    " or starts-with(@id, 'endnotes')]"
+    # A chapter's notes share a block with its heading. An EPUB renames that block's class.
+    " | //div[starts-with(@class, 'meta') or starts-with(@class, 'calibre')"
+    " and h2[@class='heading']]"
+    "/*[self::p or self::blockquote or self::div[not(contains(@class, 'userstuff'))]]"
+}
 
 # A browser reads on after these; lxml drops the rest of the file.
 PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -109,9 +103,7 @@ def render_page(name: str, markup: str, *, chapters_only: bool = False) -> Page:
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise too_deep(name)  # lxml has dropped the rest
     title = root.findtext("head/title") or ""
-    removed = _hide_what_is_not_prose(root)
-    if chapters_only:
-        removed["Archive of Our Own note"] = _hide_ao3_parts(root)
+    removed = remove_parts(root, NOT_PROSE | AO3_PARTS if chapters_only else NOT_PROSE)
     line_elements = _simplify_layout(root)
     for parent in reversed([element for element in root.iter() if len(element)]):
         _absorb_inline_children(parent)
@@ -127,37 +119,15 @@ def render_page(name: str, markup: str, *, chapters_only: bool = False) -> Page:
     return Page(text, lines, title, removed)
 
 
-def _hide_what_is_not_prose(root: Element) -> Counter[str]:
-    removed = Counter(dict.fromkeys(NOT_PROSE, 0))
-    for element in root.iter("span", "section", *NOT_PROSE_TAGS):
-        if kind := _kind_if_not_prose(element):
-            element.tag = "template"
+def remove_parts(root: Element, parts: Mapping[str, str]) -> Counter[str]:
+    """Empty the elements that each XPath finds, and count them under its name."""
+    removed: Counter[str] = Counter()
+    for kind, path in parts.items():
+        for element in root.xpath(path):
             removed[kind] += 1
-    removed["hidden part"] = len(root.xpath(UNSEEN))
+            element.clear(keep_tail=True)
+            element.tag = "template"  # which breaks no line
     return removed
-
-
-def _hide_ao3_parts(root: Element) -> int:
-    """Hide the tags, the summaries and the author's notes. Returns how many blocks held them."""
-    blocks = root.xpath(AO3_NOTES)
-    for block in blocks:
-        block.tag = "template"
-    hidden = len(blocks)
-    for head in root.xpath(AO3_CHAPTER_HEADS):
-        notes = head.xpath("p | blockquote | div[not(contains(@class, 'userstuff'))]")
-        for note in notes:
-            note.tag = "template"
-        hidden += bool(notes)
-    return hidden
-
-
-def _kind_if_not_prose(element: Element) -> str | None:
-    if element.tag == "span":
-        is_break = any("pagebreak" in value for value in element.values())
-        return "page number" if is_break or "pagenum" in element.get("class", "") else None
-    if element.tag == "section":
-        return "publisher's notice" if element.get("epub:type") in NOTICES else None
-    return NOT_PROSE_TAGS[element.tag]
 
 
 def _simplify_layout(root: Element) -> list[Element]:
@@ -193,21 +163,17 @@ def _absorb_inline_children(parent: Element) -> None:
     kept: list[Element] = []
     runs = [[parent.text or ""]]  # the text before the first kept child, and after each
     for child in list(parent):
-        tail = child.tail or ""
-        if child.tag in HIDDEN or child.tag is etree.Comment:
-            runs[-1].append(tail)
-            parent.remove(child)
-        elif child.tag in LAYOUT_TAGS or len(child) or "style" in child.attrib or parent.tag == "q":
+        is_shown = child.tag not in HIDDEN and child.tag is not etree.Comment
+        has_layout = child.tag in LAYOUT_TAGS or len(child) or "style" in child.attrib
+        if is_shown and (has_layout or parent.tag == "q"):
             kept.append(child)
-            runs.append([tail])
+            runs.append([child.tail or ""])
         else:
-            runs[-1] += [child.text or "", tail]
+            runs[-1] += [(is_shown and child.text) or "", child.tail or ""]
             parent.remove(child)
-    if len(runs[0]) > 1:
-        parent.text = _join(runs[0])
+    parent.text = _join(runs[0])
     for child, run in zip(kept, runs[1:], strict=True):
-        if len(run) > 1:
-            child.tail = _join(run)
+        child.tail = _join(run)
 
 
 def _join(pieces: list[str]) -> str:

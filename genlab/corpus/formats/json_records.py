@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from genlab.common.errors import GenlabError
@@ -13,10 +13,9 @@ from genlab.corpus.clean import one_line
 from genlab.corpus.tables import (
     Row,
     Table,
-    check_columns,
     check_table_size,
     is_text_heading,
-    tidy_row,
+    lost,
 )
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -50,74 +49,63 @@ DECODER = json.JSONDecoder(  # numbers stay as typed
 
 def read_json_table(name: str, text: str) -> Table | None:
     """The table, or None if the file is not JSON by its name or by its opening."""
-    named_json = has_suffix(name, SUFFIXES)
-    if script := SCRIPT.match(text):
-        return _read_script(name, text[script.end() :])
-    if not text.strip() or not (named_json or OPENING.match(text)):
+    script = SCRIPT.match(text)
+    if not (script or has_suffix(name, SUFFIXES) or OPENING.match(text)):
         return None
-    return _read_records(name, text, named_json=named_json)
-
-
-def _check_size(name: str, text: str) -> None:
-    """Refuse too many values before parsing them. Lines say little: a tweet may take fifty."""
-    check_table_size(name, lines=0, cells=text.count("{") + text.count("["))
-
-
-def _read_records(name: str, text: str, *, named_json: bool) -> Table | None:
-    _check_size(name, text)
+    # Too many values are refused before they are parsed. Lines say little: a post may take fifty.
+    check_table_size(name, cells=text.count("{") + text.count("["))
+    if script and not (text := _data_in_script(name, text[script.end() :])):
+        return None
     records, broken = _parse(name, text)
-    check_table_size(name, lines=len(records), cells=0)
-    if len(broken) > len(records):
-        if not named_json:
-            return None
-        raise GenlabError(
-            f"{name} is not valid JSON or JSON Lines, from line {broken[0]}. "
-            "Put one whole record on each line."
-        )
-
-    notes = []
-    if len(records) == 1 and (inner := _list_of_records(*records.values())):
-        key, wrapped = inner
-        others = len(next(iter(records.values()))) - 1
-        notes = [f"The records are those under “{one_line(key)}”."]
-        notes += left_out({"other top-level field": others})
-        records = dict(enumerate(wrapped, start=1))
-
-    has_keys = not all(isinstance(record, list) for record in records.values())
-    try:
-        if not has_keys:
-            records = {line: dict(enumerate(record)) for line, record in records.items()}
-        plain = {key for record in records.values() for key in _plain_keys(record, "")}
-        fields = {line: _fields(record, plain) for line, record in records.items()}
-    except RecursionError as error:
-        raise GenlabError(f"{name} nests its values too deeply. Flatten its records.") from error
-    keys = list(dict.fromkeys(key for values in fields.values() for key in values))
-    check_columns(name, len(keys))
-    check_table_size(name, lines=len(records), cells=len(records) * len(keys))
-    rows = [Row(line, line, [], broken=True) for line in broken]
-    for line, values in fields.items():
-        rows.append(tidy_row(Row(line, line, [values.get(key, "") for key in keys])))
-    return Table(
-        rows=sorted(rows),
-        format="JSON records",
-        keys=[one_line(key) for key in keys] if has_keys else None,
-        broken_rows="of truncated or invalid JSON",
-        notes=notes,
+    if len(broken) <= len(records):
+        return _table(name, records, broken)
+    if not has_suffix(name, SUFFIXES):
+        return None
+    raise GenlabError(
+        f"{name} is not valid JSON or JSON Lines, from line {broken[0]}. "
+        "Put one whole record on each line."
     )
 
 
-def _read_script(name: str, text: str) -> Table | None:
-    """The table that a script holds. None for a program, which goes on after its data."""
-    _check_size(name, text)
+def _data_in_script(name: str, text: str) -> str:
+    """The JSON that a script holds. Empty for a program, which goes on after its data."""
     try:
         _, end = DECODER.raw_decode(text)
     except NOT_JSON as error:
         if OPENING.match(text) and has_suffix(name, ".js"):
             raise damaged(name) from error
-        return None
-    if text[end:].strip(");\x1a \t\r\n"):
-        return None
-    return _read_records(name, text[:end], named_json=True)
+        return ""
+    return "" if text[end:].strip(");\x1a \t\r\n") else text[:end]
+
+
+def _table(name: str, records: dict[int, Any], broken: list[int]) -> Table:
+    notes = []
+    first: Any = next(iter(records.values()), None)
+    if len(records) == 1 and (key := _key_of_records(first)) is not None:
+        notes = [f"The records are those under “{one_line(key)}”."]
+        notes += left_out({"other top-level field": len(first) - 1})
+        records = dict(enumerate(first[key], start=1))
+    check_table_size(name, lines=len(records))
+    has_keys = not all(isinstance(record, list) for record in records.values())
+    if not has_keys:
+        records = {line: dict(enumerate(record)) for line, record in records.items()}
+    try:
+        # The keys that hold a string in some record. Each is one column in all of them.
+        plain = {key for record in records.values() for key, text in _leaves(record) if text}
+        fields = {line: _fields(record, plain) for line, record in records.items()}
+    except RecursionError as error:
+        raise GenlabError(f"{name} nests its values too deeply. Flatten its records.") from error
+    keys = list(dict.fromkeys(key for values in fields.values() for key in values))
+    check_table_size(name, cells=len(records) * len(keys), columns=len(keys))
+    rows = (Row(line, [values.get(key, "") for key in keys]) for line, values in fields.items())
+    return Table(
+        name=name,
+        rows=[row for row in rows if row.filled],
+        format="JSON records",
+        names=keys if has_keys else [],
+        notes=notes,
+        warnings=lost(name, broken, "of truncated or invalid JSON"),
+    )
 
 
 def _parse(name: str, text: str) -> tuple[dict[int, Any], list[int]]:
@@ -132,7 +120,7 @@ def _parse(name: str, text: str) -> tuple[dict[int, Any], list[int]]:
             raise GenlabError(
                 f"{name} is truncated: its JSON stops before its end. Try a fresh copy."
             ) from error
-    check_table_size(name, lines=text.count("\n"), cells=0)
+    check_table_size(name, lines=text.count("\n"))
     records, broken = {}, []
     for number, line in enumerate(re.split("\r\n?|\n", text), start=1):
         if line := line.strip("\ufeff\x1a \t,"):
@@ -143,30 +131,14 @@ def _parse(name: str, text: str) -> tuple[dict[int, Any], list[int]]:
     return records, broken
 
 
-def _list_of_records(whole: Any) -> tuple[str, list[Any]] | None:
-    """The key and the list of an object that wraps its records, as {"messages": [...]} does."""
+def _key_of_records(whole: Any) -> str | None:
+    """The key under which an object wraps its records, as {"messages": [...]} does."""
     if not isinstance(whole, dict):
         return None
     key = max(whole, key=lambda key: len(str(whole[key])), default="")
     inner = whole.get(key)
     is_records = isinstance(inner, list) and inner and all(isinstance(x, dict) for x in inner)
-    return (key, whole[key]) if is_records else None
-
-
-def _plain_keys(value: Any, key: str) -> Iterator[str]:
-    """The keys that hold a string in this record."""
-    if isinstance(value, dict):
-        for inner_key, inner in value.items():
-            yield from _plain_keys(inner, _joined(key, inner_key))
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _plain_keys(inner, key)
-    elif isinstance(value, str):
-        yield key
-
-
-def _joined(key: str, inner_key: object) -> str:
-    return f"{key}.{inner_key}" if key else str(inner_key)
+    return key if is_records else None
 
 
 def _fields(record: Any, plain: set[str]) -> dict[str, str]:
@@ -179,20 +151,18 @@ def _fields(record: Any, plain: set[str]) -> dict[str, str]:
 
 def _words_of(piece: Any) -> str:
     """{"type": "bold", "text": "now"} -> "now". Without a key for text, its longest string."""
-    if not isinstance(piece, dict):
-        return "\n".join(text for _, text in _leaves(piece, "", set()))
-    texts = {key: text for key, text in _leaves(piece, "", set()) if key != "type"}
+    texts = {key: text for key, text in _leaves(piece) if key != "type"}
     headed = [text for key, text in texts.items() if is_text_heading(key)]
     return max(headed or texts.values(), key=len, default="")
 
 
-def _leaves(value: Any, key: str, plain: set[str]) -> Iterator[tuple[str, str]]:
-    """Each string with its key. A field that is a string elsewhere, in `plain`, stays one field."""
+def _leaves(value: Any, key: str = "", plain: Collection[str] = ()) -> Iterator[tuple[str, str]]:
+    """Each string with its key. An object under one of the `plain` keys gives only its words."""
     if isinstance(value, dict) and key and key in plain:
         yield key, _words_of(value)
     elif isinstance(value, dict):
         for inner_key, inner in value.items():
-            yield from _leaves(inner, _joined(key, inner_key), plain)
+            yield from _leaves(inner, f"{key}.{inner_key}" if key else str(inner_key), plain)
     elif isinstance(value, list) and {type(piece) for piece in value} == {str, dict}:
         yield key, "".join(map(_words_of, value))  # the styled and the plain pieces of one text
     elif isinstance(value, list):

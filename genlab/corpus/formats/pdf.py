@@ -14,7 +14,7 @@ from genlab.common.errors import GenlabError
 from genlab.common.limits import check_text_size
 from genlab.common.wording import count, left_out
 from genlab.common.zips import damaged
-from genlab.corpus.extract import Extract
+from genlab.corpus.extract import Extract, Reading
 from genlab.corpus.margins import SENTENCE_ENDS, Page, PrintedLine, margins_note, strip_margins
 
 WORD = re.compile(r"\w++(?:-\w++)?")
@@ -60,7 +60,7 @@ def _ends_paragraph(line: str, full: int) -> bool:
     return len(line) < share * full and not line.endswith("-")
 
 
-def read_pdf(name: str, data: bytes) -> Extract:
+def read_pdf(name: str, data: bytes, reading: Reading) -> Extract:
     try:
         with PDFIUM:
             pages, title = _read_document(name, data)
@@ -77,9 +77,8 @@ def read_pdf(name: str, data: bytes) -> Extract:
     text, rejoined = join_lines([line.text for body in bodies for line in body])
     notes = margins_note(sum(map(len, pages)) - sum(map(len, bodies)))
     notes += left_out({"blank or scanned page": pages.count([])})
-    rejoining = []
-    if rejoined:
-        rejoining.append(f"Rejoined {count(rejoined, 'word')} broken at line ends.")
+    if rejoined and not reading.keep_lines:
+        notes.append(f"Rejoined {count(rejoined, 'word')} broken at line ends.")
     return Extract(
         name=name,
         format=f"a PDF of {count(len(pages), 'page')}",
@@ -87,7 +86,6 @@ def read_pdf(name: str, data: bytes) -> Extract:
         lines=keep_lines(bodies),
         title=title,
         notes=notes,
-        paragraph_notes=rejoining,
     )
 
 

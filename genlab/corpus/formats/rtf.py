@@ -56,7 +56,7 @@ def read_rtf(name: str, data: bytes) -> Extract:
         raise damaged(name) from error
     # RTF writes an emoji as its two halves in UTF-16.
     text = text.encode("utf-16", errors="surrogatepass").decode("utf-16", errors="replace")
-    extract = Extract(name=name, format="an RTF document", text="", notes=left_out(removed))
+    extract = Extract(name=name, format="an RTF document", notes=left_out(removed))
     return with_paragraphs(extract, text.split("\u2029"))
 
 

@@ -10,18 +10,19 @@ from genlab.common.errors import GenlabError
 from genlab.common.wording import left_out
 from genlab.common.zips import damaged, list_files
 from genlab.corpus.extract import Extract, read_markup, with_paragraphs
+from genlab.corpus.formats.html import remove_parts
 
 # Strict Open XML is the same format under another namespace.
 STRICT_NAMESPACE = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 USUAL_NAMESPACE = b"http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 PROPERTIES = "docProps/core.xml"
-NOT_PROSE = {
-    "drawing": ("drawing", "pict"),  # pictures and text boxes
-    "tracked deletion": ("del", "moveFrom"),
-    "note": ("footnoteReference", "endnoteReference"),
-    "comment": ("commentReference",),
-    "page header": ("headerReference",),
-    "page footer": ("footerReference",),
+NOT_PROSE = {  # by their names in the report
+    "drawing": ".//*[self::w:drawing or self::w:pict]",  # pictures and text boxes
+    "tracked deletion": ".//*[self::w:del or self::w:moveFrom]",
+    "note": ".//*[self::w:footnoteReference or self::w:endnoteReference]",
+    "comment": ".//w:commentReference",
+    "page header": ".//w:headerReference",
+    "page footer": ".//w:footerReference",
 }
 
 
@@ -35,17 +36,13 @@ def read_docx(name: str, archive: ZipFile, path: str) -> Extract:
     if body is None:
         raise damaged(name)
     etree.strip_elements(body, "{*}Fallback", qn("w:rt"))  # second copies of drawings; ruby
-    removed = {}
-    for kind, names in NOT_PROSE.items():
-        tags = [qn(f"w:{tag}") for tag in names]
-        removed[kind] = sum(1 for _ in body.iter(*tags))
-        etree.strip_elements(body, *tags)
+    notes = left_out(remove_parts(body, NOT_PROSE))
     # python-docx's own `paragraphs` skips tables, content controls and tracked insertions.
     paragraphs = [
         "".join(run.text for run in paragraph.iter(qn("w:r"))) for paragraph in body.iter(qn("w:p"))
     ]
-    title, notes = _title(name, archive), left_out(removed)
-    extract = Extract(name=name, format="a Word document", text="", title=title, notes=notes)
+    title = _title(name, archive)
+    extract = Extract(name=name, format="a Word document", title=title, notes=notes)
     return with_paragraphs(extract, paragraphs)
 
 

@@ -3,7 +3,6 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Mapping
 from html.entities import html5
 from zipfile import ZipFile
 
@@ -16,7 +15,7 @@ from genlab.common.wording import left_out
 from genlab.common.zips import damaged, list_files
 from genlab.corpus.clean import tidy_lines
 from genlab.corpus.extract import Extract, check_tags, read_markup, with_paragraphs
-from genlab.corpus.formats.html import expand_cdata, is_html, too_deep
+from genlab.corpus.formats.html import expand_cdata, is_html, remove_parts, too_deep
 from genlab.corpus.records import without_tags
 
 OPENDOCUMENT = "urn:oasis:names:tc:opendocument:xmlns:office"
@@ -55,25 +54,30 @@ REFUSED = {  # by the root's tag
     "mediawiki": "a wiki's dump, in the wiki's own markup. Run WikiExtractor on it first.",
 }
 
-# For each format, the elements that are not prose, and what the report calls them.
-XML_PARTS = {"teiHeader": "catalogue record", "metadata": "catalogue record"}
-TEI_PARTS = {"del": "deletion", "fw": "running head", "note": "note", "rdg": "other reading"}
-TEI_FIRST_READINGS = ".//choice[corr or expan or reg]/*[self::sic or self::abbr or self::orig]"
+# For each format, the parts that are not prose, by their names in the report.
+XML_PARTS = {"catalogue record": ".//*[self::teiHeader or self::metadata]"}
+TEI_PARTS = {
+    "deletion": ".//del",
+    "running head": ".//fw",
+    "note": ".//note",
+    "other reading": ".//*[self::rdg or (self::sic or self::abbr or self::orig)"
+    " and parent::choice[corr or expan or reg]]",
+}
 FICTIONBOOK_PARTS = {
-    "description": "catalogue record",
-    "stylesheet": "style sheet",
-    "binary": "picture",
-    "footnote": "note",
+    "catalogue record": "description",
+    "style sheet": "stylesheet",
+    "picture": "binary",
+    "note": ".//a[@type='note']",
+    "note section": "body[@name='notes' or @name='comments']",
 }
 OPENDOCUMENT_PARTS = {
-    "frame": "drawing",  # pictures and text boxes
-    "custom-shape": "drawing",
-    "deletion": "tracked deletion",
-    "note": "note",
-    "annotation": "comment",
-    "ruby-text": "ruby reading",
-    "header": "page header",
-    "footer": "page footer",
+    "tracked deletion": ".//deletion",
+    "note": ".//note",
+    "drawing": ".//*[self::frame or self::custom-shape]",  # pictures and text boxes
+    "comment": ".//annotation",
+    "ruby reading": ".//ruby-text",
+    "page header": ".//header",
+    "page footer": ".//footer",
 }
 
 
@@ -108,7 +112,7 @@ def read_xml(name: str, text: str) -> Extract:
     if first.tag == "document" and OPENDOCUMENT in text[:10_000]:  # as one flat file
         return _read_opendocument(name, first)
 
-    removed = _remove(root, XML_PARTS)
+    removed = remove_parts(root, XML_PARTS)
     if first.tag.lower().startswith("tei"):
         removed += _edit_tei(first)
     blocks = [_without_html(block) for block in _blocks(name, root)]
@@ -126,24 +130,18 @@ def _without_html(block: str) -> str:
 
 def _edit_tei(root: Element) -> Counter[str]:
     """Keep the text as its editor would have it read, and count what goes."""
-    for reading in root.xpath(TEI_FIRST_READINGS):
-        reading.tag = "rdg"
     for choice in root.iter("choice", "subst", "app"):
         choice.text = None  # only the file's layout puts space between alternatives
         for child in choice:
             child.tail = None
     for within_word in root.xpath(".//*[@break='no']"):
         within_word.tag, within_word.text = "joined", JOIN
-    return _remove(root, TEI_PARTS)
+    return remove_parts(root, TEI_PARTS)
 
 
 def _read_fictionbook(name: str, root: Element) -> Extract:
     title = root.findtext("description/title-info/book-title") or ""
-    for mark in root.xpath(".//a[@type='note']"):
-        mark.tag = "footnote"
-    notes = left_out(_remove(root, FICTIONBOOK_PARTS))
-    for body in root.xpath("body[@name='notes' or @name='comments']"):  # counted by their marks
-        body.clear()
+    notes = left_out(remove_parts(root, FICTIONBOOK_PARTS))
     text = "\n\n".join(_blocks(name, root))
     return Extract(name=name, format="a FictionBook", text=text, title=title, notes=notes)
 
@@ -171,9 +169,9 @@ def _read_opendocument(name: str, root: Element) -> Extract:
             f"{name} is an OpenDocument spreadsheet, presentation or drawing. "
             "Save it as CSV, .xlsx or PDF."
         )
-    notes = left_out(_remove(root, OPENDOCUMENT_PARTS))
+    notes = left_out(remove_parts(root, OPENDOCUMENT_PARTS))
     title = root.findtext("meta/title") or ""
-    extract = Extract(name=name, format="an OpenDocument text", text="", title=title, notes=notes)
+    extract = Extract(name=name, format="an OpenDocument text", title=title, notes=notes)
     paragraphs = ["\n".join(_blocks(name, each)) for each in body.iter("p", "h")]
     return with_paragraphs(extract, paragraphs)
 
@@ -204,16 +202,6 @@ def _parse(markup: bytes) -> Element:
     for element in root.iter(etree.Element):
         element.tag = etree.QName(element).localname
     return root
-
-
-def _remove(root: Element, parts: Mapping[str, str]) -> Counter[str]:
-    """Empty these elements, and count them by what they are."""
-    removed: Counter[str] = Counter()
-    for element in list(root.iter(*parts)):
-        removed[parts[element.tag]] += 1
-        element.clear(keep_tail=True)
-        element.tag = "removed"  # so that it breaks no line
-    return removed
 
 
 def _blocks(name: str, element: Element) -> list[str]:

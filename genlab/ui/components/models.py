@@ -11,7 +11,7 @@ import streamlit as st
 from genlab.book.plan import describe
 from genlab.common.errors import GenlabError
 from genlab.common.wording import escape_markdown
-from genlab.corpus.book import DEFAULT_READING, Reading
+from genlab.corpus.extract import DEFAULT_READING, Reading
 from genlab.kinds import attach_files
 from genlab.runs.schema import Kind
 from genlab.ui.cache import vocabulary_of

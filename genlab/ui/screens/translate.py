@@ -6,7 +6,7 @@ import streamlit as st
 
 from genlab.common import limits
 from genlab.common.errors import GenlabError
-from genlab.corpus.book import DEFAULT_READING, Reading
+from genlab.corpus.extract import DEFAULT_READING, Reading
 from genlab.runs.run import Record
 from genlab.training.config import TRANSLATION_SECONDS, Budget, TrainOptions
 from genlab.translation.dataset import plan_run
