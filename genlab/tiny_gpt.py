@@ -21,7 +21,7 @@ CONTEXT = 128  # how many tokens the model sees at once
 DROPOUT = 0.1  # the share of numbers that training zeroes at random, against memorising
 BATCH = 4  # examples in a step
 STEPS = 500  # about a minute on two cores
-LEARNING_RATE = 0.001
+LEARNING_RATE = 0.002
 PROMPT = "It was late, and she had never seen a zeppelin."
 UNK = "<UNK>"
 DEVICE = "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
@@ -43,10 +43,9 @@ class Vocabulary:
         counts = Counter(tokens)
         self.entries = [*sorted(counts, key=lambda token: (-counts[token], token)), UNK]
         self.indexes = {token: index for index, token in enumerate(self.entries)}
-        self.unk = self.indexes[UNK]
 
     def encode(self, tokens: list[str]) -> list[int]:
-        return [self.indexes.get(token, self.unk) for token in tokens]
+        return [self.indexes.get(token, self.indexes[UNK]) for token in tokens]
 
     def decode(self, ids: list[int]) -> str:
         text = " ".join(self.entries[index] for index in ids)
@@ -100,6 +99,8 @@ class Block(nn.Module):
         self.attention_norm, self.attention = nn.LayerNorm(WIDTH), Attention()
         self.feed_forward_norm, self.feed_forward = nn.LayerNorm(WIDTH), FeedForward()
         self.dropout = nn.Dropout(DROPOUT)
+        for half in (self.attention, self.feed_forward):
+            nn.init.zeros_(half.output.weight)  # a block that starts by adding little learns sooner
 
     def forward(self, x: Tensor) -> Tensor:
         x = x + self.dropout(self.attention(self.attention_norm(x)))
@@ -118,7 +119,7 @@ class GPT(nn.Module):
         self.final_norm = nn.LayerNorm(WIDTH)
         self.output = nn.Linear(WIDTH, vocab_size, bias=False)
         for table in (self.token_embedding, self.position_embedding):
-            nn.init.normal_(table.weight, std=0.1)  # small numbers are quicker to change
+            nn.init.normal_(table.weight, std=0.03)  # small numbers are quicker to change
 
     def forward(self, ids: Tensor) -> Tensor:
         positions = torch.arange(ids.shape[1], device=ids.device)
@@ -169,12 +170,12 @@ def perplexity(model: GPT, ids: Tensor) -> float:
 
 
 @torch.no_grad()
-def generate(model: GPT, ids: list[int], unk: int, temperature: float = 0.8) -> list[int]:
+def generate(model: GPT, ids: list[int], temperature: float = 0.8, top_k: int = 20) -> list[int]:
     for _ in range(100):
         logits = model(torch.tensor([ids[-CONTEXT:]], device=DEVICE))[0, -1]  # V
-        logits[unk] = -math.inf  # so that only real words are drawn
-        probabilities = (logits / temperature).softmax(-1)  # below 1, the likeliest win more
-        ids = [*ids, int(torch.multinomial(probabilities, 1))]
+        best, candidates = logits.topk(min(top_k, len(logits)))  # only these can be drawn
+        probabilities = (best / temperature).softmax(-1)  # below 1, the likeliest win more often
+        ids = [*ids, int(candidates[torch.multinomial(probabilities, 1)])]
     return ids
 
 
@@ -200,7 +201,7 @@ def main(text: str, steps: int | None, prompt: str) -> None:
     train(model, ids[:cut], steps or min(STEPS, five_readings))
     print(f"Held-out perplexity: {perplexity(model, ids[cut - 1 :]):.1f}")
 
-    print(vocabulary.decode(generate(model, prompt_ids, vocabulary.unk)))
+    print(vocabulary.decode(generate(model, prompt_ids)))
 
 
 if __name__ == "__main__":

@@ -66,8 +66,8 @@ def test_it_learns_a_pattern_and_writes_it(small):
     assert tiny_gpt.perplexity(model.eval(), ids) > 3
     tiny_gpt.train(model, ids, steps=100)
     assert tiny_gpt.perplexity(model, ids) < 1.3
-    assert tiny_gpt.generate(model, [2], unk=4, temperature=0.1)[:6] == [2, 3, 0, 1, 2, 3]
-    assert 3 not in tiny_gpt.generate(model, [2], unk=3)
+    assert tiny_gpt.generate(model, [2], temperature=0.1)[:6] == [2, 3, 0, 1, 2, 3]
+    assert tiny_gpt.generate(model, [2], temperature=50, top_k=1)[:6] == [2, 3, 0, 1, 2, 3]
 
 
 def test_perplexity_scores_each_token_once(small):

@@ -33,9 +33,9 @@ EXERCISES = """\
 ## Exercises
 
 1. Call `generate` with a `temperature` of 0.1, and then of 1.5. Which text loops, and why?
-2. In `generate`, keep only the ten highest logits before the softmax. That is top-k sampling.
+2. Raise `top_k` to the vocabulary's size. Which kind of word begins to turn up?
 3. In `Vocabulary`, keep only the 500 commonest tokens, and train again. The perplexity falls. \
-Is the writing better? Let it draw UNK, and look again.
+Is the writing better?
 4. In `Attention`, leave out the mask, and train again. The perplexity falls far, and the writing \
 gets worse. What has the model learned to do?
 5. In `GPT`, leave out the position embedding. How much does the perplexity change?"""

@@ -89,10 +89,11 @@ class SelfAttention(nn.Module):
         return self.output(attended.transpose(1, 2).flatten(2))  # B T W
 
     def project(self, x: Tensor, start: int) -> tuple[Tensor, Tensor, Tensor]:
+        """One linear layer makes every head's queries, keys and values: B T W -> three B H T D."""
         batch, length, _ = x.shape
         heads = self.query_key_value(x).view(batch, length, 3 * self.heads, -1).transpose(1, 2)
         queries_and_keys, values = heads.split_with_sizes([2 * self.heads, self.heads], dim=1)
-        if self.rotary is not None:
+        if self.rotary is not None:  # only with rotary positions
             queries_and_keys = self.rotary(queries_and_keys, start)
         queries, keys = queries_and_keys.chunk(2, dim=1)
         return queries, keys, values
@@ -115,6 +116,11 @@ class TokenShift(nn.Module):
         return x.addcmul(self.mix, previous)
 
 
+def relu(x: Tensor) -> Tensor:
+    """max(x, 0)."""
+    return x.relu()
+
+
 def squared_relu(x: Tensor) -> Tensor:
     """max(x, 0)² (So et al. 2021)."""
     x = x.relu()
@@ -126,7 +132,7 @@ def gelu(x: Tensor) -> Tensor:
     return F.gelu(x, approximate="tanh")
 
 
-ACTIVATIONS = {"squared_relu": squared_relu, "gelu": gelu, "relu": F.relu}
+ACTIVATIONS = {"squared_relu": squared_relu, "gelu": gelu, "relu": relu}
 
 
 class FeedForward(nn.Module):
@@ -141,9 +147,10 @@ class FeedForward(nn.Module):
         self.output = nn.Linear(hidden, config.width, bias=config.biases)
 
     def forward(self, x: Tensor, cache: LayerCache) -> Tensor:
-        if self.token_shift is not None:
+        if self.token_shift is not None:  # adds a little of the token before
             x = self.token_shift(x, cache)
-        return self.output(self.activation(self.expand(x)))  # B T W
+        hidden = self.activation(self.expand(x))  # `expand` is a linear layer that widens x
+        return self.output(hidden)  # `output` is one that narrows it again: B T W
 
 
 class Block(nn.Module):
@@ -162,6 +169,7 @@ class Block(nn.Module):
                 nn.init.zeros_(parameter)
 
     def forward(self, x: Tensor, start: int, cache: LayerCache) -> Tensor:
+        # `start` and `cache` matter only in writing, which passes in one new token at a time.
         x = x + self.dropout(self.attention(self.attention_norm(x), start, cache))
         return x + self.dropout(self.feed_forward(self.feed_forward_norm(x), cache))  # B T W
 
@@ -176,6 +184,7 @@ class TiedOutput(nn.Module):
         self.bias = nn.Parameter(torch.zeros(config.vocab_size))
 
     def forward(self, x: Tensor, embeddings: Tensor) -> Tensor:
+        """An entry's logit is the product of x with that entry's own embedding, plus a bias."""
         return F.linear(x * self.gain, embeddings[: len(self.bias)], self.bias)
 
 
@@ -222,30 +231,30 @@ class GPT(nn.Module):
 
     def hidden_states(self, ids: Tensor, cache: KVCache) -> Tensor:
         """All but the output layer: B T -> B T W."""
-        start = cache.length
+        start, stop = cache.length, cache.length + ids.shape[1]
+        if stop > self.config.context:
+            raise GenlabError(
+                f"The model sees at most {self.config.context} tokens at once, not {stop:,}."
+            )
         assert start == 0 or ids.shape[1] == 1, "a cache that is in use takes one token at a time"
         x = self.embed(ids, start)
         for block, block_cache in zip(self.blocks, cache.blocks, strict=True):
             x = block(x, start, block_cache)
-        cache.length += ids.shape[1]
+        cache.length = stop
         return self.final_norm(x)
 
     def output_logits(self, x: Tensor) -> Tensor:
         """The output layer gives each entry a score: B T W -> B T V."""
         if self.config.tied_output:
             return self.output(x, self.token_embedding.weight)
-        return self.output(x)
+        return self.output(x)  # a linear layer of its own
 
     def embed(self, ids: Tensor, start: int) -> Tensor:
         """What the first block gets for the tokens from position `start` on: B T -> B T W."""
-        stop = start + ids.shape[1]
-        if stop > self.config.context:
-            raise GenlabError(
-                f"The model sees at most {self.config.context} tokens at once, not {stop:,}."
-            )
-        x = self.token_embedding(ids)
-        if self.position_embedding is not None:
-            x = x + self.position_embedding(torch.arange(start, stop, device=ids.device))
+        x = self.token_embedding(ids)  # each index picks its row of the table
+        if self.position_embedding is not None:  # only with learned positions
+            positions = torch.arange(start, start + ids.shape[1], device=ids.device)
+            x = x + self.position_embedding(positions)
         return self.dropout(self.embedding_norm(x))
 
     @property

@@ -10,7 +10,7 @@ from torch import nn
 
 from genlab.common.machine import capped_threads
 from genlab.model.cache import KVCache, LayerCache, visible
-from genlab.model.gpt import GPT, Block
+from genlab.model.gpt import GPT, Block, attention
 from genlab.model.sampling import Rule, Sampling, chances, softmax
 
 Role = Literal["embeddings", "attention", "feed-forward", "output"]
@@ -38,7 +38,7 @@ def trace(model: GPT, ids: Sequence[int]) -> Trace:
     inputs = torch.tensor([ids], device=model.device)
     cache = KVCache(model.config.layers, is_traced=True)
     logits = model(inputs, cache)
-    attention = [layer.weights for layer in cache.blocks if layer.weights is not None]
+    weights = [layer.weights for layer in cache.blocks if layer.weights is not None]
     # A forward hook would also fire for other visitors' calls, so the blocks are run one by one.
     hidden_states = []
     x = first_input = model.embed(inputs, start=0)
@@ -52,7 +52,7 @@ def trace(model: GPT, ids: Sequence[int]) -> Trace:
     return Trace(
         embeddings=model.token_embedding(inputs)[0].cpu().numpy(),
         first_input=first_input[0].cpu().numpy(),
-        attention=torch.cat(attention).cpu().numpy(),
+        attention=torch.cat(weights).cpu().numpy(),
         hidden_states=torch.cat(hidden_states).cpu().numpy(),
         output_logits=model.output_logits(x)[0].cpu().numpy(),
         copying=copying[0].cpu().numpy(),
@@ -66,6 +66,25 @@ def logit_lens(model: GPT, traced: Trace, position: int) -> np.ndarray:
     states = np.stack([traced.first_input[position], *traced.hidden_states[:, position]])
     x = model.final_norm(torch.from_numpy(states).to(model.device))
     return model.output_logits(x).cpu().numpy()
+
+
+class Head(NamedTuple):
+    """One attention head's numbers for T tokens, with D numbers in a head."""
+
+    queries: np.ndarray  # T D, after any rotary positions
+    keys: np.ndarray  # T D, likewise
+    values: np.ndarray  # T D
+    mixed: np.ndarray  # T D: what the head puts out
+    weights: np.ndarray  # T T
+
+
+@torch.inference_mode()
+def look_at_head(model: GPT, traced: Trace, layer: int, head: int) -> Head:
+    block = model.blocks[layer]
+    assert isinstance(block, Block)
+    x = torch.from_numpy([traced.first_input, *traced.hidden_states][layer]).to(model.device)
+    projected = block.attention.project(block.attention_norm(x.unsqueeze(0)), start=0)
+    return Head(*(each[0, head].cpu().numpy() for each in (*projected, *attention(*projected))))
 
 
 class ModelPart(NamedTuple):

@@ -52,6 +52,16 @@ class Dataset(ABC):
         return {}
 
 
+def examples(ids: torch.Tensor, context: int, stride: int) -> Batch:
+    """Cut a text's indexes into N examples, each `stride` tokens on from the last.
+
+    With a context of 3, the text 5 1 8 2 gives the inputs 5 1 8 and the targets 1 8 2.
+    """
+    rows = ids.unfold(0, size=context + 1, step=stride)  # N rows of T + 1
+    inputs, targets = rows[:, :-1], rows[:, 1:]  # each N T; a token's target is the next token
+    return inputs, targets
+
+
 class TokenStream(Dataset):
     """Predicting each next token of one long stream, of which `ids[cut:]` is held out."""
 
@@ -82,13 +92,10 @@ class TokenStream(Dataset):
         while True:
             # Each epoch cuts the stream into windows at new places, and shuffles them.
             ids = torch.from_numpy(self.training_ids(rng)[rng.integers(context) :]).to(device)
-            rows = ids.unfold(0, size=context + 1, step=context)
-            order = torch.from_numpy(rng.permutation(len(rows))).to(device)
-            for chosen in order.tensor_split(self._batches_of(len(rows))):
-                batch = rows[chosen].long()
-                # The targets are the inputs shifted by one: each token's next token.
-                inputs, targets = batch[:, :-1], batch[:, 1:]
-                yield inputs, targets
+            inputs, targets = examples(ids, context, stride=context)
+            order = torch.from_numpy(rng.permutation(len(inputs))).to(device)
+            for chosen in order.tensor_split(self._batches_of(len(inputs))):
+                yield inputs[chosen].long(), targets[chosen].long()
 
     def _batches_of(self, windows: int) -> int:
         """The number of batches for so many windows. A batch has at least one whole window."""

@@ -19,6 +19,7 @@ COMMON, DRAWN = 256, 128  # how many entries a sampled softmax scores besides th
 
 
 def full_loss(model: GPT, inputs: Tensor, targets: Tensor) -> Tensor:
+    """The mean of -log(softmax(logits)[target]). A target that is only padding is ignored."""
     logits = model(inputs)  # B T V
     return F.cross_entropy(logits.flatten(0, 1), targets.flatten(), ignore_index=IGNORE)
 

@@ -106,7 +106,8 @@ def test_one_token_stays_selected_through_the_steps_inside(page):
         page.get_by_text(step).click()
         settle(page)
         expect(page.get_by_text("“looked”").first).to_be_visible()
-        expect(page.get_by_test_id("stVegaLiteChart").locator("svg, canvas").first).to_be_visible()
+        picture = page.locator(".guesses, [data-testid=stVegaLiteChart] :is(svg, canvas)")
+        expect(picture.first).to_be_visible()
 
 
 def test_markup_stays_text_and_hebrew_runs_right_to_left(page):

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import genlab
-from genlab.model.trace import logit_lens, parts, trace
+from genlab.model.trace import logit_lens, look_at_head, parts, trace
 from genlab.training.config import TrainOptions
 from genlab.vocab import VocabOptions
 from tests.helpers import STORY, train
@@ -65,23 +65,54 @@ def test_embeddings_are_the_tables_rows(inside):
     assert "too seldom" in inside.app.says
 
 
-def test_attention_is_causal_and_is_the_chosen_heads(inside):
-    cells, _ = inside.step(3).set("selectbox", "Head", 1).chart()
-    block = inside.network.blocks[0]
-    x = block.attention_norm(inside.network.embed(torch.tensor([inside.ids]), 0))
-    queries, keys, _ = block.attention.project(x, 0)
-    scores = keys[0, 1, : SELECTED + 1] @ queries[0, 1, SELECTED] / keys.shape[-1] ** 0.5
-    shown = cells[cells["row"] == SELECTED]["share"]
-    assert np.allclose(shown, scores.softmax(0).detach(), atol=1e-4)
+def test_attention_is_worked_out_with_the_numbers_that_forward_computes(inside):
+    attention, seen = inside.network.blocks[0].attention, {}
+    attention.register_forward_pre_hook(lambda _, given: seen.update(x=given[0]))
+    attention.output.register_forward_pre_hook(lambda _, given: seen.update(mixed=given[0]))
+    with torch.no_grad():
+        inside.network(torch.tensor([inside.ids]))  # with the fused kernel
+        queries, keys, _ = (each[0, 1].numpy() for each in attention.project(seen["x"], 0))
+    mixed = seen["mixed"][0, SELECTED].chunk(attention.heads)[1]
+
+    app = inside.step(3).set("selectbox", "Head", 1).set("selectbox", "Key of", 2)
+    (cells, _), (pair, _), (values, _) = map(app.chart, range(3))
+    query, key = queries[SELECTED], keys[2]
+    assert np.allclose(pair["number"], np.concatenate([query, key, query * key]), atol=1e-3)
+    assert f"= **{query @ key:.2f}**" in app.says
+
+    _, products, scaled, masked, shares = app.at.dataframe[0].value.to_numpy().T
+    assert np.allclose(products.astype(float), keys @ query, atol=1e-4)
+    assert np.allclose(scaled.astype(float), keys @ query / len(query) ** 0.5, atol=1e-4)
+    assert [*masked] == [*scaled[: SELECTED + 1], *[-np.inf] * (len(scaled) - SELECTED - 1)]
+    assert np.allclose(shares.astype(float), torch.tensor([*masked]).softmax(0), atol=1e-5)
+    assert np.allclose(cells[cells["row"] == SELECTED]["share"], shares.astype(float))
+
+    *terms, total = values["number"].to_numpy().reshape(SELECTED + 2, -1)
+    assert np.allclose(total, mixed, atol=1e-3)
+    assert np.allclose(sum(terms), mixed, atol=5e-3)
+    assert "is one of them" in app.set("selectbox", "Query of", 1).says
+
+
+@torch.no_grad()
+def test_every_heads_numbers_are_those_of_forward(gpt):
+    ids, outputs = [3, 1, 4, 1, 5], []
+    traced = trace(gpt, ids)
+    for block in gpt.blocks:
+        block.attention.output.register_forward_pre_hook(lambda _, given: outputs.append(given[0]))
+    gpt(torch.tensor([ids]))
+    for layer, number in np.ndindex(gpt.config.layers, gpt.config.heads):
+        head = look_at_head(gpt, traced, layer, number)
+        mixed = outputs[layer][0].chunk(gpt.config.heads, dim=-1)[number]
+        assert np.allclose(head.mixed, mixed, atol=1e-4)
+        assert np.allclose(head.weights @ head.values, mixed, atol=1e-4)
+        assert np.allclose(head.weights, traced.attention[layer, number], atol=1e-5)
 
 
 def test_the_last_stage_is_the_models_prediction(inside):
-    cells, _ = inside.step(4).chart()
-    last = cells[cells["stage"] == cells["stage"].max()]
-    assert np.allclose(
-        last["chance"], inside.logits[SELECTED].softmax(0)[list(last["id"])], atol=1e-4
-    )
-    assert list(last["id"])[-1] == inside.ids[SELECTED + 1]
+    chances = inside.logits[SELECTED].softmax(0)
+    ids = [*chances.topk(6).indices.tolist(), inside.ids[SELECTED + 1]]
+    guesses = [f"{inside.entries[index]} {chances[index]:.1%}" for index in ids]
+    assert " ".join(["With the pointer", *guesses]) in inside.step(4).html
 
 
 def test_from_logits_to_the_drawn_index(inside):

@@ -14,10 +14,10 @@ INK = "currentColor"  # the page's own colour for text, which follows the theme
 Spec = dict[str, Any]
 
 
-def show(rows: Any, spec: Spec, alt: str, height: int = 260) -> None:
+def show(rows: Any, spec: Spec, alt: str, height: int = 260, **events: Any) -> None:
     text = {"labelColor": INK, "titleColor": INK}  # Streamlit's own grey is too pale to read
     spec = spec | {"config": {"axis": text, "legend": text}}
-    st.vega_lite_chart(pd.DataFrame(rows), spec, height=height, alt=alt)
+    st.vega_lite_chart(pd.DataFrame(rows), spec, height=height, alt=alt, **events)
 
 
 def number(

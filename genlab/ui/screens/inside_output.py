@@ -4,19 +4,20 @@ import copy
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import streamlit as st
+import torch
 
 from genlab.common.wording import count, escape_markdown
 from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling, chances, draw, softmax
 from genlab.model.trace import logit_lens, target_probabilities, trace
 from genlab.training.descent import descend
+from genlab.training.loss import full_loss
 from genlab.ui.components import charts
 from genlab.ui.components.sampling import another_seed_button, seed_choice
 from genlab.ui.components.tokens import entries_of
 from genlab.ui.controls import bind, saved, select
-from genlab.ui.screens.inside_sentence import Sentence, bars_by_target, labelled
+from genlab.ui.screens.inside_sentence import Sentence, bars_by_target, show_table, show_template
 from genlab.workspace.settings import Choice
 
 GUESSES = 6
@@ -33,7 +34,7 @@ RATES = {0.01: "0.01", 0.03: "0.03", 0.1: "0.1", 0.3: "0.3", 3.0: "3 (too high)"
 
 
 def show_layers(sentence: Sentence) -> None:
-    network, position = sentence.writer.network, sentence.position
+    network, position = sentence.network, sentence.position
     st.markdown(
         "Each layer adds to a token's numbers, first by attention and then by a small "
         "feed-forward network. Handing them to the output layer early shows the guess at what "
@@ -45,37 +46,17 @@ def show_layers(sentence: Sentence) -> None:
         logits.append(sentence.trace.logits[position])
         stages.append("With the pointer")
     following = sentence.ids[position + 1 :][:1]
-    ranks = [str(rank + 1) for rank in range(min(GUESSES, len(sentence.writer.vocabulary)))]
-    ranks += ["What follows"] if following else []
-    rows = []
-    for stage, probabilities in enumerate(softmax(np.stack(logits))):
-        likeliest = np.argsort(-probabilities)[:GUESSES].tolist()
-        ids = [*likeliest, *following]
+    guesses = {}
+    for stage, probabilities in zip(stages, softmax(np.stack(logits)), strict=True):
+        ids = [*np.argsort(-probabilities)[:GUESSES].tolist(), *following]
         tokens = entries_of(sentence.writer.vocabulary, ids)
-        for rank, (index, token) in enumerate(zip(ids, tokens, strict=True)):
-            chance = float(probabilities[index])
-            cell = {"stage": stage, "rank": rank, "id": index, "chance": chance}
-            rows.append(cell | {"text": f"{token} ({chance:.1%})"})
-
-    is_true = {"test": f"indexof({following}, datum.id) >= 0", "value": charts.ORANGE}
-    shades = {
-        "opacity": charts.shading("chance"),
-        "color": {"condition": is_true, "value": charts.TEAL},
-    }
-    text = {"type": "text", "fontSize": 15, "color": charts.INK}
-    spec = {
-        "encoding": {
-            "x": labelled("stage", stages, None, orient="top", labelAngle=0),
-            "y": labelled("rank", ranks, None),
-        },
-        "layer": [
-            {"mark": "rect", "encoding": shades},
-            {"mark": text, "encoding": {"text": {"field": "text"}}},
-        ],
-    }
-    charts.show(rows, spec, "The likeliest next tokens after each layer", 300)
+        guesses[stage] = zip(ids, tokens, probabilities[ids], strict=True)
+    show_template("guesses.html", stages=guesses, following=following)
     if following:
-        st.caption(f"Orange marks the token that really follows, {sentence.quoted(position + 1)}.")
+        st.caption(
+            f"Orange marks the token that really follows, {sentence.quoted(position + 1)}. The "
+            "last row gives its probability, however low it ranks."
+        )
 
 
 def show_output(sentence: Sentence) -> None:
@@ -106,7 +87,7 @@ def show_output(sentence: Sentence) -> None:
         _all_logits(sentence.trace.output_logits[position])
     with right:
         _table(sentence, sampling.temperature, in_draw, drawn)
-    if sentence.writer.network.pointer is not None:
+    if sentence.network.pointer is not None:
         st.caption(
             f"The pointer moves {sentence.trace.copying[position].sum():.1%} of the probability to "
             "tokens that the sentence has already used. The logits after it are the logs of the "
@@ -134,20 +115,18 @@ def _table(sentence: Sentence, temperature: float, in_draw: np.ndarray, drawn: i
     logits = traced.logits[position]
     ids = list(dict.fromkeys([*np.argsort(-logits)[:ROWS].tolist(), drawn]))
     columns = {"Logit": (traced.output_logits[position], "{:.2f}")}
-    if sentence.writer.network.pointer is not None:
+    if sentence.network.pointer is not None:
         copied = np.bincount(sentence.ids, traced.copying[position], minlength=len(logits))
         columns |= {"Pointer's share": (copied, "{:.1%}"), "Logit after it": (logits, "{:.2f}")}
     columns["÷ temperature"] = logits / temperature, "{:.2f}"
     columns["Softmax"] = softmax(logits / temperature), "{:.1%}"
     columns["Top-k, top-p"] = in_draw, "{:.1%}"
-    table = pd.DataFrame(
-        {"Index": ids, "Entry": entries_of(sentence.writer.vocabulary, ids)}
-        | {title: numbers[ids] for title, (numbers, _) in columns.items()}
+    show_table(
+        {"Index": ids, "Entry": entries_of(sentence.writer.vocabulary, ids)},
+        {title: (numbers[ids], form) for title, (numbers, form) in columns.items()},
+        ids.index(drawn),
+        "The likeliest entries, from logit to chance",
     )
-    styled = table.style.format({title: form for title, (_, form) in columns.items()})
-    drawn_row = pd.IndexSlice[[ids.index(drawn)], :]
-    styled.set_properties(drawn_row, **{"background-color": "#e08a2e40"})
-    st.dataframe(styled, hide_index=True, alt="The likeliest entries, from logit to chance")
 
 
 def show_loss(sentence: Sentence) -> None:
@@ -161,12 +140,15 @@ def show_loss(sentence: Sentence) -> None:
         return
     probabilities = target_probabilities(sentence.trace.logits, sentence.ids)
     losses, position = -np.log(probabilities), sentence.position
+    with torch.inference_mode():
+        text = torch.tensor([sentence.ids])
+        mean = full_loss(sentence.network, inputs=text[:, :-1], targets=text[:, 1:])
     left, right = st.columns([4, 1])
     with left:
         bars_by_target(sentence, {"Loss": losses}, "Loss", ".2f")
     with right:
-        st.metric("Mean loss", f"{losses.mean():.2f}")
-        st.metric("Perplexity", f"{np.exp(losses.mean()):,.1f}")
+        st.metric("Mean loss", f"{mean:.2f}")
+        st.metric("Perplexity", f"{mean.exp():,.1f}")
         if position == len(losses):
             st.markdown(f"Nothing follows {sentence.quoted(position)}, so it has no loss.")
         else:
@@ -218,7 +200,7 @@ def _learner_after_presses(sentence: Sentence) -> Learner | None:
     if again or not learner or learner.made_for != made_for:
         learner = None
     if step:
-        network = sentence.writer.network
+        network = sentence.network
         learner = learner or Learner(made_for=made_for, network=copy.deepcopy(network))
         descend(learner.network, sentence.ids, rate)
         learner.steps += 1

@@ -8,17 +8,19 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 from jinja2 import Template
 
 from genlab.common.errors import GenlabError
 from genlab.common.files import Stamp, stamp
 from genlab.common.wording import escape_markdown
+from genlab.model.gpt import GPT
 from genlab.model.trace import Trace
 from genlab.runs.run import WEIGHTS
 from genlab.ui.cache import model_of, split_of
 from genlab.ui.components import charts
-from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec
+from genlab.ui.components.charts import GREY, INK, ORANGE, TEAL, Spec
 from genlab.ui.components.tokens import View, encoded, entries_of, show_tokens, unknowns
 from genlab.ui.controls import change, saved, text_box
 from genlab.vocab.coverage import example_sentence
@@ -34,6 +36,7 @@ EXAMPLE = "She looked at her sister, and her sister smiled."
 MOST_TOKENS = 32
 
 MOST_HEIGHT = 400  # pixels
+MOST_COLUMNS = 128
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +51,10 @@ class Sentence:
     @property
     def tokens(self) -> list[str]:
         return entries_of(self.writer.vocabulary, self.ids)
+
+    @property
+    def network(self) -> GPT:
+        return self.writer.network
 
     def quoted(self, position: int) -> str:
         """A token, for a sentence in Markdown."""
@@ -101,29 +108,50 @@ def _example(weights: Stamp, _model: SavedRun, _writer: Writer) -> str:
     return _writer.generate(tokens=tokens, seed=0).text
 
 
-def labelled(field: str, labels: Sequence[str], title: str | None, **axis: object) -> Spec:
+def labelled(field: str, labels: Sequence[str], **axis: object) -> Spec:
     """An axis of positions that is labelled with tokens, since a token may come twice."""
     return {
         "field": field,
         "type": "ordinal",
-        "title": title,
+        "title": None,
         "scale": {"domain": list(range(len(labels)))},
         "axis": {
             "labelExpr": f"{json.dumps(list(labels))}[datum.value]",
             "labelFontSize": 14,
             "labelOverlap": False,
+            "labelFlush": False,
             **axis,
         },
     }
 
 
-def outline_of_row(row: int, colour: str = ORANGE) -> Spec:
+def labelled_across(field: str, labels: Sequence[str]) -> Spec:
+    """A horizontal axis whose labels stand upright, and then shrink, as the chart gets narrow."""
+    each = f"width / {len(labels)}"  # pixels
+    return labelled(
+        field,
+        labels,
+        labelAngle={"expr": f"{each} < 34 ? -90 : -35"},
+        labelFontSize={"expr": f"min({each} - 1, 14)"},
+    )
+
+
+def figures(field: str, form: str, columns: int, **mark: object) -> Spec:
+    """A layer that prints each number, if the chart is wide enough for so many columns of them."""
+    text = f"width / {columns} < 34 ? '' : format(datum.{field}, '{form}')"
+    return {"mark": {"type": "text", "text": {"expr": text}, "fontSize": 13, "color": INK, **mark}}
+
+
+def outline(colour: str, **place: int) -> Spec:
+    """A layer that outlines a row, or one cell of it."""
     mark = {"type": "rect", "filled": False, "stroke": colour, "strokeWidth": 2.5}
-    return {"data": {"values": [{"row": row}]}, "mark": mark}
+    return {"data": {"values": [place]}, "mark": mark}
 
 
-def rows_of_numbers(sentence: Sentence, numbers: np.ndarray, across: str, alt: str) -> None:
-    """A row of colours for each token."""
+def rows_of_numbers(rows: Sequence[str], numbers: np.ndarray, marked: int, alt: str) -> None:
+    """A row of colours for each label. Row number `marked` is outlined."""
+    numbers, width = numbers[:, :MOST_COLUMNS], numbers.shape[1]
+    across = f"{alt}: the first {MOST_COLUMNS} numbers" if width > MOST_COLUMNS else alt
     row, column = np.indices(numbers.shape).reshape(2, -1)
     cells = {"row": row, "column": column, "number": numbers.ravel().astype(float).round(3)}
     most = round(float(np.quantile(np.abs(numbers), 0.98)), 3)
@@ -142,8 +170,8 @@ def rows_of_numbers(sentence: Sentence, numbers: np.ndarray, across: str, alt: s
         },
     }
     spec = {
-        "encoding": {"y": labelled("row", sentence.tokens, None)},
-        "layer": [colours, outline_of_row(sentence.position, charts.INK)],
+        "encoding": {"y": labelled("row", rows)},
+        "layer": [colours, outline(INK, row=marked)],
     }
     charts.show(cells, spec, alt, height_for(len(numbers), around=60))
 
@@ -161,7 +189,7 @@ def bars_by_target(
     labels = [f"{before} → {after}" for before, after in pairwise(tokens)]
     palette = dict(zip(series, (GREY, TEAL)[-len(series) :], strict=True))
     place = {
-        "x": labelled("place", labels, None, labelAngle=-45 if len(labels) < 20 else -90),
+        "x": labelled_across("place", labels),
         "xOffset": {"field": "series", "sort": None},
         "y": charts.number("value", title, form=form),
     }
@@ -171,16 +199,22 @@ def bars_by_target(
         "mark": {"type": "bar", "strokeWidth": 3},
         "encoding": {"color": colour, "stroke": {"condition": selected, "value": None}},
     }
-    figures = {
-        "mark": {"type": "text", "dy": -9, "color": charts.INK, "fontSize": 13},
-        "encoding": {"text": {"field": "value", "format": form}},
-    }
-    layers = [bars, figures] if len(rows) <= 16 else [bars]
+    layers = [bars, figures("value", form, len(rows), dy=-9)]
     charts.show(rows, {"encoding": place, "layer": layers}, f"{title}, token by token", 320)
 
 
+def show_table(
+    labels: Mapping[str, list], columns: Mapping[str, tuple[np.ndarray, str]], marked: int, alt: str
+) -> None:
+    """Columns of labels, and of numbers with their formats. Row number `marked` is shaded."""
+    table = pd.DataFrame({**labels, **{title: numbers for title, (numbers, _) in columns.items()}})
+    styled = table.style.format({title: form for title, (_, form) in columns.items()})
+    styled.set_properties(pd.IndexSlice[[marked], :], **{"background-color": f"{ORANGE}40"})
+    st.dataframe(styled, hide_index=True, height="content", row_height=28, alt=alt)
+
+
 def height_for(rows: int, around: int) -> int:
-    return around + max(min(26 * rows, MOST_HEIGHT - around), 15 * rows)
+    return around + max(min(26 * rows, MOST_HEIGHT - around), 17 * rows)
 
 
 def show_template(name: str, **values: object) -> None:
