@@ -376,9 +376,10 @@ def sweep_in(folder: Path) -> list[Run]:
     """The runs in a folder that `genlab sweep` made, oldest first. Any other folder has none."""
     if (folder / INFO).exists():
         return []
-    runs = [run for run in find_runs(folder) if run.folder.parent == folder and run.info().sweep]
-    labels = {run.info().sweep for run in runs}
-    return sorted(runs, key=lambda run: run.info().created) if len(labels) == 1 else []
+    infos = {run: run.info() for run in find_runs(folder) if run.folder.parent == folder}
+    runs = [run for run, info in infos.items() if info.sweep]
+    labels = {infos[run].sweep for run in runs}
+    return sorted(runs, key=lambda run: infos[run].created) if len(labels) == 1 else []
 
 
 def terms_of(runs: Sequence[Run]) -> SweepTerms:
