@@ -11,7 +11,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,7 +19,6 @@ import numpy as np
 import safetensors.torch
 import torch
 from safetensors import safe_open
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from genlab.common.errors import GenlabError, explain
 from genlab.common.files import read_file, write_file
@@ -34,6 +33,7 @@ from genlab.scoring.copying import BASE_SPACING, Fingerprints, fingerprints
 from genlab.scoring.scores import Batch
 from genlab.training.config import DEVICES, TrainConfig
 from genlab.training.data import new_model
+from genlab.training.device import in_bfloat16
 from genlab.training.device_choice import choose_device
 from genlab.training.loss import CandidateSampler, full_loss, sampled_loss, sampling_pays
 from genlab.training.optimiser import Optimiser
@@ -232,7 +232,7 @@ class Pretrainer:
         parts = math.ceil(inputs.numel() / (PART_ROWS * model.config.context)) if is_sampled else 1
         total = torch.zeros((), device=model.device)
         for x, y in zip(inputs.chunk(parts), targets.chunk(parts), strict=True):
-            with _in_bfloat16(model.device) if self.bfloat16 else nullcontext():
+            with in_bfloat16(model.device) if self.bfloat16 else nullcontext():
                 if is_sampled:
                     loss = sampled_loss(model, x, y, self.sampler.draw(y))
                 else:
@@ -297,17 +297,6 @@ class Pretrainer:
     def _task(self) -> str:
         start = self.start.info().sha256 if self.start else ""
         return digest(f"{self.config.model}{start}".encode() + self.books.stream.tobytes())
-
-
-@contextmanager
-def _in_bfloat16(device: torch.device) -> Iterator[None]:
-    """Compute in bfloat16. A CPU then uses plain attention, as the fused one is much slower."""
-    attention: AbstractContextManager = nullcontext()
-    if device.type == "cpu":
-        torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # or it would use float32
-        attention = sdpa_kernel(SDPBackend.MATH)
-    with torch.autocast(device.type, torch.bfloat16), attention:
-        yield
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:

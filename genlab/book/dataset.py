@@ -6,20 +6,24 @@ from dataclasses import replace
 import numpy as np
 
 from genlab.book.head_start import has_earlier_base, lexicon_of, open_start, start_of
+from genlab.book.options import split_once
 from genlab.book.plan import first_share
+from genlab.model.generation import sample
 from genlab.model.gpt import GPT
+from genlab.model.sampling import Sampling
 from genlab.runs.run import Record
 from genlab.runs.schema import BASE, RunInfo
 from genlab.scoring.scores import OnProgress, bits_per_char
 from genlab.training.data import Scores, TokenStream
 from genlab.training.device import on_cpu
 from genlab.training.transfer import transfer
-from genlab.vocab import SplitText, Vocabulary, split_text
+from genlab.vocab import SplitText, Vocabulary
 from genlab.vocab.scripts import BREAK
 from genlab.writing.options import StyleName
+from genlab.writing.steering import opening
 from genlab.writing.writer import Writer, read_vocabulary
 
-VARIETY_WORDS = 300
+VARIETY_SAMPLES, VARIETY_WORDS = 10, 30  # the words are in each sample
 
 
 class BookDataset(TokenStream):
@@ -51,8 +55,10 @@ class BookDataset(TokenStream):
 
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
         scores = super().score(model, on_progress)
-        scores |= bits_per_char(self.book, self.vocabulary, scores["perplexity"])
-        return scores | {"variety": self.variety(on_cpu(model))}
+        return scores | bits_per_char(self.book, self.vocabulary, scores["perplexity"])
+
+    def further_scores(self, model: GPT) -> Scores:
+        return super().further_scores(model) | {"variety": self.variety(on_cpu(model))}
 
     def sample(self, model: GPT) -> str:
         """A short text for the chart. Only a head start is asked to end on a whole sentence.
@@ -67,14 +73,16 @@ class BookDataset(TokenStream):
         return written.full_text
 
     def variety(self, model: GPT) -> float:
-        """The fraction of distinct words in a sample of fixed length, drawn at temperature 1."""
+        """The share of distinct words in a few short samples, drawn together at temperature 1."""
         tokens_per_word = len(self.ids) / len(self.book)
-        # In subwords or characters, the sample's words may take more tokens than the book's do.
+        # In subwords or characters, a sample's words may take more tokens than the book's do.
         margin = 1 if self.vocabulary.options.kind == "word" else 1.2
-        tokens = min(math.ceil(margin * tokens_per_word * VARIETY_WORDS), 3_000)
-        writer = Writer(model, self.vocabulary)
-        ids = writer.generate(tokens=tokens, temperature=1, seed=0, allow_unk=True).ids
-        words = self.vocabulary.words(ids)[:VARIETY_WORDS]
+        tokens = min(math.ceil(margin * tokens_per_word * VARIETY_WORDS), 300)
+        samplings = [Sampling(temperature=1, seed=seed) for seed in range(VARIETY_SAMPLES)]
+        texts: list[list[int]] = [[] for _ in samplings]
+        for number, token in sample(model, opening(self.vocabulary), tokens, samplings):
+            texts[number].append(token.id)
+        words = [word for ids in texts for word in self.vocabulary.words(ids)[:VARIETY_WORDS]]
         return len(set(words)) / len(words)
 
 
@@ -86,7 +94,7 @@ def make_dataset(record: Record) -> BookDataset:
     """
     assert record.text is not None
     vocabulary = read_vocabulary(record.vocabulary, record.info)
-    book = split_text(record.text, vocabulary.options, record.info.source.starts)
+    book = split_once(record.text, vocabulary.options.splitting, record.info.source.starts)
     if not record.checkpoint and has_earlier_base(record.info):
         training = book.for_training()
         head_start = open_start(BASE, training).head_start(training, vocabulary)

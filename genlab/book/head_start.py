@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +40,7 @@ class Start:
     kind: EntryKind
     config: ModelConfig
     lexicon: Lexicon
-    network: Callable[[], GPT]
+    network: Callable[[], GPT]  # it may be shared, so it is never changed
     base_language: str | None  # the code of the base that it is, or descends from
     has_read: Fingerprints | None  # besides the reading list; None if that cannot be told
     language: str = ""  # of a base, such as "Spanish"
@@ -168,11 +168,16 @@ def _open_base(base: Base, code: str) -> Start:
         kind="word",
         config=info.model,
         lexicon=info.lexicon(),
-        network=base.network,
+        network=lambda: _base_network(base),
         base_language=code,
         language=info.language,
         has_read=Fingerprints(np.empty(0, np.uint32), RUN_SPACING),
     )
+
+
+@lru_cache(maxsize=2)  # every preview, and every run of a sweep, reads the base
+def _base_network(base: Base) -> GPT:
+    return base.network()
 
 
 @cache

@@ -4,6 +4,7 @@ This needs no torch, so the commands that only count words start quickly.
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from genlab.common.arguments import ArgumentError, convert, from_keywords, options_of
@@ -45,6 +46,12 @@ def reading_for(options: VocabOptions, reading: Reading) -> Reading:
     return replace(reading, keep_lines=options.keep_lines, markers=markers)
 
 
+@lru_cache(maxsize=1)
+def split_once(text: str, splitting: VocabOptions, starts: tuple[int, ...]) -> SplitText:
+    """The split text. The latest is kept, since a run's plan, its training and a sweep share it."""
+    return split_text(text, splitting, starts)
+
+
 def prepare(book: Book, options: VocabOptions) -> PreparedBook:
-    split = split_text(book.text, options, book.starts)
+    split = split_once(book.text, options.splitting, book.starts)
     return PreparedBook(book, split, build_vocabulary(split, options))

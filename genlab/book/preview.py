@@ -8,13 +8,11 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from genlab.book.head_start import Start, lexicon_of
 from genlab.model.generation import lay_out_for_generation
-from genlab.model.gpt import GPT
 from genlab.model.sampling import Rule
 from genlab.training.config import TrainConfig
 from genlab.training.transfer import Lexicon, transfer
@@ -61,7 +59,7 @@ def unk_share(vocabulary: Vocabulary) -> float:
 def preview(vocabulary: Vocabulary, source: Start | Writer) -> Preview:
     """A writer for `vocabulary`, from a base or from a trained model that `covers` it."""
     if isinstance(source, Start):
-        network, theirs = _network_of(source), source.lexicon
+        network, theirs = source.network(), source.lexicon
     elif source.vocabulary.entries == vocabulary.entries:
         return Preview(source.network, vocabulary)
     else:
@@ -120,8 +118,3 @@ def example_prompts(book: SplitText) -> list[str]:
 
 def _lexicon(vocabulary: Vocabulary) -> Lexicon:
     return lexicon_of(vocabulary, np.array(vocabulary.counts))
-
-
-@lru_cache(maxsize=2)  # reading a base takes as long as making a preview from it
-def _network_of(start: Start) -> GPT:
-    return start.network()

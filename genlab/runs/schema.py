@@ -177,7 +177,7 @@ class Progress:
     state: State = "waiting"
     budget: Budget  # of the latest session
     done: float = 0.0  # the fraction of the session
-    scored: float = 0.0  # and then of the final scoring
+    scored: float = 0.0  # and then of the final scoring; at 1, the last point has the perplexity
     seconds_left: float | None = None
     message: str = ""
     points: list[Point] = field(default_factory=list)

@@ -20,7 +20,7 @@ from genlab.runs.run import INFO, PROGRESS, WEIGHTS, Record, Run
 from genlab.runs.schema import Checkpoint, Point, Progress, digest, usual_rate
 from genlab.runs.weights import load_weights, weights_file
 from genlab.training.config import Budget, Session
-from genlab.training.data import Dataset, TokenStream
+from genlab.training.data import Dataset
 from genlab.training.device import OUT_OF_MEMORY, is_out_of_memory, on_cpu
 from genlab.training.device_choice import choose_device
 from genlab.training.loss import sampling_pays
@@ -116,9 +116,6 @@ def train_session(
     progress = record.progress
     progress.state, progress.budget = "training", budget
     progress.baselines = dataset.baselines()
-    if record.info.head_start and not record.checkpoint:
-        assert isinstance(dataset, TokenStream)
-        progress.untrained_perplexity = dataset.perplexity(model)
     progress.sampled_loss = sampling_pays(model.config.vocab_size, model.device)
     session = train(
         model,
@@ -169,18 +166,41 @@ class _History:
             progress.seconds_left = session.seconds * (1 - report.done) / max(report.done, 1e-5)
 
         if session.ending and session.steps:
-            self._save(session, scores={})  # first, since scoring takes a while
-            self._tell_scored(0.0)
-            scores = self.dataset.score(self.model, self._tell_scored)
-            self._add_point(report, scores["perplexity"])
-            self._save(session, scores)
+            self._finish(report)
         elif not session.ending:
             if session.steps or not progress.points:
-                measured = None if session.steps else progress.untrained_perplexity
-                self._add_point(report, measured or self.dataset.estimate_perplexity(self.model))
+                self._add_point(report, self.dataset.estimate_perplexity(self.model))
             if session.seconds >= self.next_save:
                 self._save(session, scores={})
             self.callbacks.on_progress(progress)
+
+    def _finish(self, report: Report) -> None:
+        """Score the model. Its perplexity is published as soon as it is known."""
+        progress = self.record.progress
+        self._save(report.session, scores={})  # first, since scoring takes a while
+        scores = self.dataset.score(self.model, self._tell_scored)
+        self._add_point(report, scores["perplexity"])
+        progress.scored = 1.0
+        self.callbacks.on_progress(progress)
+
+        info = self.record.info
+        # A sweep ranks its runs against each other, and this would double its time for scoring.
+        if info.head_start and not info.sweep and not progress.untrained_perplexity:
+            with suppress(GenlabError):  # a continued run's start may be gone
+                self._score_head_start()
+        self._save(report.session, scores | self.dataset.further_scores(self.model))
+
+    def _score_head_start(self) -> None:
+        """Score the first weights on the whole held-out part, as the trained ones were."""
+        progress, untrained = self.record.progress, self.dataset.first_model()
+        perplexity = self.dataset.score(untrained.to(self.model.device))["perplexity"]
+        progress.untrained_perplexity = perplexity
+        *estimated, last = progress.points
+        if not self.before.sessions:
+            # The estimates all come from one sample, whose error is now known from the first.
+            error = estimated[0].held_out / perplexity
+            progress.points = [*(replace(p, held_out=p.held_out / error) for p in estimated), last]
+        self.callbacks.on_progress(progress)
 
     def _save(self, session: Session, scores: dict[str, float]) -> None:
         began = time.perf_counter()
@@ -193,7 +213,7 @@ class _History:
         self.next_save = session.seconds + max(SAVE_SECONDS, 50 * cost)
 
     def _tell_scored(self, fraction: float) -> None:
-        self.record.progress.scored = fraction
+        self.record.progress.scored = min(fraction, 0.99)  # 1 says that the score is known
         if time.monotonic() >= self.next_telling:
             self.callbacks.on_progress(self.record.progress)
             self.next_telling = time.monotonic() + TELL_SECONDS
@@ -224,7 +244,7 @@ def progress_bar(*, hidden: bool = False) -> Iterator[Callable[[Progress], None]
             if not progress.points or not progress.done:
                 return
             status = f"held-out perplexity {progress.points[-1].held_out:,.1f}"
-            if progress.state == "training" and progress.done >= 1:
+            if progress.done >= 1 > progress.scored:
                 status = f"scoring {progress.scored:.0%}"
             bar.set_postfix_str(status, refresh=False)
             bar.update(progress.done - bar.n)

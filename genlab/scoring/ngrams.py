@@ -68,13 +68,13 @@ class KneserNey:
         So only those are tried, and not every entry.
         """
         guesses, best = np.zeros(len(ends), int), np.zeros(len(ends))
+        learned = self.learned_ends
         for n, level in enumerate(self.levels, 1):
             contexts = ngram_keys(ids, ends - 1, n - 1)
-            learned = self.learned_ends
-            followers = learned[np.isin(ngram_keys(ids, learned - 1, n - 1), contexts)]
-            if not len(followers):
+            learned = learned[np.isin(ngram_keys(ids, learned - 1, n - 1), contexts)]
+            if not len(learned):
                 break
-            _, _, followers = _count(ngram_keys(ids, followers, n), followers)
+            _, _, followers = _count(ngram_keys(ids, learned, n), learned)
             probabilities = self._probabilities(ids, followers, n)
             likeliest_first = np.argsort(-probabilities, kind="stable")
             their_contexts = ngram_keys(ids, followers[likeliest_first] - 1, n - 1)

@@ -16,9 +16,10 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
+from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT
+from genlab.model.pointer import TINY
 from genlab.scoring.ngrams import KneserNey
 from genlab.vocab import SplitText, Vocabulary
 from genlab.vocab.scripts import BREAK
@@ -67,16 +68,28 @@ def evaluate(
     """Score the model on these batches. A guess of `unk` names no word, so it is never right."""
     total_loss, right, tokens = 0.0, 0, 0
     for number, (inputs, targets) in enumerate(batches, 1):
-        logits = model(inputs.to(model.device)).flatten(0, 1)
-        targets = targets.to(model.device).flatten()
-        total_loss += float(F.cross_entropy(logits, targets, reduction="sum"))
-        guesses = logits.max(-1).indices
-        right += int((guesses[guesses == targets] != (IGNORE if unk is None else unk)).sum())
-        tokens += int((targets != IGNORE).sum())
+        probabilities = _probabilities(model, inputs.to(model.device))
+        targets = targets.to(model.device)
+        is_scored = targets != IGNORE
+        of_target = probabilities.gather(-1, targets.clip(min=0).unsqueeze(-1)).squeeze(-1)
+        total_loss -= float((of_target[is_scored] + TINY).log().sum())
+        is_first_guess = is_scored & (of_target == probabilities.amax(-1))
+        right += int((targets[is_first_guess] != (IGNORE if unk is None else unk)).sum())
+        tokens += int(is_scored.sum())
         if on_progress:
             on_progress(number / len(batches))
-    mean_loss = min(total_loss / tokens, 700)  # beyond that, its exponential overflows
-    return Evaluation(math.exp(mean_loss), right / tokens)
+    return Evaluation(math.exp(total_loss / tokens), right / tokens)
+
+
+def _probabilities(model: GPT, inputs: Tensor) -> Tensor:
+    """The softmax of the model's logits, B T V, in half as many passes over them as `forward`."""
+    cache = KVCache(model.config.layers)
+    x = model.hidden_states(inputs, cache)
+    probabilities = model.output_logits(x).softmax(-1)
+    if model.pointer is None:
+        return probabilities
+    copy, gate, context = model.pointer.attend(x, inputs, cache.pointer)
+    return probabilities.mul_(gate).scatter_add_(-1, context.expand_as(copy), copy)
 
 
 def bits_per_char(book: SplitText, vocabulary: Vocabulary, perplexity: float) -> dict[str, float]:

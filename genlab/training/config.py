@@ -97,6 +97,7 @@ class TrainConfig:
     weight_decay: float | None = None  # in place of one that grows with each epoch
     # Regularisation grows with this. A sweep sets one value, in place of each model's own.
     parameters_per_token: float | None = None
+    cpu_bfloat16: bool = False  # whether to train in bfloat16 on a CPU that has it in hardware
     share: float = 1.0  # a book's run reads only so much of its training part, from the start
 
     def __post_init__(self) -> None:

@@ -35,6 +35,10 @@ class Dataset(ABC):
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
         """The final scores, "perplexity" among them."""
 
+    def further_scores(self, model: GPT) -> Scores:
+        """The scores that can wait until the perplexity has been shown."""
+        return {}
+
     def steps_per_epoch(self, device: torch.device) -> float:
         """How many batches read the training part once."""
         return math.ceil(self.tokens / self.config.batch_tokens)
@@ -124,17 +128,16 @@ class TokenStream(Dataset):
         correction = losses.mean() - losses[window_of_token % stride == 0].mean()
         return evaluate(model, batches).perplexity * math.exp(correction)
 
-    def perplexity(self, model: GPT) -> float:
-        """The perplexity that `score` would give, without its other scores."""
-        return evaluate(model, self._held_out(model)).perplexity
-
     def score(self, model: GPT, on_progress: OnProgress | None = None) -> Scores:
-        scores = evaluate(model, self._held_out(model), self.unk, on_progress)
-        return scores._asdict() | {"baseline_accuracy": self._baseline_accuracy()}
-
-    def _held_out(self, model: GPT) -> list[Batch]:
         inputs, targets = windows(self.ids, self.cut, model.config.context)
-        return in_batches(inputs, targets, model.config.vocab_size)
+        batches = in_batches(inputs, targets, model.config.vocab_size)
+        return evaluate(model, batches, self.unk, on_progress)._asdict()
+
+    def further_scores(self, model: GPT) -> Scores:
+        ids, size = self._baseline_ids(), self.config.model.vocab_size
+        guesses = ngram_guesses(ids, self.cut, size, BASELINES["5-gram"])
+        is_right = (guesses == ids[self.cut :]) & (guesses != self.unk)
+        return {"baseline_accuracy": float(is_right.mean())}
 
     def baselines(self) -> Scores:
         return {name: math.exp(losses.mean()) for name, losses in self._baseline_losses.items()}
@@ -144,11 +147,6 @@ class TokenStream(Dataset):
         """Each n-gram's held-out losses."""
         ids, size = self._baseline_ids(), self.config.model.vocab_size
         return {name: ngram_losses(ids, self.cut, size, order) for name, order in BASELINES.items()}
-
-    def _baseline_accuracy(self) -> float:
-        ids, size = self._baseline_ids(), self.config.model.vocab_size
-        guesses = ngram_guesses(ids, self.cut, size, BASELINES["5-gram"])
-        return float(np.mean((guesses == ids[self.cut :]) & (guesses != self.unk)))
 
     def _baseline_ids(self) -> np.ndarray:
         """The text for the n-grams. They count what the GPT is shown in an epoch, UNKs too."""

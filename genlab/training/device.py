@@ -2,10 +2,11 @@
 
 import copy
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from genlab.common.errors import GenlabError
 
@@ -32,10 +33,23 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
         yield
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 on a CUDA device that has it in hardware; float32 everywhere else."""
-    native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda" if native else "cpu", torch.bfloat16, enabled=native)
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the device multiplies bfloat16 in hardware. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)  # an older torch may lack it
+    return device.type == "cpu" and bool(capabilities().get("avx512_bf16"))
+
+
+@contextmanager
+def in_bfloat16(device: torch.device) -> Iterator[None]:
+    """Multiply matrices in bfloat16. The weights, their gradients and the loss stay float32."""
+    attention: AbstractContextManager = nullcontext()
+    if device.type == "cpu":  # there, fused attention is much slower than plain in bfloat16
+        torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # or it would use float32
+        attention = sdpa_kernel(SDPBackend.MATH)
+    with torch.autocast(device.type, torch.bfloat16), attention:
+        yield
 
 
 def is_out_of_memory(error: BaseException) -> bool:

@@ -1,6 +1,7 @@
 """The loss: minus the log of the probability that the model gives each true next token."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT, TiedOutput
 from genlab.model.pointer import TINY
 from genlab.scoring.scores import IGNORE
-from genlab.training.device import mixed_precision
+from genlab.training.device import has_bfloat16, in_bfloat16
 
 LossFunction = Callable[[Tensor, Tensor], Tensor]  # from a batch's inputs and targets
 COMMON, DRAWN = 256, 128  # how many entries a sampled softmax scores besides the batch's targets
@@ -24,14 +25,16 @@ def full_loss(model: GPT, inputs: Tensor, targets: Tensor) -> Tensor:
     return F.cross_entropy(logits.flatten(0, 1), targets.flatten(), ignore_index=IGNORE)
 
 
-def loss_function(model: GPT, counts: np.ndarray) -> LossFunction:
+def loss_function(model: GPT, counts: np.ndarray, cpu_bfloat16: bool = False) -> LossFunction:
     """The quickest way to the loss on the model's device. `counts` are those of the targets."""
-    if sampling_pays(model.config.vocab_size, model.device):
-        sampler = CandidateSampler(counts)
-        return lambda inputs, targets: sampled_loss(model, inputs, targets, sampler.draw(targets))
+    device = model.device
+    sampler = CandidateSampler(counts) if sampling_pays(model.config.vocab_size, device) else None
+    is_bfloat16 = has_bfloat16(device) and (cpu_bfloat16 or device.type != "cpu")
 
     def loss_of(inputs: Tensor, targets: Tensor) -> Tensor:
-        with mixed_precision(model.device):
+        with in_bfloat16(device) if is_bfloat16 else nullcontext():
+            if sampler:
+                return sampled_loss(model, inputs, targets, sampler.draw(targets))
             return full_loss(model, inputs, targets)
 
     return loss_of
@@ -92,6 +95,7 @@ def _candidate_logits(model: GPT, x: Tensor, candidates: Candidates) -> Tensor:
     """The output layer's rows for the candidates only, less the log of their chances."""
     output, correction = model.output, -candidates.chances.log()
     if isinstance(output, TiedOutput):
-        weight = model.token_embedding(candidates.ids)
+        # A sparse gradient is added to the inputs' dense one, which saves making a second table.
+        weight = F.embedding(candidates.ids, model.token_embedding.weight, sparse=True)
         return F.linear(x * output.gain, weight, output.bias[candidates.ids] + correction)
     return F.linear(x, F.embedding(candidates.ids, output.weight), correction)

@@ -28,6 +28,7 @@ FEWEST_EPOCHS = 6  # a larger size is chosen only if the time allows this many
 LARGEST_BATCH = {"cpu": 1_024, "mps": 2_048, "cuda": 4_096}
 FEWEST_TOKENS = 100
 FINE_TUNING_RATE, FINE_TUNING_EPOCHS = 0.003, 2
+BFLOAT16_WIDTH = 256  # a narrower model's matrices are too small to gain from bfloat16
 
 
 def plan_training(
@@ -84,6 +85,7 @@ def plan_fine_tuning(options: TrainOptions, tokens: int, start: ModelConfig) -> 
         growing_dropout=False,
         token_swaps=False,
         weight_decay=0.01,
+        cpu_bfloat16=start.width >= BFLOAT16_WIDTH,
     )
 
 

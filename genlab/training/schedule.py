@@ -62,7 +62,7 @@ class Schedule:
         """A rate for each step, until the session ends. Reports are made between the steps."""
         session, next_report = self.session, 0.0
         while (done := self._fraction_done()) < 1 and not self.should_stop():
-            if session.steps in self.marks or (session.seconds >= next_report and done < 0.95):
+            if session.steps in self.marks or (session.seconds >= next_report and done < 0.9):
                 self._report(done)
                 self.model.train()
                 next_report = session.seconds + self._report_interval()
@@ -99,7 +99,7 @@ class Schedule:
         self.losses.clear()
 
     def _report_interval(self) -> float:
-        """Seconds until the next report: few at first, and more if the last report was slow."""
+        """Seconds until the next report. Reports take at most about a tenth of the time."""
         cost = time.perf_counter() - self.start - self.session.seconds
         usual = min(0.5 + self.session.seconds / 5, 3)
-        return max(usual, min(25 * cost, self.budget.seconds / 4))
+        return max(usual, 10 * cost, min(25 * cost, self.budget.seconds / 4))

@@ -28,7 +28,7 @@ def train(
     """Train `model` in place, on the device where it is, until the budget is spent."""
     seed = config.seed + tokens_read
     batches = dataset.batches(model.device, np.random.default_rng(seed))
-    loss_of = loss_function(model, dataset.counts)
+    loss_of = loss_function(model, dataset.counts, config.cpu_bfloat16)
     optimiser = Optimiser(model, config)
     regularisation = Regularisation(model, dataset, config)
     schedule = Schedule(model, dataset, config, budget, on_report, should_stop)

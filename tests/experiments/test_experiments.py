@@ -37,7 +37,6 @@ TINY = ["--preset", "tiny", "--device", "cpu"]
 
 @pytest.fixture(autouse=True)
 def desk(tmp_path, monkeypatch):
-    monkeypatch.setattr("genlab.book.dataset.VARIETY_WORDS", 5)  # it takes most of a short run
     monkeypatch.chdir(tmp_path)
     Path(BOOK).write_text(TALE, "utf-8")
 

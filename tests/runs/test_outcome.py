@@ -45,7 +45,7 @@ def test_a_head_start_is_scored_before_training_on_the_same_tokens():
     model = genlab.train(STORY_FILE, start="base", steps=1, learning_rate=1e-12, progress=False)
     before, record = model.scores["untrained_perplexity"], record_of(model)
     assert before == pytest.approx(model.scores["perplexity"], rel=1e-5)
-    assert model.curve[0]["held_out"] == before
+    assert model.curve[0]["held_out"] == pytest.approx(before)
     gain = training_gain(record.checkpoint, record.progress)
     assert f"{before:.1f} before any training" in gain
     assert "hardly read the book" in gain

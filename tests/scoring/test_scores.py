@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import torch
 
 import genlab
 from genlab.scoring.ngrams import KneserNey, ngram_guesses, ngram_losses
@@ -10,11 +11,13 @@ from genlab.scoring.scores import (
     END,
     IGNORE,
     START,
+    evaluate,
     learn_speller,
     spelling_losses,
     unknown_bits,
     windows,
 )
+from genlab.training.loss import full_loss
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, book_text, vocabulary_of
 
@@ -42,6 +45,14 @@ def test_an_ngrams_first_guess_is_the_likeliest_of_all_entries(order):
         rows = np.array([[*ids[end - 4 : end], entry] for entry in range(13)])
         losses = model.losses(rows.flatten(), np.arange(4, rows.size, 5))
         assert losses[guess] == pytest.approx(losses.min())
+
+
+def test_perplexity_is_e_to_the_models_own_loss(gpt):
+    ids = np.random.default_rng(0).integers(20, size=40)
+    inputs, targets = windows(ids, 9, 8)  # the last window is padded
+    with torch.no_grad():
+        expected = math.exp(full_loss(gpt, inputs, targets))
+    assert evaluate(gpt, [(inputs, targets)]).perplexity == pytest.approx(expected, rel=1e-5)
 
 
 def test_accuracy_counts_first_guesses_and_never_unk():

@@ -71,6 +71,23 @@ def test_a_short_text_ends_early_unless_told_not_to(clock):
     assert train(prepare(), seconds=4, end_early=False).tokens > session.tokens
 
 
+@pytest.mark.parametrize(("seconds", "most"), [(10, 0.11), (60, 0.06)])
+def test_slow_reports_take_a_small_share_of_the_time(monkeypatch, seconds, most):
+    now, reports = [0.0], []
+    monkeypatch.setattr(schedule, "time", types.SimpleNamespace(perf_counter=lambda: now[0]))
+
+    def report(_):
+        reports.append(now[0])
+        now[0] += 0.35
+
+    course = schedule.Schedule(*prepare(), Budget(seconds=seconds), report, lambda: False)
+    for _ in course.learning_rates():
+        now[0] += 0.1
+        course.count_step(1, torch.ones(()))
+    during = len(reports) - 1  # the last report follows the session
+    assert 3 <= during <= most * seconds / 0.35
+
+
 def test_stopping():
     answers = iter([False] * 5 + [True])
     session = train(prepare(), answers.__next__, steps=100)

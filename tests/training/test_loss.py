@@ -5,7 +5,13 @@ from torch.testing import assert_close
 
 from genlab.model.config import ModelConfig
 from genlab.scoring.scores import IGNORE
-from genlab.training.loss import Candidates, CandidateSampler, full_loss, sampled_loss
+from genlab.training.loss import (
+    Candidates,
+    CandidateSampler,
+    full_loss,
+    loss_function,
+    sampled_loss,
+)
 from tests.helpers import randomised
 
 
@@ -38,3 +44,25 @@ def test_on_average_the_sampled_loss_and_gradient_are_the_full_ones(design):
     true_loss, true_gradient = with_gradient(model, full_loss(model, inputs, targets))
     assert float(loss) == pytest.approx(float(true_loss), abs=0.02)
     assert (gradient - true_gradient).norm() < 0.02 * true_gradient.norm()
+
+
+@pytest.mark.parametrize("entries", [50, 3_000], ids=["full", "sampled"])
+def test_a_cpu_uses_bfloat16_only_if_it_has_it_and_the_run_asks(entries, monkeypatch):
+    model = randomised(ModelConfig(vocab_size=entries, width=16, heads=2))
+    ids = torch.randint(entries, (4, 17), generator=torch.Generator().manual_seed(0))
+    products = []
+    model.blocks[0].feed_forward.register_forward_hook(lambda *call: products.append(call[2].dtype))
+
+    def measure(has_it, asks):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_it}, False)
+        torch.manual_seed(0)
+        loss_of = loss_function(model, np.ones(entries), asks)
+        return with_gradient(model, loss_of(ids[:, :-1], ids[:, 1:]))
+
+    measure(has_it=False, asks=True)
+    loss, gradient = measure(has_it=True, asks=False)
+    rounded_loss, rounded_gradient = measure(has_it=True, asks=True)
+    assert products == [torch.float32, torch.float32, torch.bfloat16]
+    assert rounded_loss.dtype == rounded_gradient.dtype == torch.float32
+    assert float(rounded_loss) == pytest.approx(float(loss), rel=0.01)
+    assert (rounded_gradient - gradient).norm() < 0.1 * gradient.norm()

@@ -18,12 +18,6 @@ from tests.helpers import STORY
 TALE = STORY[:8_000].encode()
 
 
-@pytest.fixture(autouse=True)
-def brief_variety(monkeypatch):
-    """Measuring variety takes most of a short run's time."""
-    monkeypatch.setattr("genlab.book.dataset.VARIETY_WORDS", 5)
-
-
 def notes(app):
     return [text["notes"] for text in app.view("outputs")["texts"]]
 

@@ -85,7 +85,11 @@ def show_progress(saved: SavedRun, progress: Progress) -> None:
 
 
 def _while_busy(saved: SavedRun, progress: Progress) -> None:
-    show_progress(saved, progress)
+    if progress.done >= 1 and progress.scored >= 1 and progress.points:
+        perplexity = progress.points[-1].held_out
+        st.info(f"**Its held-out perplexity is {perplexity:,.1f}.** The other scores follow.")
+    else:
+        show_progress(saved, progress)
     if progress.points:
         show_history(saved, progress)
 
