@@ -95,7 +95,12 @@ def test_a_model_leaves_as_a_web_page_a_folder_and_a_notebook(page):
     assert "class GPT(" in json.dumps(json.loads(saved(page, "Save a notebook"))["cells"])
     folder = zipfile.ZipFile(io.BytesIO(saved(page, "Save for Hugging Face")))
     assert {"README.md", "config.json", "tokenizer.json"} < set(folder.namelist())
+    expect(page.get_by_text("names included")).to_be_in_viewport()
+    expect(page.get_by_label("The page's prompt")).to_have_value("")
+    page.get_by_label("The page's prompt").fill("The river")
+    settle(page)
     page.set_content(saved(page, "Save as a web page").decode())
+    expect(page.get_by_label("Prompt")).to_have_value("The river")
     expect(page.locator("#writing[aria-busy=false]")).to_contain_text(re.compile(r"\w+ \w+"))
 
 

@@ -71,6 +71,7 @@ def _exports(saved: SavedRun) -> None:
             placeholder="Its prompt, if you want one",
             label_visibility="collapsed",
             key=f"page prompt {saved.id}",
+            live="0ms",  # or a click on the button would come before the prompt
         )
     ask = partial(make_request, prompt=prompt, options=RequestInputs(vocabulary).settings())
     with place:
