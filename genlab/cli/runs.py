@@ -153,7 +153,7 @@ def export(args: Namespace) -> Result:
         write_new_file(args.out, web_page(sweep or [run]).encode())
     else:
         write_new_file(args.out, export_run(run, with_text=args.with_text))
-    tell(["It holds the whole text." if args.with_text else WHAT_IT_HOLDS])
+    tell(["This file holds the whole text." if args.with_text else WHAT_IT_HOLDS])
     return {"file": str(args.out)}, f"Saved as {args.out}"
 
 

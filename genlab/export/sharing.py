@@ -20,7 +20,7 @@ from genlab.runs.schema import RunInfo, digest
 from genlab.runs.weights import load_run, weights_file
 from genlab.writing.writer import Writer, read_vocabulary
 
-WHAT_IT_HOLDS = "It holds each word of its vocabulary, names included, but not the text."
+WHAT_IT_HOLDS = "An exported model holds each word of its vocabulary, names included."
 
 
 def export_run(run: Run, *, with_text: bool = False) -> bytes:

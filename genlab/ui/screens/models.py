@@ -43,7 +43,7 @@ SCORE_MARKS = {
 def take_popover(saved: SavedRun) -> None:
     """Every way to take a model elsewhere."""
     with st.popover("Take it with you", icon=":material/download:", key=f"take {saved.id}"):
-        holds = st.empty()
+        st.info(WHAT_IT_HOLDS)
         with st.container(horizontal=True, vertical_alignment="center"):
             place = st.container(width="content")
             st.caption("It opens in genlab.", width="content")
@@ -52,7 +52,6 @@ def take_popover(saved: SavedRun) -> None:
                 key=f"with text {saved.id}",
                 help="Without the text it can write, but not train on or check for copying.",
             )
-        holds.info("The file will hold the whole text." if with_text else WHAT_IT_HOLDS)
         with place:
             contents = partial(export_run, saved.run, with_text=with_text)
             download("Save the file", saved.name, SUFFIX, contents)
