@@ -4,12 +4,16 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
+from torch.nn.functional import cross_entropy
 
 import genlab
 from genlab import GenlabError, pretraining
 from genlab.book.head_start import base_name, lexicon_of, open_bases, start_of
 from genlab.common import folders
-from genlab.runs.base import Base
+from genlab.corpus.catalogue import read_catalogue
+from genlab.kinds import make_dataset
+from genlab.runs.base import Base, find_bases
 from genlab.runs.run import Run
 from genlab.training.config import TrainOptions
 from genlab.training.transfer import Lexicon
@@ -107,3 +111,35 @@ def test_a_modern_spelling_finds_the_commonest_old_one_and_its_own_first():
 
 def test_the_english_base_minds_accents():
     assert matches(open_bases()["en"].lexicon, "the thé").keys() & {"the", "thé"} == {"the"}
+
+
+PASSAGES = {
+    "en": "“Where is your father?” the old woman asked. The girl did not answer, and went slowly "
+    "to the window. It was already night, and nobody was left in the street.",
+    "es": "—¿Dónde está tu padre? —preguntó la anciana. La niña no contestó, y fue despacio hasta "
+    "la ventana. Era ya de noche, y no quedaba nadie en la calle.",
+    "fr": "« Où est ton père ? » demanda la vieille femme. La petite ne répondit pas, et alla "
+    "lentement vers la fenêtre. Il faisait déjà nuit, et il n’y avait plus personne dans la rue.",
+    "de": "„Wo ist dein Vater?“ fragte die alte Frau. Das Mädchen antwortete nicht und ging "
+    "langsam zum Fenster. Es war schon Nacht, und auf der Straße war niemand mehr.",
+    "pt": "— Onde está o teu pai? — perguntou a velha. A menina não respondeu, e foi devagar até à "
+    "janela. Era já noite, e não havia ninguém na rua.",
+    "it": "«Dov’è tuo padre?» domandò la vecchia. La bambina non rispose, e andò lentamente alla "
+    "finestra. Era già notte, e nella strada non c’era più nessuno.",
+}
+
+
+@pytest.mark.parametrize("code", sorted(find_bases(folders.BASE).keys() & PASSAGES.keys()))
+def test_each_base_is_chosen_for_its_language_and_knows_its_word_order(code):
+    dataset = make_dataset(draft(f"{PASSAGES[code]} " * 9, design=FROM_BASE))
+    assert dataset.info.base_language == code
+    ids, model = torch.tensor(dataset.ids[:30]).long(), dataset.first_model()
+    forwards, backwards = (
+        cross_entropy(model(order[None, :-1])[0], order[1:]) for order in (ids, ids.flip(0))
+    )
+    assert forwards < backwards / 2
+
+
+def test_the_catalogue_has_a_book_for_each_base():
+    listed = {book.language for book in read_catalogue(folders.DATA / "catalogue.json")}
+    assert {base.language for base in open_bases().values()} <= listed
