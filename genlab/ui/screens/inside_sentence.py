@@ -132,7 +132,7 @@ def labelled_across(field: str, labels: Sequence[str]) -> Spec:
         field,
         labels,
         labelAngle={"expr": f"{each} < 34 ? -90 : -35"},
-        labelFontSize={"expr": f"min({each} - 1, 14)"},
+        labelFontSize={"expr": f"min(0.8 * {each}, 14)"},
     )
 
 
