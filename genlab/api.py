@@ -5,9 +5,7 @@ Whatever needs torch is imported inside a function, so that `import genlab` is q
 
 import os
 import tempfile
-import textwrap
 import warnings
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,10 +15,10 @@ from genlab.common.arguments import PathName, PathNames, checked, from_keywords,
 from genlab.common.errors import GenlabError
 from genlab.common.files import read_file
 from genlab.common.machine import capped_threads, choose_wait_policy
+from genlab.common.wording import shorten
 from genlab.corpus import Reading, book_from_text, read_book, read_paths
 from genlab.runs.archive import unpack
-from genlab.runs.run import Record, Run, check_free
-from genlab.runs.schema import Progress
+from genlab.runs.run import Run, check_free
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import VocabOptions, Vocabulary
 
@@ -58,10 +56,13 @@ def train(
     `out` is. `progress=False` hides the progress bar.
     """
     choose_wait_policy()
+    from genlab.book.dataset import make_dataset
     from genlab.book.plan import plan_run
-    from genlab.runs.train import progress_bar
+    from genlab.runs.train import Callbacks, progress_bar, train_run, train_session
+    from genlab.runs.weights import load_run
     from genlab.training.device import explaining_lack_of_memory
     from genlab.training.device_choice import choose_device
+    from genlab.writing.writer import open_writer
 
     if sum(options.get(length) is not None for length in ("seconds", "steps", "epochs")) > 1:
         raise GenlabError("Give only one length: seconds or steps or epochs.")
@@ -73,7 +74,15 @@ def train(
     for notice in plan.notices:
         warnings.warn(notice, stacklevel=3)
     with capped_threads(), explaining_lack_of_memory(), progress_bar(hidden=not progress) as show:
-        return _train_in_memory(plan, show) if out is None else _train_into(Path(out), plan, show)
+        if out is not None:
+            run = plan.create(Path(out))
+            with run.locked():
+                train_run(run, make_dataset, plan.budget, show)
+            return open_writer(*load_run(run))
+        dataset = make_dataset(plan)
+        network = dataset.first_model().to(plan.budget.device)
+        train_session(network, dataset, plan, plan.budget, Callbacks(on_progress=show))
+        return open_writer(network.cpu(), plan)
 
 
 @checked
@@ -108,33 +117,10 @@ def _prepare(files: PathNames | None, text: str | None, keywords: dict[str, Any]
     return prepare(book, options)
 
 
-def _existing(files: Any) -> list[PathName]:
+def _existing(files: Any) -> list[str]:
     paths = files if isinstance(files, list) else [files]
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises if the name is too long)
-            name = textwrap.shorten(os.fspath(path), 200)
+            name = shorten(path, 200)
             raise GenlabError(f"There is no file {name}. To give the text itself, use text=.")
     return paths
-
-
-def _train_in_memory(plan: Record, on_progress: Callable[[Progress], None]) -> "Writer":
-    from genlab.book.dataset import make_dataset
-    from genlab.runs.train import Callbacks, train_session
-    from genlab.writing.writer import open_writer
-
-    dataset = make_dataset(plan)
-    network = dataset.first_model().to(plan.budget.device)
-    train_session(network, dataset, plan, plan.budget, Callbacks(on_progress=on_progress))
-    return open_writer(network.cpu(), plan)
-
-
-def _train_into(folder: Path, plan: Record, on_progress: Callable[[Progress], None]) -> "Writer":
-    from genlab.book.dataset import make_dataset
-    from genlab.runs.train import train_run
-    from genlab.runs.weights import load_run
-    from genlab.writing.writer import open_writer
-
-    run = plan.create(folder)
-    with run.locked():
-        train_run(run, make_dataset, plan.budget, on_progress)
-    return open_writer(*load_run(run))

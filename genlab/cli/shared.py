@@ -5,14 +5,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import Field, replace
 from pathlib import Path
-from types import NoneType
-from typing import Any, Literal, NoReturn, get_args, get_origin
+from typing import Any, NoReturn, get_args, get_origin
 
 from genlab.book.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
 from genlab.common import limits
-from genlab.common.arguments import from_keywords, options_of
+from genlab.common.arguments import choices_of, from_keywords, options_of
 from genlab.common.errors import GenlabError
 from genlab.common.files import read_file, remove_file
 from genlab.common.machine import capped_threads
@@ -81,7 +80,7 @@ def add_book(parser: Parser) -> None:
 
 def add_reading(parser: Parser, *, books: bool = False, pairs: bool = False) -> None:
     """The options for how files are read."""
-    parser.set_defaults(no_clean=False, column=None, drop=None, columns=None, header=None)
+    parser.set_defaults(columns=None, header=None)
     add_flags(parser, Reading, None if books else ["encoding"])
     if pairs:
         add = parser.add_argument
@@ -94,20 +93,19 @@ def add_flags(group: Any, settings: type, only: Container[str] | None = None) ->
     for keyword, field in options_of(settings).items():
         if only is None or keyword in only:
             flag = f"--{keyword.replace('_', '-')}"
-            group.add_argument(flag, help=field.metadata["meaning"], **_takes(field.type))
+            group.add_argument(flag, help=field.metadata["meaning"], **_takes(field))
 
 
-def _takes(annotation: Any) -> dict[str, Any]:
-    """What the flag of an option with this type takes, in argparse's terms."""
-    if NoneType in get_args(annotation):
-        annotation = get_args(annotation)[0]
-    if annotation is bool:
+def _takes(field: Field) -> dict[str, Any]:
+    """What an option's flag takes, in argparse's terms."""
+    if field.type is bool:
         return {"action": "store_true"}
-    if get_origin(annotation) is Literal:
-        return {"choices": get_args(annotation)}
-    if get_origin(annotation) is tuple:
+    if choices := choices_of(field):
+        return {"choices": choices}
+    if get_origin(field.type) is tuple:
         return {"action": "append", "metavar": "TEXT"}
-    return {"type": annotation, "metavar": {int: "N", float: "X", str: "NAME"}[annotation]}
+    kind = (*get_args(field.type), field.type)[0]  # int, for `int | None` as for `int`
+    return {"type": kind, "metavar": {int: "N", float: "X", str: "NAME"}[kind]}
 
 
 def add_budget(parser: Parser, seconds: float, *, is_timed: bool = True) -> None:
@@ -133,11 +131,8 @@ def add_start(parser: Parser) -> None:
 
 
 def reading_from(args: Namespace) -> Reading:
-    return Reading(
-        no_clean=args.no_clean,
-        encoding=args.encoding,
-        columns=tuple(args.column or ()),
-        drop=tuple(args.drop or ()),
+    return replace(
+        from_keywords(Reading, vars(args)),
         pair_columns=args.columns and (args.columns[0] - 1, args.columns[1] - 1),
         header=args.header and args.header == "yes",
     )
@@ -186,11 +181,8 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
 
 
 def prepare_book(args: Namespace) -> PreparedBook:
-    reading, options = asked_options(
-        **{keyword: getattr(args, keyword) for keyword in BOOK_OPTIONS}
-    )
-    book = read_book(read_paths(args.files), reading)
-    return prepare(book, options)
+    reading, options = asked_options(**{name: getattr(args, name) for name in BOOK_OPTIONS})
+    return prepare(read_book(read_paths(args.files), reading), options)
 
 
 def advice_on(prepared: PreparedBook) -> list[str | None]:
