@@ -104,7 +104,7 @@ def _takes(field: Field) -> dict[str, Any]:
         return {"choices": choices}
     if get_origin(field.type) is tuple:
         return {"action": "append", "metavar": "TEXT"}
-    kind = (*get_args(field.type), field.type)[0]  # int, for `int | None` as for `int`
+    kind: Any = (*get_args(field.type), field.type)[0]  # int, for `int | None` as for `int`
     return {"type": kind, "metavar": {int: "N", float: "X", str: "NAME"}[kind]}
 
 
