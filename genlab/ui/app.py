@@ -14,11 +14,11 @@ from genlab.common.wording import escape_markdown, shorten
 from genlab.runs.schema import Kind
 from genlab.ui.cache import open_book
 from genlab.ui.controls import (
-    ignore_second_clicks,
     perform_presses,
     reporting,
     save_edits,
     show_toasts,
+    watch_clicks,
 )
 from genlab.ui.state import (
     GROUPS,
@@ -49,7 +49,7 @@ def show_app() -> None:
     with reporting():
         with st.sidebar:
             in_use = st.container()
-            ignore_second_clicks()
+            watch_clicks()
             remember_visitor()
         with st.container(), tab.acting:  # spinners must not shift the page's elements
             save_edits()

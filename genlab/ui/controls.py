@@ -29,17 +29,21 @@ from genlab.workspace.settings import Choice
 
 T = TypeVar("T")
 
-# A double click is one press, even if another button has moved under the pointer meanwhile.
-IGNORE_SECOND_CLICKS = """
-function ignore(event) {
+# A double click is one press, even if another button has moved under the pointer meanwhile. And
+# the sidebar covers a narrow page, so choosing a page closes it.
+WATCH_CLICKS = """
+function watch(event) {
   if (event.detail > 1 && event.target.closest?.("[class*='st-key-once-'] button")) {
     event.preventDefault();
     event.stopPropagation();
   }
+  if (innerWidth < 768 && event.target.closest?.("[data-testid=stSidebarNavLink]")) {
+    const close = "[data-collapsed=false] [data-testid=stSidebarCollapseButton] button";
+    setTimeout(() => document.querySelector(close)?.click(), 100);
+  }
 }
 export default function () {
-  if (!window.genlabIgnoresSecondClicks) window.addEventListener("click", ignore, true);
-  window.genlabIgnoresSecondClicks = true;
+  window.addEventListener("click", (window.genlabWatchClicks ??= watch), true);
 }
 """
 
@@ -198,8 +202,8 @@ def show_toasts() -> None:
     tab.news.clear()
 
 
-def ignore_second_clicks() -> None:
-    st.components.v2.component("genlab_clicks", js=IGNORE_SECOND_CLICKS)(key="clicks")
+def watch_clicks() -> None:
+    st.components.v2.component("genlab_clicks", js=WATCH_CLICKS)(key="clicks")
 
 
 @contextmanager

@@ -6,8 +6,6 @@ from functools import partial
 
 import streamlit as st
 
-from genlab.book.plan import describe
-from genlab.book.preview import unk_share
 from genlab.common import folders
 from genlab.common.errors import GenlabError
 from genlab.common.wording import escape_markdown, shorten
@@ -38,11 +36,11 @@ from genlab.ui.controls import (
     select,
     show_failure,
 )
+from genlab.ui.screens.compare_sweeps import start_five_sizes
 from genlab.ui.screens.text_reading import show_reading
-from genlab.ui.screens.text_writing import demos_by_size, show_demo, show_preview
+from genlab.ui.screens.text_writing import demos_by_size, describe_size, show_demo, show_preview
 from genlab.ui.state import link_to, this_tab, workspace
 from genlab.vocab import VocabOptions
-from genlab.vocab.options import KIND_NAMES
 from genlab.workspace.settings import (
     FORM,
     VOCABULARY,
@@ -118,14 +116,15 @@ def show_next_steps(current: OpenBook, options: VocabOptions) -> None:
     seconds = longest_seconds(HEAD_START_SECONDS if has_head_start else Budget.seconds)
     train = partial(train_at_once, current.id, has_head_start, seconds)
     name = escape_markdown(shorten(current.book.name, LONGEST_NAME))
-    is_whole = options.kind != "subword" and not unk_share(vocabulary)
-    size = f"all its {KIND_NAMES[options.kind]}" if is_whole else describe(vocabulary)
     with st.container(horizontal=True, vertical_alignment="center"):
-        label = f"Train on {name}, with {size} ({seconds} s)"
+        label = f"Train on {name}, with {describe_size(vocabulary)} ({seconds} s)"
         meaning = MEANING if has_head_start else None
         action_button(label, "train at once", train, then="train", type="primary", help=meaning)
+        compare = partial(start_five_sizes, current.id)
+        action_button("Compare five sizes", "five sizes", compare, then="compare")
         link_to("vocabulary", "See its vocabulary")
     show_failure("train at once")
+    show_failure("five sizes")
 
 
 def show_first_visit() -> None:
@@ -149,7 +148,8 @@ def show_own_book(upload: Upload) -> None:
         name = escape_markdown(shorten(current.book.name, LONGEST_NAME))
         header.title(name, anchor=False, width="content")
         different = len(current.split(options).words)
-        header.markdown(f"{different:,} different words and marks", width="stretch")
+        header.markdown(f"{different:,} different words", width="content")
+        header.space("stretch")
     with st.container():
         # A menu would hide a refusal, or the way out of a book that cannot be read.
         is_needed = not current or this_tab().refusals.get(BOOK_FILES.slot)

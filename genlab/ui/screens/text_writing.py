@@ -149,13 +149,20 @@ def show_preview(current: OpenBook, options: VocabOptions) -> None:
     with st.container(), reporting():
         if asked and (writer := current.preview(options, trained.run if trained else None)):
             fair = ", and UNK as often as in the book" if unk_share(vocabulary) else ""
-            title = f"With {describe(vocabulary)}{fair}"
+            title = f"With {describe_size(vocabulary)}{fair}"
             model = current.id, options, trained and stamp(trained.run.folder / WEIGHTS)
             show_tokens("writing", _writing(model, title, asked.prompt, asked.seed, writer))
             st.markdown(_origin(vocabulary, trained, base.language if base else ""))
         else:
             _show_passage(split, vocabulary)
             st.markdown(f"**Train a model to see it write.** {escape_markdown(objection or '')}")
+
+
+def describe_size(vocabulary: Vocabulary) -> str:
+    """Such as "500 words", or "all its words" if none is cut."""
+    kind = vocabulary.options.kind
+    is_whole = kind != "subword" and not unk_share(vocabulary)
+    return f"all its {KIND_NAMES[kind]}" if is_whole else describe(vocabulary)
 
 
 def trained_model(current: OpenBook, vocabulary: Vocabulary) -> SavedRun | None:
@@ -185,14 +192,15 @@ def _show_slider(split: SplitText, vocabulary: Vocabulary) -> None:
             "Exact size",
             size_choice(options.kind),
             smallest_size(options.kind),
-            placeholder=f"{len(vocabulary):,}",
+            placeholder="Size",
             disabled=options.no_unk,
             label_visibility="collapsed",
             width=90,
         )
         if vocabulary.unk is not None:
-            share = percent(unk_share(vocabulary))
-            st.markdown(f"Any other is **UNK**: {share} of the book.", width=270)
+            share = unk_share(vocabulary)
+            amount = f"{percent(share)} of the book" if share else "unknown"
+            st.markdown(f"Any other is **UNK**: {amount}.", width=270)
 
 
 def _origin(vocabulary: Vocabulary, trained: SavedRun | None, language: str) -> str:
@@ -209,7 +217,7 @@ def _origin(vocabulary: Vocabulary, trained: SavedRun | None, language: str) -> 
 def _show_passage(split: SplitText, vocabulary: Vocabulary) -> None:
     ids = indexes_of(split, passage(split, 1, PASSAGE_WORDS), vocabulary)
     view = View(
-        texts=[Text(f"A passage of it, with {describe(vocabulary)}", vocabulary.render(ids))],
+        texts=[Text(f"A passage of it, with {describe_size(vocabulary)}", vocabulary.render(ids))],
         panels=[decoding(CARDS, vocabulary, ids)],
         marks={"unk": unknowns(vocabulary, ids)},
         card_rows=2,
