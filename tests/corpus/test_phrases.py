@@ -7,7 +7,9 @@ import pytest
 
 import genlab
 from genlab.common.errors import GenlabError
+from genlab.runs.run import Run
 from tests.corpus.builders import read, zip_of
+from tests.helpers import QUICK
 
 LINES = ["Nell: is the ferry in", "Tom: not yet", "Nell: then we wait", "Tom: as ever"]
 CHAT = "\n".join(LINES)
@@ -203,3 +205,25 @@ def test_python_takes_one_phrase_or_column_or_several(tmp_path):
     assert words(column=["q", 2], drop=["Who", "does"]) == {"rows", "nell"}
     with pytest.raises(GenlabError, match="drop must be"):
         words(drop=3)
+
+
+@pytest.mark.parametrize("verb", ["resume", "repeat"])
+def test_a_run_keeps_its_columns_and_phrases_and_a_download_asks_for_the_phrases(
+    verb, tmp_path, command, refusal
+):
+    table, run, file, copy = (tmp_path / name for name in ("a.json", "run", "a.genlab", "copy"))
+    table.write_text(json.dumps([{"q": page, "a": "Yes. Sent by Quillon"} for page in PAGES]))
+    drop = "--drop", "Sent by Quillon"
+    command("train", table, "--column", "q", "--column", "a", *drop, "--out", run, *QUICK)
+    text = Run(run).text()
+    assert "Yes." in text and "Quillon" not in text
+
+    def more(name):
+        return ("--steps", 1) if verb == "resume" else ("--out", tmp_path / name)
+
+    command("export", run, "--out", file)
+    command(verb, run, table, *more("first"))
+    command("import", file, "--out", copy)
+    assert "phrases that were dropped" in refusal(verb, copy, table, *more("second"))
+    command(verb, copy, table, *drop, *more("second"))
+    assert Run(copy).text() == text

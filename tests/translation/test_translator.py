@@ -9,6 +9,7 @@ from genlab import GenlabError
 from genlab.common.folders import DATA, DEMOS
 from genlab.kinds import make_dataset
 from genlab.model.config import ModelConfig
+from genlab.runs.outcome import outcome_of
 from genlab.runs.run import Run
 from genlab.scoring.scores import IGNORE
 from genlab.translation.dataset import EncodedPair, padded
@@ -82,6 +83,17 @@ def test_it_learns_to_translate_sentences_that_it_never_saw(command, tmp_path):
     for text, cause in ((" ", "nothing to translate"), ("word " * 200, "one sentence at a time")):
         with pytest.raises(GenlabError, match=cause):
             translator.translate(text)
+
+
+def test_one_answer_to_every_sentence_earns_nothing(command, tmp_path, monkeypatch):
+    def say_je(model, languages, sources, on_progress=None):
+        return [[*languages.target.encode("Je."), EOS] for _ in sources]
+
+    monkeypatch.setattr("genlab.translation.dataset.translate_all", say_je)
+    command("translate", "train", DATA / "pairs.tsv", "--out", tmp_path / "run", *QUICK)
+    record = Run(tmp_path / "run").record()
+    record.checkpoint.scores["perplexity"] = 1.5
+    assert outcome_of(record.info, record.checkpoint, record.progress, "subword").grade == "nothing"
 
 
 def test_too_few_pairs():
