@@ -6,13 +6,11 @@ Middle C, struck at velocity 80 and held for a quarter of a second:
     376            60       280            188
 """
 
-import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
 from typing import NamedTuple
 
-from genlab.common.errors import GenlabError
+from genlab.vocab.vocabulary import check_indexes
 
 ON, OFF, WAIT, VELOCITY = 0, 128, 256, 356  # the first index of each kind of event
 START = 388  # not an event: the marker that stands before and after each piece
@@ -83,7 +81,9 @@ def decode(ids: Iterable[int]) -> list[Note]:
     strokes: list[_Stroke] = []
     held: dict[int, _Stroke] = {}
     now, velocity = 0, DEFAULT_VELOCITY
-    for index in _events(ids):
+    for index in check_indexes(ids, START + 1):
+        if index == START:
+            continue
         if index >= VELOCITY:
             velocity = VELOCITIES[index - VELOCITY]
         elif index >= WAIT:
@@ -125,19 +125,3 @@ def _on_one_keyboard(strokes: Iterable[_Stroke]) -> list[_Stroke]:
         latest[pitch] = len(kept)
         kept.append(_Stroke(start, pitch, end, velocity))
     return kept
-
-
-def _events(ids: Iterable[object]) -> Iterable[int]:
-    """The indexes, checked and without START."""
-    for position, index in enumerate(ids, 1):
-        if (
-            isinstance(index, bool)
-            or not isinstance(index, Integral)
-            or not 0 <= int(index) <= START
-        ):
-            raise GenlabError(
-                f"Item {position:,} of the list, {reprlib.repr(index)}, is not the index of an "
-                f"event. Use whole numbers from 0 to {START}."
-            )
-        if index != START:
-            yield int(index)

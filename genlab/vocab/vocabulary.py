@@ -309,8 +309,8 @@ def check_indexes(ids: Iterable[int], size: int) -> list[int]:
     for index in indexes:
         if isinstance(index, list | tuple):
             raise GenlabError("ids must be one sequence of indexes, not a batch. Give ids[0].")
-        if not isinstance(index, int):
+        if isinstance(index, bool) or not isinstance(index, int):
             raise GenlabError(f"ids must be whole numbers, not {reprlib.repr(index)}.")
         if not 0 <= index < size:
             raise GenlabError(f"There is no index {index}: they run from 0 to {size - 1}.")
-    return [int(index) for index in indexes]
+    return indexes

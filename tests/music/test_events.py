@@ -77,7 +77,7 @@ def test_a_models_mistakes_still_play():
 
 @pytest.mark.parametrize("index", [-1, 389, 60.0, "60", "a\nb", None, True, [60]])
 def test_what_is_not_an_index_is_refused(index):
-    with pytest.raises(GenlabError, match=r"^Item 2 .* from 0 to 388\.$"):
+    with pytest.raises(GenlabError, match=r"ids must be|run from 0 to 388"):
         decode([60, index])
 
 
