@@ -4,17 +4,18 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from genlab.book import dataset as novel
 from genlab.common.errors import GenlabError
 from genlab.common.files import write_file
-from genlab.corpus import Reading, read_book
+from genlab.corpus import Reading, read_book, read_paths
 from genlab.corpus.extract import DEFAULT_READING, Files
 from genlab.model.gpt import GPT
 from genlab.music import composer as music
 from genlab.music.composer import Composer, open_composer, pieces_as_text
-from genlab.music.midi import read_pieces
+from genlab.music.midi import read_midi_paths, read_pieces
 from genlab.runs.run import TEXT, Record, Run
 from genlab.runs.schema import Kind, digest
 from genlab.runs.weights import load_run
@@ -35,23 +36,15 @@ class Handlers:
     open: Callable[[GPT, Record], Model]
     make_dataset: Callable[[Record], Dataset]
     text_of: Callable[[Files, Reading], str]  # the text that a run keeps of these files
+    read_paths: Callable[[list[Path]], Files] = read_paths
+    token: str = ""  # the plain name for what it predicts; a book's depends on its vocabulary
+    runs_elsewhere: bool = False  # whether it can be saved as a web page, and for transformers
+    asks: tuple[str, ...] = ()  # the fields of `Reading` that a person gives with its files
     # What else to try if the recorded reading fails, as it does for a file that was saved anew.
     other_readings: Callable[[Run, Reading], list[Reading]] = lambda run, given: []
     if_other_text: str = ""  # advice for someone whose files do not give the run's text
     # The vocabulary for an export, with each entry's index in the run. Music's is always the same.
     share_vocabulary: Callable[[Record], tuple[Vocabulary | Languages, list[int]]] | None = None
-
-
-def _book_text(files: Files, reading: Reading) -> str:
-    return read_book(files, reading).text
-
-
-def _pairs_text(files: Files, reading: Reading) -> str:
-    return pairs_as_text(read_pair_files(files, reading).pairs)
-
-
-def _music_text(files: Files, reading: Reading) -> str:
-    return pieces_as_text(read_pieces(files)[0])
 
 
 def _book_readings(run: Run, given: Reading) -> list[Reading]:
@@ -80,7 +73,9 @@ KINDS: dict[Kind, Handlers] = {
     "novel": Handlers(
         open=open_writer,
         make_dataset=novel.make_dataset,
-        text_of=_book_text,
+        text_of=lambda files, reading: read_book(files, reading).text,
+        asks=("encoding", "columns", "drop"),
+        runs_elsewhere=True,
         other_readings=_book_readings,
         share_vocabulary=lambda record: read_vocabulary(record.vocabulary, record.info).shareable(),
         if_other_text=" If it is that, give its encoding, its columns or the phrases that were "
@@ -90,14 +85,22 @@ KINDS: dict[Kind, Handlers] = {
     "translation": Handlers(
         open=open_translator,
         make_dataset=translation.make_dataset,
-        text_of=_pairs_text,
+        text_of=lambda files, reading: pairs_as_text(read_pair_files(files, reading).pairs),
+        token="subword",
+        asks=("encoding", "pair_columns"),
         other_readings=_pair_readings,
         share_vocabulary=lambda record: Languages.from_json(
             json.loads(record.vocabulary)
         ).shareable(),
         if_other_text=" If it is that, give its encoding or its columns.",
     ),
-    "music": Handlers(open=open_composer, make_dataset=music.make_dataset, text_of=_music_text),
+    "music": Handlers(
+        open=open_composer,
+        make_dataset=music.make_dataset,
+        text_of=lambda files, reading: pieces_as_text(read_pieces(files)[0]),
+        read_paths=read_midi_paths,
+        token="event",
+    ),
 }
 
 

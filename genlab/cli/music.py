@@ -10,7 +10,7 @@ from genlab.cli.shared import Commands, Result, add_command, open_kind, tell, tr
 from genlab.common.errors import GenlabError
 from genlab.common.files import write_new_file
 from genlab.music.events import EVENTS
-from genlab.music.midi import read_piece, read_pieces, report_on, write_midi
+from genlab.music.midi import read_midi_paths, read_piece, read_pieces, report_on, write_midi
 from genlab.runs.run import check_free
 
 
@@ -65,7 +65,7 @@ def train(args: Namespace) -> Result:
 
     check_free(args.out)
     train_options, budget = shared.train_options_from(args), shared.budget_from(args)
-    pieces, skipped = read_pieces(shared.read_files(shared.with_midi_folders(args.paths)))
+    pieces, skipped = read_pieces(read_midi_paths(args.paths))
     plan = plan_run(args.paths[0].resolve().name, pieces, train_options, budget)
     tell([*report_on(pieces), *skipped])
     return train_plan(plan, args.out)

@@ -11,7 +11,6 @@ from genlab.cli.sweep import add_report, resume_sweep
 from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.common.files import write_folder, write_new_file
-from genlab.corpus import read_paths
 from genlab.runs.archive import import_run
 from genlab.runs.run import Run, check_free, sweep_in, terms_of
 from genlab.runs.schema import Progress
@@ -53,14 +52,12 @@ def add_commands(commands: Commands) -> None:
 
 
 def _with_text(args: Namespace) -> Run:
-    from genlab.kinds import attach_files
+    from genlab.kinds import KINDS, attach_files
 
     run = Run(args.run)
     if args.files:
-        if run.info().kind == "music":
-            attach_files(run, shared.read_files(shared.with_midi_folders(args.files)))
-        else:
-            attach_files(run, read_paths(args.files), shared.reading_from(args))
+        files = KINDS[run.info().kind].read_paths(args.files)
+        attach_files(run, files, shared.reading_from(args))
     run.text()
     return run
 

@@ -3,7 +3,7 @@
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable
 from contextlib import nullcontext
 from dataclasses import Field, replace
 from pathlib import Path
@@ -16,7 +16,6 @@ from genlab.common.errors import GenlabError
 from genlab.common.files import read_file, remove_file
 from genlab.common.machine import capped_threads
 from genlab.corpus import Reading, read_book, read_paths
-from genlab.music.midi import SUFFIXES
 from genlab.runs.run import Record, Run
 from genlab.runs.schema import Kind
 from genlab.training.config import Budget, Session, TrainOptions
@@ -156,19 +155,6 @@ def check_new(path: Path) -> None:
     """Refuse to write over anything."""
     if path.exists():
         raise GenlabError(f"{path} exists already. Choose another name.")
-
-
-def read_files(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
-    return [(path.name, read_bytes(path)) for path in paths]
-
-
-def with_midi_folders(paths: Iterable[Path]) -> Iterator[Path]:
-    """The paths, with each folder replaced by the MIDI files anywhere inside it."""
-    for path in paths:
-        inside = sorted(file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES)
-        if path.is_dir() and not inside:
-            raise GenlabError(f"{path} holds no .mid or .midi file.")
-        yield from inside or [path]
 
 
 def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:

@@ -41,10 +41,10 @@ def train(args: Namespace) -> Result:
     if args.target and (args.columns or args.header):
         raise GenlabError("--columns and --header are for a table. Give the source's file first.")
     paths = [path for path in (args.pairs, args.target) if path]
-    table = read_pair_files(shared.read_files(paths), shared.reading_from(args))
+    files = [(path.name, shared.read_bytes(path)) for path in paths]
+    table = read_pair_files(files, shared.reading_from(args))
     languages = learn_languages(hold_out(table.pairs)[0])
-    files = " and ".join(path.name for path in paths)
-    plan = plan_run(files, table, languages, train_options, budget)
+    plan = plan_run(table, languages, train_options, budget)
     tell([*table.report, *table.warnings])
     return train_plan(plan, args.out)
 

@@ -36,7 +36,8 @@ def export_run(run: Run, *, with_text: bool = False) -> bytes:
 
 def load_for_export(run: Run) -> Writer:
     """A book's model, for the exports that run it elsewhere."""
-    if (kind := run.info().kind) != "novel":
+    kind = run.info().kind
+    if not KINDS[kind].runs_elsewhere:
         raise GenlabError(f"This is a {kind} model, which can be saved only as a .genlab file.")
     network, record = load_run(run) if _is_demo(run) else _load_without_text(run)
     return Writer(network, read_vocabulary(record.vocabulary, record.info), record)

@@ -3,15 +3,16 @@
 import io
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.common.wording import count
 from genlab.common.zips import is_clutter, is_zip, list_files, open_zip, read_member
+from genlab.corpus import read_paths
 from genlab.music.events import OFF, Note, decode, encode
 from genlab.music.midi_repair import find_midi, repair
 
@@ -58,6 +59,17 @@ def read_piece(name: str, data: bytes) -> Piece:
     if merged := len(notes) - kept:
         report.append(f"Merged {count(merged, 'note')} doubling another's pitch and onset.")
     return Piece(name, tuple(ids), kept, tuple(report))
+
+
+def read_midi_paths(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
+    """Read each file, and the MIDI files anywhere inside each folder."""
+    files = []
+    for path in paths:
+        inside = sorted(file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES)
+        if path.is_dir() and not inside:
+            raise GenlabError(f"{path} holds no .mid or .midi file.")
+        files += read_paths(inside or [path])
+    return files
 
 
 def read_pieces(files: Sequence[tuple[str, bytes]]) -> tuple[list[Piece], list[str]]:

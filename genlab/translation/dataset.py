@@ -33,10 +33,7 @@ SCORING_COST = 1_500_000
 EVEN_LENGTHS = np.ceil(8 * 1.25 ** np.arange(24)).astype(int)  # 8, 10, 13, 16, 20 … 1,356
 
 
-def plan_run(
-    files: str, table: Pairs, languages: Languages, options: TrainOptions, budget: Budget
-) -> Record:
-    """Plan a translator's run. `files` names the table, or the two parallel files."""
+def plan_run(table: Pairs, languages: Languages, options: TrainOptions, budget: Budget) -> Record:
     source, target = languages.source, languages.target
     # A pair is never cut into windows, so a preset's shorter context would only drop pairs.
     context = CONTEXT if options.context is None else options.context
@@ -56,7 +53,7 @@ def plan_run(
     info = RunInfo(
         kind="translation",
         name=table.name,
-        source=Source(name=files, sha256=digest(text.encode()), reading=table.reading),
+        source=Source(name=table.files, sha256=digest(text.encode()), reading=table.reading),
         config=config,
     )
     vocabulary = msgspec.json.encode(languages.to_json())

@@ -41,6 +41,7 @@ ROW_NUMBER = re.compile(r"(?:.*[_ ])?id|index|no\.?|#", re.IGNORECASE)
 @dataclass(frozen=True)
 class Pairs:
     pairs: tuple[Pair, ...]  # in the file's order
+    files: str  # such as "pairs.tsv" or "pairs.en and pairs.fr"
     name: str  # for a run, such as "pairs.tsv · English → French" or "pairs.en → pairs.fr"
     columns: tuple[str, ...]  # a name for each of the table's columns
     source: int  # the columns used, counted from 0
@@ -80,6 +81,7 @@ def read_pair_files(files: Files, reading: Reading = DEFAULT_READING) -> Pairs:
     direction = f"{source[:30]} → {target[:30]}"
     return Pairs(
         pairs=pairs,
+        files=table.name,
         name=f"{table.name[:50]} · {direction}" if len(files) == 1 else direction,
         columns=tuple(table.names),
         source=columns[0],

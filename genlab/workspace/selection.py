@@ -35,7 +35,7 @@ def selected_among(space: Workspace, runs: Sequence[SavedRun]) -> SavedRun | Non
 
 
 def usable_models(space: Workspace, kind: Kind) -> list[SavedRun]:
-    return [saved for saved in space.runs() if saved.kind == kind and saved.has_weights()]
+    return [saved for saved in space.runs(kind) if saved.has_weights()]
 
 
 def chosen_model(space: Workspace, kind: Kind) -> SavedRun | None:
@@ -47,7 +47,7 @@ def watchable_runs(space: Workspace, kind: Kind) -> list[SavedRun]:
 
     Demos that began from nothing come first among those, since their curves show the most.
     """
-    runs = [each for each in space.runs() if each.kind == kind]
+    runs = space.runs(kind)
     demos = [each for each in runs if each.is_demo and kind == "novel"]
     own = [each for each in runs if not each.is_demo]
     return own + sorted(demos, key=lambda demo: bool(demo.info.head_start))

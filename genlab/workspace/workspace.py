@@ -27,7 +27,7 @@ from genlab.runs.run import (
     terms_of,
     tidy_name,
 )
-from genlab.runs.schema import Checkpoint, digest
+from genlab.runs.schema import Checkpoint, Kind, digest
 from genlab.training.config import Budget, TrainConfig
 from genlab.workspace.host import Caps, T, in_reader, make_room, seconds_for
 from genlab.workspace.queue import JobQueue
@@ -99,9 +99,9 @@ class Workspace:
 
     # Finding runs
 
-    def runs(self) -> list[SavedRun]:
-        """The person's own runs, newest first, and then the demos."""
-        return list_runs(self.folder)
+    def runs(self, kind: Kind | None = None) -> list[SavedRun]:
+        """The person's own runs, newest first, and then the demos: of one kind, or of all."""
+        return [each for each in list_runs(self.folder) if kind in (None, each.kind)]
 
     def busy(self) -> list[SavedRun]:
         """The person's runs that wait or train."""

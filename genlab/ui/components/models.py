@@ -12,7 +12,7 @@ from genlab.book.plan import describe
 from genlab.common.errors import GenlabError
 from genlab.common.wording import escape_markdown
 from genlab.corpus.extract import DEFAULT_READING, Reading
-from genlab.kinds import attach_files
+from genlab.kinds import KINDS, attach_files
 from genlab.runs.schema import Kind
 from genlab.ui.cache import vocabulary_of
 from genlab.ui.components.files import encoding_select, file_box, show_refusals
@@ -136,10 +136,10 @@ def ask_for_text(shown: SavedRun, purpose: str) -> None:
     st.info(f"This run came without its text. Upload {source} again {purpose}.")
     file_box("The text that it learned from", name, partial(_attach, shown.id))
     show_refusals(name)
-    if info.kind != "music":
+    if asks := KINDS[info.kind].asks:
         with st.popover("Say how it was read"), st.container(horizontal=True):
             encoding_select(ENCODING)
-            if info.kind == "novel":
+            if "columns" in asks:
                 text_box("Columns", COLUMNS, lines=True, placeholder="One to a line")
                 text_box("Phrases left out", DROP, lines=True, placeholder="One to a line")
             else:

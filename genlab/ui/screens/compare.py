@@ -230,7 +230,7 @@ def show_form(runs: Sequence[SavedRun]) -> None:
     invite_own_book()
 
 
-novels = [each for each in workspace().runs() if each.kind == "novel"]
+novels = workspace().runs("novel")
 if this_visit().is_form_open:
     show_form(novels)
 else:

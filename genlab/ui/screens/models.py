@@ -14,7 +14,7 @@ from genlab.common.wording import escape_markdown
 from genlab.export.sharing import WHAT_IT_HOLDS, export_run
 from genlab.export.transformers_folder import transformers_files
 from genlab.export.web_page import web_page
-from genlab.kinds import open_model
+from genlab.kinds import KINDS, open_model
 from genlab.runs.archive import SUFFIX
 from genlab.runs.run import NAME_CHARACTERS
 from genlab.runs.schema import BUSY, digest
@@ -55,9 +55,9 @@ def take_popover(saved: SavedRun) -> None:
         with place:
             contents = partial(export_run, saved.run, with_text=with_text)
             download("Save the file", saved.name, SUFFIX, contents)
-        if saved.kind == "novel":
+        if KINDS[saved.info.kind].runs_elsewhere:
             _exports(saved)
-        st.code(snippet(saved.kind, file_name(saved.name) + SUFFIX), wrap_lines=True)
+        st.code(snippet(saved.info.kind, file_name(saved.name) + SUFFIX), wrap_lines=True)
 
 
 def _exports(saved: SavedRun) -> None:

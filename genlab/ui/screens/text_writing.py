@@ -110,7 +110,7 @@ def _writing(model: object, title: str, prompt: str, seed: int, _writer: Preview
 
 def demos_by_size() -> dict[int, SavedRun]:
     """The demos that had a head start, by the size of their vocabulary, smallest first."""
-    demos = [each for each in workspace().runs() if each.is_demo and each.kind == "novel"]
+    demos = [each for each in workspace().runs("novel") if each.is_demo]
     by_size = {demo.info.config.model.vocab_size: demo for demo in demos if demo.info.head_start}
     return dict(sorted(by_size.items()))
 
