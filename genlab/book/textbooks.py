@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from genlab.model.config import ModelConfig
-from genlab.training.config import PRESETS
+from genlab.training.config import PRESETS, PresetName
 from genlab.vocab import SplitText, VocabOptions, Vocabulary
 
 RASCHKA = "Build a Large Language Model (From Scratch)"
@@ -49,7 +49,7 @@ class Section:
     book: str
     text: str  # that the book uses
     options: VocabOptions
-    preset: str | None = None
+    preset: PresetName | None = None
     figures: list[Figure]
     note: str = ""
 

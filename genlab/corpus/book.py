@@ -212,11 +212,6 @@ def _cleaned(extract: Extract, reading: Reading) -> Extract:
     )
 
 
-def has_boilerplate(text: str) -> bool:
-    """Whether cleaning would change a text."""
-    return _clean(text, DEFAULT_READING).text != text
-
-
 def _tidy(text: str) -> str:
     """The text with tidy characters, and with the clues that `_clean` needs."""
     pieces = CLUES.split(text) if "\f" in text or MARK in text else [text]

@@ -219,6 +219,15 @@ def show_error(message: str) -> None:
     st.error(escape_markdown(message), icon=":material/error:")
 
 
+def show_tabs(key: str, tabs: Mapping[str, Callable[[], object]]) -> None:
+    """Draw tabs by their titles, and fill only the open one."""
+    drawn = st.tabs(list(tabs), key=key, on_change="rerun")
+    for tab, fill in zip(drawn, tabs.values(), strict=True):
+        if tab.open:
+            with tab:
+                fill()
+
+
 def heading(title: str, explanation: str) -> DeltaGenerator:
     """A page's title and explanation in one row, to save height. More may be put in the row."""
     row = st.container(horizontal=True, vertical_alignment="center", gap="small")

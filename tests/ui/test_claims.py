@@ -78,7 +78,7 @@ def test_a_note_struck_as_the_prompt_ends_is_generated(drawn):
 
 def test_the_page_says_where_the_sound_stops(app, monkeypatch):
     monkeypatch.setattr("genlab.music.audio.AUDIO_SECONDS", 2)
-    assert "The sound stops at 0:02" in app.open("music").says
+    assert "The sound stops after 2 s" in app.open("music").says
 
 
 def test_a_translation_that_was_cut_shows_no_eos(app, monkeypatch):

@@ -49,6 +49,8 @@ def shading(field: str) -> Spec:
 
 def frequency_charts(counts: np.ndarray, size: int) -> None:
     """Draw count and coverage by rank. `counts` are of all the distinct tokens, falling."""
+    if not len(counts):  # the training part of a tiny text may be empty
+        return
     ranks = np.unique(np.geomspace(1, len(counts), 200).round().astype(int))
     coverage = counts.cumsum()[ranks - 1] / counts.sum()
     rows = {"rank": ranks, "count": counts[ranks - 1], "coverage": coverage}

@@ -115,6 +115,15 @@ class FileList:
         upload = workspace().upload(self.slot)
         return None if upload == sample(self.slot) else upload
 
+    def in_use(self) -> list[File]:
+        """The person's files, or else the sample's."""
+        upload = self.own() or sample(self.slot)
+        return upload.files if upload else []
+
+    def check_unchanged(self, shown: list[File]) -> None:
+        if self.in_use() != shown:
+            raise GenlabError("The files have changed meanwhile, so nothing was started.")
+
     def take(self, files: list[File], *, pasted: bool = False) -> list[str]:
         """Keep the files that can be read, and return a sentence on each of the others."""
         space = workspace()
@@ -171,6 +180,10 @@ class FileList:
 
     def show_box(self) -> None:
         file_box(self.label, self.slot, self.take, several=self.several, most_bytes=self.most_bytes)
+
+    def show(self) -> None:
+        self.show_box()
+        self.show_files()
 
     def show_files(self) -> None:
         show_refusals(self.slot)

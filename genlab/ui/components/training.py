@@ -8,6 +8,7 @@ import streamlit as st
 
 from genlab.book.plan import entry_name
 from genlab.common.wording import count, escape_markdown
+from genlab.kinds import KINDS
 from genlab.runs.outcome import outcome_of, training_gain
 from genlab.runs.run import Record, Run
 from genlab.runs.schema import BUSY, Checkpoint, Kind, Progress, usual_rate
@@ -29,6 +30,7 @@ from genlab.ui.controls import (
     saved,
     show_error,
     show_failure,
+    show_tabs,
     tell,
 )
 from genlab.ui.state import this_tab, workspace
@@ -124,9 +126,8 @@ def show_outcome(saved: SavedRun, progress: Progress, *, primary: bool) -> None:
 
 def _verdict(saved: SavedRun, checkpoint: Checkpoint, progress: Progress) -> bool:
     """Say how well a scored model does, and return whether it has learned anything."""
-    info, token = saved.info, "event" if saved.kind == "music" else "subword"
-    if saved.kind == "novel":
-        token = entry_name(vocabulary_of(saved.run))
+    info = saved.info
+    token = KINDS[info.kind].token or entry_name(vocabulary_of(saved.run))
     grade, summary, advice = outcome_of(info, checkpoint, progress, token)
     spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
     gain = training_gain(checkpoint, progress)
@@ -276,18 +277,18 @@ def _revert(shown: SavedRun, number: int, checkpoint: Checkpoint) -> None:
     tell(f"{shown.name} is now the model of {count(checkpoint.steps, 'step')}.")
 
 
-def page_tabs(kind: Kind, titles: list[str]) -> list:
-    """The tabs of the Translate or the Music page.
+def page_tabs(kind: Kind, tabs: dict[str, Callable[[], None]]) -> None:
+    """Draw the Translate or the Music page, from each tab's title and the function that fills it.
 
     The first tab uses a model, and the last trains one. A reload goes back to a busy run.
     """
-    key, browser_tab = f"{kind}_tab", this_tab()
+    key, browser_tab, titles = f"{kind}_tab", this_tab(), list(tabs)
     if browser_tab.opening_model:
         st.session_state[key] = titles[0]
     elif key not in st.session_state and any(busy.kind == kind for busy in workspace().busy()):
         st.session_state[key] = titles[-1]
     browser_tab.opening_model = False
-    return list(st.tabs(titles, key=key, on_change="rerun"))
+    show_tabs(key, tabs)
 
 
 def train_button(kind: Kind, seconds: float, plan: Callable[[Budget], Record]) -> None:

@@ -7,7 +7,6 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from genlab.common.errors import GenlabError
 from genlab.music import events
 from genlab.music.audio import AUDIO_SECONDS, SAMPLE_RATE, is_cut_off, synthesise
 from genlab.music.composer import ENTRIES, OPENING_EVENTS, plan_run
@@ -25,7 +24,7 @@ from genlab.ui.components.training import page_tabs, train_button, training_tab
 from genlab.ui.controls import heading, number, select
 from genlab.ui.state import workspace
 from genlab.workspace.settings import Choice
-from genlab.workspace.uploads import File, Upload, sample
+from genlab.workspace.uploads import File, Upload
 
 OPENING = "opening."  # a new opening file resets the choices whose names begin with this
 
@@ -64,22 +63,13 @@ OPENING_FILE = FileList(
 )
 
 
-def current_pieces() -> tuple[str, list[Piece], list[str]]:
-    """A name for the person's files or the bundled tunes, the pieces, and what was skipped."""
-    own = MIDI_FILES.own()
-    upload = own or sample("midi")
-    assert upload
-    name = own.files[0][0] if own else "Model-written sample tunes"
-    if own and len(own.files) > 1:
-        name += f" and {len(own.files) - 1} more"
-    pieces, skipped = load_pieces(upload.files)
-    return name, pieces, skipped
-
-
 def choose_pieces() -> tuple[str, list[Piece]]:
-    MIDI_FILES.show_box()
-    MIDI_FILES.show_files()
-    name, pieces, skipped = current_pieces()
+    """Let the person give MIDI files. Returns a name for those in use, and their pieces."""
+    MIDI_FILES.show()
+    files = MIDI_FILES.in_use()
+    more = f" and {len(files) - 1} more" if len(files) > 1 else ""
+    name = files[0][0] + more if MIDI_FILES.own() else "Model-written sample tunes"
+    pieces, skipped = load_pieces(files)
     total, *remarks = report_on(pieces)
     st.text(f"{name}. {total}")
     if remarks or skipped:
@@ -92,17 +82,11 @@ def choose_pieces() -> tuple[str, list[Piece]]:
     return name, pieces
 
 
-def pick_piece(pieces: list[Piece]) -> Piece:
-    by_id = _by_id(pieces)
-    names = {piece_id: piece.name for piece_id, piece in by_id.items()}
-    return by_id[select("Piece", Choice("music.piece", str, ""), names)]
-
-
 def pick_opening() -> Piece | None:
     """Let the person pick a piece to begin with, from their own file or the training pieces."""
     upload = workspace().upload("opening")
     own = _by_id(load_pieces(upload.files)[0]) if upload else {}
-    by_id = own | _by_id(current_pieces()[1])
+    by_id = own | _by_id(load_pieces(MIDI_FILES.in_use())[0])
     names = {"": "Nothing"} | {piece_id: piece.name for piece_id, piece in by_id.items()}
     choice = Choice(f"{OPENING}piece", str, next(iter(own), ""))
     return by_id.get(select("Begin with the opening of", choice, names))
@@ -129,8 +113,7 @@ def show_music(name: str, prompt: Sequence[int], ids: Sequence[int], *, predicte
                 st.audio(sound, sample_rate=SAMPLE_RATE)  # it scales the sound to full loudness
             charts.piano_roll(notes, events.decode(prompt))
             if is_cut_off(notes):
-                minutes, seconds = divmod(AUDIO_SECONDS, 60)
-                st.caption(f"The sound stops at {minutes}:{seconds:02}. The MIDI file goes on.")
+                st.caption(f"The sound stops after {AUDIO_SECONDS} s. The MIDI file goes on.")
         else:
             st.info("These events play no note. Try another seed, or more events.")
         download("Save as MIDI", name, ".mid", lambda: write_midi(whole))
@@ -154,8 +137,7 @@ def compose() -> None:
         length = number("Events", LENGTH, 10, 2_000, step=100, width=150)
         temperature, seed = temperature_input("music", 0.9), seed_input("music")
     with st.expander("Begin with a MIDI file of your own"):
-        OPENING_FILE.show_box()
-        OPENING_FILE.show_files()
+        OPENING_FILE.show()
     prompt = opening.ids[:OPENING_EVENTS] if opening else ()
     piece = model_of(model.run).generate(prompt, length, temperature=temperature, seed=seed)
     with stage:
@@ -165,7 +147,9 @@ def compose() -> None:
 
 def show_events() -> None:
     _, pieces = choose_pieces()
-    piece = pick_piece(pieces)
+    by_id = _by_id(pieces)
+    names = {piece_id: piece.name for piece_id, piece in by_id.items()}
+    piece = by_id[select("Piece", Choice("music.piece", str, ""), names)]
     show_music(piece.name, (), piece.ids, predicted=False)
     st.markdown(
         "**The vocabulary is fixed, at 388 events:** 0–127 strike a key, 128–255 release one, "
@@ -178,11 +162,11 @@ def show_events() -> None:
 
 
 def new_composer() -> None:
+    files = MIDI_FILES.in_use()
     name, pieces = choose_pieces()
 
     def plan(budget: Budget) -> Record:
-        if current_pieces()[1] != pieces:
-            raise GenlabError("The files have changed meanwhile, so nothing was started.")
+        MIDI_FILES.check_unchanged(files)
         return plan_run(name, pieces, TrainOptions(), budget)
 
     train_button("music", Budget.seconds, plan)
@@ -193,13 +177,11 @@ heading(
     "An entry need not be a word. Here it is an event at a piano: strike a key, release one, wait, "
     "or play louder. The same GPT predicts the next event.",
 )
-use, look, train = page_tabs("music", ["Compose", "Note events", "Train your own"])
-if use.open:
-    with use:
-        compose()
-elif look.open:
-    with look:
-        show_events()
-else:
-    with train:
-        training_tab("music", new_composer)
+page_tabs(
+    "music",
+    {
+        "Compose": compose,
+        "Note events": show_events,
+        "Train your own": partial(training_tab, "music", new_composer),
+    },
+)

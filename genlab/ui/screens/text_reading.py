@@ -106,7 +106,7 @@ def reading_inputs(upload: Upload) -> None:
         guessed = as_guessed(upload).book
         with row:
             _column_select(guessed)
-        _explain_form(guessed)
+        st.caption(f"**{FORMS[guessed.form]}** is suggested for this text.")
     with row:
         meaning = "Licences, stamps and addresses. A table's rows are also mended and put in order."
         st.toggle("Leave out boilerplate", help=meaning, **bind(CLEAN))
@@ -171,11 +171,3 @@ def drop_inputs(recurring: Sequence[tuple[str, int]]) -> None:
         height=68,
         **bind_value(DROP.name, "\n".join(saved(DROP)), lambda typed: drop(typed.splitlines())),
     )
-
-
-def _explain_form(guessed: Book) -> None:
-    form, suggested = saved(FORM), FORMS[guessed.form]
-    if form == guessed.form:
-        st.caption(f"**{suggested}** is suggested for this text: {MEANINGS[form]}.")
-    else:
-        st.caption(f"Now {MEANINGS[form]}. **{suggested}** is suggested for this text.")

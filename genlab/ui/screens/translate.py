@@ -1,11 +1,11 @@
 """The same GPT with two subword vocabularies: a translator."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from genlab.common import limits
-from genlab.common.errors import GenlabError
 from genlab.corpus.extract import DEFAULT_READING, Reading
 from genlab.runs.run import Record
 from genlab.training.config import TRANSLATION_SECONDS, Budget, TrainOptions
@@ -30,25 +30,21 @@ from genlab.ui.components.training import page_tabs, train_button, training_tab
 from genlab.ui.controls import bind, heading, number, reporting, saved, select
 from genlab.ui.state import workspace
 from genlab.workspace.settings import Choice
-from genlab.workspace.uploads import File, Upload, file_id, sample
+from genlab.workspace.uploads import File, file_id
 
 SENTENCE = Choice("translate.sentence", str, "I would like a cup of tea.")
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the pairs and learning their subwords")
-def load_pairs(files: list[File], reading: Reading = DEFAULT_READING) -> tuple[Pairs, Languages]:
+def load_pairs(files: list[File], reading: Reading) -> tuple[Pairs, Languages]:
     table = workspace().read(partial(read_pair_files, files, reading))
     return table, learn_languages(hold_out(table.pairs)[0])
-
-
-def _check_pairs(upload: Upload) -> None:
-    load_pairs(upload.files)
 
 
 PAIR_FILES = FileList(
     slot="pairs",
     label="Sentence pairs: one table, or two files together whose lines correspond",
-    read=_check_pairs,
+    read=lambda upload: load_pairs(upload.files, DEFAULT_READING),
     together=True,
     most_bytes=limits.TEXT_BYTES,
     sample_label="Go back to the sample pairs",
@@ -56,53 +52,35 @@ PAIR_FILES = FileList(
 )
 
 
-def current_files() -> list[File]:
-    upload = workspace().upload("pairs") or sample("pairs")
-    assert upload
-    return upload.files
+def choose_reading(files: list[File]) -> Callable[[], Reading]:
+    """Draw the choices of columns, header and encoding, which begin as genlab's guesses.
 
+    Returns a function, since the choices may change between this drawing and a click on Train.
+    """
+    guess, _ = load_pairs(files, DEFAULT_READING)
+    prefix = f"pairs.{'.'.join(map(file_id, files))}"
+    first = Choice(f"{prefix}.first", int, guess.source)
+    second = Choice(f"{prefix}.second", int, guess.target)
+    swap = Choice(f"{prefix}.swap", bool, False)
+    header = Choice(f"{prefix}.header", bool, guess.header)
+    encoding = Choice(f"{prefix}.encoding", str, "")
+    names = {i: f"{i + 1}: {title}" for i, title in enumerate(guess.columns)}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        select("From", second if saved(swap) else first, names)
+        select("Into", first if saved(swap) else second, names)
+        st.toggle("Swap", **bind(swap))
+        if len(files) == 1:
+            st.toggle("Has a header", **bind(header))
+        encoding_select(encoding)
 
-class PairInputs:
-    """The choices of columns, header and encoding. Each upload's begin as genlab's guesses."""
+    def reading() -> Reading:
+        columns = (saved(second), saved(first)) if saved(swap) else (saved(first), saved(second))
+        chosen = columns, saved(header), saved(encoding)
+        if chosen == ((guess.source, guess.target), guess.header, ""):
+            return DEFAULT_READING  # which has been read already
+        return Reading(encoding=saved(encoding) or None, pair_columns=columns, header=saved(header))
 
-    def __init__(self, files: list[File]) -> None:
-        self.files = files
-        self.name = " and ".join(name for name, _ in files)
-        self.guess, _ = load_pairs(files)
-        prefix = f"pairs.{'.'.join(map(file_id, files))}"
-        self.first = Choice(f"{prefix}.first", int, self.guess.source)
-        self.second = Choice(f"{prefix}.second", int, self.guess.target)
-        self.swap = Choice(f"{prefix}.swap", bool, False)
-        self.header = Choice(f"{prefix}.header", bool, self.guess.header)
-        self.encoding = Choice(f"{prefix}.encoding", str, "")
-
-    def direction(self) -> tuple[Choice[int], Choice[int]]:
-        """The choices of the source's column and of the target's."""
-        return (self.second, self.first) if saved(self.swap) else (self.first, self.second)
-
-    def show(self) -> None:
-        names = {i: f"{i + 1}: {title}" for i, title in enumerate(self.guess.columns)}
-        source, target = self.direction()
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            select("From", source, names)
-            select("Into", target, names)
-            st.toggle("Swap", **bind(self.swap))
-            if len(self.files) == 1:
-                st.toggle("Has a header", **bind(self.header))
-            encoding_select(self.encoding)
-
-    def read(self) -> tuple[Pairs, Languages]:
-        if current_files() != self.files:
-            raise GenlabError("The file has changed meanwhile, so nothing was started. Try again.")
-        source, target = self.direction()
-        columns, header = (saved(source), saved(target)), saved(self.header)
-        encoding = saved(self.encoding) or None
-        guessed = (self.guess.source, self.guess.target), self.guess.header, None
-        if (columns, header, encoding) == guessed:
-            return load_pairs(self.files)
-        return load_pairs(
-            self.files, Reading(encoding=encoding, pair_columns=columns, header=header)
-        )
+    return reading
 
 
 def show_pair(languages: Languages, pair: Pair) -> None:
@@ -182,18 +160,16 @@ def translate() -> None:
 
 
 def new_translator() -> None:
-    PAIR_FILES.show_box()
-    PAIR_FILES.show_files()
-    inputs = PairInputs(current_files())
-    name = inputs.name
+    PAIR_FILES.show()
+    files = PAIR_FILES.in_use()
+    reading = choose_reading(files)
 
     def plan(budget: Budget) -> Record:
-        table, languages = inputs.read()
-        return plan_run(name, table, languages, TrainOptions(), budget)
+        PAIR_FILES.check_unchanged(files)
+        return plan_run(*load_pairs(files, reading()), TrainOptions(), budget)
 
-    inputs.show()
-    table, languages = inputs.read()
-    st.text(" ".join([f"{name}:", *table.report]))
+    table, languages = load_pairs(files, reading())
+    st.text(" ".join([f"{table.files}:", *table.report]))
     show_warnings(table.warnings)
     st.caption(
         "A few hundred pairs show how it works, but a useful translator needs tens of thousands. "
@@ -203,7 +179,7 @@ def new_translator() -> None:
     preview = st.expander("The vocabularies of these pairs", key="preview", on_change="rerun")
     if preview.open:
         with preview:
-            show_entries(languages, name)
+            show_entries(languages, table.files)
 
 
 heading(
@@ -211,13 +187,11 @@ heading(
     "Two languages, two vocabularies of subwords, and the same GPT: it reads a sentence, then "
     "continues with the translation.",
 )
-use, look, train = page_tabs("translation", ["Translate", "Two vocabularies", "Train your own"])
-if use.open:
-    with use:
-        translate()
-elif look.open:
-    with look:
-        show_vocabularies()
-else:
-    with train:
-        training_tab("translation", new_translator)
+page_tabs(
+    "translation",
+    {
+        "Translate": translate,
+        "Two vocabularies": show_vocabularies,
+        "Train your own": partial(training_tab, "translation", new_translator),
+    },
+)

@@ -8,8 +8,8 @@ import streamlit as st
 
 from genlab.common.wording import count, escape_markdown, percent
 from genlab.ui.cache import OpenBook, current_book
-from genlab.ui.components import charts
 from genlab.ui.components.book import SECTION, invite_own_book, offer_pieces, use_story_if_no_book
+from genlab.ui.components.charts import frequency_charts
 from genlab.ui.components.entries import entries_table, sorted_list
 from genlab.ui.components.tokens import (
     Text,
@@ -20,7 +20,7 @@ from genlab.ui.components.tokens import (
     unknowns,
     visibly,
 )
-from genlab.ui.controls import action_button, change, heading, saved, show_error
+from genlab.ui.controls import action_button, change, heading, saved, show_error, show_tabs
 from genlab.ui.screens.vocabulary_options import (
     STOPS,
     expert_options,
@@ -161,29 +161,18 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
         invite_own_book()
     expert_options(options)
 
-    titles = [
-        "Encode and decode",
-        "All entries",
-        "Frequency and coverage",
-        "Ways to split",
-        "How subwords are learned",
-    ]
-    coder, table, plots, ways, merging = st.tabs(titles, key="vocabulary_tab", on_change="rerun")
-    with coder:
-        example = TEXTBOOK_EXAMPLE if saved(SECTION) else example_sentence(split)
-        encode_and_decode(vocabulary, example)
-    if table.open:
-        with table:
-            entries_table(vocabulary, current.book.name, "vocabulary", training_only=training_only)
-    if plots.open and counts:
-        with plots:
-            charts.frequency_charts(np.array(sorted(counts.values())[::-1]), len(vocabulary))
-    if ways.open:
-        with ways:
-            ways_to_split(current, options)
-    if merging.open:
-        with merging:
-            show_merges(current, options)
+    example = TEXTBOOK_EXAMPLE if saved(SECTION) else example_sentence(split)
+    frequencies = np.array(sorted(counts.values(), reverse=True))
+    tabs = {
+        "Encode and decode": lambda: encode_and_decode(vocabulary, example),
+        "All entries": lambda: entries_table(
+            vocabulary, current.book.name, "vocabulary", training_only=training_only
+        ),
+        "Frequency and coverage": lambda: frequency_charts(frequencies, len(vocabulary)),
+        "Ways to split": lambda: ways_to_split(current, options),
+        "How subwords are learned": lambda: show_merges(current, options),
+    }
+    show_tabs("vocabulary_tab", tabs)
     st.caption("Books call these indexes token IDs, and the held-out part the validation set.")
 
 

@@ -8,9 +8,8 @@ import streamlit as st
 
 from genlab.book.textbooks import SECTIONS
 from genlab.common.wording import escape_markdown
-from genlab.corpus import Form
 from genlab.runs.schema import SCRATCH
-from genlab.ui.cache import OpenBook
+from genlab.ui.cache import OpenBook, current_book
 from genlab.ui.components.book import PRESET, SECTION, START, leave_textbook
 from genlab.ui.controls import action_button, bind, bind_value, change, number, saved, select
 from genlab.ui.state import workspace
@@ -18,7 +17,7 @@ from genlab.vocab import VocabOptions
 from genlab.vocab.options import BYTES, KIND_NAMES
 from genlab.vocab.vocabulary import DEFAULT_SUBWORD_SIZE
 from genlab.workspace import settings
-from genlab.workspace.settings import FORM, PER_BOOK, Choice, choose_form, choose_options
+from genlab.workspace.settings import choose_form, choose_options
 
 STOPS = [step * 10**power for power in range(6) for step in (1, 2, 3, 5, 7)]
 ALL = 0  # the slider's last stop
@@ -26,8 +25,6 @@ ORDERS = {"frequency": "frequency", "alphabetical": "alphabetical"}
 TIES = {"alphabetical": "alphabetical", "first": "by first appearance"}
 HYPHENS = {"split": "split", "drop": "drop", "keep": "keep"}
 PARTS = {"all": "the whole text", "train": "the training part only"}
-
-FORM_BEFORE: Choice[Form | None] = Choice(f"{PER_BOOK}form_before_textbook", Form, None)
 
 
 def kind_control() -> None:
@@ -137,15 +134,9 @@ def textbook_menu() -> None:
 
 def _follow(name: str) -> None:
     """The textbooks read prose. Leaving one brings back the usual options and the text's form."""
-    section, before = SECTIONS.get(name), SECTIONS.get(saved(SECTION))
-    choices = workspace().choices
+    section, choices = SECTIONS.get(name), workspace().choices
     choose_options(choices, section.options if section else VocabOptions())
-    if section:
-        if not before or saved(FORM) != "prose":
-            change(FORM_BEFORE, saved(FORM))
-        choose_form(choices, "prose")
-    elif form := saved(FORM_BEFORE):
-        choose_form(choices, form)
+    choose_form(choices, "prose" if section else current_book().book.form)
     leave_textbook()
     if section and section.preset:
         change(PRESET, section.preset)
