@@ -150,7 +150,8 @@ def _stated_text(name: str, data: bytes) -> float:
 
 def seconds_for(config: TrainConfig, budget: Budget, vocabulary: bytes) -> float:
     """About how long a run will train, given its vocabulary's JSON."""
-    return run_seconds(config, budget, json.loads(vocabulary)["counts"])
+    # Only a book's vocabulary has counts. The pages train the other kinds for a time.
+    return run_seconds(config, budget, json.loads(vocabulary).get("counts", []))
 
 
 def on_the_clock(run: Run, budget: Budget, train: Callable[[], Session]) -> None:
