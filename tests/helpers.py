@@ -1,5 +1,4 @@
 import time
-from dataclasses import replace
 
 import torch
 
@@ -22,9 +21,8 @@ def book_text(path):
     return read_book([(path.name, path.read_bytes())]).text
 
 
-def options_for(is_list=False, markers=(), steps=VocabOptions.steps, **keywords):
-    _, options = asked_options(list=is_list, marker=markers, **keywords)
-    return replace(options, steps=steps)
+def options_for(is_list=False, markers=(), **keywords):
+    return asked_options(list=is_list, marker=markers, **keywords)[1]
 
 
 def vocabulary_of(text, **options):

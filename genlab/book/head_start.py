@@ -145,7 +145,7 @@ def has_earlier_base(info: RunInfo) -> bool:
 
 def lexicon_of(vocabulary: Vocabulary, counts: np.ndarray) -> Lexicon:
     prose = vocabulary.prose
-    closing = {mark for mark, (opens, closes) in prose.quotes.items() if closes > opens}
+    closing = {mark for mark, uses in prose.uses.items() if uses.closes + uses.joins > uses.opens}
     return Lexicon(
         entries=vocabulary.entries, counts=counts, names=prose.spellings, closing_quotes=closing
     )

@@ -1,139 +1,90 @@
-"""A vocabulary as a tokenizer.json: genlab's splitting, said in the tokenizers library's steps.
-
-Its patterns are in Oniguruma's syntax. One rule cannot be said so: a word that is hyphenated at a
-line's end is joined here, where genlab first looks at how the rest of the text spells it.
-"""
+"""A vocabulary as a tokenizer.json: genlab's splitting, said in the tokenizers library's steps."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import starmap
 
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
 
-from genlab.vocab import UNK, VocabOptions, Vocabulary
-from genlab.vocab.detokenize import Prose
-from genlab.vocab.quotes import CLOSING, OPENING, QUOTE_FAMILIES
-from genlab.vocab.scripts import GAP, HYPHEN, UNSPACED, Casing
-from genlab.vocab.split import (
-    joins_broken_words,
-    ligatures,
-    marker_pattern,
-    phrase_space_pattern,
-    token_pattern,
-)
+from genlab.export.splitting import stand_ins, tidying
+from genlab.vocab import UNK, Vocabulary
+from genlab.vocab.marks import STRAIGHT
+from genlab.vocab.scripts import GAP, UNSPACED, is_mark
+from genlab.vocab.split import marker_pattern, token_pattern
 from genlab.vocab.subwords import SubwordTokenizer
 
-SPACE, LINE_SPACE = r"[\s\x1c-\x1f]", r"[[\s\x1c-\x1f]&&[^\n]]"
-# Private-use characters, which stand in for a moment: for the text's start, for a paragraph
-# break, and for each marker.
-START, PARAGRAPH, FIRST_MARKER = "\U000f0000", "\U000f0001", 0xF0002
-CLOSES = (  # a quotation mark closes if it follows text, or else ends a word
-    rf"(?:(?<=[^ \n(\[—{GAP}-])|(?<=[^ \n])(?=.(?:[ \n]|\z)))"
-)
-# Decoding only mends the commonest spaces, and restores no capitals. A first word keeps the space
-# before it, as GPT-2's does, because the pipeline decodes the new tokens alone.
+START = "\U000f0000"  # a private-use character, which stands for the text's start
+ENDINGS = r"(?:s|t|d|m|ll|re|ve)\b"
+# The spaces that decoding removes, whatever the book: in "it ' s", "l ' eau" and Chinese.
 STRAY_SPACES = (
-    r" (?=[.,;:!?…)\]”’»\n])|(?<=[(\[“‘«\n]) "
-    rf"|(?:(?<=\p{{L}})|\A) (?=' (?:s|t|d|m|ll|re|ve)\b)|(?<=['’]) (?=(?:s|t|d|m|ll|re|ve)\b)"
-    rf"|(?<=[{UNSPACED}]) | (?=[{UNSPACED}])"
+    rf" (?=['’] {ENDINGS})|(?<=['’]) (?={ENDINGS})"
+    r"|(?<=\b[odljnc]|\bqu) (?=['’] )|(?<=\b[odljnc] ['’]|\bqu ['’]) "
+    rf"|(?<=[{UNSPACED}{GAP}\n]) | (?=[{UNSPACED}{GAP}\n])"
 )
 
 
 def export_tokenizer(vocabulary: Vocabulary) -> Tokenizer:
-    options = vocabulary.options
     if isinstance(vocabulary.tokenizer, SubwordTokenizer):
         tokenizer = Tokenizer(_byte_pairs(vocabulary, vocabulary.tokenizer))
     else:
         tokenizer = Tokenizer(models.WordLevel(vocabulary.token_to_index, unk_token=UNK))
-    tokenizer.normalizer = normalizers.Sequence(list(_normalising(options, vocabulary.prose)))
-    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(list(_splitting(options)))
-    joining = {
-        "word": decoders.Replace(_regex(r"\A"), " "),
-        "subword": decoders.ByteLevel(),
-        "char": decoders.Fuse(),
-    }
-    mending = decoders.Replace(_regex(STRAY_SPACES), "")
-    tokenizer.decoder = decoders.Sequence([joining[options.kind], decoders.Fuse(), mending])
+    tokenizer.normalizer = normalizers.Sequence(list(_normalising(vocabulary)))
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(list(_splitting(vocabulary)))
+    tokenizer.decoder = decoders.Sequence(list(_decoding(vocabulary)))
     return tokenizer
 
 
-def _normalising(options: VocabOptions, prose: Prose) -> Iterator[normalizers.Normalizer]:
+def _normalising(vocabulary: Vocabulary) -> Iterator[normalizers.Normalizer]:
+    options = vocabulary.options
     yield normalizers.NFC()
-    for ligature, letters in ligatures(options).items():
-        yield _replace(ligature, letters)
-    if joins_broken_words(options):
-        line_end = rf"{LINE_SPACE}*\n{LINE_SPACE}*"
-        yield _replace(rf"(?<=\p{{Ll}}{HYPHEN}){line_end}(?=\p{{Lu}})", "")
-        yield _replace(rf"(?<=\p{{L}}){HYPHEN}{line_end}(?=\p{{L}})", "")
-
-    stand_ins = dict(zip(_whole(options), map(chr, count(FIRST_MARKER)), strict=False))
-    for marker, stand_in in stand_ins.items():
-        yield _replace(marker_pattern([marker]).replace(" ", f"{SPACE}+"), stand_in)
-    if options.hyphens == "drop":
-        yield _replace(HYPHEN, " ")
-    yield from _single_spacing(options)
-    yield _replace(phrase_space_pattern(options), GAP)
-    yield from _own_quotes(prose)
+    yield from starmap(_replace, tidying(vocabulary))
     if not options.keep_case:
-        yield from _lowering(prose.casing)
-    for marker, stand_in in stand_ins.items():
-        yield _replace(stand_in, marker)
-    if options.kind == "char" and options.keep_lines:
+        if vocabulary.prose.casing == "turkish":
+            yield _replace("I", "ı")
+        yield _replace("İ", "i")
+        yield _replace(r"(?<=\p{L})Σ(?!\p{L})", "ς")
+        yield normalizers.Lowercase()
+    yield from starmap(_replace, stand_ins(vocabulary))
+    if options.kind == "char" and options.keep_lines and not vocabulary.is_exact:
         yield normalizers.Prepend(START)
 
 
-def _single_spacing(options: VocabOptions) -> Iterator[normalizers.Normalizer]:
-    if options.keep_lines:
-        yield _replace(r"\r\n?", "\n")
-        yield _replace(f"{LINE_SPACE}+", " ")
-        yield _replace(r" \n ?|\n ", "\n")
+def _splitting(vocabulary: Vocabulary) -> Iterator[pre_tokenizers.PreTokenizer]:
+    options = vocabulary.options
+    markers = marker_pattern([*options.markers, UNK])
+    if vocabulary.is_exact:
+        yield _keep_matches(rf"{markers}|[\s\S]")
+    elif options.kind == "char":
+        # Each word gets a space in front, but one that opens a line stays behind its break.
+        lead_in = rf"[{START}\n]*" if options.keep_lines else ""
+        yield _keep_matches(rf"{lead_in}(?!{START})(?:{token_pattern(options)})| \z")
+        yield pre_tokenizers.Metaspace(" ", split=False)
+        unspaced = marker_pattern([*options.markers, START, *["\n"] * options.keep_lines])
+        yield _keep_matches(f"{markers}|[^ {START}]| (?!{unspaced})")
     else:
-        yield _replace(rf"\A{SPACE}+|{SPACE}+(?<! )\z", "")
-        if options.keep_paragraphs:
-            yield _replace(rf"{SPACE}*\n{LINE_SPACE}*\n{SPACE}*(?!{SPACE}|\z)", PARAGRAPH)
-        yield _replace(f"{SPACE}+", " ")
-        yield _replace(PARAGRAPH, "\n")
-    # Among characters, the space that begins the next word is a token already.
-    yield _replace(r"\A " if options.kind == "char" else r"\A | \z", "")
+        yield _keep_matches(token_pattern(options))
+    if options.kind == "subword":
+        yield pre_tokenizers.ByteLevel(add_prefix_space=True, use_regex=False)
 
 
-def _own_quotes(prose: Prose) -> Iterator[normalizers.Normalizer]:
-    for family in QUOTE_FAMILIES:
-        for role, place in ((CLOSING, CLOSES), (OPENING, f"(?!{CLOSES})")):
-            swaps = {mark: prose.own_quote(mark, role) for mark in family}
-            for mark, own in swaps.items():
-                if own != mark:
-                    yield _replace(place + mark, own)
+def _decoding(vocabulary: Vocabulary) -> Iterator[decoders.Decoder]:
+    """Each mark gets the spaces that the book gives it between two words. No capital comes back.
 
-
-def _lowering(casing: Casing) -> Iterator[normalizers.Normalizer]:
-    if casing == "turkish":
-        yield _replace("I", "ı")
-    if casing != "unicode":
-        yield _replace("İ", "i")
-    yield _replace(r"(?<=\p{L})Σ(?!\p{L})", "ς")
-    yield normalizers.Lowercase()
-
-
-def _splitting(options: VocabOptions) -> Iterator[pre_tokenizers.PreTokenizer]:
-    markers = marker_pattern(_whole(options))
-    token = f"(?!{START})(?:{markers}|{token_pattern(options)})"
-    if options.kind != "char":
-        yield _keep_matches(rf"{token}|\n")
-        if options.kind == "subword":
-            yield pre_tokenizers.ByteLevel(add_prefix_space=True, use_regex=False)
-        return
-    # Each word gets a space in front. One that opens a line stays behind its break, and gets none.
-    lead_in = rf"[{START}\n]*" if options.keep_lines else ""
-    yield _keep_matches(rf"{lead_in}{token}|\n| \z")
-    yield pre_tokenizers.Metaspace(" ", split=False)
-    unspaced = [marker_pattern(options.markers), START, *[r"\n"] * options.keep_lines]
-    yield _keep_matches(f"{markers}|[^ {START}]| (?!{'|'.join(unspaced)})")
-
-
-def _whole(options: VocabOptions) -> list[str]:
-    """The strings that are one token wherever they stand, longest first."""
-    whole = options.markers if options.kind == "subword" else (*options.markers, UNK)
-    return sorted(whole, key=len, reverse=True)
+    A first word keeps the space before it, because the pipeline decodes the new tokens alone.
+    """
+    if vocabulary.options.kind == "word":
+        yield decoders.Replace(_regex(r"\A"), " ")
+    elif vocabulary.options.kind == "subword":
+        yield decoders.ByteLevel()
+    yield decoders.Fuse()
+    if not vocabulary.is_exact:
+        stray = [STRAY_SPACES]
+        for mark in sorted({*"".join(vocabulary.entries)} - {*STRAIGHT, *" <>"}):
+            if is_mark(mark):
+                _, own, following = vocabulary.prose.write(["so", mark, "on"], vocabulary.options)
+                stray += [rf" (?=\x{{{ord(mark):x}}})"] * (own[0] != " ")
+                stray += [rf"(?<=\x{{{ord(mark):x}}}) "] * (following[0] != " ")
+        yield decoders.Replace(_regex("|".join(stray)), "")
+    yield decoders.Replace(GAP, " ")
 
 
 def _byte_pairs(vocabulary: Vocabulary, tokenizer: SubwordTokenizer) -> models.BPE:

@@ -18,12 +18,15 @@ from torch import Tensor
 from genlab.book.plan import describe, describe_model
 from genlab.common import limits
 from genlab.export.sharing import load_for_export
+from genlab.export.splitting import stand_ins, tidying
 from genlab.runs.run import Run
 from genlab.runs.weights import record_of
-from genlab.vocab import UNK, Vocabulary, quotes, spacing, split
-from genlab.vocab.scripts import UNSPACED
+from genlab.vocab import UNK, Vocabulary, capitals, marks
+from genlab.vocab.scripts import TERMINALS, UNSPACED
+from genlab.vocab.split import marker_pattern, token_pattern
 from genlab.vocab.subwords import SubwordTokenizer
 from genlab.writing.options import WritingOptions
+from genlab.writing.sentences import Sentences, index_contractions
 from genlab.writing.steering import (
     TOKENS_PER_WORD,
     Request,
@@ -39,24 +42,27 @@ WEB = Path(__file__).with_name("web")
 SCRIPTS = "vocabulary detokenize gpt writer page"
 USUAL_WORDS = 60
 SHARED = {  # what the scripts take from the Python modules, whatever the model
-    "hyphen": split.HYPHEN,
-    "emoji": split.EMOJI,
     "unspaced": UNSPACED,
-    "particle": spacing.PARTICLE.pattern,
-    "joined_endings": sorted(quotes.JOINED_ENDINGS),
-    "joined_beginnings": sorted(quotes.JOINED_BEGINNINGS),
-    "clipped_words": sorted(quotes.CLIPPED_WORDS),
+    "terminals": sorted(TERMINALS),
+    "default_roles": marks.DEFAULT_ROLES,
+    "clipped": marks.CLIPPED,
+    "straight": marks.STRAIGHT,
+    "dashes": marks.DASHES,
+    "inverted": list(marks.INVERTED),
+    "sentence_start": capitals.SENTENCE_START,
+    "speech_tag": capitals.SPEECH_TAG,
 }
 
 
 def web_page(runs: Sequence[Run], ask: Callable[[Vocabulary], Request] | None = None) -> str:
     """A page for one run, or with a slider over the sizes of several.
 
-    `ask` gives the prompt, the length and the style with which each model begins.
+    `ask` gives the prompt, the length and the style with which each model begins. Without it the
+    prompt is empty.
     """
     models = _one_of_each_size(runs)
     info = record_of(models[0]).info
-    ask = ask or partial(_usual_request, prompt=info.prompt, allow_unk=len(models) > 1)
+    ask = ask or partial(_usual_request, allow_unk=len(models) > 1)
     requests = [ask(model.vocabulary) for model in models]
     template = Template(_read("page.html"), autoescape=True)
     return template.render(
@@ -73,11 +79,11 @@ def web_page(runs: Sequence[Run], ask: Callable[[Vocabulary], Request] | None = 
     )
 
 
-def _usual_request(vocabulary: Vocabulary, prompt: str, allow_unk: bool) -> Request:
+def _usual_request(vocabulary: Vocabulary, allow_unk: bool) -> Request:
     words = USUAL_WORDS / 3 if vocabulary.options.is_list else USUAL_WORDS
     tokens = round(words * TOKENS_PER_WORD[vocabulary.options.kind])
     options = WritingOptions(tokens=tokens, style="natural", allow_unk=allow_unk)
-    return make_request(vocabulary, prompt, options)
+    return make_request(vocabulary, "", options)
 
 
 def _one_of_each_size(runs: Sequence[Run]) -> list[Writer]:
@@ -101,11 +107,16 @@ def _model_data(model: Writer, request: Request) -> dict[str, Any]:
 
 def _vocabulary_data(vocabulary: Vocabulary) -> dict[str, Any]:
     entries, tokenizer = vocabulary.entries, vocabulary.tokenizer
+    options, prose = vocabulary.options, vocabulary.prose
+    character = rf"{marker_pattern([*options.markers, UNK])}|[\s\S]"
     data: dict[str, Any] = {
         "entries": entries,
-        "options": asdict(vocabulary.options),
-        "splitting": _splitting_data(vocabulary),
-        "prose": asdict(replace(vocabulary.prose, contractions=None)),
+        "unk": vocabulary.unk,
+        "options": asdict(options) | {"is_exact": vocabulary.is_exact},
+        "tidying": [*tidying(vocabulary), *stand_ins(vocabulary)],
+        "token": character if vocabulary.is_exact else token_pattern(options),
+        "prose": asdict(replace(prose, contractions=None, uses={}))
+        | {"pairs": prose.pairs, "endings": prose.endings},
     }
     if isinstance(tokenizer, SubwordTokenizer):
         data["merges"] = tokenizer.merges
@@ -113,20 +124,8 @@ def _vocabulary_data(vocabulary: Vocabulary) -> dict[str, Any]:
     return data
 
 
-def _splitting_data(vocabulary: Vocabulary) -> dict[str, Any]:
-    options = vocabulary.options
-    whole = options.markers if vocabulary.unk is None else (*options.markers, UNK)
-    return {
-        "ligatures": split.ligatures(options),
-        "joins_broken_words": split.joins_broken_words(options),
-        "whole": whole,
-        "marker": split.marker_pattern(whole),
-        "phrase_space": split.phrase_space_pattern(options),
-        "token": split.token_pattern(options),
-    }
-
-
 def _writing_data(vocabulary: Vocabulary, request: Request) -> dict[str, Any]:
+    contractions = index_contractions(vocabulary)
     return {
         "length": request.stopping.tokens,
         "most_tokens": most_tokens(request.stopping, vocabulary),
@@ -136,11 +135,10 @@ def _writing_data(vocabulary: Vocabulary, request: Request) -> dict[str, Any]:
         "top_p": request.sampling.top_p,
         "repetition_penalty": request.repetition_penalty,
         "opening": opening(vocabulary),
-        "opening_quote": vocabulary.sentences.speech[0],
-        "pairs": list(vocabulary.sentences.closer_of.items()),
+        "first_marks": Sentences(vocabulary).first_marks,
         "marks": entries_of_marks(vocabulary),
         "inside_words": entries_inside_words(vocabulary),
-        "contractions": vocabulary.contractions and asdict(vocabulary.contractions),
+        "contractions": contractions and asdict(contractions),
         "tokens_per_word": TOKENS_PER_WORD[vocabulary.options.kind],
     }
 

@@ -7,6 +7,7 @@ docs/run-format.md lists the formats.
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -46,6 +47,22 @@ FORMAT_1_NAMES = {
     "pointer.query_key_sentinel.weight": "pointer",
     "pointer.query_key_sentinel.bias": "pointer_bias",
 }
+# The facts that each table of rules looked at, until tables named their own.
+FORMAT_3_SPACING_LEVELS = (
+    "mark",
+    "mark class_after",
+    "mark class_before",
+    "mark class_before class_after",
+    "mark class_before after",
+    "mark before class_after",
+)
+FORMAT_3_CASE_LEVELS = (
+    "place usual",
+    "before place usual",
+    "place word",
+    "before place word",
+    "place word after",
+)
 # Until format 4, a run kept one earlier model. A revert that was cut short left it in the second.
 REPLACED_WEIGHTS = ("previous.safetensors", "swapping.safetensors")
 # Format 1's weights have no checksum. Runs that started from them know them by a hash of this text.
@@ -145,12 +162,57 @@ def _sweep_members(label: str, folder: Path) -> Iterator[tuple[bool, float, int,
 
 
 def upgrade_vocabulary(fields: Fields) -> Fields:
-    """Formats 1 and 2 numbered their splitting rules. Version 1 had none of the steps."""
-    options = fields["options"]
-    if "steps" in options:
+    """Until format 4, ties went by first appearance, and decoding had other tables."""
+    prose = fields["prose"]
+    if "spacing" not in prose:
         return fields
-    steps = ["ligatures", "broken_words", "phrase_spaces", "emoji", "dotted_i"]
-    return fields | {"options": options | {"steps": steps if options.get("rules") == 2 else []}}
+    uses = {mark: [opens, closes, 0] for mark, (opens, closes) in prose["quotes"].items()}
+    for mark in "'’":  # an apostrophe inside a word was counted as closing
+        uses[mark][2] = max(uses[mark][1] - uses["'" if mark == "'" else "‘"][0], 0)
+    new = {
+        "roles": list(_roles_of(prose)),
+        "spaces": [(["left", "right"], {"word\twide": " "})] if prose.get("gaps") else [],
+        "capitals": list(map(_table_of, FORMAT_3_CASE_LEVELS, prose["capitals"])),
+        "uses": uses,
+        "casing": "turkish" if prose.get("casing") == "turkish" else "latin",
+    }
+    return fields | {"options": {"ties": "first"} | fields["options"], "prose": prose | new}
+
+
+def _table_of(level: str, answers: Fields) -> tuple[list[str], Fields]:
+    """Format 3 joined a rule's facts with "|". The rules about that mark itself are left out."""
+    names = level.split()
+    kept = [context for context in answers if context.count("|") == len(names) - 1]
+    return names, {context.replace("|", "\t"): answers[context] for context in kept}
+
+
+def _roles_of(prose: Fields) -> Iterator[tuple[list[str], Fields]]:
+    """The old rules for the spaces around marks, as rules for their roles."""
+    for level, old in zip(FORMAT_3_SPACING_LEVELS, prose["spacing"], strict=False):
+        unpaired = {
+            context.replace("|None", ""): old[context] for context in old if "|None" in context
+        }
+        names, roles = _table_of(level, unpaired)
+        # Of two marks side by side, the second used to decide, so the first must allow a space.
+        yield names, {context: role.rstrip(" ") + " " for context, role in roles.items()}
+        for kind in ("word", "number"):
+            yield (
+                [*names, "class_after"],
+                {f"{context}\t{kind}": roles[context] for context in roles},
+            )
+    yield ["mark", "shape"], {f"{mark}\tx": "x" for mark in ".,:’"}  # as in 10:30
+    joined = ("\t".join(re.split("([.@:])", words)) for words in prose.get("joined", ()))
+    yield ["before", "mark", "after"], dict.fromkeys(joined, "x")  # as in a.m
+    # `pairing` counted how often a straight quote opened, closed and joined beside each neighbour.
+    sure = {
+        clue.replace("|>", "|").replace("|", "|?|", 1): role
+        for clue, times in prose["pairing"].items()
+        for role, number in zip((" x", "x ", "x"), times, strict=True)
+        if number >= 8 + 30 * (sum(times) - number)
+        and (role != "x" or not prose.get("contractions"))
+    }
+    yield _table_of("mark shape class_before class_after", sure)
+    yield _table_of("mark shape after", sure)
 
 
 def read_checkpoint(metadata: str, folder: Path) -> Checkpoint:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from genlab.common.wording import count
 from genlab.corpus import Reading
 from genlab.training.config import Budget, Session, TrainConfig, TrainOptions
-from genlab.vocab.split import Repeats
+from genlab.vocab.book import Repeats
 
 FORMAT = 4
 Kind = Literal["novel", "translation", "music"]

@@ -1,8 +1,8 @@
 """Text -> tokens -> indexes, and back to readable text."""
 
+from genlab.vocab.book import SplitText, split_text
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.scripts import UNK
-from genlab.vocab.split import SplitText, split_text
 from genlab.vocab.vocabulary import (
     UnknownTokenError,
     Vocabulary,

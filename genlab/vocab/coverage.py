@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from genlab.common.wording import percent
-from genlab.vocab.detokenize import TERMINALS
-from genlab.vocab.scripts import BREAK, GAP, is_mark
-from genlab.vocab.split import SplitText
+from genlab.vocab.book import SplitText
+from genlab.vocab.scripts import BREAK, GAP, TERMINALS, is_mark
 from genlab.vocab.vocabulary import Vocabulary
 
 MOST_UNKNOWN = 0.2  # of the held-out tokens

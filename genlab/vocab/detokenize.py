@@ -1,172 +1,135 @@
-"""Turning tokens back into prose, by habits learned from the book.
+"""Turning tokens back into prose: `mr . darcy smiled .` into "Mr. Darcy smiled."
 
-Splitting throws away spaces and capitals. Where they go differs from book to book (French puts
-a space before "?", German capitalises nouns), so two lists of rules are learned by counting: one
-for the spaces around each mark, one for each word's capital.
+Splitting throws away spaces and capitals. Three steps put them back:
+
+1. Each mark gets a role: it opens, closes, joins or stands apart (marks.py).
+2. A space parts two tokens, unless the role of one of them forbids it.
+3. Each word gets its case (capitals.py).
+
+Each step has a default, and rules counted in the book overrule it (rules.py). That is how French
+keeps its space before "?", and "Mr." ends no sentence.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import regex
 
+from genlab.vocab.capitals import CASE_LEVELS, case_of, case_places, in_case, usual_spellings
 from genlab.vocab.contractions import Contractions, learn_contractions
-from genlab.vocab.options import VocabOptions
-from genlab.vocab.quotes import (
-    APOSTROPHES,
-    CLOSING,
-    NEITHER,
-    OPENING,
-    PAIRED_MARKS,
-    QUOTE_FAMILIES,
-    Evidence,
-    apostrophe_roles,
-    guess_roles,
-    learn_apostrophes,
-    learn_evidence,
-    role_as_written,
-)
-from genlab.vocab.rules import Rules, apply_rules, learn_rules
-from genlab.vocab.scripts import BREAK, GAP, WIDE, Casing, is_mark, lower, token_class
-from genlab.vocab.spacing import (
+from genlab.vocab.marks import (
     APART,
-    CASE_LEVELS,
+    BY_PAIR,
     CLOSES,
-    GAP_LEVELS,
-    HAN,
+    JOINS,
     MARKER,
     OPENS,
-    SPACING_LEVELS,
-    case_of,
-    case_questions,
-    gap_questions,
-    in_case,
-    is_inner,
-    is_korean,
-    learn_joined,
-    marks,
-    spacing_as_written,
-    spacing_question,
-    usual_spacing,
-    usual_spellings,
+    ROLE_LEVELS,
+    SURE_LEVELS,
+    MarkReader,
+    Uses,
+    find_pairs,
+    role_as_written,
 )
+from genlab.vocab.options import VocabOptions
+from genlab.vocab.rules import (
+    MARGIN,
+    Example,
+    Facts,
+    Rules,
+    Table,
+    apply_rules,
+    learn_rules,
+    sure_rules,
+)
+from genlab.vocab.scripts import BREAK, GAP, WIDE, Casing, is_mark, lower, token_class
 
-T = TypeVar("T")
-LABELS = {"word", "number", "wide", "none", "heading", "aa", "unk", "0", "1", "2"}  # in contexts
 SAMPLE_BLOCKS, BLOCK_TOKENS = 20, 3_000  # rules come from this much of a long book
-BEFORE_OPENING_QUOTE = (BREAK, "(", "[", "—", "-", "--")
-
-TERMINALS = frozenset(".!?。！？।")
-ITALICS = "_"
-OTHER_PAIRS = {"(": ")", "[": "]", "「": "」", "『": "』", ITALICS: ITALICS}
+SPACE = " "
+HANGUL = regex.compile(r"\p{sc=Hangul}")
+SPACE_LEVELS = ("left right", "left after", "before after")
+TOKEN_FACTS = ("word", "before", "after")  # the facts whose value may be a word of the book
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prose:
-    """A book's habits of spacing, capitals and quotation marks.
+    """A book's habits of spacing, capitals and quotation marks."""
 
-    Rules answer a *question*: the facts about one place in a text, such as a mark's neighbours.
-    A quotation mark's *role* is whether it opens, closes or does neither.
-    """
-
-    spacing: Rules
+    roles: Rules
+    spaces: Rules
     capitals: Rules
     spellings: dict[str, str]  # a word's usual spelling, where that is not lowercase
-    pairing: Evidence  # what a straight quote's neighbours say about its role
-    quotes: dict[str, tuple[int, int]]  # how often each quotation mark opens, and closes
-    joined: dict[str, int] = field(default_factory=dict)  # such as "a.m"
-    casing: Casing = "unicode"
-    apostrophes: Rules = field(default_factory=list)
-    gaps: Rules = field(default_factory=list)  # beside Han characters, in Korean
+    uses: dict[str, Uses]  # of each mark
+    casing: Casing
     contractions: Contractions | None = None  # None if they were not learned
+
+    @cached_property
+    def pairs(self) -> dict[str, str]:
+        return find_pairs(self.uses)
+
+    @property
+    def endings(self) -> dict[str, list[str]]:
+        return self.contractions.endings if self.contractions else {}
 
     def write(self, words: Sequence[str], options: VocabOptions) -> list[str]:
         """['it', '’', 's', 'anna', '.'] -> ['It', '’', 's', ' Anna', '.']"""
-        tokens = [MARKER if word in options.markers else word for word in words]
-        spaces = self._spaces(tokens)
+        tokens = _plain_tokens(words, options, self.casing)
+        reader, roles = MarkReader(tokens, self.pairs, self.endings, options.keep_lines), {}
+        for i in _mark_places(tokens):
+            facts = reader.facts(i)
+            roles[i] = apply_rules(self.roles, facts)
+            reader.note(facts, roles[i])
+        spaces = _default_spaces(tokens, roles)
+        for i, facts in _space_places(tokens, roles, spaces):
+            spaces[i] = apply_rules(self.spaces, facts) == SPACE
         written = list(words)
         if not options.keep_case:
-            for i, question in case_questions(tokens, spaces, self.spellings, options):
-                usual = self.spellings.get(tokens[i], tokens[i])
-                case = apply_rules(CASE_LEVELS, self.capitals, question)
-                written[i] = in_case(usual, case, self.casing)
-        for i, token in enumerate(tokens):
-            if token == BREAK and not options.keep_lines:
-                written[i] = "\n\n"
-            elif token == GAP:
-                written[i] = " "
-            elif spaces[i]:
-                written[i] = " " + written[i]
-        return written
+            for i, facts in case_places(tokens, spaces, self.spellings, options):
+                usual = self.spellings.get(words[i], words[i])
+                written[i] = in_case(usual, apply_rules(self.capitals, facts), self.casing)
+        shown_as = {BREAK: BREAK if options.keep_lines else "\n\n", GAP: " "}
+        shown = [shown_as.get(word, word) for word in written]
+        return [SPACE * space + word for space, word in zip(spaces, shown, strict=True)]
+
+    def awaited(self, words: Sequence[str], options: VocabOptions) -> list[str]:
+        """The closing marks that are still to come, outermost first: ['”', ')'] after “It (or"""
+        if options.keep_case or options.markers:
+            words = _plain_tokens(words, options, self.casing)
+        reader = MarkReader(words, self.pairs, self.endings, options.keep_lines)
+        paired = {BREAK, *self.pairs, *self.pairs.values()}
+        for i in [i for i, word in enumerate(words) if word in paired]:
+            facts = reader.facts(i)
+            reader.note(facts, apply_rules(self.roles, facts))
+        return [pair.closer for pair in reader.open]
 
     def only_about(self, words: Iterable[str]) -> "Prose":
-        """The habits that name no other words than these, in alphabetical order."""
-        known = {lower(word, self.casing) for word in words} | LABELS
+        """The habits that name no word but these, in an order that tells nothing of the text."""
+        known = {lower(word, self.casing) for word in words} | {""}
 
-        def is_known(context: str) -> bool:
-            named = regex.findall(r"[\p{L}\p{M}\p{N}]+", context)
-            return all(lower(word, self.casing) in known for word in named)
+        def is_known(token: str) -> bool:
+            return token in known or is_mark(token)
 
-        def kept(table: dict[str, T]) -> dict[str, T]:
-            return {context: table[context] for context in sorted(filter(is_known, table))}
+        def kept(table: Table) -> Table:
+            answers = {}
+            for context, answer in sorted(table.answers.items()):
+                facts = dict(zip(table.facts, context.split("\t"), strict=True))
+                if all(is_known(facts.get(name, "")) for name in TOKEN_FACTS):
+                    answers[context] = answer
+            return Table(table.facts, answers)
 
-        learned = self.contractions
         return replace(
             self,
-            spacing=[*map(kept, self.spacing)],
+            roles=[*map(kept, self.roles)],
+            spaces=[*map(kept, self.spaces)],
             capitals=[*map(kept, self.capitals)],
-            spellings=kept(self.spellings),
-            pairing=kept(self.pairing),
-            joined=kept(self.joined),
-            apostrophes=[*map(kept, self.apostrophes)],
-            gaps=[*map(kept, self.gaps)],
-            contractions=learned
-            and Contractions(
-                endings={s: sorted(filter(is_known, e)) for s, e in kept(learned.endings).items()},
-                bound_stems=sorted(filter(is_known, learned.bound_stems)),
-                bound_endings=sorted(filter(is_known, learned.bound_endings)),
-            ),
+            spellings={word: self.spellings[word] for word in sorted(known & {*self.spellings})},
+            uses=dict(sorted(self.uses.items())),
+            contractions=self.contractions and self.contractions.only_about(known),
         )
-
-    def _spaces(self, tokens: Sequence[str]) -> list[bool]:
-        """Whether a space comes before each token. Between two marks, the second decides."""
-        spaces = [True] * (len(tokens) + 1)
-        roles = guess_roles(tokens, self.pairing, self.apostrophes)
-        roles |= _inner_roles(tokens, self.joined)
-        for i in marks(tokens):
-            question = spacing_question(tokens, i, roles.get(i))
-            spacing = apply_rules(SPACING_LEVELS, self.spacing, question)
-            spaces[i], spaces[i + 1] = spacing.startswith(" "), spacing.endswith(" ")
-        tight = [True] + [token == BREAK or token_class(token) == WIDE for token in tokens]
-        if is_korean(tokens):
-            tight = [True] + [tight[i] and not HAN.match(t) for i, t in enumerate(tokens, 1)]
-            for i, gap in gap_questions(tokens):
-                spaces[i] = bool(apply_rules(GAP_LEVELS, self.gaps, gap))
-        return [spaces[i] and not (tight[i] or tight[i + 1]) for i in range(len(tokens))]
-
-    def in_own_quotes(self, written: Sequence[str]) -> dict[int, str]:
-        """The book's usual mark, by position, for each typed quotation mark that it hardly uses."""
-        tokens = [form.lstrip(" ") for form in written]
-        swaps = {}
-        for i in marks(tokens):
-            if not any(tokens[i] in family for family in QUOTE_FAMILIES):
-                continue
-            touches_text = i > 0 and not written[i].startswith(" ")
-            follows_text = touches_text and tokens[i - 1] not in (*BEFORE_OPENING_QUOTE, GAP)
-            role = CLOSING if follows_text or spacing_as_written(written, i) == CLOSES else OPENING
-            if (own := self.own_quote(tokens[i], role)) != tokens[i]:
-                swaps[i] = own
-        return swaps
-
-    def own_quote(self, typed: str, role: int) -> str:
-        """The book's usual mark for opening or closing, unless it uses the typed one too."""
-        family = next(family for family in QUOTE_FAMILIES if typed in family)
-        uses = {mark: self.quotes.get(mark, (0, 0))[role] for mark in family}
-        own = max(uses, key=uses.__getitem__)
-        return own if 20 * sum(self.quotes.get(typed, ())) < uses[own] else typed
 
 
 def learn_prose(
@@ -174,97 +137,90 @@ def learn_prose(
 ) -> Prose:
     """Learn from a text's tokens as written: `forms[i]` for each i in `stream`."""
     spellings = usual_spellings(forms, stream, options, casing)
-    joined, apostrophes = learn_joined(forms, stream), learn_apostrophes(forms, stream)
-    contractions = learn_contractions(forms, stream)
+    contractions = learn_contractions(forms, stream, casing)
     if len(stream) > SAMPLE_BLOCKS * BLOCK_TOKENS:
         blocks = np.array_split(stream, SAMPLE_BLOCKS)
         stream = np.concatenate([block[:BLOCK_TOKENS] for block in blocks])
-    spelled = [form.lstrip(" ") for form in forms]
-    token_of_form = [MARKER if word in options.markers else lower(word, casing) for word in spelled]
-    case_of_form = [case_of(word) for word in spelled]
+    spelled = [form.lstrip(" \t") for form in forms]
+    token_of_form = _plain_tokens(spelled, options, casing)
     sample = stream.tolist()
-    written = [forms[i] for i in sample]
     tokens = [token_of_form[i] for i in sample]
+    spaces = [forms[i] != spelled[i] for i in sample]
 
-    spacings = {i: spacing_as_written(written, i) for i in marks(tokens)}
-    paired_roles = {
-        i: role_as_written(tokens, i, spacing.startswith(" "), spacing.endswith(" "))
-        for i, spacing in spacings.items()
-        if tokens[i] in PAIRED_MARKS
-    }
-    roles = {i: choices[0] for i, choices in apostrophe_roles(tokens, apostrophes).items()}
-    roles |= paired_roles | _inner_roles(tokens, joined)
-    spacing_questions = [spacing_question(tokens, i, roles.get(i)) for i in spacings]
-    spaces = [form.startswith(" ") for form in written]
-    cases = dict(case_questions(tokens, spaces, spellings, options))
-    cases_as_written = [case_of_form[sample[i]] for i in cases]
-    gaps = dict(gap_questions(tokens)) if is_korean(spelled) else {}
-    gaps_as_written = [" " if spaces[i] else "" for i in gaps]
+    # The text is read twice, since the first reading tells which marks make a pair.
+    reader = MarkReader(tokens, {}, contractions.endings, options.keep_lines)
+    uses = _count_uses(_read_as_written(reader, spaces))
+    reader = MarkReader(tokens, find_pairs(uses), contractions.endings, options.keep_lines)
+    marks = _read_as_written(reader, spaces)
+    roles = {i: role for i, (_, role) in marks.items()}
+    gaps = _space_places(tokens, roles, _default_spaces(tokens, roles))
+    # Korean spaces its Han characters word by word, so there one example is enough for a rule.
+    margin = 1 if HANGUL.search("".join(spelled)) else MARGIN
+    cases = case_places(tokens, spaces, spellings, options)
+    case_of_form = [case_of(word) for word in spelled]
+    # One unpaired straight quote would turn all the later ones round. Neighbours that leave no
+    # doubt, such as a "said" after it, set them right again.
+    straight = [mark for mark in marks.values() if mark[0]["shape"] == BY_PAIR and mark[1] != JOINS]
     return Prose(
-        spacing=learn_rules(SPACING_LEVELS, spacing_questions, list(spacings.values())),
-        capitals=learn_rules(CASE_LEVELS, list(cases.values()), cases_as_written),
+        roles=sure_rules(SURE_LEVELS, straight) + learn_rules(ROLE_LEVELS, [*marks.values()]),
+        spaces=learn_rules(SPACE_LEVELS, [(facts, SPACE * spaces[i]) for i, facts in gaps], margin),
+        capitals=learn_rules(CASE_LEVELS, [(facts, case_of_form[sample[i]]) for i, facts in cases]),
         spellings=spellings,
-        pairing=learn_evidence(tokens, paired_roles),
-        quotes=_quote_uses(tokens, spacings),
-        joined=joined,
+        uses=uses,
         casing=casing,
-        apostrophes=apostrophes,
-        gaps=learn_rules(GAP_LEVELS, list(gaps.values()), gaps_as_written, exact=True),
         contractions=contractions,
     )
 
 
-def _inner_roles(tokens: Sequence[str], joined: dict[str, int]) -> dict[int, int]:
-    return {i: NEITHER for i in marks(tokens) if is_inner(tokens, i, joined)}
+def _read_as_written(reader: MarkReader, spaces: Sequence[bool]) -> dict[int, Example]:
+    """By position, each mark's facts and the role that the author's spaces give it."""
+    marks = {}
+    for i in _mark_places(reader.padded[1:-2]):
+        facts = reader.facts(i)
+        space_before = spaces[i] or facts["before"] == BREAK
+        role = role_as_written(space_before, facts["after"] == BREAK or spaces[i + 1], facts)
+        reader.note(facts, role)
+        marks[i] = facts, role
+    return marks
 
 
-def _quote_uses(tokens: Sequence[str], spacings: dict[int, str]) -> dict[str, tuple[int, int]]:
-    opening: Counter[str] = Counter()
-    closing: Counter[str] = Counter()
-    for i, spacing in spacings.items():
-        opens = (usual_spacing(tokens[i]) if spacing == APART else spacing) == OPENS
-        (opening if opens else closing)[tokens[i]] += 1
-    return {mark: (opening[mark], closing[mark]) for mark in "".join(QUOTE_FAMILIES)}
+def _count_uses(marks: dict[int, Example]) -> dict[str, Uses]:
+    times = Counter(
+        (facts["mark"], facts["default"] if role == APART else role)
+        for facts, role in marks.values()
+    )
+    return {
+        mark: Uses(times[mark, OPENS], times[mark, CLOSES], times[mark, JOINS]) for mark, _ in times
+    }
 
 
-class Sentences:
-    """Tells whether a sentence has ended, and which quotations and brackets are still open."""
-
-    def __init__(self, prose: Prose) -> None:
-        self.spellings = prose.spellings
-        double, single = (_usual_pair(prose, family) for family in QUOTE_FAMILIES)
-        self.speech = max(double, single, key=lambda pair: prose.quotes.get(pair[0], (0, 0))[0])
-        self.closer_of = dict([double, single]) | OTHER_PAIRS
-
-    def open_marks(self, words: Sequence[str]) -> list[str]:
-        """The marks that are not yet closed, outermost first: ['“', '('] after “It was (or so"""
-        stack: list[str] = []
-        for before, word in zip([BREAK, *words], words, strict=False):
-            if word in APOSTROPHES and not is_mark(before):
-                continue  # it closes a quotation only after a mark, as in ‘Go,’
-            if word == BREAK:
-                stack.clear()
-            elif stack and word == self.closer_of[stack[-1]]:
-                stack.pop()
-            elif word in self.closer_of:
-                stack.append(word)
-        return stack
-
-    def has_ended(self, words: Sequence[str]) -> bool:
-        """Whether the last words end a sentence, even if a quotation is still open."""
-        end = len(words)
-        while end and words[end - 1] in self.closer_of.values():
-            end -= 1
-        if end < 2 or words[end - 1] not in TERMINALS:
-            return False
-        return words[end - 1] != "." or not self._may_be_abbreviation(words[end - 2])
-
-    def _may_be_abbreviation(self, word: str) -> bool:
-        """Whether a word may be one like "Mrs" or "J". A wrong yes costs only another sentence."""
-        return len(word) <= 3 and self.spellings.get(word, word).istitle()
+def _plain_tokens(words: Iterable[str], options: VocabOptions, casing: Casing) -> list[str]:
+    """The words as the rules know them: in lowercase, and with one name for every marker."""
+    return [MARKER if word in options.markers else lower(word, casing) for word in words]
 
 
-def _usual_pair(prose: Prose, family: str) -> tuple[str, str]:
-    """The marks with which the book most often opens and closes this family of quotation."""
-    uses = {mark: prose.quotes.get(mark, (0, 0)) for mark in family}
-    return max(uses, key=lambda mark: uses[mark][0]), max(uses, key=lambda mark: uses[mark][1])
+def _mark_places(tokens: Sequence[str]) -> list[int]:
+    return [i for i, token in enumerate(tokens) if is_mark(token)]
+
+
+def _default_spaces(tokens: Sequence[str], roles: dict[int, str]) -> list[bool]:
+    """Whether a space comes before each token. Chinese and its like have none."""
+    looks = [
+        JOINS if token == BREAK or token_class(token) == WIDE else roles.get(i, APART)
+        for i, token in enumerate(tokens)
+    ]
+    return [
+        left.endswith(" ") and right.startswith(" ") for left, right in pairwise([JOINS, *looks])
+    ]
+
+
+def _space_places(
+    tokens: Sequence[str], roles: dict[int, str], spaces: Sequence[bool]
+) -> Iterator[tuple[int, Facts]]:
+    """The places where roles may not tell: between two marks, and beside a Han character."""
+    for i, (before, after) in enumerate(pairwise(tokens), 1):
+        left, right = token_class(before), token_class(after)
+        is_doubtful = (i - 1 in roles and i in roles) or WIDE in (left, right)
+        if is_doubtful and BREAK not in (left, right):
+            facts = {"left": left + roles.get(i - 1, ""), "right": right + roles.get(i, "")}
+            yield i, facts | {"default": SPACE * spaces[i], "before": before, "after": after}

@@ -1,7 +1,7 @@
 """The choices that make a vocabulary. docs/vocabulary.md describes each."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 from genlab.common import limits
 from genlab.common.arguments import option
@@ -10,7 +10,6 @@ from genlab.vocab.scripts import UNK
 
 EntryKind = Literal["word", "subword", "char"]
 KIND_NAMES: dict[EntryKind, str] = {"word": "words", "subword": "subwords", "char": "characters"}
-SplittingStep = Literal["ligatures", "broken_words", "phrase_spaces", "emoji", "dotted_i"]
 BYTES = 256  # every subword vocabulary starts from these, so that it can spell anything
 
 
@@ -34,8 +33,6 @@ class VocabOptions:
     keep_lines: bool = option(False, "make a line break a token")
     is_list: bool = option(False, "one item to a line", keyword="list")
     markers: tuple[str, ...] = option((), "keep TEXT whole; may be repeated", keyword="marker")
-    # The refinements of splitting. A run stores its own, so a new one cannot change its indexes.
-    steps: tuple[SplittingStep, ...] = get_args(SplittingStep)
 
     def __post_init__(self) -> None:
         if self.is_list and not self.keep_lines:
@@ -83,5 +80,4 @@ class VocabOptions:
             keep_lines=self.keep_lines,
             is_list=self.is_list,
             markers=self.markers,
-            steps=self.steps,
         )

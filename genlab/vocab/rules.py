@@ -1,72 +1,67 @@
-"""Rules learned by counting: in this context, that is the usual answer."""
+"""Rules learned by counting: where a book overrules a default.
+
+Each place in a text is described by its *facts*, such as the mark that stands there, the token
+after it, and the default answer. A table looks at a few of those facts, and holds the book's answer
+wherever that beats the answer so far. Later tables look at more facts, and overrule earlier ones.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
-from operator import ne
-from typing import Protocol
+from operator import eq, itemgetter, ne
+from typing import NamedTuple
 
-Rules = list[dict[str, str]]  # context -> answer, one table a level, from general to specific
-Context = tuple[str, ...]  # in a table, its facts are joined by "|"
+MARGIN = 2  # one example may be chance, so a rule must mend two more answers than it spoils
+# A sure rule needs so many examples, and so many more for each one against it.
+FEWEST_SURE, SURE_ODDS = 8, 30
 
-
-class Question(Protocol):
-    """The facts about one place in a text."""
-
-    @property
-    def guess(self) -> str:
-        """The answer, unless a rule says otherwise."""
+Facts = dict[str, str]
+Example = tuple[Facts, str]  # a place in the book, and the book's answer there
 
 
-Level = Callable[[Question], Context]  # picks the facts that one table goes by
+class Table(NamedTuple):
+    facts: list[str]  # the names of those that it looks at
+    answers: dict[str, str]  # by those facts' values, joined with tabs
 
 
-def learn_rules(
-    levels: Sequence[Level],
-    questions: Sequence[Question],
-    answers: Sequence[str],
-    *,
-    exact: bool = False,
-) -> Rules:
-    """Level by level, keep the rules that mend more guesses than they spoil.
+Rules = list[Table]
 
-    One example may be chance, so a rule must gain two. With `exact`, the last level's need not.
-    """
-    if not questions:
-        return []
-    guesses = [question.guess for question in questions]
-    rules: Rules = []
-    for context_of in levels:
-        # Most guesses are right already, and only a context with a wrong one can need a rule.
-        doubtful = set(map(context_of, compress(questions, map(ne, guesses, answers))))
-        contexts = enumerate(map(context_of, questions))
-        places = {i: context for i, context in contexts if context in doubtful}
-        examples = Counter((places[i], guesses[i], answers[i]) for i in places)
-        table = _better_answers(examples, 0 if exact and context_of is levels[-1] else 1)
-        for i, context in places.items():
-            guesses[i] = table.get(context, guesses[i])
-        rules.append({"|".join(context): answer for context, answer in table.items()})
+
+def learn_rules(levels: Iterable[str], examples: Sequence[Example], margin: int = MARGIN) -> Rules:
+    """A table for each level, such as "mark after". A level names at least two facts."""
+    places, truths = [facts for facts, _ in examples], [truth for _, truth in examples]
+    answers = [facts["default"] for facts in places]
+    rules = []
+    for names in map(str.split, levels):
+        contexts = list(map(itemgetter(*names), places))
+        right = Counter(compress(contexts, map(eq, answers, truths)))
+        wrong = Counter(compress(zip(contexts, truths, strict=True), map(ne, answers, truths)))
+        table = {}
+        for (context, truth), mended in reversed(wrong.most_common()):  # the commonest stays
+            if mended >= right[context] + margin:
+                table[context] = truth
+        answers = list(map(table.get, contexts, answers))
+        rules.append(Table(names, {"\t".join(context): table[context] for context in table}))
+    return [table for table in rules if table.answers]
+
+
+def sure_rules(levels: Iterable[str], examples: Sequence[Example]) -> Rules:
+    """A table for each level, with the contexts in which the book has hardly any other answer."""
+    rules = []
+    for names in map(str.split, levels):
+        votes = Counter(("\t".join(itemgetter(*names)(facts)), truth) for facts, truth in examples)
+        totals = Counter("\t".join(itemgetter(*names)(facts)) for facts, _ in examples)
+        sure = {
+            context: truth
+            for (context, truth), times in votes.items()
+            if times >= FEWEST_SURE + SURE_ODDS * (totals[context] - times)
+        }
+        rules.append(Table(names, sure))
     return rules
 
 
-def _better_answers(examples: Counter[tuple[Context, str, str]], margin: int) -> dict[Context, str]:
-    """From the counts of (context, guess, answer), each context's answer if it beats guessing."""
-    already_right: Counter[Context] = Counter()
-    votes: Counter[tuple[Context, str]] = Counter()
-    for (context, guess, answer), number in examples.items():
-        votes[context, answer] += number
-        if guess == answer:
-            already_right[context] += number
-    table = {}
-    for (context, answer), number in votes.items():
-        if number > already_right[context] + margin:
-            already_right[context] = number - margin
-            table[context] = answer
-    return table
-
-
-def apply_rules(levels: Sequence[Level], rules: Rules, question: Question) -> str:
-    answer = question.guess
-    for context_of, table in zip(levels, rules, strict=False):
-        answer = table.get("|".join(context_of(question)), answer)
+def apply_rules(rules: Rules, facts: Facts) -> str:
+    answer = facts["default"]
+    for names, answers in rules:
+        answer = answers.get("\t".join([facts[name] for name in names]), answer)
     return answer

@@ -7,21 +7,22 @@ import regex
 
 BREAK = "\n"  # the token for a paragraph break or, where lines are kept, a line break
 GAP = "\N{NO-BREAK SPACE}"  # the token for a space in Thai, where it works as punctuation
-UNK = "<UNK>"  # no book splits into this token, so the word "UNK" stays a word
+UNK = "<UNK>"
+APOSTROPHES = ("'", "’")
+TERMINALS = frozenset(".!?。！？।؟")  # the marks that end a sentence
 
 # Scripts written without spaces between words. Each of their characters is a token.
 SPACED_PHRASES = r"\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}"
 UNSPACED = rf"\p{{sc=Han}}\p{{sc=Hiragana}}\p{{sc=Katakana}}ー{SPACED_PHRASES}"
+LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]&&[^{UNSPACED}]]"  # of a word or a number
 
 WORD, NUMBER, WIDE = "word", "number", "wide"
 _CLASSES = regex.compile(
     rf"(?P<{WIDE}>[{UNSPACED}{GAP}\u3000-\u303f\uff00-\uff65])"
-    rf"|(?P<{NUMBER}>\p{{N}})|(?P<{WORD}>\p{{L}}|\p{{M}}|{UNK})"
+    rf"|(?P<{NUMBER}>\p{{N}})|(?P<{WORD}>\p{{L}}|\p{{M}}|(?i:{UNK}))"
 )
 
-# "unicode" is Python's own pairing, by which İ becomes i with an extra dot. "latin" leaves that
-# dot out. In "turkish", İ pairs with i, and I with ı.
-Casing = Literal["unicode", "latin", "turkish"]
+Casing = Literal["latin", "turkish"]  # in Turkish, İ is the capital of i, and I that of ı
 
 HYPHEN = r"[\-‐‑]"
 FLAG = r"\p{Regional_Indicator}{2}"
@@ -53,9 +54,7 @@ def casing_of(text: str) -> Casing:
 def lower(word: str, casing: Casing) -> str:
     if casing == "turkish":
         word = word.replace("I", "ı")
-    if casing != "unicode":
-        word = word.replace("İ", "i")
-    return word.lower()
+    return word.replace("İ", "i").lower()  # Python alone would give i with a second dot
 
 
 def upper(word: str, casing: Casing) -> str:

@@ -8,18 +8,20 @@ import codecs
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import accumulate
 
 import numpy as np
 import tokenizers
 from tokenizers import models, pre_tokenizers, trainers
 
+from genlab.vocab.book import SplitText
 from genlab.vocab.options import BYTES, VocabOptions
 from genlab.vocab.scripts import BREAK, UNK
-from genlab.vocab.split import SplitText
+from genlab.vocab.split import written_tokens
 
 Merges = list[tuple[str, str]]
+DEFAULT_SUBWORD_SIZE = 2_000
+MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many words
 ALPHABET = [chr(byte) for byte in range(BYTES)]  # BPE sees each byte as one Latin-1 letter
 
 
@@ -27,45 +29,81 @@ class WordTokenizer:
     """Each word is one token."""
 
     def __init__(self, options: VocabOptions) -> None:
+        self.options = options
         self.whole = whole_words(options)
-        self.markers = options.markers
 
     def is_special(self, entry: str) -> bool:
         """Whether an entry has a fixed place in the vocabulary, whatever its count."""
-        return entry == UNK or entry in self.markers
+        return entry in self.options.markers or (entry == UNK and not self.options.no_unk)
 
-    def spell(self, word: str, opens_line: bool = False) -> list[str]:
+    def words_of(self, book: SplitText, start: int, stop: int) -> list[str]:
+        """A part of a book, word by word, in the form that `pieces` takes."""
+        return book.tokens(start, stop)
+
+    def pieces(self, word: str) -> list[str]:
         return [word]
+
+    def spell(self, words: Iterable[str]) -> list[str]:
+        """The tokens that make up these words, the first of which opens a line."""
+        return [piece for word in words for piece in self.pieces(word)]
+
+    def count_pieces(self, words: Counter[str]) -> Counter[str]:
+        """From the counts of words, the counts of their tokens."""
+        counts: Counter[str] = Counter()
+        for word, times in words.items():
+            for piece in self.pieces(word):
+                counts[piece] += times
+        return counts
 
     def group(self, tokens: Iterable[str]) -> Iterator[list[str]]:
         """For each word that `tokens` spell, the letters that each of its tokens gives."""
         return ([token] for token in tokens)
 
-    def spell_book(self, book: SplitText, start: int, stop: int) -> Iterator[tuple[int, list[str]]]:
-        """Each distinct word of a part of a book, spelled once, with its `spelling_keys` key."""
-        for key in np.flatnonzero(np.bincount(spelling_keys(book, start, stop))).tolist():
-            word, opens_line = divmod(key, 2)
-            yield key, self.spell(book.words[word], bool(opens_line))
-
-    def count(self, book: SplitText, start: int, stop: int) -> Counter[str]:
-        """How often each token occurs in a part of a book, in order of first appearance."""
-        key_counts = np.bincount(spelling_keys(book, start, stop)).tolist()
-        counts: Counter[str] = Counter()
-        for key, tokens in self.spell_book(book, start, stop):
-            for token in tokens:
-                counts[token] += key_counts[key]
-        return counts
-
 
 class CharTokenizer(WordTokenizer):
-    def spell(self, word: str, opens_line: bool = False) -> list[str]:
-        if word in self.whole:
-            return [word]
-        letters = [word] if word == UNK else list(word)
-        return letters if opens_line else [" ", *letters]
+    """Characters. A space goes before each word and mark, but not before the first of a line."""
+
+    def words_of(self, book: SplitText, start: int, stop: int) -> list[str]:
+        spaced = np.array([self._spaced(word) for word in book.words] + book.words, object)
+        return spaced[(book.stream + len(book.words) * book.opens_line)[start:stop]].tolist()
+
+    def pieces(self, word: str) -> list[str]:
+        letters = word.lstrip(" \t")
+        if letters in self.whole or letters == UNK:
+            return [*word.removesuffix(letters), letters]
+        return list(word)
+
+    def spell(self, words: Iterable[str]) -> list[str]:
+        tokens: list[str] = []
+        for word in words:
+            opens_line = self.options.keep_lines and tokens[-1:] in ([], [BREAK])
+            tokens += self.pieces(word if opens_line else self._spaced(word))
+        return tokens
+
+    def _spaced(self, word: str) -> str:
+        return word if word in self.whole else " " + word
 
     def group(self, tokens: Iterable[str]) -> Iterator[list[str]]:
         return _into_words(tokens, self.whole)
+
+
+class ExactTokenizer(CharTokenizer):
+    """Characters with capitals and lines kept. The spaces are the text's own, so none is lost."""
+
+    def words_of(self, book: SplitText, start: int, stop: int) -> list[str]:
+        return book.written(start, stop)
+
+    def group(self, tokens: Iterable[str]) -> Iterator[list[str]]:
+        tokens = list(tokens)
+        word_ends = set(accumulate(map(len, written_tokens("".join(tokens), self.options))))
+        word = []
+        for token, end in zip(tokens, accumulate(map(len, tokens)), strict=True):
+            word.append(token.strip(" \t"))
+            if end in word_ends:
+                yield word
+                word = []
+        if word:
+            yield word
 
 
 class SubwordTokenizer(WordTokenizer):
@@ -79,9 +117,9 @@ class SubwordTokenizer(WordTokenizer):
         self.bytes_of = {readable(piece): piece.encode("latin-1") for piece in pieces}
 
     def is_special(self, entry: str) -> bool:
-        return entry in self.markers or entry not in self.bytes_of
+        return entry in self.options.markers or entry not in self.bytes_of
 
-    def spell(self, word: str, opens_line: bool = False) -> list[str]:
+    def pieces(self, word: str) -> list[str]:
         if word in self.whole:
             return [word]
         return [readable(piece.value) for piece in self._bpe.tokenize(as_bytes(word))]
@@ -95,10 +133,21 @@ class SubwordTokenizer(WordTokenizer):
         return _into_words(pieces, self.whole)
 
 
-def make_tokenizer(options: VocabOptions, merges: Merges) -> WordTokenizer:
+def learn_tokenizer(book: SplitText, options: VocabOptions) -> WordTokenizer:
+    merges: Merges = []
+    if options.kind == "subword":
+        # The trainer reserves memory for the whole size, so a huge one is capped.
+        size = min(options.size or DEFAULT_SUBWORD_SIZE, MERGE_SAMPLE) - len(options.markers)
+        merges = learn_merges(subword_sample(book, options), size, options.min_count)
+    return make_tokenizer(options, merges, exact=options.keep_case and options.keep_lines)
+
+
+def make_tokenizer(options: VocabOptions, merges: Merges, *, exact: bool) -> WordTokenizer:
     if options.kind == "subword":
         return SubwordTokenizer(options, merges)
-    return CharTokenizer(options) if options.kind == "char" else WordTokenizer(options)
+    if options.kind == "char":
+        return ExactTokenizer(options) if exact else CharTokenizer(options)
+    return WordTokenizer(options)
 
 
 def whole_words(options: VocabOptions) -> set[str]:
@@ -106,9 +155,12 @@ def whole_words(options: VocabOptions) -> set[str]:
     return {*options.markers, BREAK} if options.keep_lines else set(options.markers)
 
 
-def spelling_keys(book: SplitText, start: int, stop: int) -> np.ndarray:
-    """A key for each token's spelling. A word has two, as it may differ where it opens a line."""
-    return 2 * book.stream[start:stop] + book.opens_line[start:stop]
+def subword_sample(book: SplitText, options: VocabOptions) -> list[str]:
+    """The running words from which subwords are learned."""
+    book, stop = book.part_to_count(options)
+    whole = whole_words(options)
+    sample = (book.words[i] for i in book.stream[: stop : 1 + stop // MERGE_SAMPLE].tolist())
+    return [word for word in sample if word not in whole]
 
 
 def learn_merges(words: Sequence[str], size: int, min_count: int) -> Merges:
@@ -145,64 +197,3 @@ def as_bytes(word: str) -> str:
 def readable(piece: str) -> str:
     """A piece that holds only part of a letter is shown escaped, like '\\xc3'."""
     return piece.encode("latin-1").decode(errors="backslashreplace")
-
-
-class Stage(NamedTuple):
-    merge: int  # the number of the one that made it, from 1; 0 is the single bytes
-    pieces: list[str]
-
-
-class MergeHistory:
-    """Byte-pair encoding one merge at a time, for showing how subwords are learned."""
-
-    def __init__(self, merges: Merges, words: Counter[str]) -> None:
-        """`words` are those that the merges were learned from."""
-        self.merges = merges
-        self.numbers = {pair: number for number, pair in enumerate(merges, 1)}
-        self.words = {as_bytes(word): times for word, times in words.items()}
-
-    def pair(self, number: int) -> tuple[str, str]:
-        left, right = self.merges[number - 1]
-        return readable(left), readable(right)
-
-    def joined(self, number: int) -> str:
-        return readable("".join(self.merges[number - 1]))
-
-    def count(self, number: int) -> int:
-        """How often a merge's two pieces stood side by side, just before it joined them."""
-        pair = self.merges[number - 1]
-        return sum(
-            times * list(pairwise(self._stages(word, number - 1)[-1].pieces)).count(pair)
-            for word, times in self.words.items()
-            if "".join(pair) in word
-        )
-
-    def stages(self, word: str, merges: int) -> list[Stage]:
-        """'low' -> (0, [' ', 'l', 'o', 'w']), (12, [' ', 'l', 'ow']), (40, [' l', 'ow']), ..."""
-        return [
-            Stage(number, [readable(piece) for piece in pieces])
-            for number, pieces in self._stages(as_bytes(word), merges)
-        ]
-
-    def _stages(self, letters: str, merges: int) -> list[Stage]:
-        """A word's pieces after each merge.
-
-        The pair that was learned first is always joined first.
-        """
-        stages = [Stage(0, list(letters))]
-        while True:
-            pieces = stages[-1].pieces
-            numbers = [self.numbers[pair] for pair in pairwise(pieces) if pair in self.numbers]
-            if not numbers or min(numbers) > merges:
-                return stages
-            stages.append(Stage(min(numbers), _join(pieces, self.merges[min(numbers) - 1])))
-
-
-def _join(pieces: list[str], pair: tuple[str, str]) -> list[str]:
-    joined: list[str] = []
-    for piece in pieces:
-        if joined and (joined[-1], piece) == pair:
-            joined[-1] += piece
-        else:
-            joined.append(piece)
-    return joined

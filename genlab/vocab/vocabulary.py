@@ -1,13 +1,6 @@
 """The vocabulary: count the tokens, sort them, append UNK, and number them.
 
-At its plainest, that is:
-
-    counts = Counter(tokens)
-    entries = [token for token, _ in counts.most_common()] + ["<UNK>"]
-    token_to_index = {token: index for index, token in enumerate(entries)}
-    index_to_token = dict(enumerate(entries))
-
-The rest of this file adds the options, and encodes and decodes with those two dictionaries.
+'The cat saw the dog.'  ->  the 0   . 1   cat 2   dog 3   saw 4   <UNK> 5
 """
 
 import reprlib
@@ -23,56 +16,59 @@ import numpy as np
 
 from genlab.common.arguments import checked
 from genlab.common.errors import GenlabError
-from genlab.vocab.contractions import ContractionIndexes, index_contractions
-from genlab.vocab.detokenize import Prose, Sentences
+from genlab.vocab.book import SplitText
+from genlab.vocab.detokenize import Prose
+from genlab.vocab.marks import own_quotes
 from genlab.vocab.options import VocabOptions
-from genlab.vocab.scripts import BREAK, UNK
-from genlab.vocab.split import SplitText, as_word, split_typed
+from genlab.vocab.scripts import BREAK, GAP, UNK
+from genlab.vocab.split import as_word, replace_outside_markers, split_typed, tidy_spaces
 from genlab.vocab.subwords import (
+    ExactTokenizer,
     Merges,
     SubwordTokenizer,
     WordTokenizer,
-    learn_merges,
+    learn_tokenizer,
     make_tokenizer,
-    spelling_keys,
-    whole_words,
 )
 
-DEFAULT_SUBWORD_SIZE = 2_000
-MERGE_SAMPLE = 1_000_000  # subwords are learned from at most about this many words
 
+def build_vocabulary(book: SplitText, options: VocabOptions) -> "Vocabulary":
+    """Count the book's tokens, sort them, cut the list to size, and append UNK."""
+    tokenizer = learn_tokenizer(book, options)
+    text, stop = book.part_to_count(options)
+    counts = Counter(tokenizer.words_of(text, 0, stop))
+    if options.kind != "word":
+        counts = tokenizer.count_pieces(counts)
 
-def by_count(counts: Counter[str], options: VocabOptions) -> list[str]:
-    """The tokens, commonest first. Sorting is stable, so ties keep the order that they had."""
-    tokens = sorted(counts) if options.ties == "alphabetical" else list(counts)
-    return sorted(tokens, key=counts.__getitem__, reverse=True)
+    # Sorting is stable, so tokens with equal counts keep the order that they come in.
+    tokens = _candidates(counts, book, tokenizer)
+    entries = sorted(tokens, key=lambda token: counts[token], reverse=True)
 
-
-def sorted_entries(counts: Counter[str], options: VocabOptions) -> list[str]:
-    """The tokens, commonest first, cut to size, and then any markers and UNK."""
-    last = [*options.markers] if options.no_unk else [*options.markers, UNK]
-    entries = [token for token in by_count(counts, options) if counts[token] >= options.min_count]
-    entries = [token for token in entries if token not in last]
+    has_unk = options.kind != "subword" and not options.no_unk
+    last = [*options.markers, UNK] if has_unk else [*options.markers]
     if options.size is not None:
         entries = entries[: options.size - len(last)]
     if options.order == "alphabetical":
         entries.sort()
-    return entries + last
-
-
-def build_vocabulary(book: SplitText, options: VocabOptions) -> "Vocabulary":
-    """Count the book's tokens, and build a vocabulary from the counts."""
-    merges = _learn_subwords(book, options) if options.kind == "subword" else []
-    tokenizer = make_tokenizer(options, merges)
-    counted, stop = _part_to_count(book, options)
-    counts = tokenizer.count(counted, 0, stop)
-    if isinstance(tokenizer, SubwordTokenizer):
-        entries = _subword_entries(counts, tokenizer, options)
-    else:
-        entries = sorted_entries(counts, options)
-        # UNK's count is that of all the tokens that were cut.
-        counts[UNK] = counts.total() - sum(counts[token] for token in entries)
+    entries += last
+    if has_unk:  # UNK stands for all the tokens that were cut
+        counts[UNK] += counts.total() - sum(counts[token] for token in entries)
     return Vocabulary(entries, [counts[token] for token in entries], options, tokenizer, book)
+
+
+def _candidates(counts: Counter[str], book: SplitText, tokenizer: WordTokenizer) -> list[str]:
+    """The tokens that may become entries, in alphabetical order or by first appearance."""
+    options = tokenizer.options
+    tokens = [token for token, times in counts.items() if times >= options.min_count]
+    if isinstance(tokenizer, SubwordTokenizer):  # a new word may need any piece, however rare
+        tokens = list({**counts, **tokenizer.bytes_of})
+    tokens = [token for token in tokens if not tokenizer.is_special(token)]
+    if options.ties == "alphabetical":
+        return sorted(tokens)
+    # Holding out rearranges a list or several files, but `book.words` keeps the text's order.
+    seen = dict.fromkeys(token for token in tokenizer.spell(book.words) if token in counts)
+    place = {token: number for number, token in enumerate(seen)}
+    return sorted(tokens, key=lambda token: place.get(token, len(place)))
 
 
 class UnknownTokenError(GenlabError, KeyError):
@@ -109,37 +105,35 @@ class Vocabulary:
         self.options = options
         self.tokenizer = tokenizer
         self.token_to_index = {token: index for index, token in enumerate(entries)}
-        self.unk = self.token_to_index.get(UNK)
+        self.index_to_token = dict(enumerate(entries))
+        self.unk = self.token_to_index.get(UNK) if tokenizer.is_special(UNK) else None
         self._prose = prose
 
     def __len__(self) -> int:
         return len(self.entries)
-
-    @cached_property
-    def index_to_token(self) -> dict[int, str]:
-        return dict(enumerate(self.entries))
 
     @property
     def prose(self) -> Prose:
         """The rules for spaces and capitals. They are learned from the text when first needed."""
         return self._prose if isinstance(self._prose, Prose) else self._prose.prose
 
-    @cached_property
-    def sentences(self) -> Sentences:
-        return Sentences(self.prose)
+    @property
+    def is_exact(self) -> bool:
+        """Whether the spaces and capitals are tokens, so that decoding has nothing to guess."""
+        return isinstance(self.tokenizer, ExactTokenizer)
 
     @cached_property
-    def contractions(self) -> ContractionIndexes | None:
-        """Subwords and characters can spell any ending, so only words have these."""
-        learned = self.prose.contractions
-        if not learned or self.options.kind != "word":
-            return None
-        return index_contractions(learned, self.entries)
+    def quote_swaps(self) -> list[tuple[str, str]]:
+        """Patterns for typed quotes and apostrophes, each with the book's mark for that place."""
+        swaps = own_quotes(self.prose.uses)
+        known = self.token_to_index if self.is_exact else ()
+        return [(place.format(mark), own) for place, mark, own in swaps if mark not in known]
 
     # Text -> indexes
 
     @checked
     def encode(self, text: str) -> list[int]:
+        """Split a text into tokens, and look up each one's index."""
         return [self.index(token) for token in self.tokenize(text)]
 
     def index(self, token: str) -> int:
@@ -150,6 +144,10 @@ class Vocabulary:
 
     def tokenize(self, text: str) -> list[str]:
         """Split a text into words, and spell each as itself, as subwords or as characters."""
+        if self.is_exact:
+            tidy = tidy_spaces(text, self.options)
+            forms = [*self._typed(text), tidy[len(tidy.rstrip(" \t")) :]]  # and any final spaces
+            return [piece for form in forms for piece in self.tokenizer.pieces(form)]
         tokens = self.spell(self.split(text))
         # Among characters, the space that begins the next word is a token already.
         if self.options.kind == "char" and text.endswith(" ") and tokens[-1:] not in ([], [BREAK]):
@@ -158,35 +156,31 @@ class Vocabulary:
 
     def split(self, text: str) -> list[str]:
         """The word tokens of a typed text, with its quotation marks turned into the book's."""
-        written = split_typed(text, self.options)
-        words = [as_word(form, self.options, self.prose.casing) for form in written]
-        for position, mark in self.prose.in_own_quotes(written).items():
-            words[position] = mark
-        return words
+        return [as_word(form, self.options, self.prose.casing) for form in self._typed(text)]
 
-    def spell(self, words: Sequence[str]) -> list[str]:
+    def _typed(self, text: str) -> list[str]:
+        for pattern, mark in self.quote_swaps:
+            text = replace_outside_markers(pattern, mark, text, self.options)
+        return split_typed(text, self.options)
+
+    def spell(self, words: Iterable[str]) -> list[str]:
         """The tokens that make up these words, the first of which opens a line."""
-        tokens: list[str] = []
-        for word in words:
-            opens_line = self.options.keep_lines and tokens[-1:] in ([], [BREAK])
-            tokens += self.tokenizer.spell(word, opens_line)
-        return tokens
+        return self.tokenizer.spell(words)
 
     def encode_book(self, book: SplitText) -> tuple[np.ndarray, int]:
         """The indexes of a whole book, and where among them its held-out part begins."""
-        spellings = self.tokenizer.spell_book(book, 0, len(book))
-        ids_of = {key: [self.index(token) for token in tokens] for key, tokens in spellings}
-
-        def encode_part(start: int, stop: int) -> np.ndarray:
-            ids = chain.from_iterable(ids_of[key] for key in spelling_keys(book, start, stop))
-            return np.fromiter(ids, np.int32)
-
-        training, held_out = encode_part(0, book.cut), encode_part(book.cut, len(book))
+        words = self.tokenizer.words_of(book, 0, len(book))
+        pieces = self.tokenizer.pieces
+        ids_of = {word: [*map(self.index, pieces(word))] for word in dict.fromkeys(words)}
+        training, held_out = (
+            np.fromiter(chain.from_iterable(map(ids_of.__getitem__, part)), np.int32)
+            for part in (words[: book.cut], words[book.cut :])
+        )
         return np.concatenate([training, held_out]), len(training)
 
     def count_tokens(self, book: SplitText, start: int, stop: int) -> Counter[str]:
         """How often each token occurs in a part of the book, whether or not it has an entry."""
-        return self.tokenizer.count(book, start, stop)
+        return self.tokenizer.count_pieces(Counter(self.tokenizer.words_of(book, start, stop)))
 
     # Indexes -> text
 
@@ -194,8 +188,11 @@ class Vocabulary:
         return "".join(self.render(ids))
 
     def render(self, ids: Iterable[int]) -> list[str]:
-        """For each index, its span of the decoded text."""
-        groups = list(self.group(check_indexes(ids, len(self))))
+        """Look up each index's token, and give it back its space and its capitals."""
+        tokens = [self.index_to_token[index] for index in check_indexes(ids, len(self))]
+        if self.is_exact:
+            return [token.replace(GAP, " ") for token in tokens]
+        groups = list(self.tokenizer.group(tokens))  # one for each word: ['fr', 'ench']
         words = [word for group in groups if (word := "".join(group))]
         written = iter(self.prose.write(words, self.options))
         spans = []
@@ -208,7 +205,7 @@ class Vocabulary:
         return self.tokenizer.group(self.index_to_token[index] for index in ids)
 
     def words(self, ids: Sequence[int]) -> list[str]:
-        if self.options.kind == "word":  # the same result, and each draw's rules ask for it
+        if self.options.kind == "word":  # a shortcut, since the rules for every draw call this
             return [self.entries[index] for index in ids]
         return ["".join(group) for group in self.group(ids)]
 
@@ -234,6 +231,8 @@ class Vocabulary:
     def to_json(self) -> dict[str, Any]:
         saved: dict[str, Any] = {"entries": self.entries, "counts": self.counts}
         saved |= msgspec.to_builtins({"options": self.options, "prose": self.prose})
+        if self.is_exact:
+            saved["exact"] = True
         if isinstance(self.tokenizer, SubwordTokenizer):
             saved["merges"] = self.tokenizer.merges
         return saved
@@ -250,37 +249,6 @@ def divide_word(written: str, pieces: list[str]) -> list[str]:
     return [*spans, written[start:]]
 
 
-def _subword_entries(
-    counts: Counter[str], tokenizer: SubwordTokenizer, options: VocabOptions
-) -> list[str]:
-    """The entries for subwords: every piece, since a new word may need any, and no UNK."""
-    counts.update(dict.fromkeys(tokenizer.bytes_of, 0))
-    entries = [piece for piece in by_count(counts, options) if piece not in options.markers]
-    return [*(sorted(entries) if options.order == "alphabetical" else entries), *options.markers]
-
-
-def _part_to_count(book: SplitText, options: VocabOptions) -> tuple[SplitText, int]:
-    """The book to count, and the position at which counting stops."""
-    if options.vocab_from == "all":
-        return book, len(book)
-    training = book.for_training()
-    return training, training.cut
-
-
-def subword_sample(book: SplitText, options: VocabOptions) -> list[str]:
-    """The running words from which subwords are learned."""
-    book, stop = _part_to_count(book, options)
-    whole = whole_words(options)
-    sample = (book.words[i] for i in book.stream[: stop : 1 + stop // MERGE_SAMPLE].tolist())
-    return [word for word in sample if word not in whole]
-
-
-def _learn_subwords(book: SplitText, options: VocabOptions) -> Merges:
-    # The trainer reserves memory for the whole size, so a huge one is capped.
-    size = min(options.size or DEFAULT_SUBWORD_SIZE, MERGE_SAMPLE) - len(options.markers)
-    return learn_merges(subword_sample(book, options), size, options.min_count)
-
-
 @dataclass(frozen=True)
 class _Saved:
     """What `Vocabulary.to_json` writes."""
@@ -290,11 +258,12 @@ class _Saved:
     options: VocabOptions
     prose: Prose
     merges: Merges = field(default_factory=list)
+    exact: bool = False
 
 
 def vocabulary_from_json(value: Any) -> Vocabulary:
     saved = msgspec.convert(value, _Saved)
-    tokenizer = make_tokenizer(saved.options, saved.merges)
+    tokenizer = make_tokenizer(saved.options, saved.merges, exact=saved.exact)
     return Vocabulary(saved.entries, saved.counts, saved.options, tokenizer, saved.prose)
 
 

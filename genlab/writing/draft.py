@@ -265,7 +265,7 @@ def _as_typed(text: str, forms: Sequence[str], options: VocabOptions) -> list[st
     Splitting respells a few letters, such as ﬁ. So the words are looked for in the respelled text.
     """
     letters = regex.findall(r"\X", text)
-    respelled = [plain_spelling(letter, options) for letter in letters]
+    respelled = [plain_spelling(letter) for letter in letters]
     plain, plain_ends = "".join(respelled), list(accumulate(map(len, respelled), initial=0))
     place, cuts = 0, [0]
     for form in forms:

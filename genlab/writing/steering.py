@@ -15,10 +15,10 @@ from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.model.sampling import Rule, Sampling, check_length
 from genlab.vocab import Vocabulary
-from genlab.vocab.detokenize import ITALICS, TERMINALS
-from genlab.vocab.quotes import APOSTROPHES
-from genlab.vocab.scripts import BREAK, is_mark
+from genlab.vocab.marks import INVERTED
+from genlab.vocab.scripts import APOSTROPHES, BREAK, TERMINALS, is_mark
 from genlab.writing.options import WritingOptions
+from genlab.writing.sentences import ContractionIndexes, Sentences, index_contractions
 
 MOST_PENALTY = 100
 NO_TOKEN = -1  # stands before the start of a text
@@ -29,7 +29,8 @@ PATIENCE = 25  # words past the length, after which a full stop grows likelier
 
 TOKENS_PER_WORD = {"word": 1.0, "subword": 1.5, "char": 5.0}  # roughly
 MOST_EXTRA_WORDS = 200  # in search of an ending
-LOOK_BACK = 1_500  # tokens in which an open quotation is looked for
+ITALICS = "_"
+ASIDE_ENDS = (ITALICS, ")", "]")  # an aside closes with its first sentence
 
 # An empty prompt stands for the first of these that is known. After a bare full stop, a model may
 # well begin by closing a quotation, so one that is closed already comes first.
@@ -86,6 +87,7 @@ def make_request(vocabulary: Vocabulary, prompt: str, options: WritingOptions) -
 class Steering:
     def __init__(self, vocabulary: Vocabulary, request: Request) -> None:
         self.vocabulary, self.request = vocabulary, request
+        self.sentences = Sentences(vocabulary)
         self.tokens_per_word = TOKENS_PER_WORD[vocabulary.options.kind]
 
     def rules(self, ids: Sequence[int]) -> list[Rule]:
@@ -109,38 +111,38 @@ class Steering:
             yield Rule("the prompt ends in a space, so a new word begins", others)
 
     def _whole_sentences(self, ids: Sequence[int], new: int) -> Iterator[Rule]:
-        sentences, words = self.vocabulary.sentences, last_words(self.vocabulary, ids)
-        open_marks = sentences.open_marks(words)
+        words = self.sentences.last_words(ids)
+        awaited = self.sentences.awaited(words)
         extra_words = (new - self.request.stopping.tokens) / self.tokens_per_word
-        if open_marks and sentences.has_ended(words):
-            is_aside = open_marks[-1] in (ITALICS, "(", "[")
-            if is_aside or extra_words >= 0:
-                yield self._closing(ids, sentences.closer_of[open_marks[-1]])
-                return
+        must_close = awaited and (awaited[-1] in ASIDE_ENDS or extra_words >= 0)
+        if must_close and self.sentences.has_ended(words):
+            yield self._closing(ids, awaited[-1])
+            return
         if not words:
-            marks = [mark for mark in self._marks if mark != sentences.speech[0]]
+            marks = [mark for mark in self._marks if mark not in self.sentences.first_marks]
             yield Rule("a sentence cannot begin so", self._entries_of(marks))
-        elif words[-1] == ITALICS and ITALICS in open_marks:
-            yield Rule("italics begin with a word", self._entries_of(self._marks))
+        elif words[-1] in INVERTED or (words[-1] == ITALICS and ITALICS in awaited):
+            yield Rule(f"a word must follow {words[-1]}", self._entries_of(self._marks))
         else:
-            yield from self._misplaced_marks(words[-1], open_marks)
+            yield from self._misplaced_marks(words[-1], awaited)
         if extra_words > PATIENCE:
             factor = 2 ** ((extra_words - PATIENCE) / 10)
             yield Rule("the text is past its length", self._entries_of(TERMINALS), factor)
 
-    def _misplaced_marks(self, last: str, open_marks: list[str]) -> Iterator[Rule]:
-        closer_of = self.vocabulary.sentences.closer_of
-        closers = {closer for opener, closer in closer_of.items() if closer != opener}
-        openers = set(open_marks)
-        if open_marks and last != open_marks[-1]:
-            closers.discard(closer_of[open_marks[-1]])
-            openers.discard(closer_of[open_marks[-1]])
-        if not is_mark(last):
-            closers.difference_update(APOSTROPHES)
-            openers.difference_update(APOSTROPHES)
-        yield Rule("there is nothing for it to close", self._entries_of(closers))
-        if open_marks:
-            yield Rule(f"{open_marks[-1]} is still open", self._entries_of([*openers, BREAK]))
+    def _misplaced_marks(self, last: str, awaited: list[str]) -> Iterator[Rule]:
+        pairs = self.vocabulary.prose.pairs
+        innermost = [opener for opener, closer in pairs.items() if [closer] == awaited[-1:]]
+        allowed = set() if is_mark(last) else set(APOSTROPHES)
+        if last not in innermost:  # a pair may close, unless it would be empty
+            allowed.update(awaited[-1:])
+        closers = {closer for opener, closer in pairs.items() if closer != opener}
+        yield Rule("there is nothing for it to close", self._entries_of(closers - allowed))
+        if not awaited:
+            return
+        too_soon = {BREAK, *(opener for opener, closer in pairs.items() if closer in awaited)}
+        if awaited[-1] in TERMINALS:  # a sentence that began with ¿ can end only with ?
+            too_soon |= TERMINALS - ({"."} if self.sentences.may_be_abbreviation(last) else set())
+        yield Rule(f"{innermost[0]} is still open", self._entries_of(too_soon - allowed))
 
     def _closing(self, ids: Sequence[int], closer: str) -> Rule:
         """A rule that forces the closing mark, which may take several subwords or characters."""
@@ -152,7 +154,7 @@ class Steering:
 
     def _contractions(self, ids: Sequence[int]) -> Iterator[Rule]:
         """The rules that let an apostrophe join only the words that the book joins."""
-        known, entries = self.vocabulary.contractions, self.vocabulary.entries
+        known, entries = self._known_contractions, self.vocabulary.entries
         if not known:
             return
         before, last = [NO_TOKEN, NO_TOKEN, *ids[-2:]][-2:]
@@ -202,6 +204,10 @@ class Steering:
     def _marks(self) -> dict[str, list[int]]:
         return entries_of_marks(self.vocabulary)
 
+    @cached_property
+    def _known_contractions(self) -> ContractionIndexes | None:
+        return index_contractions(self.vocabulary)
+
     def _all_but(self, ids: Sequence[int]) -> list[int]:
         return np.delete(np.arange(len(self.vocabulary)), ids).tolist()
 
@@ -250,17 +256,14 @@ def should_stop(stopping: Stopping, vocabulary: Vocabulary, ids: Sequence[int], 
         return True
     if vocabulary.options.keep_lines:
         return False
-    words = last_words(vocabulary, ids)
-    return vocabulary.sentences.has_ended(words) and not vocabulary.sentences.open_marks(words)
-
-
-def last_words(vocabulary: Vocabulary, ids: Sequence[int]) -> list[str]:
-    return list(filter(None, vocabulary.words(ids[-LOOK_BACK:])))
+    sentences = Sentences(vocabulary)
+    words = sentences.last_words(ids)
+    return sentences.has_ended(words) and not sentences.awaited(words)
 
 
 def opening(vocabulary: Vocabulary) -> list[int]:
     """What the model is shown in place of an empty prompt, so that it begins a sentence."""
-    opener, closer = vocabulary.sentences.speech
+    opener, closer = Sentences(vocabulary).speech
     # A straight quote is known to close only if the model sees it opened.
     closed_speech = [opener, "yes", ".", closer] if opener == closer else [".", closer]
     endings: list[Sequence[str]] = [BREAK, closed_speech, *SENTENCE_ENDS]

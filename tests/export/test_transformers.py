@@ -13,7 +13,6 @@ import genlab
 from genlab.common.folders import DEMOS
 from genlab.export.transformers_tokenizer import export_tokenizer
 from genlab.vocab import build_vocabulary, split_text
-from genlab.vocab.split import BROKEN
 from tests.exported import AWKWARD, OPTIONS, REAL_BOOKS, TEXT, passages_of, random_run
 from tests.helpers import STORY, book_text, vocabulary_of
 
@@ -63,17 +62,28 @@ def test_every_kind_of_vocabulary_gives_the_same_indexes(options):
 @pytest.mark.parametrize("book", REAL_BOOKS)
 def test_real_passages_give_the_same_indexes(corpora, book):
     text = book_text(corpora / book)[:60_000]
-    passages = [passage for passage in passages_of(text) if not BROKEN.search(passage)]
-    assert len(passages) > 2
     for kind in ("word", "subword", "char"):
-        check_indexes(vocabulary_of(text, kind=kind, size=600), passages)
+        check_indexes(vocabulary_of(text, kind=kind, size=600), passages_of(text))
 
 
 @pytest.mark.parametrize("kind", ["word", "subword", "char"])
-def test_decoding_mends_the_commonest_spaces(kind):
-    text = "“it’s late,” she said (to nobody)."
-    tokenizer = export_tokenizer(vocabulary_of(text * 3, kind=kind))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "“it’s late,” she said (to nobody) in the drawing-room—and left.",
+        "« qu'il parte ! » dit l'homme ; peut-être.",
+        "¿qué dices? ¡nada!",
+    ],
+)
+def test_decoding_gives_each_mark_the_books_spaces(kind, text):
+    tokenizer = export_tokenizer(vocabulary_of(f"{text} so " * 3, kind=kind))
     assert tokenizer.decode(tokenizer.encode(text).ids) == f" {text}"
+
+
+def test_exact_characters_decode_exactly():
+    text = "K:G\n  GAB d2B |c2A\t^F , x \n"
+    tokenizer = export_tokenizer(vocabulary_of(text, kind="char", keep_case=True, keep_lines=True))
+    assert tokenizer.decode(tokenizer.encode(text).ids) == text
 
 
 def test_transformers_opens_the_folder_without_genlab(command, tmp_path):

@@ -1,8 +1,8 @@
 from collections import Counter
 
 from genlab.vocab import split_text
-from genlab.vocab.subwords import MergeHistory
-from genlab.vocab.vocabulary import subword_sample
+from genlab.vocab.merging import MergeHistory
+from genlab.vocab.subwords import subword_sample
 from tests.helpers import STORY, vocabulary_of
 
 

@@ -2,11 +2,14 @@ import gzip
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from genlab.corpus import read_book
-from genlab.vocab import VocabOptions, split_text
+from genlab.runs.migrate import upgrade_vocabulary
+from genlab.vocab import VocabOptions, build_vocabulary, split_text, vocabulary_from_json
 from genlab.vocab.detokenize import learn_prose
-from tests.helpers import STORY, book_text, comes_back, vocabulary_of
+from tests.helpers import STORY, book_text, comes_back, options_for, vocabulary_of
 
 
 @pytest.mark.parametrize(
@@ -34,6 +37,83 @@ def test_straight_quotes_find_curly_entries_and_the_reverse():
     assert '"' not in vocabulary.entries
     vocabulary = vocabulary_of(f"{straight} " * 20)
     assert comes_back(vocabulary, curly) == straight
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "He said, 'I like the rain.' She went home.",
+        'He said, "I like the rain." She went (home).',
+        "He said, ‘I like the rain.’ She went [home].",
+        '"Oh!" said Croft. "Why?" she said.',
+        "'The boys' rain!' said Croft. 'I like it.'",
+        "The U.S. is home.",
+        "She said: «Why?» ¿Why? ¡Oh!",
+    ],
+)
+def test_marks_of_which_the_book_has_no_example_get_sound_spaces(sentence):
+    book = (
+        "Then he said that I like the rain, and Croft went home. Oh, why is it? The boys said so."
+    )
+    prose = vocabulary_of(book + " Then she went to the U and the S.").prose
+    words = split_text(sentence, VocabOptions()).tokens()
+    assert "".join(prose.write(words, VocabOptions())) == sentence
+
+
+def test_either_apostrophe_gives_the_books_commoner_one():
+    vocabulary = vocabulary_of(
+        "So I don’t go, and I don’t ask. " * 2 + "It says: WE DON'T SELL. " * 3
+    )
+    assert vocabulary.encode("I don't ask.") == vocabulary.encode("I don’t ask.")
+    assert comes_back(vocabulary, "I don't ask.") == "I don’t ask."
+
+
+def test_dashes_that_set_off_the_narrator_open_and_close():
+    book = "—No voy —dijo Ana—, y basta.\n\n—El pan —dijo Luis— está duro.\n\n—Ya —dijo ella.\n\n"
+    vocabulary = vocabulary_of(book * 2)
+    for line in ("—El pan —dijo ella— está duro.", "—Ya voy —dijo Luis— y basta."):
+        assert comes_back(vocabulary, line) == line
+
+
+def test_one_unpaired_quote_does_not_turn_the_later_ones_round():
+    talk = '"Come in," said Nell. "It is late." He went home.'
+    vocabulary = vocabulary_of(f"{talk} " * 20)
+    assert comes_back(vocabulary, f'Late," said Nell. {talk}').endswith(f"Nell. {talk}")
+
+
+@given(st.lists(st.sampled_from([*"Ka:| \t\n'’\"é.-ไ山", "<UNK>", "<end>", "  "]), min_size=1))
+def test_characters_with_capitals_and_lines_give_back_the_text_exactly(pieces):
+    text = "".join(pieces) + "."
+    options = options_for(kind="char", keep_case=True, keep_lines=True, markers=["<end>"])
+    book = split_text(text, options)
+    vocabulary = vocabulary_from_json(build_vocabulary(book, options).to_json())
+    ids = vocabulary.encode_book(book)[0].tolist()
+    assert vocabulary.encode(text) == ids
+    assert vocabulary.decode(ids) == text
+    assert vocabulary.words(ids) == book.tokens()
+
+
+def test_an_older_vocabulary_keeps_its_books_habits():
+    old = {
+        "spacing": [{"?|None": " x ", "-|None": "x", ",|None": "x"}, {",|None|word": "x "}],
+        "capitals": [{}, {"mme|. |aa": "aa"}],
+        "spellings": {"paris": "Paris"},
+        "pairing": {"'|word|word": [0, 0, 90]},
+        "quotes": dict.fromkeys("'‘’", (0, 0)),
+        "joined": {"a.m": 2},
+    }
+    words = "mme . va - t - elle , ( à 9 a . m . ) s ' y plaire , à paris ?"
+    options = {"kind": "char", "keep_case": False}
+    saved = {"entries": sorted(set(words)), "counts": [], "options": options, "prose": old}
+    vocabulary = vocabulary_from_json(upgrade_vocabulary(saved))
+    assert vocabulary.options.ties == "first"
+    assert comes_back(vocabulary, words).replace("S'", "s'") == (
+        "Mme. va-t-elle, (à 9 a.m.) s'y plaire, à Paris ?"
+    )
+    # Its characters had a space before each mark, even with capitals and lines kept.
+    saved["options"] |= {"keep_case": True, "keep_lines": True}
+    vocabulary = vocabulary_from_json(upgrade_vocabulary(saved))
+    assert vocabulary.decode(map(vocabulary.index, "va , elle .")) == "va, elle."
 
 
 def test_unk_stands_as_a_word():

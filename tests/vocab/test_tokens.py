@@ -1,11 +1,8 @@
-"""Emoji, other scripts, typesetting and numbers; and runs that were made before those rules."""
-
-import json
+"""Emoji, other scripts, typesetting and numbers."""
 
 import pytest
 
-from genlab.runs.migrate import upgrade_vocabulary
-from genlab.vocab import VocabOptions, split_text, vocabulary_from_json
+from genlab.vocab import VocabOptions, split_text
 from tests.helpers import comes_back, vocabulary_of
 
 EMOJI = ["👩🏿‍🚀", "👨‍👩‍👧‍👦", "🇧🇷", "🇮🇳", "☺️", "✌🏻", "🏳️‍🌈", "3️⃣", "🏴󠁧󠁢󠁷󠁬󠁳󠁿"]
@@ -82,14 +79,3 @@ def test_numbers_and_addresses_decode_as_typed(sentence, kind):
 def test_a_time_that_the_book_never_has_decodes_as_typed():
     vocabulary = vocabulary_of("He said: 7 or 15. She said: no. " * 5)
     assert comes_back(vocabulary, "She said 7:15 or 15.7") == "She said 7:15 or 15.7"
-
-
-def test_a_vocabulary_saved_in_format_1_keeps_its_rules():
-    text = "oﬃce har-\nbour 🇧🇷 ไป มา İ 6:45"
-    saved = json.loads(json.dumps(vocabulary_of(text, steps=()).to_json()))
-    for key in ("steps", "keep_lines", "is_list", "markers"):
-        del saved["options"][key]
-    del saved["prose"]["casing"], saved["prose"]["joined"]
-    old = vocabulary_from_json(upgrade_vocabulary(saved))
-    expected = ["oﬃce", "har", "-", "bour", "🇧", "🇷", "ไ", "ป", "ม", "า", "i̇", "6", ":", "45"]
-    assert old.split(text) == split_text(text, old.options).tokens() == expected

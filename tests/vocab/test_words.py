@@ -26,7 +26,7 @@ from tests.helpers import STORY, book_text, vocabulary_of
         ("私は猫。OK", {}, "私 は 猫 。 ok"),
         ("שָׁלוֹם עולם", {}, "שָׁלוֹם עולם"),
         (unicodedata.normalize("NFD", "Été"), {}, "été"),
-        ("snake_case <UNK>", {}, "snake _ case < unk >"),
+        ("snake_case <UNK>", {}, "snake _ case <UNK>"),
     ],
 )
 def test_splitting(text, options, tokens):
@@ -105,11 +105,18 @@ def test_impossible_options(options):
         VocabOptions(**options)
 
 
-def test_unk_is_the_entry_only_when_typed_whole_in_a_prompt():
-    vocabulary = vocabulary_of("UNK and <UNK>", keep_case=True, ties="first")
-    assert vocabulary.entries == ["UNK", "and", "<", ">", UNK]
-    assert vocabulary.encode("UNK and <UNK>") == [0, 1, 4]
+def test_unk_in_a_book_or_a_prompt_is_the_entry():
+    vocabulary = vocabulary_of("UNK and <UNK> <UNK> or or", keep_case=True, size=3)
+    assert (vocabulary.entries, vocabulary.counts) == (["or", "UNK", UNK], [2, 1, 3])
+    assert vocabulary.encode("UNK or <UNK>") == [1, 0, 2]
     assert vocabulary_of("unk", kind="char").tokenize("<UNK>") == [" ", UNK]
+
+
+@pytest.mark.parametrize("options", [{"no_unk": True}, {"kind": "subword"}])
+def test_unk_in_a_book_gives_no_unk_entry_to_a_vocabulary_that_has_none(options):
+    vocabulary = vocabulary_of("A <UNK> and a <UNK>. " * 9, **options)
+    assert vocabulary.unk is None
+    assert vocabulary.decode(vocabulary.encode("a <UNK>.")) == "A <UNK>."
 
 
 def test_a_text_of_ever_new_words_is_told_that_words_suit_it_badly():
@@ -128,7 +135,7 @@ def test_an_index_out_of_range(index):
 def test_any_text_maps_both_ways(text):
     vocabulary = vocabulary_of(text, keep_case=True)
     ids, _ = vocabulary.encode_book(split_text(text, vocabulary.options))
-    letters = "".join(plain_spelling(text, vocabulary.options).split())
+    letters = "".join(plain_spelling(text).split())
     assert "".join(vocabulary.decode(ids).split()) == letters
     assert sum(vocabulary.counts) == len(ids)
 

@@ -11,7 +11,8 @@ from genlab.model.sampling import Sampling
 from genlab.model.trace import look_inside
 from genlab.ui.components.tokens import typeset
 from genlab.writing.options import STYLES
-from genlab.writing.steering import Request, Steering, Stopping
+from genlab.writing.sentences import Sentences
+from genlab.writing.steering import Request, Steering, Stopping, should_stop
 from tests.bench.reading import is_whole, loops
 from tests.helpers import STORY, vocabulary_of
 
@@ -52,7 +53,7 @@ def test_even_a_poor_model_closes_what_it_opens(kind, quotes):
     model = genlab.train(text=text, kind=kind, preset="tiny", steps=25, progress=False)
     for sample in model.generate(tokens=15, style="natural", samples=6, seed=0).samples:
         words = list(filter(None, model.vocabulary.words(sample.ids)))
-        assert model.vocabulary.sentences.open_marks(words) == [], sample.text
+        assert Sentences(model.vocabulary).awaited(words) == [], sample.text
         assert not sample.text.startswith((quotes[1], ")", "."))
 
 
@@ -79,6 +80,43 @@ def test_what_may_follow():
     assert allowed(vocabulary, "“Come (at") & marks == marks - set("“”(’")
     assert allowed(vocabulary, "“Come in.", tokens=2) == {"”"}
     assert allowed(vocabulary, "It is _very late.") == {"_"}
+
+
+def test_a_spanish_question_begins_with_a_word_and_ends_with_its_own_mark():
+    vocabulary = vocabulary_of("—¿Qué dices? —dijo D. Luis—. ¡Nada, hija! Ven aquí.\n\n" * 20)
+    marks = set("¿?¡!—.,")
+    assert allowed(vocabulary, "") & marks == set("¿¡—")
+    assert allowed(vocabulary, "¡") & marks == set()
+    assert allowed(vocabulary, "¿Qué dices") & marks == set("?¡—,")
+    assert allowed(vocabulary, "¿Qué dijo D") & marks == set("?¡—,.")
+    assert allowed(vocabulary, "¡Nada") & marks == set("!¿—,")
+    assert allowed(vocabulary, "Ven aquí") & marks == set("¿¡—.,")
+
+
+def ends(vocabulary, text):
+    ids = vocabulary.encode(text)
+    return should_stop(Stopping(tokens=1, finish=True), vocabulary, ids, len(ids))
+
+
+@pytest.mark.parametrize("kind", ["word", "subword", "char"])
+@pytest.mark.parametrize(
+    ("opener", "closer"), [("« ", " »"), "«»", "»«", "„“", "„”", "‚‘", "“”", '""', "''"]
+)
+def test_a_text_ends_only_when_its_quotation_has_closed(kind, opener, closer):
+    whole = f"Er rief laut: {opener}Komm doch her.{closer}"
+    vocabulary = vocabulary_of(f"{whole} Dann ging sie. {opener}Nein.{closer} " * 20, kind=kind)
+    assert ends(vocabulary, whole)
+    assert not ends(vocabulary, whole.removesuffix(closer))
+    assert not ends(vocabulary, f"{whole} Dann ging sie. {opener}".rstrip())
+    if kind == "word":
+        assert allowed(vocabulary, whole.removesuffix(closer), tokens=2) == {closer.strip()}
+
+
+def test_an_ordinal_or_an_initial_ends_no_sentence():
+    vocabulary = vocabulary_of("Er kam am 3. Mai, z. B. mit dem Wagen. " * 9)
+    assert ends(vocabulary, "Er kam mit dem Wagen.")
+    assert not ends(vocabulary, "Er kam am 3.")
+    assert not ends(vocabulary, "Er kam, z.")
 
 
 def test_the_penalty_grows_with_the_passage_that_would_be_repeated():

@@ -60,6 +60,7 @@ function softmax(scores, temperature = 1) {
 
 const ACTIVATIONS = {
   squared_relu: (x) => Math.max(x, 0) ** 2,
+  relu: (x) => Math.max(x, 0),
   gelu: (x) => (x / 2) * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x ** 3))),
 };
 

@@ -1,16 +1,15 @@
 // Writing: the rules that keep sentences whole, and the draw. This follows writing/steering.py,
 // writing/writer.py and model/sampling.py. A rule multiplies some entries' probabilities.
 
-const TERMINALS = [...".!?。！？।"];
 const ITALICS = "_";
-const ASIDES = [ITALICS, "(", "["];
+const ASIDE_ENDS = [ITALICS, ")", "]"];
 const [REPEAT_WORDS, LONGEST_REPEAT, PATIENCE] = [300, 12, 25];
 
 class Steering {
-  /** `writing` has the book's quotation marks, the length and the style. */
+  /** `writing` has the length, the style, and the indexes of the marks. */
   constructor(vocabulary, writing, prompt) {
     Object.assign(this, { vocabulary, writing, prompt, length: writing.length });
-    this.closerOf = new Map(writing.pairs);
+    this.pairs = Object.entries(vocabulary.prose.pairs);
   }
 
   /** For the token after `ids`, of which the model has written the last `written`. */
@@ -33,7 +32,7 @@ class Steering {
     if (written < this.length) return false;
     if (isMarker || last.includes(BREAK) || !this.writing.finish) return true;
     const words = this.lastWords(ids);
-    return !options.keep_lines && this.hasEnded(words) && !this.openMarks(words).length;
+    return !options.keep_lines && this.hasEnded(words) && !this.awaited(words).length;
   }
 
   firstToken() {
@@ -44,27 +43,29 @@ class Steering {
 
   wholeSentences(ids, written) {
     const words = this.lastWords(ids);
-    const open = this.openMarks(words);
+    const awaited = this.awaited(words);
     const extraWords = (written - this.length) / this.writing.tokens_per_word;
-    if (open.length && this.hasEnded(words) && (ASIDES.includes(open.at(-1)) || extraWords >= 0)) {
-      return [this.closing(ids, this.closerOf.get(open.at(-1)))];
-    }
-    const cannotBegin = (mark) => mark !== this.writing.opening_quote;
-    const misplaced = words.length
-      ? this.misplacedMarks(words.at(-1), open)
-      : Object.keys(this.writing.marks).filter(cannotBegin);
+    const mustClose = awaited.length && (ASIDE_ENDS.includes(awaited.at(-1)) || extraWords >= 0);
+    if (mustClose && this.hasEnded(words)) return [this.closing(ids, awaited.at(-1))];
     const factor = 2 ** (Math.max(extraWords - PATIENCE, 0) / 10);
-    return [this.ban(misplaced), { ids: this.entriesOf(TERMINALS), factor }];
+    const ending = { ids: this.entriesOf(SHARED.terminals), factor };
+    return [...this.misplacedMarks(words.at(-1), awaited).map((marks) => this.ban(marks)), ending];
   }
 
-  /** Those with nothing to close, that would open what is open, or that would begin italics. */
-  misplacedMarks(last, open) {
-    if (last === ITALICS && open.includes(ITALICS)) return Object.keys(this.writing.marks);
-    const closers = [...this.closerOf].filter(([a, b]) => a !== b).map(([, closer]) => closer);
+  /** The lists of marks to ban after the word `last`. */
+  misplacedMarks(last, awaited) {
+    const marks = Object.keys(this.writing.marks);
+    if (!last) return [marks.filter((mark) => !this.writing.first_marks.includes(mark))];
+    if (SHARED.inverted.includes(last) || (last === ITALICS && awaited.includes(last))) return [marks];
     const allowed = isMark(last) ? [] : [...APOSTROPHES];
-    if (open.length && last !== open.at(-1)) allowed.push(this.closerOf.get(open.at(-1)));
-    const marks = [...closers, ...open, ...(open.length ? [BREAK] : [])];
-    return marks.filter((mark) => !allowed.includes(mark));
+    if (lookUp(this.vocabulary.prose.pairs, last) !== awaited.at(-1)) allowed.push(awaited.at(-1));
+    const closers = this.pairs.filter(([a, b]) => a !== b).map(([, closer]) => closer);
+    const tooSoon = this.pairs.filter(([, closer]) => awaited.includes(closer)).map(([opener]) => opener);
+    if (awaited.length) tooSoon.push(BREAK);
+    if (SHARED.terminals.includes(awaited.at(-1))) {
+      tooSoon.push(...SHARED.terminals.filter((mark) => mark !== "." || !this.mayBeAbbreviation(last)));
+    }
+    return [closers, tooSoon].map((banned) => banned.filter((mark) => !allowed.includes(mark)));
   }
 
   /** Among subwords or characters, a mark may take several tokens. */
@@ -117,25 +118,22 @@ class Steering {
     return this.vocabulary.words(ids.slice(-1500));
   }
 
-  /** Those that are not yet closed, outermost first. */
-  openMarks(words) {
-    let stack = [];
-    for (const [i, word] of words.entries()) {
-      if (APOSTROPHES.includes(word) && !isMark(words[i - 1] ?? BREAK)) continue;
-      if (word === BREAK) stack = [];
-      else if (word === this.closerOf.get(stack.at(-1))) stack.pop();
-      else if (this.closerOf.has(word)) stack.push(word);
-    }
-    return stack;
+  awaited(words) {
+    const { prose, options } = this.vocabulary;
+    return readMarks(words, prose, options).awaited.filter((mark) => mark !== "*");
   }
 
   /** Whether the last words end a sentence, even inside a quotation. "Mrs." does not. */
   hasEnded(words) {
-    const closers = [...this.closerOf.values()];
-    const end = words.findLastIndex((word) => !closers.includes(word));
-    if (end < 1 || !TERMINALS.includes(words[end])) return false;
-    const spelling = lookUp(this.vocabulary.prose.spellings, words[end - 1]) ?? words[end - 1];
-    return words[end] !== "." || !/^\p{Lu}\p{Ll}{0,2}$/u.test(spelling);
+    const isCloser = (word) => this.pairs.some(([, closer]) => closer === word);
+    const end = words.findLastIndex((word) => SHARED.terminals.includes(word) || !isCloser(word));
+    if (end < 1 || !SHARED.terminals.includes(words[end])) return false;
+    return words[end] !== "." || !this.mayBeAbbreviation(words[end - 1]);
+  }
+
+  mayBeAbbreviation(word) {
+    const spelling = lookUp(this.vocabulary.prose.spellings, word) ?? word;
+    return /^(?:\p{Lu}\p{Ll}{0,2}|\p{L}|\d{1,3})$/u.test(spelling);
   }
 
   entriesOf(marks) {
@@ -160,7 +158,7 @@ class Writer {
     const ids = vocabulary.encode(prompt);
     const unseen = vocabulary.options.is_list || !ids.length ? writing.opening : [];
     const steering = new Steering(vocabulary, writing, prompt);
-    const bansUnk = !allowUnk && vocabulary.unk !== undefined;
+    const bansUnk = !allowUnk && vocabulary.unk !== null;
     const banned = { ids: bansUnk ? [vocabulary.unk] : [], factor: 0 };
     for (let written = 0; written < writing.most_tokens; written++) {
       const probabilities = this.network.predict([...unseen, ...ids]);

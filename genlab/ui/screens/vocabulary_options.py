@@ -15,7 +15,7 @@ from genlab.ui.controls import action_button, bind, bind_value, change, number, 
 from genlab.ui.state import workspace
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import BYTES, KIND_NAMES
-from genlab.vocab.vocabulary import DEFAULT_SUBWORD_SIZE
+from genlab.vocab.subwords import DEFAULT_SUBWORD_SIZE
 from genlab.workspace import settings
 from genlab.workspace.settings import choose_form, choose_options
 

@@ -24,9 +24,9 @@ from genlab.ui.controls import action_button, bind_value, change, reporting, sav
 from genlab.vocab import VocabOptions, Vocabulary
 from genlab.vocab.coverage import example_sentence
 from genlab.vocab.gpt2 import gpt2_tokenizer, gpt2_tokens
+from genlab.vocab.merging import MergeHistory
 from genlab.vocab.options import BYTES, KIND_NAMES
-from genlab.vocab.subwords import MergeHistory, SubwordTokenizer
-from genlab.vocab.vocabulary import subword_sample
+from genlab.vocab.subwords import SubwordTokenizer, subword_sample
 from genlab.workspace.settings import PER_BOOK, Choice
 
 WITH_GPT2 = Choice("splits.gpt2", bool, False)
