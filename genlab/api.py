@@ -14,7 +14,8 @@ from genlab.book.options import BOOK_OPTIONS, PreparedBook, asked_options, prepa
 from genlab.common.arguments import PathName, PathNames, checked, from_keywords, with_options
 from genlab.common.errors import GenlabError
 from genlab.common.files import read_file
-from genlab.common.machine import capped_threads, choose_wait_policy
+from genlab.common.machine import capped_threads
+from genlab.common.priority import choose_wait_policy
 from genlab.common.wording import shorten
 from genlab.corpus import Reading, book_from_text, read_book, read_paths
 from genlab.runs.archive import unpack

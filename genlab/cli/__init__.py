@@ -11,7 +11,7 @@ from genlab.cli import books, generate, music, runs, sweep, translate
 from genlab.cli.shared import Commands, Parser, Result, add_command
 from genlab.common import folders
 from genlab.common.errors import GenlabError, explain
-from genlab.common.machine import choose_wait_policy
+from genlab.common.priority import choose_wait_policy
 
 
 def build_parser() -> Parser:

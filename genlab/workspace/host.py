@@ -27,7 +27,8 @@ from genlab.book.estimates import job_seconds, run_seconds
 from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.common.files import read_file, write_file
-from genlab.common.machine import lower_priority, usable_cores
+from genlab.common.machine import usable_cores
+from genlab.common.priority import lower_priority
 from genlab.common.zips import decompress_in_chunks, list_files, open_zip
 from genlab.runs.run import PROGRESS, Run
 from genlab.training.config import Budget, Session, TrainConfig

@@ -5,7 +5,8 @@ import importlib
 import os
 from pathlib import Path
 
-from genlab.common.machine import MOST_THREADS, capped_threads, lower_priority
+from genlab.common.machine import MOST_THREADS, capped_threads
+from genlab.common.priority import lower_priority
 from genlab.runs.run import Run
 from genlab.training.config import Budget
 from genlab.workspace.host import on_the_clock

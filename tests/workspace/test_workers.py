@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from genlab import GenlabError
-from genlab.common import machine
+from genlab.common import priority
 from genlab.runs.run import PROGRESS
 from genlab.training.config import Budget
 from genlab.workspace import queue
@@ -71,21 +71,21 @@ def test_a_worker_that_was_started_ahead_takes_the_job_and_exits(home):
 )
 def test_threads_sleep_only_beside_a_program_that_stays_busy(monkeypatch, loads, policy):
     looks = iter(loads)
-    monkeypatch.setattr(machine, "sys", SimpleNamespace(modules={}))
-    monkeypatch.setattr(machine, "os", SimpleNamespace(environ={}))
+    monkeypatch.setattr(priority, "sys", SimpleNamespace(modules={}))
+    monkeypatch.setattr(priority, "os", SimpleNamespace(environ={}))
     monkeypatch.setattr(psutil, "cpu_percent", lambda *_, **__: next(looks))
     monkeypatch.setattr(psutil, "cpu_count", lambda **_: 2)
     monkeypatch.setattr(psutil.Process, "cpu_affinity", lambda _: [0, 1], raising=False)
-    machine.choose_wait_policy()
-    assert machine.os.environ.get("OMP_WAIT_POLICY") == policy
+    priority.choose_wait_policy()
+    assert priority.os.environ.get("OMP_WAIT_POLICY") == policy
 
 
 def test_windows_gets_a_low_priority_class(monkeypatch):
     levels = []
     process = SimpleNamespace(nice=levels.append)
     windows = SimpleNamespace(WINDOWS=True, IDLE_PRIORITY_CLASS=64, Process=lambda: process)
-    monkeypatch.setattr(machine, "psutil", windows)
-    machine.lower_priority(lowest=True)
+    monkeypatch.setattr(priority, "psutil", windows)
+    priority.lower_priority(lowest=True)
     assert levels == [64]
 
 
