@@ -13,7 +13,8 @@ from genlab.model.gpt import GPT
 from genlab.model.sampling import Sampling
 from genlab.runs.run import Record
 from genlab.runs.schema import BASE, RunInfo
-from genlab.scoring.scores import OnProgress, bits_per_char
+from genlab.scoring.bits import bits_per_char
+from genlab.scoring.scores import OnProgress
 from genlab.training.data import Scores, TokenStream
 from genlab.training.device import on_cpu
 from genlab.training.transfer import transfer

@@ -14,7 +14,7 @@ from genlab.experiments.compare import (
 )
 from genlab.experiments.verdict import caveats, judge
 from genlab.runs.run import sweep_in
-from genlab.scoring.scores import bits_per_char, unknown_bits
+from genlab.scoring.bits import bits_per_char, unknown_bits
 from genlab.training.config import Budget
 from genlab.vocab import VocabOptions, split_text
 from genlab.writing.writer import load_vocabulary

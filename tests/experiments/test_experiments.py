@@ -23,7 +23,7 @@ from genlab.experiments.variables import VARIABLES, Setup
 from genlab.kinds import make_dataset
 from genlab.runs.run import Run, sweep_in
 from genlab.runs.weights import load_run
-from genlab.scoring.scores import bits_per_char
+from genlab.scoring.bits import bits_per_char
 from genlab.training.config import Budget, TrainOptions
 from genlab.vocab import VocabOptions, split_text
 from genlab.workspace.host import Caps, seconds_for

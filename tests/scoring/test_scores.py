@@ -6,17 +6,9 @@ import pytest
 import torch
 
 import genlab
+from genlab.scoring.bits import END, START, learn_speller, spelling_losses, unknown_bits
 from genlab.scoring.ngrams import KneserNey, ngram_guesses, ngram_losses
-from genlab.scoring.scores import (
-    END,
-    IGNORE,
-    START,
-    evaluate,
-    learn_speller,
-    spelling_losses,
-    unknown_bits,
-    windows,
-)
+from genlab.scoring.scores import IGNORE, evaluate, windows
 from genlab.training.loss import full_loss
 from genlab.vocab import VocabOptions, split_text
 from tests.helpers import STORY, book_text, vocabulary_of
