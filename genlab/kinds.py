@@ -24,7 +24,7 @@ from genlab.translation import dataset as translation
 from genlab.translation.languages import Languages
 from genlab.translation.pairs import pairs_as_text, read_pair_files
 from genlab.translation.translator import Translator, open_translator
-from genlab.vocab import Vocabulary
+from genlab.vocab.saving import shareable
 from genlab.writing.writer import Writer, load_vocabulary, open_writer, read_vocabulary
 
 Model = Writer | Translator | Composer
@@ -43,8 +43,8 @@ class Handlers:
     # What else to try if the recorded reading fails, as it does for a file that was saved anew.
     other_readings: Callable[[Run, Reading], list[Reading]] = lambda run, given: []
     if_other_text: str = ""  # advice for someone whose files do not give the run's text
-    # The vocabulary for an export, with each entry's index in the run. Music's is always the same.
-    share_vocabulary: Callable[[Record], tuple[Vocabulary | Languages, list[int]]] | None = None
+    # An export's vocabulary.json, with each entry's index in the run. Music's is always the same.
+    share_vocabulary: Callable[[Record], tuple[dict[str, Any], list[int]]] | None = None
 
 
 def _book_readings(run: Run, given: Reading) -> list[Reading]:
@@ -77,7 +77,7 @@ KINDS: dict[Kind, Handlers] = {
         asks=("encoding", "columns", "drop"),
         runs_elsewhere=True,
         other_readings=_book_readings,
-        share_vocabulary=lambda record: read_vocabulary(record.vocabulary, record.info).shareable(),
+        share_vocabulary=lambda record: shareable(read_vocabulary(record.vocabulary, record.info)),
         if_other_text=" If it is that, give its encoding, its columns or the phrases that were "
         "dropped. Otherwise, genlab train --start RUN goes on with another text, or with a file "
         "that an earlier genlab read differently.",

@@ -16,6 +16,7 @@ from genlab.training.plan import FEWEST_TOKENS, check_context, plan_fine_tuning,
 from genlab.vocab import SplitText, Vocabulary
 from genlab.vocab.coverage import repeats_notice
 from genlab.vocab.options import KIND_NAMES
+from genlab.vocab.saving import vocabulary_to_json
 
 LONG_LIST_TOKENS = 100_000
 TITLE_CHARACTERS = 60  # leaves room in a run's name for its vocabulary, its settings and its seed
@@ -48,7 +49,7 @@ def plan_run(prepared: PreparedBook, options: TrainOptions, budget: Budget) -> R
     return Record(
         info=info,
         text=book.text,
-        vocabulary=msgspec.json.encode(vocabulary.to_json()),
+        vocabulary=msgspec.json.encode(vocabulary_to_json(vocabulary)),
         progress=Progress(budget=budget),
         fingerprints=training_fingerprints(first_share(split, options.share), start).to_bytes(),
         notices=tuple(filter(None, notices)),

@@ -52,8 +52,8 @@ def _load_without_text(run: Run) -> tuple[GPT, Record]:
     network, record = load_run(run)
     assert record.checkpoint
     if share_vocabulary := KINDS[record.info.kind].share_vocabulary:
-        vocabulary, old_rows = share_vocabulary(record)
-        record.vocabulary = msgspec.json.encode(vocabulary.to_json())
+        saved, old_rows = share_vocabulary(record)
+        record.vocabulary = msgspec.json.encode(saved)
         _reorder_rows(network, old_rows)
     # A sample begins with the person's prompt, and a model that knows its text by heart recites it.
     points = [replace(point, sample="") for point in record.checkpoint.points]

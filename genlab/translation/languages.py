@@ -14,8 +14,8 @@ from genlab.vocab import (
     Vocabulary,
     build_vocabulary,
     split_text,
-    vocabulary_from_json,
 )
+from genlab.vocab.saving import shareable, vocabulary_from_json, vocabulary_to_json
 from genlab.vocab.scripts import BREAK
 
 MARKERS = ["<PAD>", UNK, "<BOS>", "<EOS>"]
@@ -38,14 +38,17 @@ class Languages:
         """
         return [len(self.target) + index for index in source_ids]
 
-    def shareable(self) -> tuple["Languages", list[int]]:
+    def shareable(self) -> tuple[dict[str, Any], list[int]]:
         """Both vocabularies for an export, and the old index of each of the model's embeddings."""
-        source, old_source = self.source.shareable()
-        target, old_target = self.target.shareable()
-        return Languages(source, target), old_target + self.for_model(old_source)
+        source, old_source = shareable(self.source)
+        target, old_target = shareable(self.target)
+        return {"source": source, "target": target}, old_target + self.for_model(old_source)
 
     def to_json(self) -> dict[str, Any]:
-        return {"source": self.source.to_json(), "target": self.target.to_json()}
+        return {
+            "source": vocabulary_to_json(self.source),
+            "target": vocabulary_to_json(self.target),
+        }
 
     @staticmethod
     def from_json(saved: Any) -> "Languages":

@@ -3,12 +3,7 @@
 from genlab.vocab.book import SplitText, split_text
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.scripts import UNK
-from genlab.vocab.vocabulary import (
-    UnknownTokenError,
-    Vocabulary,
-    build_vocabulary,
-    vocabulary_from_json,
-)
+from genlab.vocab.vocabulary import UnknownTokenError, Vocabulary, build_vocabulary
 
 __all__ = [
     "UNK",
@@ -18,5 +13,4 @@ __all__ = [
     "Vocabulary",
     "build_vocabulary",
     "split_text",
-    "vocabulary_from_json",
 ]

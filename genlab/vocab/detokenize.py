@@ -12,7 +12,7 @@ keeps its space before "?", and "Mr." ends no sentence.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -41,7 +41,6 @@ from genlab.vocab.rules import (
     Example,
     Facts,
     Rules,
-    Table,
     apply_rules,
     learn_rules,
     sure_rules,
@@ -52,7 +51,6 @@ SAMPLE_BLOCKS, BLOCK_TOKENS = 20, 3_000  # rules come from this much of a long b
 SPACE = " "
 HANGUL = regex.compile(r"\p{sc=Hangul}")
 SPACE_LEVELS = ("left right", "left after", "before after")
-TOKEN_FACTS = ("word", "before", "after")  # the facts whose value may be a word of the book
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,31 +103,6 @@ class Prose:
             facts = reader.facts(i)
             reader.note(facts, apply_rules(self.roles, facts))
         return [pair.closer for pair in reader.open]
-
-    def only_about(self, words: Iterable[str]) -> "Prose":
-        """The habits that name no word but these, in an order that tells nothing of the text."""
-        known = {lower(word, self.casing) for word in words} | {""}
-
-        def is_known(token: str) -> bool:
-            return token in known or is_mark(token)
-
-        def kept(table: Table) -> Table:
-            answers = {}
-            for context, answer in sorted(table.answers.items()):
-                facts = dict(zip(table.facts, context.split("\t"), strict=True))
-                if all(is_known(facts.get(name, "")) for name in TOKEN_FACTS):
-                    answers[context] = answer
-            return Table(table.facts, answers)
-
-        return replace(
-            self,
-            roles=[*map(kept, self.roles)],
-            spaces=[*map(kept, self.spaces)],
-            capitals=[*map(kept, self.capitals)],
-            spellings={word: self.spellings[word] for word in sorted(known & {*self.spellings})},
-            uses=dict(sorted(self.uses.items())),
-            contractions=self.contractions and self.contractions.only_about(known),
-        )
 
 
 def learn_prose(

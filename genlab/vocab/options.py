@@ -6,7 +6,7 @@ from typing import Literal
 from genlab.common import limits
 from genlab.common.arguments import option
 from genlab.common.errors import GenlabError
-from genlab.vocab.scripts import UNK
+from genlab.vocab.scripts import BREAK, UNK
 
 EntryKind = Literal["word", "subword", "char"]
 KIND_NAMES: dict[EntryKind, str] = {"word": "words", "subword": "subwords", "char": "characters"}
@@ -69,6 +69,11 @@ class VocabOptions:
         fewest = len(self.markers) + (BYTES if self.kind == "subword" else 1)
         if self.size is not None and self.size < fewest:
             raise GenlabError(f"With these markers, the size must be at least {fewest}.")
+
+    @property
+    def whole_words(self) -> set[str]:
+        """The words that are one token in any vocabulary: markers and kept line breaks."""
+        return {*self.markers, BREAK} if self.keep_lines else set(self.markers)
 
     @property
     def splitting(self) -> "VocabOptions":

@@ -6,12 +6,9 @@
 import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, groupby
-from typing import Any
+from itertools import chain
 
-import msgspec
 import numpy as np
 
 from genlab.common.arguments import checked
@@ -22,14 +19,7 @@ from genlab.vocab.marks import own_quotes
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.scripts import BREAK, GAP, UNK
 from genlab.vocab.split import as_word, replace_outside_markers, split_typed, tidy_spaces
-from genlab.vocab.subwords import (
-    ExactTokenizer,
-    Merges,
-    SubwordTokenizer,
-    WordTokenizer,
-    learn_tokenizer,
-    make_tokenizer,
-)
+from genlab.vocab.tokenizer import ExactTokenizer, WordTokenizer, learn_tokenizer
 
 
 def build_vocabulary(book: SplitText, options: VocabOptions) -> "Vocabulary":
@@ -58,12 +48,8 @@ def build_vocabulary(book: SplitText, options: VocabOptions) -> "Vocabulary":
 
 def _candidates(counts: Counter[str], book: SplitText, tokenizer: WordTokenizer) -> list[str]:
     """The tokens that may become entries, in alphabetical order or by first appearance."""
-    options = tokenizer.options
-    tokens = [token for token, times in counts.items() if times >= options.min_count]
-    if isinstance(tokenizer, SubwordTokenizer):  # a new word may need any piece, however rare
-        tokens = list({**counts, **tokenizer.bytes_of})
-    tokens = [token for token in tokens if not tokenizer.is_special(token)]
-    if options.ties == "alphabetical":
+    tokens = [token for token in tokenizer.candidates(counts) if not tokenizer.is_special(token)]
+    if tokenizer.options.ties == "alphabetical":
         return sorted(tokens)
     # Holding out rearranges a list or several files, but `book.words` keeps the text's order.
     seen = dict.fromkeys(token for token in tokenizer.spell(book.words) if token in counts)
@@ -209,34 +195,6 @@ class Vocabulary:
             return [self.entries[index] for index in ids]
         return ["".join(group) for group in self.group(ids)]
 
-    def shareable(self) -> tuple["Vocabulary", list[int]]:
-        """The vocabulary for an export, and for each of its indexes the index that it has here.
-
-        Tied entries are in alphabetical order, because by first appearance the rarest ones read
-        like the text. The rules for decoding name no word that is not an entry.
-        """
-
-        def tie(index: int) -> tuple[int, int]:
-            is_special = self.tokenizer.is_special(self.entries[index])
-            return self.counts[index], index if is_special else -1
-
-        old: list[int] = []
-        for _, tied in groupby(range(len(self)), key=tie):
-            old += sorted(tied, key=self.entries.__getitem__)
-        entries, counts = [self.entries[i] for i in old], [self.counts[i] for i in old]
-        options = replace(self.options, ties="alphabetical")
-        prose = self.prose.only_about({entry.lstrip(" ") for entry in entries})
-        return Vocabulary(entries, counts, options, self.tokenizer, prose), old
-
-    def to_json(self) -> dict[str, Any]:
-        saved: dict[str, Any] = {"entries": self.entries, "counts": self.counts}
-        saved |= msgspec.to_builtins({"options": self.options, "prose": self.prose})
-        if self.is_exact:
-            saved["exact"] = True
-        if isinstance(self.tokenizer, SubwordTokenizer):
-            saved["merges"] = self.tokenizer.merges
-        return saved
-
 
 def divide_word(written: str, pieces: list[str]) -> list[str]:
     """' French', ['fr', 'ench'] -> [' Fr', 'ench']"""
@@ -247,24 +205,6 @@ def divide_word(written: str, pieces: list[str]) -> list[str]:
         spans.append(written[start:stop])
         start = stop
     return [*spans, written[start:]]
-
-
-@dataclass(frozen=True)
-class _Saved:
-    """What `Vocabulary.to_json` writes."""
-
-    entries: list[str]
-    counts: list[int]
-    options: VocabOptions
-    prose: Prose
-    merges: Merges = field(default_factory=list)
-    exact: bool = False
-
-
-def vocabulary_from_json(value: Any) -> Vocabulary:
-    saved = msgspec.convert(value, _Saved)
-    tokenizer = make_tokenizer(saved.options, saved.merges, exact=saved.exact)
-    return Vocabulary(saved.entries, saved.counts, saved.options, tokenizer, saved.prose)
 
 
 def check_indexes(ids: Iterable[int], size: int) -> list[int]:

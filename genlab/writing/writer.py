@@ -21,7 +21,8 @@ from genlab.runs.migrate import upgrade_vocabulary
 from genlab.runs.run import VOCABULARY, Record, Run, naming_faults_in
 from genlab.runs.schema import RunInfo
 from genlab.runs.weights import TrainedModel
-from genlab.vocab import Vocabulary, split_text, vocabulary_from_json
+from genlab.vocab import Vocabulary, split_text
+from genlab.vocab.saving import vocabulary_from_json
 from genlab.vocab.scripts import BREAK
 from genlab.vocab.vocabulary import check_indexes
 from genlab.writing.options import WritingOptions

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genlab import GenlabError
-from genlab.vocab import UNK, build_vocabulary, split_text, vocabulary_from_json
+from genlab.vocab import UNK, build_vocabulary, split_text
+from genlab.vocab.saving import vocabulary_from_json, vocabulary_to_json
 from tests.helpers import book_text, comes_back, options_for, vocabulary_of
 
 SCENE = """NELL:
@@ -58,7 +59,7 @@ def test_markers_are_whole_entries_at_the_end(kind):
     last = [END, "* * *", "<Pad>"] if kind == "subword" else [END, "* * *", "<Pad>", UNK]
     assert vocabulary.entries[-len(last) :] == last
     assert vocabulary.counts[vocabulary.index(END)] == 10
-    copy = vocabulary_from_json(json.loads(json.dumps(vocabulary.to_json())))
+    copy = vocabulary_from_json(json.loads(json.dumps(vocabulary_to_json(vocabulary))))
     assert copy.encode(END) == [vocabulary.index(END)]
     assert comes_back(copy, f"go home.{END}stay here. * * * come") == text[:44].rstrip()
 

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from genlab.corpus import read_book
 from genlab.runs.migrate import upgrade_vocabulary
-from genlab.vocab import VocabOptions, build_vocabulary, split_text, vocabulary_from_json
+from genlab.vocab import VocabOptions, build_vocabulary, split_text
 from genlab.vocab.detokenize import learn_prose
+from genlab.vocab.saving import vocabulary_from_json, vocabulary_to_json
 from tests.helpers import STORY, book_text, comes_back, options_for, vocabulary_of
 
 
@@ -86,7 +87,7 @@ def test_characters_with_capitals_and_lines_give_back_the_text_exactly(pieces):
     text = "".join(pieces) + "."
     options = options_for(kind="char", keep_case=True, keep_lines=True, markers=["<end>"])
     book = split_text(text, options)
-    vocabulary = vocabulary_from_json(build_vocabulary(book, options).to_json())
+    vocabulary = vocabulary_from_json(vocabulary_to_json(build_vocabulary(book, options)))
     ids = vocabulary.encode_book(book)[0].tolist()
     assert vocabulary.encode(text) == ids
     assert vocabulary.decode(ids) == text

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from genlab import GenlabError, UnknownTokenError
 from genlab.common import limits
-from genlab.vocab import UNK, VocabOptions, split_text, vocabulary_from_json
+from genlab.vocab import UNK, VocabOptions, split_text
 from genlab.vocab.coverage import size_notice, words_notice
+from genlab.vocab.saving import shareable, vocabulary_from_json, vocabulary_to_json
 from genlab.vocab.split import plain_spelling
 from tests.helpers import STORY, book_text, vocabulary_of
 
@@ -58,7 +59,8 @@ def test_ties_are_alphabetical_also_where_a_size_cuts_them():
 def test_a_shareable_vocabulary_has_the_entries_in_the_default_order(kind):
     options = {"kind": kind, "markers": ["<z>", "<a>"]}
     private = vocabulary_of(STORY, ties="first", **options)
-    shared, old = private.shareable()
+    saved, old = shareable(private)
+    shared = vocabulary_from_json(saved)
     assert shared.entries == vocabulary_of(STORY, **options).entries != private.entries
     assert [old[index] for index in shared.encode(STORY[:500])] == private.encode(STORY[:500])
     assert shared.counts == private.counts
@@ -70,8 +72,8 @@ def test_a_shareable_vocabulary_has_the_entries_in_the_default_order(kind):
 def test_a_shareable_vocabulary_holds_no_word_that_is_not_an_entry(options):
     secret = "Ask Zuleika's aunt, o'Quux (4821), at zq7@xylo.example. Dr. Vrabec: \"Plugh!\" "
     private = vocabulary_of(STORY + secret * 3, **options)
-    assert "zuleika" in json.dumps(private.to_json())
-    shared = json.dumps(private.shareable()[0].to_json()["prose"]).lower()
+    assert "zuleika" in json.dumps(vocabulary_to_json(private))
+    shared = json.dumps(shareable(private)[0]["prose"]).lower()
     for word in ("zuleika", "quux", "4821", "zq7", "xylo", "vrabec", "plugh"):
         assert word not in shared
 
@@ -143,7 +145,7 @@ def test_any_text_maps_both_ways(text):
 @pytest.mark.parametrize("kind", ["word", "subword", "char"])
 def test_a_saved_vocabulary_behaves_the_same(kind):
     vocabulary = vocabulary_of(STORY, kind=kind)
-    copy = vocabulary_from_json(json.loads(json.dumps(vocabulary.to_json())))
+    copy = vocabulary_from_json(json.loads(json.dumps(vocabulary_to_json(vocabulary))))
     ids = vocabulary.encode(STORY[:2000])
     assert copy.encode(STORY[:2000]) == ids
     assert copy.decode(ids) == vocabulary.decode(ids)
