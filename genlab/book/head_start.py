@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -45,6 +46,8 @@ class Start:
     has_read: Fingerprints | None  # besides the reading list; None if that cannot be told
     language: str = ""  # of a base, such as "Spanish"
     run: Run | None = None
+    # The pages ask every base about the book at every click.
+    _known: WeakKeyDictionary[SplitText, float] = field(default_factory=WeakKeyDictionary)
 
     def objection(self, book: SplitText, vocabulary: Vocabulary) -> str | None:
         """A sentence on why this start would not help with the book, or None if it would."""
@@ -94,10 +97,13 @@ class Start:
 
     def known_running_words(self, book: SplitText) -> float:
         """The share of the training part's running words that this start has an entry for."""
+        if book in self._known:
+            return self._known[book]
         counts = np.bincount(book.stream[: book.cut], minlength=len(book.words))
         is_word = np.array([word[0].isalpha() for word in book.words], bool)
         is_known = np.array([word.lower() in self.lexicon.index for word in book.words], bool)
-        return counts[is_word & is_known].sum() / max(counts[is_word].sum(), 1)
+        self._known[book] = counts[is_word & is_known].sum() / max(counts[is_word].sum(), 1)
+        return self._known[book]
 
 
 def open_start(name: str, book: SplitText) -> Start:

@@ -21,7 +21,7 @@ from genlab.vocab.scripts import BREAK, is_mark
 from genlab.writing.steering import Steering, opening
 from genlab.writing.writer import Writer
 
-PULL = 2.0  # is added to UNK's logit for each UNK that a text lacks
+PULL = 2.0  # added to UNK's logit for each UNK that a text lacks
 MOST_PULL = 20.0
 FEWEST_COVERED = 0.98  # of the running tokens that a vocabulary keeps
 BEFORE_A_SENTENCE = {*".!?。！？।“«„「", BREAK}
@@ -32,7 +32,7 @@ class Preview(Writer):
     """A writer that makes up for what its model has not learned about the vocabulary."""
 
     def _lead_in(self, prompt_ids: Sequence[int]) -> list[int]:
-        """The end of a sentence. Without it, a name that opens the prompt tends to be repeated."""
+        """A sentence's end comes before the prompt, or the model keeps repeating its first name."""
         return opening(self.vocabulary)
 
     def _rules(self, steering: Steering, ids: Sequence[int]) -> list[Rule]:
@@ -100,6 +100,8 @@ def example_prompts(book: SplitText) -> list[str]:
     for start in starts[:: 1 + len(starts) // OPENINGS]:
         first, second, third = book.written(start, start + 3)
         first = first.strip()
+        if any(word.istitle() and word.strip().lower() in known for word in (second, third)):
+            continue  # a heading, such as "Going Down Slowly"
         if second.istitle() and len(second.strip()) > 1:  # "Aunt Ruth said"
             named[first + second + third] += 1
         elif first.lower() not in known and len(first) > 1:  # "Ruth said"

@@ -13,15 +13,12 @@ import msgspec
 import streamlit as st
 
 from genlab.book.options import PreparedBook
-from genlab.book.plan import choose_start
-from genlab.book.preview import Preview, example_prompts, preview
 from genlab.common.files import Stamp, stamp
 from genlab.corpus import Book, Reading, book_from_text, read_book
 from genlab.kinds import open_model
-from genlab.runs.run import TEXT, VOCABULARY, WEIGHTS, Run
-from genlab.runs.schema import BASE, digest
+from genlab.runs.run import VOCABULARY, WEIGHTS, Run
+from genlab.runs.schema import digest
 from genlab.scoring.copying import CopyFinder
-from genlab.training.config import TrainOptions
 from genlab.ui.state import workspace
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 from genlab.workspace.host import in_reader, split_and_learn
@@ -51,14 +48,6 @@ class OpenBook:
 
     def prepared(self, options: VocabOptions) -> PreparedBook:
         return PreparedBook(self.book, self.split(options), self.vocabulary(options))
-
-    def example_prompts(self, options: VocabOptions) -> list[str]:
-        return _example_prompts(self.sha256, lambda: self.split(options))
-
-    def preview(self, options: VocabOptions, trained: Run | None = None) -> Preview | None:
-        """An untrained writer for this vocabulary, from a run or else from a base that suits it."""
-        weights = stamp(trained.folder / WEIGHTS) if trained else None
-        return _preview(self.sha256, self.book.starts, options, weights, self)
 
 
 def open_book(upload: Upload) -> OpenBook:
@@ -113,26 +102,6 @@ def _vocabulary(
     return build_vocabulary(_book.split(options), options)
 
 
-@st.cache_resource(max_entries=BOOKS, show_spinner=False)
-def _example_prompts(sha256: str, _split: Callable[[], SplitText]) -> list[str]:
-    return example_prompts(_split())
-
-
-@st.cache_resource(max_entries=12, show_spinner=False)
-def _preview(
-    sha256: str,
-    starts: tuple[int, ...],
-    options: VocabOptions,
-    weights: Stamp | None,
-    _book: OpenBook,
-) -> Preview | None:
-    vocabulary = _book.vocabulary(options)
-    if weights:
-        return preview(vocabulary, _model(weights))
-    base, _ = choose_start(_book.split(options), vocabulary, TrainOptions(start=BASE))
-    return preview(vocabulary, base) if base else None
-
-
 def model_of(run: Run) -> Any:
     return _model(stamp(run.folder / WEIGHTS))
 
@@ -162,10 +131,6 @@ def copy_finder(book: SplitText) -> CopyFinder:
     return CopyFinder(book)
 
 
-def items_in(run: Run) -> set[Words]:
-    return _items(stamp(run.folder / TEXT))
-
-
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _items(text: Stamp) -> set[Words]:
+def items_in(text: Stamp) -> set[Words]:
     return set(split_of(Run(text[0].parent)).items())

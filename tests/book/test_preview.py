@@ -87,6 +87,7 @@ def test_a_model_covers_only_entries_that_it_has_learned(trained, wanted, expect
             ["Aunt Ruth said", "Then we left"],
         ),
         ("CHAPTER THE FIRST. Nell ran home. THE VERY END. and so on.", ["Nell ran"]),
+        ("So. " + "Going Far Down. " * 2 + "Nell went down there.", ["Nell went"]),
         ("Hello", []),
     ],
 )

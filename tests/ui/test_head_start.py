@@ -1,6 +1,6 @@
 from genlab.runs.run import find_runs
 from genlab.writing.writer import load_vocabulary
-from tests.helpers import STORY
+from tests.helpers import STORY, vocabulary_of
 
 TALE = STORY[:6_000].encode()
 
@@ -9,15 +9,12 @@ def test_the_quick_button_takes_the_head_start(app, home):
     app.upload("tale.txt", TALE).press("Train on").open("train")
     assert "The English base knew 100% of" in app.train().says
     assert [run.info().start for run in find_runs(home)] == ["base"]
-    assert app.open("vocabulary").widget("toggle", "Keep paragraphs").value
     assert "only at your book" in app.open("generate").says
 
 
-def test_the_quick_button_leaves_paragraphs_off_for_one_who_chose_that(app, home):
-    app.upload("tale.txt", TALE).open("vocabulary")
-    app.set("toggle", "Keep paragraphs", True).set("toggle", "Keep paragraphs", False)
-    app.open("text").press("Train on")
-    assert not load_vocabulary(find_runs(home)[0]).options.keep_paragraphs
+def test_the_quick_button_trains_the_vocabulary_that_the_preview_had(app, home):
+    app.upload("tale.txt", TALE).press("Train on")
+    assert load_vocabulary(find_runs(home)[0]).entries == vocabulary_of(TALE.decode()).entries
 
 
 def test_where_the_base_cannot_help_the_pages_say_why(app, home):

@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
 import regex
 import streamlit as st
 
@@ -95,7 +96,7 @@ def show_tokens(key: str, view: View, **callbacks: Callable[[], None]) -> None:
     the number of a picked offer as `accept`.
     """
     component = st.components.v2.component("genlab_tokens", html=HTML, js=JS, css=CSS)
-    component(data=asdict(view), key=key, **callbacks)  # type: ignore[arg-type]
+    component(data=msgspec.to_builtins(view), key=key, **callbacks)  # type: ignore[arg-type]
 
 
 def visibly(token: str) -> str:

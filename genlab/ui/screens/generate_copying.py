@@ -5,8 +5,9 @@ from itertools import accumulate, pairwise
 
 import streamlit as st
 
+from genlab.common.files import stamp
 from genlab.common.wording import percent
-from genlab.runs.run import Run
+from genlab.runs.run import TEXT, Run
 from genlab.scoring.copying import PASSAGE, CopyFinder, Passage, longest_places
 from genlab.ui.cache import copy_finder, items_in, split_of
 from genlab.ui.components.models import ask_for_text, find_text
@@ -76,7 +77,7 @@ class CopiedItems:
 
 
 def find_copied_items(run: Run, cowriter: Cowriter) -> CopiedItems:
-    known, vocabulary, ids = items_in(run), cowriter.vocabulary, cowriter.ids
+    known, vocabulary, ids = items_in(stamp(run.folder / TEXT)), cowriter.vocabulary, cowriter.ids
     items: list[Item] = []
     copied: list[int] = []
     for place in item_places(vocabulary, ids):

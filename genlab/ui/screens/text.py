@@ -1,25 +1,20 @@
 """The first page: a model writes at any vocabulary size, in a demo's words or your book's."""
 
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from genlab.common import folders
-from genlab.common.errors import GenlabError
 from genlab.common.wording import escape_markdown, shorten
 from genlab.corpus.catalogue import download, read_catalogue
 from genlab.training.config import Budget, TrainOptions
-from genlab.ui.cache import BookId, OpenBook, model_of, open_book
+from genlab.ui.cache import OpenBook, model_of, open_book
 from genlab.ui.components.book import (
     BOOK_FILES,
     FROM_BASE,
     HEAD_START_SECONDS,
     MEANING,
-    SECTION,
     base_suits,
-    book_if_unchanged,
     get_worker_ready,
     longest_seconds,
     offer_pieces,
@@ -29,10 +24,8 @@ from genlab.ui.components.book import (
 from genlab.ui.components.files import offer, show_warnings
 from genlab.ui.controls import (
     action_button,
-    change,
     heading,
     reporting,
-    saved,
     select,
     show_failure,
 )
@@ -42,8 +35,6 @@ from genlab.ui.screens.text_writing import demos_by_size, describe_size, show_de
 from genlab.ui.state import link_to, this_tab, workspace
 from genlab.vocab import VocabOptions
 from genlab.workspace.settings import (
-    FORM,
-    VOCABULARY,
     Choice,
     vocab_options,
 )
@@ -88,33 +79,12 @@ def choose_book() -> None:
     BOOK_FILES.show_files()
 
 
-def keeps_paragraphs() -> bool:
-    """Whether the quick button keeps paragraphs. For prose it does, unless they are turned off."""
-    choice = VOCABULARY["keep_paragraphs"]
-    is_free = saved(FORM) == "prose" and not saved(SECTION)
-    return saved(replace(choice, default=is_free))
-
-
-def train_at_once(shown: BookId, has_head_start: bool, seconds: int) -> None:
-    book_if_unchanged(shown)
-    if keeps_paragraphs():
-        change(VOCABULARY["keep_paragraphs"], True)
-    start_training(shown, FROM_BASE if has_head_start else TrainOptions(), Budget(seconds=seconds))
-
-
-def get_ready_to_train(current: OpenBook) -> None:
-    """Build the quick button's vocabulary and start the worker ahead, unless this is a host."""
-    if not workspace().caps:
-        options = replace(vocab_options(workspace().choices), keep_paragraphs=keeps_paragraphs())
-        current.vocabulary(options).decode([])  # which learns the book's spaces and capitals
-    get_worker_ready()
-
-
 def show_next_steps(current: OpenBook, options: VocabOptions) -> None:
     vocabulary = current.vocabulary(options)
     has_head_start = base_suits(current.split(options), vocabulary)
     seconds = longest_seconds(HEAD_START_SECONDS if has_head_start else Budget.seconds)
-    train = partial(train_at_once, current.id, has_head_start, seconds)
+    start = FROM_BASE if has_head_start else TrainOptions()
+    train = partial(start_training, current.id, start, Budget(seconds=seconds))
     name = escape_markdown(shorten(current.book.name, LONGEST_NAME))
     with st.container(horizontal=True, vertical_alignment="center"):
         label = f"Train on {name}, with {describe_size(vocabulary)} ({seconds} s)"
@@ -163,9 +133,7 @@ def show_own_book(upload: Upload) -> None:
             show_preview(current, options)
             show_next_steps(current, options)
     show_reading(upload, current)
-    if current:
-        with suppress(GenlabError):  # the page has said why
-            get_ready_to_train(current)
+    get_worker_ready()
 
 
 if own := workspace().upload("book"):

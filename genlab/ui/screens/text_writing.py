@@ -3,15 +3,16 @@
 A demo writes until the person brings a book, and then a preview of that book does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from genlab.book.plan import choose_start, describe
-from genlab.book.preview import Preview, covers, unk_share
+from genlab.book.preview import Preview, covers, example_prompts, preview, unk_share
 from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.common.files import stamp
@@ -83,13 +84,16 @@ def ask(book: str, examples: Sequence[str]) -> Asked:
 
 
 @st.cache_resource(max_entries=300, show_spinner=False)
-def _writing(model: object, title: str, prompt: str, seed: int, _writer: Preview) -> View:
-    """What a writer makes of a prompt. `model` tells one writer from another."""
-    vocabulary = _writer.vocabulary
+def _writing(
+    model: object, title: str, prompt: str, seed: int, _writer: Callable[[], Preview]
+) -> View:
+    """What a writer makes of a prompt. `model` is the writer's key in the cache."""
+    writer = _writer()
+    vocabulary = writer.vocabulary
     tokens = int(WORDS * TOKENS_PER_WORD[vocabulary.options.kind])
     options = WritingOptions(tokens=tokens, seed=seed, style="natural", allow_unk=True)
     request = make_request(vocabulary, prompt, options)
-    drawn = list(draw_tokens(_writer, request, request.stopping))
+    drawn = list(draw_tokens(writer, request, request.stopping))
     start, ids = len(request.prompt_ids), [*request.prompt_ids, *(token.id for token in drawn)]
     spans = vocabulary.render(ids)
     return View(
@@ -131,7 +135,7 @@ def show_demo(demos: dict[int, SavedRun]) -> None:
     with st.container(), reporting():
         model = model_of(demos[size].run)
         title = f"It read other novels, and then {demos[size].info.source.name}"
-        writer = Preview(model.network, model.vocabulary)
+        writer = partial(Preview, model.network, model.vocabulary)
         show_tokens("writing", _writing(size, title, asked.prompt, asked.seed, writer))
 
 
@@ -144,18 +148,30 @@ def show_preview(current: OpenBook, options: VocabOptions) -> None:
     base, objection = choose_start(split, vocabulary, FROM_BASE)
     can_write = trained or base_suits(split, vocabulary)
     with st.container():  # always there, so that the slider keeps its place
-        asked = ask(current.sha256, current.example_prompts(options)) if can_write else None
+        asked = ask(current.sha256, _examples(current.sha256, split)) if can_write else None
     _show_slider(split, vocabulary)
     with st.container(), reporting():
-        if asked and (writer := current.preview(options, trained.run if trained else None)):
+        if asked:
             fair = ", and UNK as often as in the book" if unk_share(vocabulary) else ""
             title = f"With {describe_size(vocabulary)}{fair}"
             model = current.id, options, trained and stamp(trained.run.folder / WEIGHTS)
+            source = model_of(trained.run) if trained else base
+            writer = partial(_preview, model, vocabulary, source)
             show_tokens("writing", _writing(model, title, asked.prompt, asked.seed, writer))
             st.markdown(_origin(vocabulary, trained, base.language if base else ""))
         else:
             _show_passage(split, vocabulary)
             st.markdown(f"**Train a model to see it write.** {escape_markdown(objection or '')}")
+
+
+@st.cache_resource(max_entries=300, show_spinner=False)
+def _examples(sha256: str, _split: SplitText) -> list[str]:
+    return example_prompts(_split)
+
+
+@st.cache_resource(max_entries=12, show_spinner=False)
+def _preview(model: object, _vocabulary: Vocabulary, _source: Any) -> Preview:
+    return preview(_vocabulary, _source)
 
 
 def describe_size(vocabulary: Vocabulary) -> str:
@@ -183,7 +199,7 @@ def trained_model(current: OpenBook, vocabulary: Vocabulary) -> SavedRun | None:
 def _show_slider(split: SplitText, vocabulary: Vocabulary) -> None:
     options = vocabulary.options
     label = f"{KIND_NAMES[options.kind].title()} that it knows"
-    distinct = len(vocabulary.count_tokens(split, 0, len(split)))
+    distinct = len(set("".join(split.words)) | {" "} if options.kind == "char" else split.words)
     stops = [stop for stop in STOPS if stop >= 30] if distinct > 100 else list(range(1, 100))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="size_row"):
         st.markdown(f"**{label}**", width="content")
