@@ -19,14 +19,16 @@ GONE = "\0"  # stands for what was left out, until `close_gaps`; a tidy text nev
 ILLUSTRATION = re.compile(r"\[(?i:illustrations?)\b(?:[^\[\]]|\[[^\[\]]{0,200}+\]){0,2000}+\]")
 # A link ends before the punctuation of its sentence.
 LINK = (
-    r"(?:[a-z]{3,12}://|\bwww\.|\b(?:[a-z\d-]{1,30}\.){1,3}(?:com?|org|net|ly)/)"
+    r"(?:[a-z]{3,12}://|\bwww\."
+    # Without those, it takes a usual ending or a digit in the path: "so.be/it" is no link.
+    r"|(?<![\w.])(?-i:(?:[a-z\d-]{1,30}\.){1,3}(?:com?|org|net|ly|[a-z]{2,3}(?=/\S{0,99}\d)))/)"
     r"(?:[.,;:!?']*+(?:[\w#$%&*+/=@~À-ԯ-]|\([\w-]*+\)))++"
 )
 EMAIL = r"(?<![\w.+-])(?:mailto:)?\w[\w.+-]{0,63}+@(?:[\w-]{1,63}\.){1,5}[a-z]{2,12}\b"
 # A number is a phone's only if it is written as one. Any other may be a date or an amount.
 PHONE = (
     r"(?<![\w.,:/+-])(?:\+\d(?:[ .‑()-]{0,2}\d){8,14}|@\d{9,15}"  # +44 7700 900123, or a mention
-    r"|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"  # (202) 555-0100
+    r"|(?:1[ .-])?(?:\(\d{3}\) ?|[2-9]\d\d[ .-])\d{3}[ .-]\d{4}"  # (202) 555-0100
     r"|\(0\d{1,4}\) ?\d{3,4}[ -]?\d{3,4}|0[1-9]\d{0,3}[ /-]?\d{3,4}[ -]?\d{3,4}(?<=[\d /-]{10})"
     r"|0[1-9](?:[ .]\d\d){4})(?![\w-]|[.,:/]\d)"  # 07700 900123, 01 99 00 12 34
 )

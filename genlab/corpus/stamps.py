@@ -67,8 +67,8 @@ SPEAKER = re.compile(
 
 MARK = "\u200e"  # invisible; an iPhone puts it before the app's own words
 FILE_NAME = (
-    r"[^:\n]{1,100}?\.(?:jpe?g|png|gif|webp|heic|mp[34]|mov|opus|ogg|m4a|aac|wav|pdf|docx?|xlsx?"
-    r"|pptx?|txt|csv|zip|vcf)"
+    r"[^:\n]{1,100}?\.(?:jpe?g|png|gif|webp|heic|svg|mp[34]|mov|mkv|webm|3gp|opus|ogg|m4a|aac|wav"
+    r"|amr|flac|pdf|docx?|xlsx?|pptx?|od[ts]|rtf|epub|txt|csv|json|html?|zip|rar|apk|vcf|ics)"
 )
 # "IMG-0001.jpg", "Tide table.pdf (file attached)", or "Tide table.pdf • 3 pages".
 ATTACHMENT = regex.compile(rf"(?i)({FILE_NAME})( \(\w+(?: \w+)?\)| • .*| {MARK}.*|)")
@@ -105,8 +105,7 @@ def strip_stamps(text: str) -> Cleaned:
     removed = {"date or time stamp": len(stamps), "song tag": tags}
     messages = _without_part_of_day([body.strip() for body in bodies])
     if _is_chat(messages):
-        chat = _chat(messages)
-        removed["attachment or app's note"] = chat.count(GONE)
+        chat, removed["attachment or app's note"] = _chat(messages)
         return Cleaned(opening + chat, left_out(removed), is_chat=True)
 
     # A line that held only a stamp goes with it.
@@ -168,23 +167,35 @@ def _is_chat(bodies: list[str]) -> bool:
     return names.total() > len(bodies) / 2 and recurring >= names.total() / 3
 
 
-def _chat(bodies: list[str]) -> str:
-    """Each message as one line, with GONE for what the app marks as its own."""
+def _chat(bodies: list[str]) -> tuple[str, int]:
+    """Each message as one line, without what the app marks as its own; and a count of those."""
     messages = []
     for body in filter(None, bodies):
         speaker = SPEAKER.match(body)
         name = f"{next(filter(None, speaker.groups())).strip()}: " if speaker else ""
         words = body[speaker.end() :] if speaker else body
         messages.append((name, [line.strip() for line in words.split("\n")]))
-    notes = Counter(file[2] for _, lines in messages if (file := ATTACHMENT.fullmatch(lines[0])))
+    attached = _attachments([line for _, lines in messages for line in lines])
+    kept, removed = [], 0
+    for name, lines in messages:
+        words = " ".join(GONE if line in attached else APPS_OWN.sub(GONE, line) for line in lines)
+        removed += words.count(GONE)
+        if GONE not in words or words.strip(f" {GONE}"):
+            kept.append(name + words)
+    return "\n".join(kept), removed
 
-    def without_apps_own(line: str) -> str:
-        # "I sent plan.pdf (page two)" has an attachment's shape, but its note does not recur.
-        if file := ATTACHMENT.fullmatch(line):
-            name, note = file.groups()
-            is_name = " " not in name or name.rpartition(".")[0].istitle()
-            if is_name or "•" in note or (note.endswith(")") and notes[note] > 1):
-                return GONE
-        return APPS_OWN.sub(GONE, line)
 
-    return "\n".join(name + " ".join(map(without_apps_own, lines)) for name, lines in messages)
+def _attachments(lines: list[str]) -> set[str]:
+    """The lines that only name a file, and those names, which an app may repeat below them.
+
+    A name with spaces may be a sentence, as in "I sent plan.pdf (page two)". It counts only with
+    the app's note after it: one that recurs, or that follows a name in title case.
+    """
+    files = list(filter(None, map(ATTACHMENT.fullmatch, lines)))
+    notes = Counter(file[2] for file in files)
+    attached = set()
+    for line, name, note in (file.group(0, 1, 2) for file in files):
+        is_apps_note = note.endswith(")") and (notes[note] > 1 or name.split(".")[0].istitle())
+        if " " not in name or "•" in note or is_apps_note:
+            attached |= {line, name}
+    return attached

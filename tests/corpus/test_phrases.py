@@ -29,6 +29,7 @@ def chat_of(*lines):
         "Tom: null",
         "Tom: This message was deleted",
         "Tom: I sent plan.pdf (page two)",
+        "Tom: Finished Thesis.docx",
         "Tom: well...ok.bye",
         "Tom: if a <b and c> d then go",
         "went home - Tom: late",
@@ -46,6 +47,7 @@ def test_whatever_a_person_could_have_typed_stays_in_a_chat(line):
         ("<省略影音內容>", ""),
         ("VID-20240314-WA0007.mp4 (Datei angehängt)\nschau mal", "schau mal"),
         ("Ada Brook.vcf (fichier joint)", ""),
+        ("Tide Table.epub (file attached)\nTide Table.epub", ""),
         ("\u200e<adjunto: 0004-AUDIO.opus>", ""),
         ("see \u200e<attached: 0005-PHOTO.jpg>", "see"),
         ("see \u200evideo omitted", "see"),
@@ -65,6 +67,10 @@ def test_a_files_name_may_have_spaces_if_its_note_recurs():
     assert read(chat_of(*LINES, *files)).text == CHAT
 
 
+def test_a_speaker_goes_with_the_apps_words_though_they_never_speak():
+    assert read(chat_of("Rowing club: \u200eNell made this group", *LINES)).text == CHAT
+
+
 def test_a_speaker_who_is_a_number_gets_a_label():
     names = ["\u202a+44 7700 900123\u202c", "+1 (202) 555‑0100", "ada@example.org"] * 2
     book = read(chat_of(*(f"{name}: line {n}" for n, name in enumerate(names))))
@@ -78,6 +84,7 @@ def test_a_speaker_who_is_a_number_gets_a_label():
         "https://example.org/wiki/Паром",
         "www.example.org",
         "pic.example.com/Ab3",
+        "shop.example.de/dp/B0123",
         "(https://example.org/a)",
         "<ada.brook+boats@mail.example.org>",
         "+44 7700 900123",
@@ -101,6 +108,7 @@ def test_an_address_in_a_sentence_goes_and_is_counted(address):
         "From 1914-1918, or 01.02.2024 10:30, or 02-03-2024, it cost 1 000 000 000 or +3.50.",
         "Pi is 3.1415926535, e is 0.123456789, and 4821 1234 is the code; see 100-200 or 007.",
         "It was this and/or that, so.be/it, awww.nice, @nell, at 5@10 each.",
+        "It ended.Net/gross was fine, said Mr.Co/Ltd on pp. 100-101 1234, with 100 200 3000 men.",
         "[The illustration is missing.] [Illustrious, he said.]",
         "https://a.example/1\nhttps://a.example/2\nada@example.org\n+44 7700 900123",
         'Write print("a\\n") or "b\\n", and keep it in C:\\new\\notes.',

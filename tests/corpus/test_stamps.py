@@ -111,6 +111,7 @@ def test_a_message_is_one_line_and_the_apps_own_words_go():
         ("2024-03-{} ", "paid 10.50 for tea"),
         ("2024-03-{} ", "Lunch 12:30 with Nell"),
         ("2024-03-14 09:{} ", "Am Morgen kam er."),
+        ("2024-03-14 09:{} ", "tired - did nothing"),
         ("3/14/24, 9:{} AM - ", "Tom - work: hello"),
     ],
 )
