@@ -32,9 +32,10 @@ ENCODINGS = {
     "cp949": "Korean (EUC-KR)",
 }
 NON_ASCII = regex.compile(r"[^\x00-\x7f]")
-# Signs of a wrong guess: "wzi¹æ", "naÔve", "Ïàðîì".
+# Signs of a wrong guess: "wzi¹æ", "naÔve", "Ïàðîì", "cafй".
 GARBLED = regex.compile(
     r"\ufffd|\p{L}(?![\x00-\x7f´])[\p{S}\p{No}\p{C}¿¡]\p{L}|\p{Ll}(?![A-Z])\p{Lu}|[À-ÿ]{4}"
+    r"|[a-z][\p{Cyrillic}\p{Greek}\p{Hebrew}\p{Arabic}]"
 )
 
 SIGNATURE_BYTES = 1_024  # every signature lies within this much of a file

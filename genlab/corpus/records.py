@@ -13,9 +13,12 @@ from genlab.corpus.stamps import DATE
 # Only HTML's commonest tags: in "press <Enter>" or "x <y and z> 1" the brackets are text.
 ATTRIBUTES = r"""(?:\s++[\w:-]++=(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++))*+\s*+/?>"""
 LINE_TAG = re.compile(rf"(?:<br{ATTRIBUTES}|</li>)\n?", re.IGNORECASE)
-BLOCK_TAG = re.compile(rf"(?:</?(?:p|div|blockquote|pre|ul|ol|hr|h[1-6]){ATTRIBUTES}\s*+)++", re.I)
+BLOCKS = "p|div|blockquote|pre|ul|ol|hr|h[1-6]|table|thead|tbody|t[rdh]|section|article|figcaption"
+BLOCK_TAG = re.compile(rf"(?:</?(?:{BLOCKS}){ATTRIBUTES}\s*+)++", re.IGNORECASE)
 INLINE_TAG = re.compile(
-    rf"</?(?:a|b|i|u|em|strong|span|font|code|sub|sup|img|li|figure){ATTRIBUTES}", re.IGNORECASE
+    rf"</?(?:a|b|i|u|em|strong|span|font|small|cite|code|sub|sup|img|iframe|li|figure){ATTRIBUTES}"
+    r"|<!--[^<>]*+>|<(script|style)\b[^<]*+</\1>",
+    re.IGNORECASE,
 )
 SURELY_HTML = re.compile(r"</\w+>|<(?:br|hr|img)\b", re.IGNORECASE)
 # ftfy undoes one layer of "&amp;amp;amp;" at a time, which is quadratic in their number.
@@ -59,7 +62,7 @@ def without_tags(text: str) -> str:
     """A post's words, if it was stored as HTML."""
     if not SURELY_HTML.search(text):
         return text
-    return INLINE_TAG.sub("", BLOCK_TAG.sub("\n\n", LINE_TAG.sub("\n", text)))
+    return BLOCK_TAG.sub("\n\n", INLINE_TAG.sub("", LINE_TAG.sub("\n", text)))
 
 
 def holds_dates(heading: str, sample: Sequence[str]) -> bool:

@@ -24,6 +24,7 @@ def twice_encoded(text, encoding="latin-1"):
         (twice_encoded("Паром ушёл"), "Паром ушёл"),
         (twice_encoded("Nell’s café", "cp1252"), "Nell’s café"),
         ('<p>Low <a href="/x">tide</a></p><p>A<br />B &lt;b&gt;</p>', "Low tide\n\nA\nB <b>"),
+        ("<!-- wp:table --><td>Low</td><td>tide</td><script>go()</script>", "Low\n\ntide"),
         *((text, text) for text in ["“NÃO”, ﬁne，R&D; ?a=1&copy=2", "If a <b and c> d, <Enter>"]),
     ],
 )
@@ -150,9 +151,11 @@ def test_a_long_post_takes_the_place_of_its_cut_copy():
     assert book.warnings == ()
 
 
-@pytest.mark.parametrize("key", ["{}", "2024-03-0{}", "post_{}", "aaaaaaa{}-bbbb-cccc-dddd"])
+@pytest.mark.parametrize(
+    "key", ["{}", "2024-03-0{}", "post_{}", "aaaaaaa{}-bbbb-cccc-dddd", "-Nx{1}"]
+)
 def test_an_object_whose_keys_are_ids_is_a_list(key):
-    keyed = {key.format(n): {"by": "nell", "text": post} for n, post in enumerate(POSTS)}
+    keyed = {key.format(n, "abcd"[n]): {"by": "nell", "text": post} for n, post in enumerate(POSTS)}
     for whole in (keyed, {"posts": keyed}):
         assert read(json.dumps(whole), "a.json").text == TEXT
 

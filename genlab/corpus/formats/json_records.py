@@ -81,10 +81,12 @@ def _data_in_script(name: str, text: str) -> str:
 def _table(name: str, records: dict[int, Any], broken: list[int]) -> Table:
     notes = []
     first: Any = next(iter(records.values()), None)
-    if len(records) == 1 and (key := _key_of_records(first)) is not None:
+    if len(records) == 1 and isinstance(first, dict) and (keyed := _records_in(first)):
+        records = dict(enumerate(keyed, start=1))
+    elif len(records) == 1 and (key := _key_of_records(first)) is not None:
         notes = [f"The records are those under “{one_line(key)}”."]
         notes += left_out({"other top-level field": len(first) - 1})
-        records = dict(enumerate(first[key], start=1))
+        records = dict(enumerate(_records_in(first[key]), start=1))
     check_table_size(name, lines=len(records))
     has_keys = not all(isinstance(record, list) for record in records.values())
     if not has_keys:
@@ -136,9 +138,16 @@ def _key_of_records(whole: Any) -> str | None:
     if not isinstance(whole, dict):
         return None
     key = max(whole, key=lambda key: len(str(whole[key])), default="")
-    inner = whole.get(key)
-    is_records = isinstance(inner, list) and inner and all(isinstance(x, dict) for x in inner)
-    return key if is_records else None
+    return key if _records_in(whole.get(key)) else None
+
+
+def _records_in(value: Any) -> list[Any]:
+    """The objects in a list, or under keys of any kind if those objects have a field in common."""
+    items = list(value.values()) if isinstance(value, dict) else value
+    if not (isinstance(items, list) and items and all(isinstance(item, dict) for item in items)):
+        return []
+    are_alike = len(items) > 1 and set.intersection(*map(set, items))
+    return items if isinstance(value, list) or are_alike else []
 
 
 def _fields(record: Any, plain: set[str]) -> dict[str, str]:

@@ -32,7 +32,7 @@ MAYBE_TEXT = re.compile(rf"&(#?\w++;)?|<(?![/!?]|{EMPTY_TAG})({NAME})?")
 # A number, a date, an id or an address; or a picture in base64.
 DATA = re.compile(
     r"[\W_]*+\d[\W\d_TZ]*+|[\da-f-]{16,}|https?://\S+|(?:[A-Za-z\d+/]{60,}+\s*+)++\S*"
-    r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d.{15,30}|true|false"
+    r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d.{15,30}|true|false|(?:tag|urn):\S+"
 )
 
 PARAGRAPHS = {"p", "para", "h", "subtitle", "text-author"}
