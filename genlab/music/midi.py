@@ -1,4 +1,4 @@
-"""MIDI files, alone or zipped, to event indexes and back. Ticks become seconds on the way."""
+"""MIDI files, alone or zipped, to event indexes and back."""
 
 import io
 from bisect import bisect_left, bisect_right
@@ -170,13 +170,12 @@ def play(name: str, data: bytes) -> tuple[list[Note], list[str]]:
     silences: dict[int, list[float]] = defaultdict(list)
     drums = 0
     for time, message in timeline:
+        is_struck = message.type == "note_on" and message.velocity > 0
         if message.type in ("note_on", "note_off"):
             key = (message.channel, message.note)
-            struck = message.type == "note_on" and message.velocity > 0
             if message.channel == DRUM_CHANNEL:
-                if struck:
-                    drums += 1
-            elif struck:
+                drums += is_struck
+            elif is_struck:
                 strikes[key].append((time, message.velocity))
             elif len(releases[key]) < len(strikes[key]):
                 releases[key].append(time)
@@ -199,23 +198,19 @@ def play(name: str, data: bytes) -> tuple[list[Note], list[str]]:
             else:
                 end = min(_next(ends, start, finish), _next(silences[channel], start, finish))
             heard_until = _sustain(pedals[channel], end, finish)
-            if heard_until > end:
-                sustained += 1
+            sustained += heard_until > end
             notes.append(Note(pitch, velocity, start, heard_until))
 
     if not notes:
         cause = "only drums, which are left out" if drums else "no notes"
         raise GenlabError(f"{name} holds {cause}. Choose a file with a melody.")
-    report = []
-    if drums:
-        report.append(f"Left out {count(drums, 'drum note')}: drums have no pitch.")
-    if sustained:
-        report.append(f"The sustain pedal lengthened {count(sustained, 'note')}.")
-    if unended:
-        report.append(f"Ended {count(unended, 'note')} that the file never releases.")
-    if clipped:
-        report.append(f"Lowered {count(clipped, 'value')} to 127, the most that MIDI allows.")
-    return notes, report
+    changes = [
+        (drums, f"Left out {count(drums, 'drum note')}: drums have no pitch."),
+        (sustained, f"The sustain pedal lengthened {count(sustained, 'note')}."),
+        (unended, f"Ended {count(unended, 'note')} that the file never releases."),
+        (clipped, f"Lowered {count(clipped, 'value')} to 127, the most that MIDI allows."),
+    ]
+    return notes, [sentence for times, sentence in changes if times]
 
 
 def _next(times: list[float], after: float, default: float) -> float:
