@@ -25,9 +25,9 @@ from genlab.corpus.clean import (
     tidy_paragraphs,
     undo_notation,
 )
-from genlab.corpus.decode import WAY_OUT, check_encoding, unreadable_characters
+from genlab.corpus.decode import WAY_OUT, among_others, check_encoding, unreadable_characters
 from genlab.corpus.extract import DEFAULT_READING, Extract, Files, Reading, not_blank, with_rows
-from genlab.corpus.files import PLAIN, among_others, read_texts, unpacked
+from genlab.corpus.files import PLAIN, read_texts, unpacked
 from genlab.corpus.form import Form, suggest_form
 from genlab.corpus.margins import strip_text_margins
 from genlab.corpus.phrases import (
@@ -45,7 +45,8 @@ BETWEEN_FILES = "\n\n"
 PASTED = "Pasted text"
 SPECIAL_TOKEN = re.compile(r"<\|\w{1,40}\|>")  # as in <|endoftext|>
 MOST_FOUND_MARKERS = 10
-# Cleaning reads two characters that tidying removes: a page's end, and the mark of an app's words.
+# Tidying would remove two characters that cleaning needs: the form feed at a page's end, and the
+# invisible mark that an iPhone puts before its own words.
 CLUES = re.compile(rf"(\f|{MARK}(?<=\s.)(?=<|[^\W\d]))")
 
 LONGEST_TITLE = 60  # characters
@@ -85,7 +86,7 @@ def read_book(files: Files, reading: Reading = DEFAULT_READING) -> Book:
     """Join (file name, contents) pairs in order. A zip gives the texts in it, in natural order."""
     if not files:
         raise GenlabError(f"No file was given. {WAY_OUT}")
-    if reading.encoding is not None:  # now, or a zip's members would be skipped one by one
+    if reading.encoding is not None:  # in a zip, a wrong name would only skip each member
         check_encoding(reading.encoding)
     names: list[str] = []
     parts: list[Extract] = []
@@ -201,12 +202,13 @@ def _cleaned(extract: Extract, reading: Reading) -> Extract:
             "Download it again to get the whole book."
         )
     titles = (gutenberg_title(whole), aozora_title(whole), extract.title)
+    notes = [opening, *left_out(extract.removed), *extract.notes, *chosen.notes]
     return replace(
         extract,
         text=text,
         lines=lines.text,
         title=next(filter(None, map(short_title, titles)), ""),
-        notes=[opening, *extract.notes, *chosen.notes, *indents_note(chosen.text)],
+        notes=notes + indents_note(chosen.text),
         warnings=warnings,
         are_posts=extract.are_posts or lines.is_chat,
     )

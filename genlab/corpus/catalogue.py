@@ -32,19 +32,18 @@ def download(listing: Listing, cache: Path) -> tuple[str, bytes]:
     path = cache / f"pg{listing.number}.txt"
     with suppress(OSError):
         return name, path.read_bytes()
-    chosen = os.environ.get("GENLAB_GUTENBERG_URL")
-    if chosen and not chosen.startswith(("http://", "https://")):
-        raise GenlabError("GENLAB_GUTENBERG_URL must start with http:// or https://.")
-    sites = [chosen.rstrip("/")] if chosen else [MIRROR_URL, DEFAULT_URL]
-    data = _fetch_from_any(sites, listing)
+    data = _fetch_from_any_site(listing)
     with suppress(OSError):  # a full disk only costs a second download
         cache.mkdir(parents=True, exist_ok=True)
         write_file(path, data)
     return name, data
 
 
-def _fetch_from_any(sites: list[str], listing: Listing) -> bytes:
-    for site in sites:
+def _fetch_from_any_site(listing: Listing) -> bytes:
+    chosen = os.environ.get("GENLAB_GUTENBERG_URL")
+    if chosen and not chosen.startswith(("http://", "https://")):
+        raise GenlabError("GENLAB_GUTENBERG_URL must start with http:// or https://.")
+    for site in [chosen.rstrip("/")] if chosen else [MIRROR_URL, DEFAULT_URL]:
         try:
             data = fetch(f"{site}/cache/epub/{listing.number}/pg{listing.number}.txt")
         except FetchError as error:

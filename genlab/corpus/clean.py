@@ -67,7 +67,7 @@ GUTENBERG = re.compile("gutenberg", re.IGNORECASE)
 GUTENBERG_BACKWARD = re.compile("gutenberg"[::-1], re.IGNORECASE)
 BLANK_LINE = re.compile(r"\n *+\n")
 REACH = 5_000  # characters; no header or licence goes further without naming Gutenberg
-SCRAP = 500  # characters; less than this outside the books is not a text of its own
+SCRAP = 500  # characters; so little before a header or after a licence goes with it
 
 # In a PDF from Archive of Our Own, nothing marks where a summary or an author's note ends.
 AO3_TAGS = re.compile(
@@ -120,7 +120,7 @@ def tidy_paragraphs(text: str) -> str:
 
 
 def _split_block(block: str) -> str:
-    """Part a block of lines into its paragraphs.
+    """Divide a block of lines into its paragraphs.
 
     Some books mark a paragraph by a new line or by an indent, not by a blank line.
     """
@@ -200,7 +200,7 @@ def _between(text: str, before: str | None, after: str | None) -> str:
         text = text[credit.end() :]
     if before == "end":
         text = text[_boilerplate_length(text, GUTENBERG) :]
-    if after == "start":  # a header is a licence read backward
+    if after == "start":  # the same search finds a header, if the text is reversed
         text = text[: len(text) - _boilerplate_length(text[::-1], GUTENBERG_BACKWARD)]
     outside = before != "start" and after != "end"
     return "" if outside and len(text.strip()) < SCRAP else text

@@ -1,8 +1,9 @@
 """Bytes -> text, or a refusal that says what kind of binary file they are."""
 
 import re
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 import regex
@@ -11,6 +12,7 @@ from genlab.common.errors import GenlabError
 from genlab.common.limits import check_text_size
 from genlab.common.wording import count
 from genlab.corpus.clean import one_line
+from genlab.corpus.extract import Reading
 
 # For a menu: Python's name -> a name to show. Any other encoding that Python knows works too.
 ENCODINGS = {
@@ -31,6 +33,7 @@ ENCODINGS = {
     "cp950": "Traditional Chinese (Big5)",
     "cp949": "Korean (EUC-KR)",
 }
+UTF16 = (BOM_UTF16_LE, BOM_UTF16_BE)
 NON_ASCII = regex.compile(r"[^\x00-\x7f]")
 # Signs of a wrong guess: "wzi¹æ", "naÔve", "Ïàðîì", "cafй".
 GARBLED = regex.compile(
@@ -64,7 +67,7 @@ ZIP_SIGNATURES = {
     "a Pages or Numbers document": "Index/Document.iwa",
     "a binary Excel workbook": "xl/workbook.bin",
 }
-# Two files that tell the folder of a run, and two that tell an export for transformers.
+# A folder with the first two files is a run, and one with the other two is for transformers.
 MODEL_FOLDERS = (("run.json", "vocabulary.json"), ("model.safetensors", "tokenizer.json"))
 
 # Controls other than white space and escape; private-use and unassigned code points.
@@ -101,13 +104,24 @@ def decode(name: str, data: bytes, encoding: str | None = None) -> Decoded:
     return decoded
 
 
+def among_others(data: bytes, reading: Reading) -> Reading:
+    """The reading for one of several files. The encoding that they share is not for Unicode."""
+    is_unicode = reading.encoding and (is_utf8(data) or _is_ascii(data) or data.startswith(UTF16))
+    return replace(reading, encoding=None) if is_unicode else reading
+
+
+def _is_ascii(data: bytes) -> bool:
+    """UTF-16 and ISO-2022 may use only ASCII's bytes too, but with zeros or escapes among them."""
+    return data.isascii() and not re.search(rb"\0|\x1b\$", data)
+
+
 def _decode_as(data: bytes, encoding: str) -> Decoded:
     check_encoding(encoding)
     return Decoded(data.decode(encoding, errors="replace").removeprefix("\ufeff"), encoding)
 
 
 def _guess(name: str, data: bytes) -> Decoded:
-    if data.isascii() and not re.search(rb"\0|\x1b\$", data):  # as UTF-16 and ISO-2022 would have
+    if _is_ascii(data):
         return _decode_as(data, "ASCII")
     if is_utf8(data):  # chardet would give up on UTF-8 at one stray byte
         return _decode_as(data, "utf-8")

@@ -1,5 +1,6 @@
 """What each format's reader is asked for, what it hands back, and the limits on markup."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from zipfile import ZipFile, ZipInfo
@@ -48,6 +49,7 @@ class Extract:
     title: str = ""  # from the file's metadata, as written there
     notes: list[str] = field(default_factory=list)  # whole sentences for the report
     warnings: list[str] = field(default_factory=list)
+    removed: Counter[str] = field(default_factory=Counter)  # how many of each thing was not prose
     are_posts: bool = False  # whether each line is known to be a message or a table's row
     columns: dict[str, bool] = field(default_factory=dict)  # a table's, and whether each was read
     rows: list[str] = field(default_factory=list)  # a table's cells, of which `text` is made

@@ -37,8 +37,8 @@ from genlab.corpus.decode import (
     RTF,
     SIGNATURE_BYTES,
     WAY_OUT,
+    among_others,
     decode,
-    is_utf8,
     known_binary,
     model_files,
     refuse_known_zip,
@@ -55,7 +55,7 @@ NOT_WRITING = re.compile(
     r"(?i)\.(?:css|js|svg|opf|ncx|ini|url|webloc|vcf|vcs|ics|gpx|kml|plist|ya?ml|toml|cfg|conf|pem"
     r"|m3u8?|lock)(?:\.gz|\.bz2|\.xz)?$"
 )
-# So is a file of fields under any other name: "BEGIN:VCARD", "volume=11".
+# A file of fields is no writing either, whatever its name: "BEGIN:VCARD", "volume=11".
 FIELDS = re.compile(r"(?:(?:[A-Z][A-Z-]++[;:]|[\w.]++=)\S.*+\n){3}")
 WORDS_IN_A_ROW = re.compile(r"[^\W\d]\W? \w+\W? \w+\W? [^\W\d]|[^\x00-\u0dff]{8}")
 SAVED_PAGE = b'<meta name="generator" content="genlab">'
@@ -129,17 +129,12 @@ def unpacked(file_name: str, data: bytes) -> tuple[str, bytes]:
 
 
 def read_texts(name: str, data: bytes, reading: Reading) -> list[Extract]:
-    """The one text of an `unpacked` file, or the several of a zip."""
+    """A file's one text, or a zip's several. The file has been through `unpacked`."""
     if is_zip(data):
         with open_zip(name, data) as archive:
             if not any(map(DOCUMENT_PART.fullmatch, list_files(archive))):
                 return _read_bundle(name, archive, reading)
     return [_read_text(name, data, reading)]
-
-
-def among_others(data: bytes, reading: Reading) -> Reading:
-    """The reading for one of several files. Their shared encoding must not garble one in UTF-8."""
-    return replace(reading, encoding=None) if reading.encoding and is_utf8(data) else reading
 
 
 def natural_order(path: str) -> list[str]:

@@ -102,7 +102,7 @@ def _page_numbers(lines: Page) -> list[int]:
 
 
 def _number_pages(lines: Page, positions: list[int]) -> bool:
-    """Whether these lines count up, a page apart. A heading may too, but splits no sentence."""
+    """Whether these lines count up, a page apart. Unlike headings, they often split a sentence."""
     if len(positions) < 3:
         return False
     numbers = [sum(map(int, NUMBER.findall(lines[at].text))) for at in positions]

@@ -81,7 +81,7 @@ APPS_OWN = regex.compile(
 EARLY_DIGIT = re.compile(r"\n[^\d\n]{0,30}+\d")
 MOST_LINES_TO_A_DIGIT = 50  # blank ones included; with more, too few lines can have a stamp
 FEWEST_STAMPS = 2
-LINES_TO_A_STAMP = 8  # the most, on average, that may have none
+LINES_TO_A_STAMP = 8  # the most lines without a stamp that each stamp may have, on average
 
 
 class Cleaned(NamedTuple):
@@ -127,7 +127,8 @@ def _are_most(opening: str, stamps: list[str], bodies: list[str]) -> bool:
     """Whether stamps begin most lines. A text that is only a list of dates keeps them.
 
     A message or a verse may run over several lines. So a stamp with a time or a verse in it needs
-    only to begin most paragraphs. A date alone does not: a diary's paragraphs begin so.
+    only to begin most paragraphs. That is not enough for a date alone, which may head a diary's
+    entry.
     """
     if len(stamps) < FEWEST_STAMPS or sum(bool(body.strip()) for body in bodies) < len(bodies) / 2:
         return False

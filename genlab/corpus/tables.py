@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 from genlab.common.errors import GenlabError
-from genlab.common.wording import count
+from genlab.common.wording import count, distinct_names
 from genlab.corpus.clean import indents_note, one_line, tidy_characters, tidy_lines
 from genlab.corpus.extract import Extract, Reading, with_rows
 from genlab.corpus.records import TIME_OF_DAY, holds_dates, oldest_first, read_times, repair
@@ -100,15 +101,10 @@ def lost(name: str, lines: Sequence[int], reason: str) -> list[str]:
     return [f"{name}: {sentence}" for sentence in skipped(lines, reason)]
 
 
-def count_headings(row: Row) -> int:
-    """How many of a row's cells are usual names for a column."""
-    return sum(map(is_heading, row.filled))
-
-
 def find_header(
     rows: Sequence[Row],
     wanted: str | None = None,
-    count_known: Callable[[Row], int] = count_headings,
+    count_known: Callable[[Row], int] = lambda row: sum(map(is_heading, row.filled)),
     *,
     short_cells: bool = False,
 ) -> Row | None:
@@ -137,7 +133,7 @@ def find_header(
         )
         if count_known(first) or above_numbers or (above_sentences and not short_cells):
             return first
-    # In one column, or one beside a nameless index, only a usual name is not an item.
+    # The first row of a list is its first item, unless it is a usual name for a column.
     return rows[0] if count_known(rows[0]) == len(rows[0].filled) else None
 
 
@@ -283,13 +279,8 @@ def _tidy_cell(cell: str) -> str:
 
 def _column_names(titles: list[str], width: int) -> list[str]:
     """A different name for each column, so that a menu can offer them."""
-    names: list[str] = []
-    for column in range(width):
-        title = one_line(titles[column]) if column < len(titles) else ""
-        if title in names:
-            title = f"{title} ({column + 1})"
-        names.append(title or f"Column {column + 1}")
-    return names
+    named = zip_longest(range(1, width + 1), map(one_line, titles))
+    return distinct_names([title or f"Column {number}" for number, title in named])
 
 
 def _guess_column(table: Table) -> int:

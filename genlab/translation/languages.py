@@ -32,10 +32,7 @@ class Languages:
     target: Vocabulary
 
     def for_model(self, source_ids: Sequence[int]) -> list[int]:
-        """A source's indexes as the model reads them.
-
-        Its embeddings have the target's entries first.
-        """
+        """A source's indexes as rows of the model's embeddings, where the target's come first."""
         return [len(self.target) + index for index in source_ids]
 
     def shareable(self) -> tuple[dict[str, Any], list[int]]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from genlab.common.errors import GenlabError
 from genlab.common.wording import count
 from genlab.corpus.clean import one_line
-from genlab.corpus.decode import unreadable_characters
+from genlab.corpus.decode import among_others, unreadable_characters
 from genlab.corpus.extract import DEFAULT_READING, Extract, Files, Reading
-from genlab.corpus.files import PLAIN, among_others, read_file, unpacked
+from genlab.corpus.files import PLAIN, read_file, unpacked
 from genlab.corpus.tables import (
     Row,
     Table,

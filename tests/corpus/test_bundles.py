@@ -162,6 +162,13 @@ def test_what_is_not_a_text_is_skipped_beside_one():
     assert (book.text, len(book.warnings)) == ("The water was low all day long.", len(others))
 
 
+def test_an_encoding_for_several_files_garbles_none_that_is_ascii_or_unicode():
+    files = {"1": "Да".encode("cp1251"), "2": "Да".encode(), "3": "Да".encode("utf-16")}
+    assert read(zip_of(files), encoding="cp1251").text.split() == ["Да"] * 3
+    files = {"1": "Да, да".encode("utf-16-le"), "2": b"Yes."}
+    assert read(zip_of(files), encoding="utf-16-le").text == "Да, да\n\nYes."
+
+
 def test_lists_in_a_folder_are_texts():
     lists = {"a.csv": "name,id\nAda,1\nTom,2\n", "b.json": '["Nell", "Ivo", "Pia"]'}
     assert read(zip_of(lists)).text.split() == ["Ada", "Tom", "Nell", "Ivo", "Pia"]

@@ -37,7 +37,7 @@ def find_table(name: str, text: str, is_asked: bool) -> Table | None:
         table = _read(name, lines, separator or "\t")
         return table if separator or is_asked or _is_one_column(table, lines) else None
 
-    # Under any other name it takes a header and even rows, or the person's word.
+    # Under any other name, a table needs a header and even rows, unless a column was asked for.
     sample = _split_lines(name, text[:SAMPLE_CHARACTERS])
     separator = _header_separator(sample)
     if not (separator and _divides_exactly(sample, separator)):
@@ -154,8 +154,8 @@ def _split(lines: list[str], separator: str, *, quoted: bool = True) -> Iterator
     """
     csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))  # a cell may be a story
     start = 0
-    # A quote that is left open before this line is known to end as badly as the last one did.
-    # To follow each such quote again would take quadratic time.
+    # A broken quote was followed as far as this line. Another that opens above it would run as
+    # far, and following each again would take quadratic time, so those rows get one line each.
     doomed = 0
     while start < len(lines):
         stop = start + 1 if start < doomed else len(lines)

@@ -9,9 +9,9 @@ from zipfile import ZipFile
 from lxml import etree
 
 from genlab.common.errors import GenlabError
-from genlab.common.wording import count, left_out
+from genlab.common.wording import count
 from genlab.common.zips import damaged, members_by_path
-from genlab.corpus.decode import Decoded, decode
+from genlab.corpus.decode import among_others, decode
 from genlab.corpus.extract import Extract, Reading, read_markup
 from genlab.corpus.formats.html import expand_cdata, is_from_ao3, render_page
 
@@ -44,10 +44,11 @@ def read_epub(name: str, archive: ZipFile, reading: Reading, folder: str = "") -
         )
         if {unquote(reference.get("URI", "")) for reference in locked}.intersection(paths):
             raise GenlabError(f"{name} is locked with DRM. Use a DRM-free copy of the book.")
-        chapters = [_decode_chapter(name, markup, reading) for markup in read(paths) if markup]
+        markups = list(filter(None, read(paths)))
     except (KeyError, IndexError, etree.XMLSyntaxError) as error:
         raise damaged(name) from error
 
+    chapters = [decode(name, each, among_others(each, reading).encoding) for each in markups]
     # A cover may come before the preface.
     from_ao3 = any(is_from_ao3(chapter.text, reading) for chapter in chapters[:3])
     pages = [
@@ -57,10 +58,10 @@ def read_epub(name: str, archive: ZipFile, reading: Reading, folder: str = "") -
         name=name,
         format=f"an EPUB of {count(len(paths), 'section')}",
         text="\n\n".join(page.text for page in pages),
-        lines="\n\n".join(page.lines.strip() for page in pages if page.lines.strip()),
+        lines="\n\n".join(filter(None, ((page.lines or "").strip() for page in pages))),
         title=package.findtext(f".//{TITLE}") or "",
-        notes=[guess for chapter in chapters for guess in chapter.notes][:1]
-        + left_out(sum((page.removed for page in pages), Counter())),
+        notes=[guess for chapter in chapters for guess in chapter.notes][:1],
+        removed=sum((page.removed for page in pages), Counter()),
         warnings=[guess for chapter in chapters for guess in chapter.warnings][:1],
     )
 
@@ -73,13 +74,6 @@ def _reading_order(package: etree._Element, folder: str) -> list[str]:
         for item in spine
         if not item.get("media-type", "").startswith("image/")
     ]
-
-
-def _decode_chapter(name: str, markup: bytes, reading: Reading) -> Decoded:
-    """Decode a chapter. EPUB requires Unicode, so a chosen encoding applies only if it is not."""
-    chapter = decode(name, markup)
-    is_guessed = chapter.notes or chapter.warnings
-    return decode(name, markup, reading.encoding) if is_guessed and reading.encoding else chapter
 
 
 def _loosely(path: str) -> str:

@@ -4,7 +4,6 @@ import html
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from inscriptis.css_profiles import STRICT_CSS_PROFILE
 from inscriptis.html_engine import Inscriptis
@@ -13,7 +12,6 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from genlab.common.errors import GenlabError
-from genlab.common.wording import left_out
 from genlab.corpus.extract import Extract, Reading, check_tags
 
 HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
@@ -56,14 +54,6 @@ USED_RULE = re.compile(r"\s*(?:display|white-space)\s*:", re.IGNORECASE)
 NO_MARGIN = re.compile(r"margin(?:-bottom)?\s*:\s*0(?![\d.])", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Page:
-    text: str  # every block is a paragraph
-    lines: str  # list items, cells and the like are single lines
-    title: str
-    removed: Counter[str]  # how many of each thing that is not prose
-
-
 def is_html(text: str) -> bool:
     """Whether a text that opens with a bracket is a page or a part of one."""
     text = text.strip()
@@ -71,18 +61,9 @@ def is_html(text: str) -> bool:
 
 
 def read_html(name: str, markup: str, reading: Reading) -> Extract:
-    check_tags(name, [markup.encode(errors="ignore")])
     if XHTML.search(markup[:1024]):
         markup = expand_cdata(markup)
-    page = render_page(name, markup, chapters_only=is_from_ao3(markup, reading))
-    return Extract(
-        name=name,
-        format="HTML",
-        text=page.text,
-        lines=page.lines,
-        title=page.title,
-        notes=left_out(page.removed),
-    )
+    return render_page(name, markup, chapters_only=is_from_ao3(markup, reading))
 
 
 def is_from_ao3(first_page: str, reading: Reading) -> bool:
@@ -95,11 +76,13 @@ def expand_cdata(markup: str) -> str:
     return CDATA.sub(lambda section: html.escape(section[1], quote=False), markup)
 
 
-def render_page(name: str, markup: str, *, chapters_only: bool = False) -> Page:
+def render_page(name: str, markup: str, *, chapters_only: bool = False) -> Extract:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_pis=True)
-    root = etree.fromstring(PAGE_END.sub("", markup).encode(errors="ignore"), parser)
+    data = PAGE_END.sub("", markup).encode(errors="ignore")
+    check_tags(name, [data])
+    root = etree.fromstring(data, parser)
     if root is None:
-        return Page("", "", "", Counter())
+        return Extract(name=name, format="HTML")
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise too_deep(name)  # lxml has dropped the rest
     title = root.findtext("head/title") or ""
@@ -116,7 +99,7 @@ def render_page(name: str, markup: str, *, chapters_only: bool = False) -> Page:
                 stanza.tag = "div"
                 stanza.set("style", f"{stanza.get('style', '')};margin-top: 1em")
         lines = _render(name, root)
-    return Page(text, lines, title, removed)
+    return Extract(name=name, format="HTML", text=text, lines=lines, title=title, removed=removed)
 
 
 def remove_parts(root: Element, parts: Mapping[str, str]) -> Counter[str]:

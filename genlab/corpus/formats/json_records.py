@@ -10,13 +10,7 @@ from genlab.common.errors import GenlabError
 from genlab.common.wording import left_out
 from genlab.common.zips import damaged, has_suffix
 from genlab.corpus.clean import one_line
-from genlab.corpus.tables import (
-    Row,
-    Table,
-    check_table_size,
-    is_text_heading,
-    lost,
-)
+from genlab.corpus.tables import Row, Table, check_table_size, is_text_heading, lost
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 OPENING = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
@@ -52,7 +46,7 @@ def read_json_table(name: str, text: str) -> Table | None:
     script = SCRIPT.match(text)
     if not (script or has_suffix(name, SUFFIXES) or OPENING.match(text)):
         return None
-    # Too many values are refused before they are parsed. Lines say little: a post may take fifty.
+    # Refuse a huge file before it is parsed. Its brackets tell its size better than its lines.
     check_table_size(name, cells=text.count("{") + text.count("["))
     if script and not (text := _data_in_script(name, text[script.end() :])):
         return None
@@ -79,14 +73,7 @@ def _data_in_script(name: str, text: str) -> str:
 
 
 def _table(name: str, records: dict[int, Any], broken: list[int]) -> Table:
-    notes = []
-    first: Any = next(iter(records.values()), None)
-    if len(records) == 1 and isinstance(first, dict) and (keyed := _records_in(first)):
-        records = dict(enumerate(keyed, start=1))
-    elif len(records) == 1 and (key := _key_of_records(first)) is not None:
-        notes = [f"The records are those under “{one_line(key)}”."]
-        notes += left_out({"other top-level field": len(first) - 1})
-        records = dict(enumerate(_records_in(first[key]), start=1))
+    records, notes = _unwrapped(records)
     check_table_size(name, lines=len(records))
     has_keys = not all(isinstance(record, list) for record in records.values())
     if not has_keys:
@@ -133,12 +120,17 @@ def _parse(name: str, text: str) -> tuple[dict[int, Any], list[int]]:
     return records, broken
 
 
-def _key_of_records(whole: Any) -> str | None:
-    """The key under which an object wraps its records, as {"messages": [...]} does."""
-    if not isinstance(whole, dict):
-        return None
-    key = max(whole, key=lambda key: len(str(whole[key])), default="")
-    return key if _records_in(whole.get(key)) else None
+def _unwrapped(records: dict[int, Any]) -> tuple[dict[int, Any], list[str]]:
+    """The records inside a lone object such as {"messages": [...]}, and notes for the report."""
+    whole = next(iter(records.values()), None)
+    if len(records) > 1 or not whole or not isinstance(whole, dict):
+        return records, []
+    key = max(whole, key=lambda key: len(str(whole[key])))
+    if _records_in(whole) or not _records_in(whole[key]):
+        return dict(enumerate(_records_in(whole), start=1)) or records, []
+    others = left_out({"other top-level field": len(whole) - 1})
+    notes = [f"The records are those under “{one_line(key)}”.", *others]
+    return dict(enumerate(_records_in(whole[key]), start=1)), notes
 
 
 def _records_in(value: Any) -> list[Any]:

@@ -1,15 +1,16 @@
 """Markdown -> its text, by way of the HTML that it stands for."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 
 from lxml.html.defs import tags as HTML_TAGS
 from markdown_it import MarkdownIt
 
 from genlab.common import limits
 from genlab.common.errors import GenlabError
-from genlab.common.wording import left_out
 from genlab.corpus.clean import tidy_characters
-from genlab.corpus.extract import Extract, check_tags
+from genlab.corpus.extract import Extract
 from genlab.corpus.formats.html import render_page
 
 MARKDOWN_CHARACTERS = 10 * limits.MB  # parsing takes many times the text's size in memory
@@ -46,23 +47,16 @@ def read_markdown(name: str, source: str) -> Extract:
     source, blocks = FRONT_MATTER.subn("", source)
     parser = MarkdownIt("js-default", {"html": True, "breaks": True})  # with tables
     markup = parser.render(_keep_tags_in_prose(EXTENSION_MARKS.sub("", source)))
-    markup = markup.replace(LITERAL_BRACKET, "&lt;")
-    check_tags(name, [markup.encode(errors="ignore")])
-    page = render_page(name, markup)
-    return Extract(
-        name=name,
-        format="Markdown",
-        text=page.text,
-        lines=page.lines,
-        title=title[1] if title else "",
-        notes=left_out({"front matter block": blocks, **page.removed}),
-    )
+    page = render_page(name, markup.replace(LITERAL_BRACKET, "&lt;"))
+    removed = Counter({"front matter block": blocks}) + page.removed
+    return replace(page, format="Markdown", title=title[1] if title else "", removed=removed)
 
 
 def _keep_tags_in_prose(source: str) -> str:
     """Make text of each tag that is written about, as in "She typed <script> and <Enter>".
 
-    A swallowing element is markup only if it begins a line, or is ruby, and is closed later.
+    A tag that would hide what follows it counts as markup only if it is closed later, and either
+    begins a line or belongs to ruby.
     """
     last_closed = {tag[2].lower(): tag.start() for tag in TAG.finditer(source) if tag[1]}
     last_comment_end = source.rfind("-->")

@@ -8,7 +8,6 @@ from striprtf.striprtf import rtf_to_text, specialchars
 
 from genlab.common.errors import GenlabError
 from genlab.common.limits import check_text_size
-from genlab.common.wording import left_out
 from genlab.common.zips import damaged
 from genlab.corpus.decode import is_utf8
 from genlab.corpus.extract import Extract, with_paragraphs
@@ -56,7 +55,7 @@ def read_rtf(name: str, data: bytes) -> Extract:
         raise damaged(name) from error
     # RTF writes an emoji as its two halves in UTF-16.
     text = text.encode("utf-16", errors="surrogatepass").decode("utf-16", errors="replace")
-    extract = Extract(name=name, format="an RTF document", notes=left_out(removed))
+    extract = Extract(name=name, format="an RTF document", removed=removed)
     return with_paragraphs(extract, text.split("\u2029"))
 
 

@@ -2,8 +2,8 @@
 
 import html
 import re
+from collections import Counter
 
-from genlab.common.wording import left_out
 from genlab.common.zips import damaged, has_suffix
 from genlab.corpus.extract import Extract
 
@@ -43,7 +43,7 @@ def read_subtitles(name: str, text: str, kind: str) -> Extract:
         events = pysubs2.SSAFile.from_string(text, format_=kind).get_text_events()
     except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:
         raise damaged(name) from error
-    cues, sounds, previous = [], 0, None
+    cues, previous, removed = [], None, Counter(timing=len(events))
     for event in events:
         shown = event.plaintext
         if kind == "vtt":  # pysubs2 appends the notes and the next cue's name to a cue
@@ -55,7 +55,7 @@ def read_subtitles(name: str, text: str, kind: str) -> Extract:
                 continue
             previous = line
             if SOUND.fullmatch(line):
-                sounds += 1
+                removed["sound description"] += 1
             else:
                 spoken.append(line)
         if spoken:
@@ -65,5 +65,5 @@ def read_subtitles(name: str, text: str, kind: str) -> Extract:
         format="subtitles",
         text="\n\n".join(cues),
         lines="\n".join(cues),
-        notes=left_out({"timing": len(events), "sound description": sounds}),
+        removed=removed,
     )

@@ -7,7 +7,6 @@ from docx.oxml.ns import qn
 from lxml import etree
 
 from genlab.common.errors import GenlabError
-from genlab.common.wording import left_out
 from genlab.common.zips import damaged, list_files
 from genlab.corpus.extract import Extract, read_markup, with_paragraphs
 from genlab.corpus.formats.html import remove_parts
@@ -36,13 +35,13 @@ def read_docx(name: str, archive: ZipFile, path: str) -> Extract:
     if body is None:
         raise damaged(name)
     etree.strip_elements(body, "{*}Fallback", qn("w:rt"))  # second copies of drawings; ruby
-    notes = left_out(remove_parts(body, NOT_PROSE))
+    removed = remove_parts(body, NOT_PROSE)
     # python-docx's own `paragraphs` skips tables, content controls and tracked insertions.
     paragraphs = [
         "".join(run.text for run in paragraph.iter(qn("w:r"))) for paragraph in body.iter(qn("w:p"))
     ]
     title = _title(name, archive)
-    extract = Extract(name=name, format="a Word document", title=title, notes=notes)
+    extract = Extract(name=name, format="a Word document", title=title, removed=removed)
     return with_paragraphs(extract, paragraphs)
 
 

@@ -11,7 +11,6 @@ from lxml.etree import _Element as Element
 from lxml.html.defs import tags as HTML_TAGS
 
 from genlab.common.errors import GenlabError
-from genlab.common.wording import left_out
 from genlab.common.zips import damaged, list_files
 from genlab.corpus.clean import tidy_lines
 from genlab.corpus.extract import Extract, check_tags, read_markup, with_paragraphs
@@ -37,13 +36,8 @@ DATA = re.compile(
 
 PARAGRAPHS = {"p", "para", "h", "subtitle", "text-author"}
 LINES = {"l", "v", "line", "speaker", "note"}
-SPACES = {
-    "br": "\n",
-    "lb": "\n",
-    "line-break": "\n",
-    "tab": " ",
-    "s": " ",
-}  # when they hold nothing
+# What these elements stand for when they are empty.
+SPACES = {"br": "\n", "lb": "\n", "line-break": "\n", "tab": " ", "s": " "}
 PARAGRAPH_EDGE, LINE_EDGE = "\u2029", "\u2028"
 JOIN = "\u2060"  # where a word was broken; a tidy text never has it
 JOINED = re.compile(rf"(?<!\s)\s*+{JOIN}[\s{JOIN}]*+")
@@ -120,7 +114,7 @@ def read_xml(name: str, text: str) -> Extract:
     if not prose:
         raise GenlabError(f"{name} is XML with no words between its tags. Convert it to CSV.")
     removed["data field"] = sum(map(bool, blocks)) - len(prose)
-    return Extract(name=name, format="XML", text="\n\n".join(prose), notes=left_out(removed))
+    return Extract(name=name, format="XML", text="\n\n".join(prose), removed=removed)
 
 
 def _without_html(block: str) -> str:
@@ -141,9 +135,9 @@ def _edit_tei(root: Element) -> Counter[str]:
 
 def _read_fictionbook(name: str, root: Element) -> Extract:
     title = root.findtext("description/title-info/book-title") or ""
-    notes = left_out(remove_parts(root, FICTIONBOOK_PARTS))
+    removed = remove_parts(root, FICTIONBOOK_PARTS)
     text = "\n\n".join(_blocks(name, root))
-    return Extract(name=name, format="a FictionBook", text=text, title=title, notes=notes)
+    return Extract(name=name, format="a FictionBook", text=text, title=title, removed=removed)
 
 
 def read_odt(name: str, archive: ZipFile) -> Extract:
@@ -169,9 +163,9 @@ def _read_opendocument(name: str, root: Element) -> Extract:
             f"{name} is an OpenDocument spreadsheet, presentation or drawing. "
             "Save it as CSV, .xlsx or PDF."
         )
-    notes = left_out(remove_parts(root, OPENDOCUMENT_PARTS))
+    removed = remove_parts(root, OPENDOCUMENT_PARTS)
     title = root.findtext("meta/title") or ""
-    extract = Extract(name=name, format="an OpenDocument text", title=title, notes=notes)
+    extract = Extract(name=name, format="an OpenDocument text", title=title, removed=removed)
     paragraphs = ["\n".join(_blocks(name, each)) for each in body.iter("p", "h")]
     return with_paragraphs(extract, paragraphs)
 
