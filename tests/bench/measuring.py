@@ -3,16 +3,28 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+from genlab.common.folders import ROOT
 
-def genlab(*arguments):
-    """A command's JSON, with its wall time and its peak memory."""
+
+def add_beside(parser):
+    parser.add_argument("--beside", type=Path, metavar="DIR", help="another genlab's source")
+
+
+def trees(args):
+    """The source folders to measure, by their names."""
+    return {"this": ROOT} | ({args.beside.name: args.beside.resolve()} if args.beside else {})
+
+
+def genlab(*arguments, tree=None):
+    """A command's JSON, with its wall time and its peak memory. `tree` is its source folder."""
     command = [sys.executable, "-m", "genlab", *map(str, arguments), "--json"]
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         began, peak = time.perf_counter(), 0
-        process = psutil.Popen(command, stdout=output, stderr=errors)
+        process = psutil.Popen(command, stdout=output, stderr=errors, cwd=tree)
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)

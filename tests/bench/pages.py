@@ -1,18 +1,22 @@
-"""How long a person waits, in Chromium: for the first word, a score, Inside's steps and a sweep.
+"""How long a person waits, in Chromium: for a preview, a score, Inside's steps and five sizes.
 
-python -m tests.bench.pages BOOK
+python -m tests.bench.pages BOOK [--beside SOURCE_FOLDER]
+
+Another genlab may have no preview and no button for five sizes. Its sweep then comes from the form.
 """
 
+import argparse
+import re
 import shutil
-import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from tests.bench.measuring import timed
+from tests.bench.measuring import add_beside, timed, trees
 from tests.browser.driving import go_to, press, settle, upload
 from tests.server import serving
 
@@ -38,9 +42,9 @@ UNTIL_FIRST_WORD = """async (button) => {
   }
   return performance.now() - began;
 }"""
-HAS_TEXT = """(text) => {
+HAS_TEXT = """(pattern) => {
   const components = [...document.querySelectorAll("div")].map((each) => each.shadowRoot);
-  return [document.body, ...components].some((root) => root?.textContent.includes(text));
+  return [document.body, ...components].some((root) => RegExp(pattern).test(root?.textContent));
 }"""
 
 
@@ -62,11 +66,29 @@ def first_word(page):
     print(f"first screen: first word after {median(waits):.2f} s, and {max(waits):.2f} s at worst")
 
 
+def preview(page, book):
+    dropped = partial(upload, page, book.name, book.read_bytes())
+    print(f"upload: answered after {seconds_until(page, dropped, 'A preview|That makes'):.1f} s")
+    settle(page)
+    box, waits = page.get_by_label("Exact size"), []
+    if not box.count():
+        return
+    for size in (100, 500, 2_000):
+        box.fill(str(size))
+        waits.append(seconds_until(page, partial(box.press, "Enter"), f"With {size:,} words, and"))
+        settle(page)
+    box.fill("")
+    box.press("Enter")
+    print(f"another size: text after {median(waits):.2f} s, and {max(waits):.2f} s at worst")
+
+
 def head_start(page):
     time.sleep(READING_SECONDS)
-    first = seconds_until(page, lambda: press(page, "Train on"), "efore any training")
-    rest = seconds_until(page, lambda: None, "Trained for")
-    print(f"head start: first text after {first:.1f} s, trained after {first + rest:.1f} s")
+    click = partial(press, page, "Train (on|a model on it)")
+    first = seconds_until(page, click, "efore any training")
+    score = first + seconds_until(page, lambda: None, "other scores follow|Trained for")
+    end = score + seconds_until(page, lambda: None, "Trained for")
+    print(f"head start: first text after {first:.1f} s, score {score:.1f} s, all {end:.1f} s")
 
 
 def inside(page):
@@ -81,30 +103,39 @@ def inside(page):
 
 def sweep(page):
     go_to(page, "Compare")
-    press(page, "New experiment")
-    first = seconds_until(page, lambda: press(page, "Train them all"), "So far it writes")
-    stop = page.get_by_text("Stop the sweep")
-    _, rest = timed(lambda: stop.wait_for(state="detached", timeout=600_000))
-    print(f"sweep: first text after {first:.1f} s, done after {first + rest:.0f} s")
+    time.sleep(READING_SECONDS)
+    button = "Compare five sizes"
+    if not page.get_by_role("button", name=re.compile(button)).count():
+        press(page, "New experiment")
+        button = "Train them all"
+    first = seconds_until(page, partial(press, page, button), "untrained preview|So far it writes")
+    is_over = "() => !document.body.textContent.includes('Stop the sweep')"
+    _, rest = timed(lambda: page.wait_for_function(is_over, polling=200, timeout=600_000))
+    print(f"five sizes: first text after {first:.1f} s, done after {first + rest:.0f} s")
 
 
-def main(book):
+def measure(book, tree):
     with (
         tempfile.TemporaryDirectory() as home,
-        serving(home) as (url, _),
+        serving(home, cwd=tree) as (url, _),
         sync_playwright() as playwright,
     ):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(120_000)
         page.goto(url)
         wait_for_text(page, "Now train one")
         first_word(page)
-        upload(page, book.name, book.read_bytes())
-        wait_for_text(page, "That makes")
-        for measure in (head_start, inside, sweep):
+        preview(page, book)
+        for part in (head_start, inside, sweep):
             settle(page)
-            measure(page)
+            part(page)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("book", type=Path)
+    add_beside(parser)
+    args = parser.parse_args()
+    for name, tree in trees(args).items():
+        print(f"{name}:", flush=True)
+        measure(args.book, tree)
