@@ -5,6 +5,7 @@ import os
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from statistics import mean
 from threading import Event
@@ -75,10 +76,11 @@ def sweep(args: Namespace) -> Result:
     _check_flags(args, variable)
     check_free(args.out)
 
-    from genlab.experiments.sweep import Experiment, plan_sweep, preparer, usual_values
+    from genlab.book import options
+    from genlab.experiments.sweep import Experiment, plan_sweep, usual_values
 
     prepared = prepare_book(args)
-    prepare = preparer(prepared.book, prepared.split)
+    prepare = cache(partial(options.prepare, prepared.book))
     setup = Setup(prepared.vocabulary.options, shared.train_options_from(args))
     experiment = Experiment(
         variable=variable,

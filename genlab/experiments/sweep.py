@@ -4,20 +4,18 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 from genlab.book.estimates import SET_UP_SECONDS, job_seconds, run_seconds
 from genlab.book.options import PreparedBook
 from genlab.book.plan import choose_start, describe, plan_config, plan_run, training_tokens
 from genlab.common.errors import GenlabError
 from genlab.common.wording import listed
-from genlab.corpus import Book
 from genlab.experiments.values import ALL, type_values
 from genlab.experiments.variables import Setup, Variable
 from genlab.runs.run import Record
 from genlab.runs.schema import SCRATCH, SweepTerms, Value
 from genlab.training.config import Budget, TrainConfig, TrainOptions
-from genlab.vocab import SplitText, VocabOptions, build_vocabulary, split_text
+from genlab.vocab import VocabOptions
 
 Prepare = Callable[[VocabOptions], PreparedBook]  # gives one book with any options
 
@@ -199,19 +197,6 @@ def usual_values(variable: Variable, setup: Setup, prepare: Prepare) -> list[Val
         return list(variable.choices)
     book = prepare(replace(setup.vocabulary, vocab_from="train"))
     return variable.usual(book, lambda: _entrant(setup, prepare, ONE_EPOCH).config)
-
-
-def preparer(book: Book, split: SplitText) -> Prepare:
-    """A `Prepare` that splits the book again only if the options need another split."""
-
-    @cache
-    def prepare(options: VocabOptions) -> PreparedBook:
-        own = split
-        if options.splitting != split.options:
-            own = split_text(book.text, options, book.starts)
-        return PreparedBook(book, own, build_vocabulary(own, options))
-
-    return prepare
 
 
 def _entrant(setup: Setup, prepare: Prepare, budget: Budget, value: Value = "") -> Entrant:

@@ -174,22 +174,16 @@ def _why_it_lost(second: ComparedModel, best: ComparedModel) -> str:
     predicting, spelling = (
         second.mean(key) - best.mean(key) for key in ("model_bits_per_char", "unk_bits_per_char")
     )
-    it, unk = f"Second is {second.label}:", "spelling out the words behind UNK"
     if abs(spelling) < SLIGHT:
         return ""
-    if abs(predicting) < SLIGHT:
-        return f"{it} {unk} costs it {spelling:.3f} more."
-    if predicting < 0:
-        return (
-            f"{it} its tokens are easier to predict, which saves {-predicting:.3f}, "
-            f"but {unk} costs {spelling:.3f} more."
-        )
-    if spelling < 0:
-        return (
-            f"{it} it saves {-spelling:.3f} on {unk}, "
-            f"but its tokens are harder to predict, which costs {predicting:.3f} more."
-        )
-    return f"{it} predicting its tokens costs {predicting:.3f} more, and {unk} {spelling:.3f} more."
+    return (
+        f"Second is {second.label}: it pays {_gap(predicting)} to predict its tokens, and "
+        f"{_gap(spelling)} to spell out the words behind UNK."
+    )
+
+
+def _gap(bits: float) -> str:
+    return f"{abs(bits):.3f} {'less' if bits <= -SLIGHT else 'more'}"
 
 
 # The caveats

@@ -150,9 +150,9 @@ def _stated_text(name: str, data: bytes) -> float:
 
 
 def seconds_for(config: TrainConfig, budget: Budget, vocabulary: bytes) -> float:
-    """About how long a run will train, given its vocabulary's JSON."""
-    # Only a book's vocabulary has counts. The pages train the other kinds for a time.
-    return run_seconds(config, budget, json.loads(vocabulary).get("counts", []))
+    """About how long a run will train, given its vocabulary's JSON. Only books go by epochs."""
+    counts = json.loads(vocabulary).get("counts", []) if budget.epochs else []
+    return run_seconds(config, budget, counts)
 
 
 def on_the_clock(run: Run, budget: Budget, train: Callable[[], Session]) -> None:

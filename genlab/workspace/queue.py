@@ -364,7 +364,5 @@ def wait_of(queue: JobQueue, run: Run) -> Wait:
 @lru_cache(maxsize=4_096)  # every waiting page asks this of every job ahead
 def _expected_seconds(run: Run, budget: Budget) -> float:
     with suppress(GenlabError):
-        if budget.is_timed:
-            return budget.seconds
         return seconds_for(run.info().config, budget, run.vocabulary())
     return 0  # a damaged run fails at once

@@ -7,10 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 from genlab.common.folders import ROOT
-from tests.browser.driving import click_word, fill, go_to, predicted, settle, type_afresh
+from tests.browser.driving import click_word, editor, fill, go_to, predicted, settle, upload
+from tests.helpers import STORY
 from tests.server import serving
 
-SCRIPTS = (ROOT / "docs" / "lesson.md").read_text("utf-8").split("\n## ")[1:3]
+SCRIPTS = (ROOT / "docs" / "lesson.md").read_text("utf-8").split("\n## ")[1:4]
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,8 @@ def drag(page, label, goal):
 
 def type_in(page, text, label):
     if label == "The text":  # where Enter would begin a paragraph
-        type_afresh(page, text)
+        editor(page).press_sequentially(text)
+        expect(editor(page)).to_have_value(text)
     else:
         fill(page, label, text)
 
@@ -53,6 +55,10 @@ ACTIONS = {
         main(page).get_by_text(name, exact=True).first.click()
     ),
     r"Wait for \*\*(.+?)\*\*\.": lambda page, text: expect(page.get_by_text(text)).to_be_visible(),
+    r"Wait until \*\*(.+?)\*\* goes\.": lambda page, text: expect(
+        page.get_by_text(text)
+    ).to_have_count(0),
+    r"Drop the book on the page\.": lambda page: upload(page, "tale.txt", STORY.encode()),
     r"Scroll down\.": lambda page: page.mouse.wheel(0, 500),
     r"Click a word of the writing\.": lambda page: click_word(page, 3),
 }
@@ -68,13 +74,15 @@ def follow(page, sentences):
         sentences = sentences[found.end() :]
 
 
-@pytest.mark.parametrize("script", SCRIPTS, ids=["lesson", "talk"])
-def test_it_can_be_followed_word_for_word(page, script):
+@pytest.mark.parametrize(
+    ("script", "times"), zip(SCRIPTS, (1, 2, 1), strict=True), ids=["lesson", "talk", "own book"]
+)
+def test_it_can_be_followed_word_for_word(page, script, times):
     page.set_viewport_size({"width": 1366, "height": 768})
     page.goto("/")
     rows = [line.split(" | ") for line in script.splitlines() if re.match(r"\| \d", line)]
     assert sum(int(row[1]) for row in rows) in (20, 5)
-    for _, _, do, see, _ in rows:
+    for _, _, do, see, _ in times * rows:
         follow(page, do)
         expect(main(page).get_by_text(see.strip("*")).first).to_be_in_viewport(ratio=0.99)
         if urlsplit(page.url).path == "/compare":  # and no click has scrolled the page to it

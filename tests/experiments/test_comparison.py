@@ -134,14 +134,13 @@ def test_a_context_that_learns_little_loses_but_one_that_leads_must_have_learned
 @pytest.mark.parametrize(
     ("unk", "reason"),
     [
-        (0.2, "spelling out the words behind UNK costs it 0.100 more."),
-        (0.4, "which saves 0.200, but spelling out the words behind UNK costs 0.300 more."),
-        (0.0, "harder to predict, which costs 0.200 more."),
-        (0.13, "costs 0.070 more, and spelling out the words behind UNK 0.030 more."),
+        (0.4, "0.200 less to predict its tokens, and 0.300 more to spell"),
+        (0.0, "0.200 more to predict its tokens, and 0.100 less to spell"),
+        (0.13, "0.070 more to predict its tokens, and 0.030 more to spell"),
     ],
 )
 def test_the_stated_reason_is_true(unk, reason):
-    assert explanation([scored("A", 1.5, unk=unk), scored("B", 1.4)]).endswith(reason)
+    assert reason in explanation([scored("A", 1.5, unk=unk), scored("B", 1.4)])
     assert not explanation([scored("A", 1.5), scored("B", 1.4)]), "UNK costs these the same"
 
 

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ from genlab.corpus import Book
 from genlab.experiments.compare import Member, compare_runs, compare_sweep
 from genlab.experiments.repeating import repeat_sweep
 from genlab.experiments.report import SharedRequest, csv_rows, html_report, rows_of
-from genlab.experiments.sweep import Experiment, cut_to_fit, plan_sweep, preparer, usual_values
+from genlab.experiments.sweep import Experiment, cut_to_fit, plan_sweep, usual_values
 from genlab.experiments.variables import VARIABLES, Setup
 from genlab.kinds import make_dataset
 from genlab.runs.run import Run, sweep_in
@@ -59,11 +60,8 @@ def command_for(folder):
 
 
 def planned(text, varied, options, start="scratch", seeds=1):
-    prepared = prepare(Book("Book", text, report=()), options)
-    setup, prepare_with = (
-        Setup(options, TrainOptions(start=start)),
-        preparer(prepared.book, prepared.split),
-    )
+    setup = Setup(options, TrainOptions(start=start))
+    prepare_with = cache(partial(prepare, Book("Book", text, report=())))
     experiment = Experiment(
         variable=VARIABLES[varied],
         seeds=seeds,
@@ -83,6 +81,7 @@ def planned(text, varied, options, start="scratch", seeds=1):
         ("--vary width=8,16 --keep-case --min-count 2", [8, 16], "width 16"),
         ("--vary share=0.5,1 --keep-lines", [0.5, 1], "50% of the text"),
         ("--vary kind=word,char --no-clean", ["word", "char"], " characters"),
+        ("--vary pointer=on,off --positions none --heads 1", ["on", "off"], "pointer off"),
         ("--vary case=lower,keep", ["lower", "keep"], "capitals kept"),
     ],
 )
@@ -116,6 +115,13 @@ def test_the_command_of_a_sweep_that_lost_a_run_keeps_its_terms(command):
     assert "not the same: a model was trained further" in command_for("s").note
 
 
+def test_sizes_with_a_head_start_take_about_16_steps_each(corpora):
+    text = book_text(corpora / "en/pride-and-prejudice_1342-0.txt")
+    plan = planned(text, "size", VocabOptions(), start="base")
+    steps = plan.terms.budget.epochs * plan.entrants[0].tokens / plan.terms.batch_tokens
+    assert (len(plan.entrants), round(steps)) == (5, 16)
+
+
 def test_the_usual_sizes_grow_with_the_book():
     assert list(planned(STORY, "size", VocabOptions()).by_value) == [10, 30, 100, 500, "all"]
     assert list(planned(STORY[:900], "size", VocabOptions()).by_value) == [10, 30, "all"]
@@ -136,7 +142,9 @@ def test_a_plan_that_is_cut_to_fit_passes_a_hosts_own_check(varied):
         assert cuts
 
 
-@pytest.mark.parametrize("varied", ["context", "layers", "width", "share"])
+@pytest.mark.parametrize(
+    "varied", ["context", "layers", "width", "share", "heads", "positions", "activation", "pointer"]
+)
 def test_only_the_varied_setting_differs(varied):
     records = planned(STORY, varied, VocabOptions()).records().values()
     settings = [vars(each.info.config) | vars(each.info.config.model) for each in records]

@@ -213,9 +213,9 @@ def test_capitals_stand_side_by_side_with_no_winner(app):
 
 
 def test_temperature_needs_no_training(app, home):
-    form(app, "temperature").set("text_input", "Temperatures", "hot")
-    assert "temperatures from 0" in app.press("Write at each").errors
-    app.set("text_input", "Temperatures", "2, 0").press("Write at each")
+    app.open("compare").select("Comparison", "One model at several temperatures")
+    assert "temperatures from 0" in app.set("text_input", "Temperatures", "hot").errors
+    app.set("text_input", "Temperatures", "2, 0")
     assert titles(app) == ["temperature 0", "temperature 2"]
     cold, hot = app.view("outputs")["texts"]
     cold_again, hot_again = app.press("Write again").view("outputs")["texts"]

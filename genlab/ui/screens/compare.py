@@ -12,7 +12,7 @@ from genlab.common.errors import GenlabError
 from genlab.common.wording import escape_markdown
 from genlab.experiments.compare import ComparedModel, Comparison, compare_runs, compare_sweep
 from genlab.experiments.report import ONE_SAMPLE, SharedRequest
-from genlab.experiments.values import parse_temperatures
+from genlab.experiments.values import USUAL_TEMPERATURES, parse_temperatures
 from genlab.experiments.variables import TEMPERATURE
 from genlab.experiments.verdict import describe_terms, judge, why_incomparable
 from genlab.ui.cache import OpenBook, current_book
@@ -38,15 +38,12 @@ from genlab.ui.screens.compare_charts import show_charts, show_figures
 from genlab.ui.screens.compare_results import Reveal, show_one_model, show_rows, shown_rows
 from genlab.ui.screens.compare_sweeps import (
     COMPARISON,
-    ONE_MODEL,
-    TEMPERATURES,
     is_about,
     new_experiment,
     offer_to_finish,
     open_form,
     read_members,
     start_five_sizes,
-    temperature_inputs,
     this_visit,
     watch_sweep,
 )
@@ -55,7 +52,9 @@ from genlab.workspace.saved_runs import SavedRun, SavedSweep, counterparts, swee
 from genlab.workspace.settings import Choice
 from genlab.writing.options import PLAIN, WritingOptions
 
-ANY_RUNS = "any"
+ONE_MODEL, ANY_RUNS = "temperatures", "any"  # the two comparisons that are not sweeps
+TEMPERATURES = Choice("compare.temperatures", str, USUAL_TEMPERATURES)
+WRITER = Choice("compare.writer", str, "")
 RUNS: Choice[list[str]] = Choice("compare.runs", list[str], [])
 LARGE = Choice("compare.large", bool, False)
 ALLOW_UNK = Choice("compare.allow_unk", bool, True)
@@ -71,6 +70,18 @@ def choose_any(runs: Sequence[SavedRun]) -> list[SavedRun]:
         **bind_value(RUNS.name, ids, partial(change, RUNS), labels),
     )
     return [each for each in reversed(runs) if each.id in ids]
+
+
+def choose_temperatures(runs: Sequence[SavedRun]) -> Comparison:
+    scored = {name: member for name, member in read_members(runs).items() if member.is_scored}
+    names = {each.id: each.name for each in runs if each.name in scored}
+    if not names:
+        raise GenlabError("There is no trained model yet. Train one first.")
+    with st.container(horizontal=True):
+        name = names[select("Model", WRITER, names)]
+        temperatures = parse_temperatures(st.text_input("Temperatures", **bind(TEMPERATURES)) or "")
+    comparison = compare_runs({name: scored[name]})
+    return replace(comparison, question=TEMPERATURE, temperatures=temperatures)
 
 
 def compare_saved(sweep: SavedSweep) -> Comparison:
@@ -91,10 +102,7 @@ def lines_of(comparison: Comparison, others: Sequence[SavedSweep]) -> list[Seque
 def open_comparison(chosen: str, runs: Sequence[SavedRun], sweep: SavedSweep | None) -> Comparison:
     """Draw whatever chooses the models or follows their training, and return their comparison."""
     if chosen == ONE_MODEL:
-        with st.container(horizontal=True):
-            comparison = compare_runs(temperature_inputs(runs))
-        temperatures = parse_temperatures(saved(TEMPERATURES))
-        return replace(comparison, question=TEMPERATURE, temperatures=temperatures)
+        return choose_temperatures(runs)
     if sweep:
         shown, comparison = sweep.members, compare_saved(sweep)
     else:
@@ -140,6 +148,17 @@ def choose_display(comparison: Comparison, prompt: str) -> SharedRequest:
     return SharedRequest(prompt=prompt, options=options)
 
 
+def choose_one(title: str, labels: list[str]) -> str:
+    visit = this_visit()
+    label = visit.shown_model if visit.shown_model in labels else labels[0]
+    if len(labels) > 1:
+        bound = bind_value("compare.size", label, partial(setattr, visit, "shown_model"), labels)
+        # A slider reads Markdown but makes no lists, so a leading number needs no word joiner.
+        shown = {each: escape_markdown(each).removeprefix("\u2060") for each in labels}
+        st.select_slider(title, labels, format_func=shown.__getitem__, **bound)
+    return label
+
+
 def show_result(chosen: str, comparison: Comparison, others: Sequence[SavedSweep]) -> None:
     """Draw the writing, and as much of the scores as is asked for."""
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -161,7 +180,7 @@ def show_result(chosen: str, comparison: Comparison, others: Sequence[SavedSweep
             show_charts(comparison, lines_of(comparison, others))
         elif this_visit().one_at_a_time and not comparison.temperatures:
             rows = shown_rows(comparison, request, reveal)
-            show_one_model(comparison.question.title, rows, saved(LARGE))
+            show_one_model(choose_one(comparison.question.title, list(rows)), rows, saved(LARGE))
         else:
             show_rows(shown_rows(comparison, request, reveal), saved(LARGE))
     with st.container():
@@ -221,17 +240,16 @@ def show_comparison(runs: Sequence[SavedRun]) -> None:
     next_step("inside", "Next: look inside a model")
 
 
-def show_form(runs: Sequence[SavedRun]) -> None:
+def show_form() -> None:
     with heading("Compare", "A new experiment varies one thing, and holds all else equal."):
         close_form = partial(setattr, this_visit(), "is_form_open", False)
         action_button("Back to the results", "close form", close_form, icon=":material/arrow_back:")
     with st.container(border=True), reporting():
-        new_experiment(current_book(), runs)
+        new_experiment(current_book())
     invite_own_book()
 
 
-novels = workspace().runs("novel")
 if this_visit().is_form_open:
-    show_form(novels)
+    show_form()
 else:
-    show_comparison(novels)
+    show_comparison(workspace().runs("novel"))

@@ -31,22 +31,20 @@ def show_charts(comparison: Comparison, lines: Sequence[Sequence[ComparedModel]]
         st.markdown("**The learning curves**, each on its own scale")
         _curves(comparison.models)
         return
-    scores, curves, by_value = st.columns(3)
+    scores, curves, *by_value = st.columns(3 if variable and variable.axis else 2)
     with scores:
         st.markdown("**The scores:** lower is better")
         _score_bars(rows)
     with curves:
         st.markdown("**The learning curves**, on the held-out part")
         _curves(comparison.models)
-    with by_value:
-        has_both_starts = len(lines) > 1 and variable and variable.sets_entries
-        st.markdown(f"**{BOTH_STARTS if has_both_starts else 'The score against the value'}**")
-        if variable and variable.axis:
+    if variable and variable.axis:
+        has_both_starts = len(lines) > 1 and variable.sets_entries
+        with by_value[0]:
+            st.markdown(f"**{BOTH_STARTS if has_both_starts else 'The score against the value'}**")
             _score_lines(lines, variable)
-        else:
-            _score_points(rows)
-    if len(lines) > 1:
-        st.markdown("Compare values along each line: the two starts differ in model size too.")
+        if len(lines) > 1:
+            st.markdown("Compare values along each line: the two starts differ in model size too.")
 
 
 def show_figures(comparison: Comparison) -> None:
@@ -126,29 +124,20 @@ def _score_lines(lines: Sequence[Sequence[ComparedModel]], variable: Variable) -
     x["axis"] |= {"values": sorted({row["value"] for row in rows}), "labelOverlap": True}
     color = colours("sweep", dict(zip(sweeps, (TEAL, ORANGE), strict=False)), "bottom")
     color["legend"]["columns"] = 1
-    encoding = {"x": x, "color": color, "detail": {"field": "kind"}}
-    spec = {"encoding": encoding, "layer": _with_whiskers({"type": "line", "point": {"size": 70}})}
-    show(rows, spec, f"Bits per character against {title.lower()}", CHART_HEIGHT)
-
-
-def _score_points(rows: list[dict[str, Any]]) -> None:
-    """The same for values that are names, which no line should join."""
-    encoding = {"x": _models() | {"axis": {"labelAngle": -20}}, "color": {"value": TEAL}}
-    spec = {"encoding": encoding, "layer": _with_whiskers({"type": "circle", "size": 120})}
-    show(rows, spec, "Bits per character against the value", CHART_HEIGHT)
-
-
-def _with_whiskers(mark: Spec) -> list[Spec]:
     tooltip = [{"field": "model"}, {"field": "bits_per_char", "format": ".3f", "title": "Bits"}]
     means = {"y": number("bits_per_char", BITS, zero=False), "tooltip": tooltip}
     whiskers = {
         "y": number("lowest_bits_per_char", BITS, zero=False),
         "y2": {"field": "highest_bits_per_char"},
     }
-    return [
-        {"mark": mark, "encoding": means},
-        {"mark": {"type": "rule", "strokeWidth": 2}, "encoding": whiskers},
-    ]
+    spec = {
+        "encoding": {"x": x, "color": color, "detail": {"field": "kind"}},
+        "layer": [
+            {"mark": {"type": "line", "point": {"size": 70}}, "encoding": means},
+            {"mark": {"type": "rule", "strokeWidth": 2}, "encoding": whiskers},
+        ],
+    }
+    show(rows, spec, f"Bits per character against {title.lower()}", CHART_HEIGHT)
 
 
 def _by_model(rows: list[dict[str, Any]], key: str, title: str, form: str) -> None:

@@ -32,7 +32,7 @@ from genlab.runs.schema import BASE
 from genlab.ui.cache import model_of, split_of
 from genlab.ui.components.files import as_csv, download
 from genlab.ui.components.tokens import CLICK_A_WORD, Text, View, draws_of, show_tokens, typeset
-from genlab.ui.controls import bind_value, change, saved, text_box
+from genlab.ui.controls import text_box
 from genlab.vocab import UNK
 from genlab.vocab.coverage import indexes_of, passage
 from genlab.workspace.settings import Choice
@@ -40,7 +40,6 @@ from genlab.workspace.settings import Choice
 # The first three each add to the one before. The charts then take the place of the texts.
 Reveal = Literal["Texts", "Perplexity", "Bits per character", "Charts"]
 PASSAGE_WORDS = 45
-SHOWN_MODEL = Choice("compare.size", str, "")
 AUTHOR = Choice("compare.author", str, "")
 STAND_IN = (  # model-written, for a run that came without its book
     "It was a fine morning, and Elizabeth walked to the village with her sister. They talked of "
@@ -116,11 +115,7 @@ def show_rows(rows: dict[str, ShownRow], large: bool) -> None:
     show_tokens("outputs", _view(rows, layout="rows", large=large))
 
 
-def show_one_model(title: str, rows: dict[str, ShownRow], large: bool) -> None:
-    label = saved(SHOWN_MODEL) if saved(SHOWN_MODEL) in rows else next(iter(rows))
-    if len(rows) > 1:
-        bound = bind_value(SHOWN_MODEL.name, label, partial(change, SHOWN_MODEL), list(rows))
-        st.select_slider(title, list(rows), format_func=_slider_label, **bound)
+def show_one_model(label: str, rows: dict[str, ShownRow], large: bool) -> None:
     member, output, notes = rows[label]
     seen = "The book" if member.run.has_text() else "A model-written passage"
     titled = {
@@ -134,11 +129,6 @@ def show_one_model(title: str, rows: dict[str, ShownRow], large: bool) -> None:
     size = f"Its embedding table: {entries:,} × {width} = {entries * width:,} numbers"
     st.subheader(" · ".join([size, *notes]), anchor=False)
     st.progress(entries * width / largest)
-
-
-def _slider_label(label: str) -> str:
-    """A slider reads Markdown but makes no lists, so a leading number needs no word joiner."""
-    return escape_markdown(label).removeprefix("\u2060")
 
 
 def _passage(member: Member) -> list[str]:

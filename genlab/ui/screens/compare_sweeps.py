@@ -16,8 +16,8 @@ from genlab.common.errors import GenlabError
 from genlab.common.wording import count, escape_markdown, listed
 from genlab.experiments.compare import Comparison, Member, Sweep
 from genlab.experiments.sweep import Experiment, SweepPlan, cut_to_fit, plan_sweep, usual_values
-from genlab.experiments.values import USUAL_TEMPERATURES, parse_temperatures, type_values
-from genlab.experiments.variables import TEMPERATURE, VARIABLES, Setup, Variable
+from genlab.experiments.values import type_values
+from genlab.experiments.variables import VARIABLES, Setup, Variable
 from genlab.experiments.verdict import setbacks
 from genlab.runs.run import is_cut_short
 from genlab.runs.schema import BASE, SCRATCH, Progress, Value
@@ -53,13 +53,8 @@ from genlab.workspace.selection import chosen_model
 from genlab.workspace.settings import PER_BOOK, VOCABULARY, Choice, size_choice, vocab_options
 from genlab.workspace.uploads import sample
 
-QUESTIONS = {**VARIABLES, "temperature": TEMPERATURE}
-
-ONE_MODEL = "temperatures"  # the comparison in which one model writes every row
 COMPARISON = Choice("compare.comparison", str, "")
-TEMPERATURES = Choice("compare.temperatures", str, USUAL_TEMPERATURES)
-WRITER = Choice("compare.writer", str, "")
-QUESTION = Choice("sweep.question", Literal[tuple(QUESTIONS)], "size")
+QUESTION = Choice("sweep.question", Literal[tuple(VARIABLES)], "size")
 REPEATS = Choice("sweep.repeats", int, 1)
 SWEEP_DEVICE = replace(DEVICE, name="sweep.device")
 
@@ -74,6 +69,7 @@ class Visit:
     number: int
     is_form_open: bool = False
     one_at_a_time: bool = False
+    shown_model: str = ""  # the label of the one
     reveals: dict[str, Reveal] = field(default_factory=dict)  # by the comparison's id
 
 
@@ -99,8 +95,6 @@ def read_members(runs: Sequence[SavedRun]) -> dict[str, Member]:
 def open_form(shown: Comparison) -> None:
     """Open the form with the values of the experiment on show, so that one can be added."""
     this_visit().is_form_open = True
-    if shown.temperatures:
-        change(QUESTION, "temperature")
     if not shown.sweep:
         return
     variable, terms, first = shown.sweep.variable, shown.sweep.terms, shown.sweep.members[0]
@@ -113,45 +107,17 @@ def open_form(shown: Comparison) -> None:
         change(_start_choice(variable), BASE if terms.options.start == BASE else SCRATCH)
 
 
-def new_experiment(current: OpenBook, runs: Sequence[SavedRun]) -> None:
-    question = QUESTIONS[saved(QUESTION)]
+def new_experiment(current: OpenBook) -> None:
+    variable = VARIABLES[saved(QUESTION)]
     st.pills(
         "What to vary",
-        list(QUESTIONS),
-        format_func=lambda name: QUESTIONS[name].title,
+        list(VARIABLES),
+        format_func=lambda name: VARIABLES[name].title,
         required=True,
         **bind(QUESTION),
     )
-    st.subheader(question.question, anchor=False)
-    st.markdown(f"**What to watch for.** {question.watch_for}")
-    if isinstance(question, Variable):
-        _sweep_form(current, question)
-        return
-    with st.container(horizontal=True):
-        temperature_inputs(runs)
-    st.markdown("One model writes at each temperature, so nothing needs training.")
-    action_button("Write at each temperature", "temperatures", _show_temperatures, type="primary")
-    show_failure("temperatures")
-
-
-def temperature_inputs(runs: Sequence[SavedRun]) -> dict[str, Member]:
-    """Ask for a model and its temperatures, and return the model by its name."""
-    scored = {name: member for name, member in read_members(runs).items() if member.is_scored}
-    names = {each.id: each.name for each in runs if each.name in scored}
-    if not names:
-        raise GenlabError("There is no trained model yet. Train one first.")
-    name = names[select("Model", WRITER, names)]
-    st.text_input("Temperatures", **bind(TEMPERATURES))
-    return {name: scored[name]}
-
-
-def _show_temperatures() -> None:
-    parse_temperatures(saved(TEMPERATURES))  # raises if they are mistyped
-    change(COMPARISON, ONE_MODEL)
-    this_visit().is_form_open = False
-
-
-def _sweep_form(current: OpenBook, variable: Variable) -> None:
+    st.subheader(variable.question, anchor=False)
+    st.markdown(f"**What to watch for.** {variable.watch_for}")
     setup = _setup(variable)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if variable.box:
