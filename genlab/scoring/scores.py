@@ -14,6 +14,7 @@ from torch import Tensor
 from genlab.model.cache import KVCache
 from genlab.model.gpt import GPT
 from genlab.model.pointer import TINY
+from genlab.scoring.products import QuickProducts
 
 IGNORE = -100  # a target that is not scored, such as padding; torch's losses skip it
 LOGITS_AT_ONCE = 2_000_000
@@ -54,7 +55,8 @@ def evaluate(
     """Score the model on these batches. A guess of `unk` names no word, so it is never right."""
     total_loss, right, tokens = 0.0, 0, 0
     for number, (inputs, targets) in enumerate(batches, 1):
-        probabilities = _probabilities(model, inputs.to(model.device))
+        with QuickProducts():
+            probabilities = _probabilities(model, inputs.to(model.device))
         targets = targets.to(model.device)
         is_scored = targets != IGNORE
         of_target = probabilities.gather(-1, targets.clip(min=0).unsqueeze(-1)).squeeze(-1)
