@@ -193,6 +193,7 @@ class Workspace:
         self.caps.check_time(seconds)
         for config in configs:
             config.model.check_size(int(self.caps.max_parameters))
+        self.caps.start_clock(self.folder)
 
     # Changing runs
 

@@ -13,6 +13,7 @@ from genlab.runs.train import train_run
 from genlab.training.config import Budget
 from genlab.workspace.host import Caps, on_the_clock
 from genlab.workspace.queue import JobQueue
+from genlab.workspace.workspace import Workspace
 from tests.helpers import STORY, draft, wait_for
 
 LONG = Budget(seconds=300, device="cpu", end_early=False)
@@ -53,20 +54,22 @@ def test_the_worker_serves_the_queue_in_order_and_then_exits(queue, home):
     assert queue.workers.processes[0].wait(60) == 0
 
 
-def test_a_hosts_clock_stops_a_job_whatever_was_estimated(home):
-    def train(name, budget):
-        run = draft(STORY[:2_000]).create(home / name)
-        on_the_clock(run, budget, lambda: train_run(run, make_dataset, budget))
-        return run
+def test_a_hosts_clock_stops_a_job_whatever_was_estimated(idle_queue, monkeypatch):
+    def serve(caps, *steps):
+        space = Workspace.for_visitor("a", idle_queue, caps)
+        job = space.start([draft(STORY[:2_000], steps=each) for each in steps])
+        idle_queue.serve(
+            lambda run, budget: on_the_clock(
+                run, budget, lambda: train_run(run, make_dataset, budget)
+            )
+        )
+        return [saved.run.progress() for saved in job]
 
-    home.mkdir()
-    Caps(max_seconds=0.3).start_clock(home)
-    endless, brief = Budget(steps=1_000_000, device="cpu"), Budget(steps=3, device="cpu")
-    for run in (train("first", endless), train("next of the job", brief)):
-        assert run.progress().state == "stopped"
-        assert "allows 0.3 s" in run.progress().message
-    Caps(max_seconds=600).start_clock(home)
-    assert train("of another job", brief).progress().state == "finished"
+    monkeypatch.setattr("genlab.workspace.host.job_seconds", lambda _: 0)
+    for progress in serve(Caps(max_seconds=0.3), 1_000_000, 1_000_000):
+        assert progress.state == "stopped"
+        assert "allows 0.3 s" in progress.message
+    assert [progress.state for progress in serve(Caps(max_seconds=600), 3)] == ["finished"]
 
 
 @pytest.mark.slow
