@@ -15,20 +15,17 @@ from genlab.runs.run import Record, Run, terms_of
 from genlab.runs.schema import RunInfo, SweepTerms, Value
 from genlab.vocab import Vocabulary
 
-CHARTS = [  # each figure's key, title and format
-    ("perplexity", "Perplexity", "{:,.1f}"),
-    ("unk_rate", "UNK rate", "{:.1%}"),
-    ("parameters", "Parameters", "{:,.0f}"),
-    ("tokens_per_second", "Training tokens a second", "{:,.0f}"),
-    ("variety", "Variety: distinct words written", "{:.0%}"),
-]
-COLUMNS = [
+COLUMNS = [  # each figure's key, title and format
     ("model", "Model", "{}"),
     ("bits_per_char", "Bits per character", "{:.3f}"),
     ("epochs", "Epochs", "{:,.2f}"),
     ("steps", "Steps", "{:,.0f}"),
     ("train_seconds", "Seconds", "{:,.1f}"),
-    *CHARTS,
+    ("perplexity", "Perplexity", "{:,.1f}"),
+    ("unk_rate", "UNK rate", "{:.1%}"),
+    ("parameters", "Parameters", "{:,.0f}"),
+    ("tokens_per_second", "Training tokens a second", "{:,.0f}"),
+    ("variety", "Variety: distinct words written", "{:.0%}"),
 ]
 MEANS = (  # the figures that are averaged over a model's seeds
     "bits_per_char",

@@ -120,7 +120,6 @@ def html_report(
         columns=[column for column in COLUMNS if column[0] != "tokens_per_second"],
         rows=rows,
         curves=_curves_chart(models),
-        scores=_scores_chart(rows),
         settings=settings,
         differing=[name for name in settings[0] if len({each[name] for each in settings}) > 1],
         commands=_commands(comparison, request),
@@ -189,7 +188,7 @@ def _settings(model: ComparedModel) -> dict[str, str]:
     }
 
 
-# The report's charts are SVG. Positions here are fractions of an axis, which the template scales.
+# The report's chart is SVG. Positions here are fractions of an axis, which the template scales.
 
 
 class Axis(NamedTuple):
@@ -236,18 +235,3 @@ def _curves_chart(models: Sequence[ComparedModel]) -> dict[str, Any] | None:
         for number, model in enumerate(models)
     ]
     return {"title": title, "across": across.ticks(), "up": up.ticks(), "lines": lines}
-
-
-def _scores_chart(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Each value's score, with its range over the seeds. The values are evenly spaced."""
-    keys = ("bits_per_char", "lowest_bits_per_char", "highest_bits_per_char")
-    up = _axis([row[key] for row in rows for key in keys])
-    places = [(number + 0.5) / len(rows) for number in range(len(rows))]
-    return {
-        "across": [(place, row["model"]) for place, row in zip(places, rows, strict=True)],
-        "up": up.ticks(),
-        "points": [
-            (place, *[up.place(row[key]) for key in keys])
-            for place, row in zip(places, rows, strict=True)
-        ],
-    }

@@ -55,15 +55,6 @@ def test_a_rehearsal_leaves_no_winner_showing(app, new_tab):
     assert not app.open("models").open("compare").at.success
 
 
-def test_one_slider_drives_the_passage_the_writing_and_the_table(app):
-    app.open("compare").select("Comparison", "Demo: Pride and Prejudice")
-    app.set("toggle", "One at a time", True)
-    unknown = len(app.view("one_size")["marks"]["unk"])
-    app.set("select_slider", "Vocabulary size", "2,000 words")
-    assert len(app.view("one_size")["marks"]["unk"]) < unknown / 3
-    assert "2,000 × 128 = 256,000" in app.at.subheader[0].value
-
-
 def test_unk_can_be_turned_off(app):
     assert app.open("compare").view("outputs")["marks"]["unk"]
     assert not app.set("toggle", "Allow UNK", False).view("outputs")["marks"]["unk"]

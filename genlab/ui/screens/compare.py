@@ -35,7 +35,7 @@ from genlab.ui.controls import (
 )
 from genlab.ui.screens import compare_results
 from genlab.ui.screens.compare_charts import show_charts, show_figures
-from genlab.ui.screens.compare_results import Reveal, show_one_model, show_rows, shown_rows
+from genlab.ui.screens.compare_results import Reveal, show_writing
 from genlab.ui.screens.compare_sweeps import (
     COMPARISON,
     is_about,
@@ -133,11 +133,7 @@ def choose_reveal(chosen: str, *, has_scores: bool) -> Reveal:
 
 
 def choose_display(comparison: Comparison, prompt: str) -> SharedRequest:
-    visit = this_visit()
     st.toggle("Large type", **bind(LARGE))
-    if not comparison.temperatures:
-        save = partial(setattr, visit, "one_at_a_time")
-        st.toggle("One at a time", **bind_value("compare.one", visit.one_at_a_time, save))
     with st.popover("Sampling"):
         temperature = PLAIN.temperature
         if not comparison.temperatures:
@@ -146,17 +142,6 @@ def choose_display(comparison: Comparison, prompt: str) -> SharedRequest:
         st.toggle("Allow UNK", **bind(ALLOW_UNK))
     options = WritingOptions(seed=seed, temperature=temperature, allow_unk=saved(ALLOW_UNK))
     return SharedRequest(prompt=prompt, options=options)
-
-
-def choose_one(title: str, labels: list[str]) -> str:
-    visit = this_visit()
-    label = visit.shown_model if visit.shown_model in labels else labels[0]
-    if len(labels) > 1:
-        bound = bind_value("compare.size", label, partial(setattr, visit, "shown_model"), labels)
-        # A slider reads Markdown but makes no lists, so a leading number needs no word joiner.
-        shown = {each: escape_markdown(each).removeprefix("\u2060") for each in labels}
-        st.select_slider(title, labels, format_func=shown.__getitem__, **bound)
-    return label
 
 
 def show_result(chosen: str, comparison: Comparison, others: Sequence[SavedSweep]) -> None:
@@ -178,11 +163,8 @@ def show_result(chosen: str, comparison: Comparison, others: Sequence[SavedSweep
     with stage:
         if reveal == "Charts":
             show_charts(comparison, lines_of(comparison, others))
-        elif this_visit().one_at_a_time and not comparison.temperatures:
-            rows = shown_rows(comparison, request, reveal)
-            show_one_model(choose_one(comparison.question.title, list(rows)), rows, saved(LARGE))
         else:
-            show_rows(shown_rows(comparison, request, reveal), saved(LARGE))
+            show_writing(comparison, request, reveal, saved(LARGE))
     with st.container():
         if has_scores or not verdict.can_rank:
             compare_results.show_verdict(verdict)

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from genlab.experiments.compare import (
-    CHARTS,
     COLUMNS,
     ComparedModel,
     Comparison,
@@ -17,7 +16,7 @@ from genlab.experiments.compare import (
 from genlab.experiments.report import COLOURS
 from genlab.experiments.variables import Variable, config_fields
 from genlab.experiments.verdict import why_incomparable
-from genlab.ui.components.charts import GREY, INK, ORANGE, TEAL, Spec, colours, number, show
+from genlab.ui.components.charts import INK, ORANGE, TEAL, colours, number, show
 
 BOTH_STARTS = "Can a model that has read more use more words?"
 CHART_HEIGHT = 340
@@ -53,10 +52,6 @@ def show_figures(comparison: Comparison) -> None:
     figures = pd.DataFrame({title: [row[key] for row in rows] for key, title, _ in COLUMNS})
     styled = figures.style.format({title: form for _, title, form in COLUMNS})
     st.dataframe(styled, hide_index=True, alt="The figures of every model")
-    for pair in (CHARTS[:2], CHARTS[2:]):
-        for column, chart in zip(st.columns(len(pair)), pair, strict=True):
-            with column:
-                _by_model(rows, *chart)
 
 
 def _score_bars(rows: list[dict[str, Any]]) -> None:
@@ -88,7 +83,10 @@ def _score_bars(rows: list[dict[str, Any]]) -> None:
             "encoding": {"x": end, "text": total},
         },
     ]
-    spec = {"encoding": {"y": _models()}, "layer": layers}
+    spec = {
+        "encoding": {"y": {"field": "model", "type": "nominal", "sort": None, "title": None}},
+        "layer": layers,
+    }
     show(stacked, spec, "Bits per character for each model", max(CHART_HEIGHT, 24 * len(rows)))
 
 
@@ -138,19 +136,3 @@ def _score_lines(lines: Sequence[Sequence[ComparedModel]], variable: Variable) -
         ],
     }
     show(rows, spec, f"Bits per character against {title.lower()}", CHART_HEIGHT)
-
-
-def _by_model(rows: list[dict[str, Any]], key: str, title: str, form: str) -> None:
-    spec = {
-        "mark": {"type": "bar", "color": GREY},
-        "encoding": {
-            "y": _models(),
-            "x": number(key, title, form=".0%" if "%" in form else "~s"),
-            "tooltip": [{"field": "model"}, {"field": key, "format": ",.3~f", "title": title}],
-        },
-    }
-    show(rows, spec, f"{title} for each model", 80 + 24 * len(rows))
-
-
-def _models() -> Spec:
-    return {"field": "model", "type": "nominal", "sort": None, "title": None}

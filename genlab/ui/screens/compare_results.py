@@ -33,7 +33,7 @@ from genlab.ui.cache import model_of, split_of
 from genlab.ui.components.files import as_csv, download
 from genlab.ui.components.tokens import CLICK_A_WORD, Text, View, draws_of, show_tokens, typeset
 from genlab.ui.controls import text_box
-from genlab.vocab import UNK
+from genlab.vocab import UNK, Vocabulary
 from genlab.vocab.coverage import indexes_of, passage
 from genlab.workspace.settings import Choice
 
@@ -41,11 +41,6 @@ from genlab.workspace.settings import Choice
 Reveal = Literal["Texts", "Perplexity", "Bits per character", "Charts"]
 PASSAGE_WORDS = 45
 AUTHOR = Choice("compare.author", str, "")
-STAND_IN = (  # model-written, for a run that came without its book
-    "It was a fine morning, and Elizabeth walked to the village with her sister. They talked of "
-    "the ball, of the officers, and of their mother's nerves, until a carriage overtook them, "
-    "and a gentleman bowed with evident reluctance."
-)
 
 PERPLEXITY_MEANS = (
     "Perplexity is about how many entries a model hesitates between, on the held-out part of the "
@@ -57,7 +52,7 @@ PERPLEXITY_MEANS = (
 
 
 class ShownRow(NamedTuple):
-    member: Member
+    vocabulary: Vocabulary
     output: Output
     notes: list[str]
 
@@ -71,37 +66,37 @@ def _write(weights: Stamp, request: SharedRequest) -> Output:
     return request.write(model_of(Run(weights[0].parent)))
 
 
-def shown_rows(
-    comparison: Comparison, request: SharedRequest, reveal: Reveal
-) -> dict[str, ShownRow]:
-    """Every row by its label. A sweep's models that are not trained yet have their rows too."""
-    rows = {
-        label: ShownRow(row.model.members[0], output_of(row), _scores(row.model, reveal))
+def show_writing(
+    comparison: Comparison, request: SharedRequest, reveal: Reveal, large: bool
+) -> None:
+    """A row for each text. A sweep's models that are not trained yet have their rows too."""
+    trained = {
+        label: ShownRow(row.model.vocabulary, output_of(row), _scores(row.model, reveal))
         for label, row in rows_of(comparison, request).items()
     }
-    if not (sweep := comparison.sweep) or len(rows) == len(sweep.names):
-        return rows
-    labels = {model.name: model.label for model in comparison.models}
-    in_order = {}
-    for value, name in sweep.names.items():
-        if name in labels:
-            row = rows[labels[name]]
-            in_order[labels[name]] = row._replace(notes=row.notes or ["Trained"])
-        else:
-            in_order[name] = _untrained_row(sweep.by_value[value][0], sweep.variable, request)
-    return in_order
+    rows = trained
+    if (sweep := comparison.sweep) and len(trained) < len(sweep.names):
+        rows, labels = {}, {model.name: model.label for model in comparison.models}
+        for value, name in sweep.names.items():
+            if label := labels.get(name):
+                rows[label] = trained[label]._replace(notes=trained[label].notes or ["Trained"])
+            else:
+                rows[name] = _untrained_row(sweep.by_value[value][0], sweep.variable, request)
+    show_tokens("outputs", _view(rows, large))
 
 
 def _untrained_row(member: Member, variable: Variable, request: SharedRequest) -> ShownRow:
     """What a row can show of its vocabulary before its model is trained."""
-    if not variable.sets_entries:
-        return ShownRow(member, Output([]), ["Not trained yet"])
-    start = member.record.info.head_start
+    run, vocabulary, start = member.run, member.vocabulary, member.record.info.head_start
+    if not variable.sets_entries or not run.has_text():
+        return ShownRow(vocabulary, Output([]), ["Not trained yet"])
     with suppress(GenlabError):  # its base may be an earlier genlab's
         if start and start.location == BASE:  # a host must not open a folder that a run names
-            output = _preview(stamp(member.run.folder / VOCABULARY), request, member)
-            return ShownRow(member, output, ["An untrained preview"])
-    return ShownRow(member, Output(_passage(member)), ["Untrained: this is the book"])
+            output = _preview(stamp(run.folder / VOCABULARY), request, member)
+            return ShownRow(vocabulary, output, ["An untrained preview"])
+    book = split_of(run)
+    spans = vocabulary.render(indexes_of(book, passage(book, 1, PASSAGE_WORDS), vocabulary))
+    return ShownRow(vocabulary, Output(spans), ["Untrained: this is the book"])
 
 
 @st.cache_data(max_entries=200, show_spinner=False)
@@ -109,34 +104,6 @@ def _preview(vocabulary: Stamp, request: SharedRequest, _member: Member) -> Outp
     start = start_of(_member.record.info)
     assert start
     return request.write(preview(_member.vocabulary, start))
-
-
-def show_rows(rows: dict[str, ShownRow], large: bool) -> None:
-    show_tokens("outputs", _view(rows, layout="rows", large=large))
-
-
-def show_one_model(label: str, rows: dict[str, ShownRow], large: bool) -> None:
-    member, output, notes = rows[label]
-    seen = "The book" if member.run.has_text() else "A model-written passage"
-    titled = {
-        f"{seen}, as this vocabulary sees it": ShownRow(member, Output(_passage(member)), []),
-        "What its model writes": ShownRow(member, output, []),
-    }
-    show_tokens("one_size", _view(titled, layout="stacked", large=large))
-    configs = {name: row.member.record.info.config.model for name, row in rows.items()}
-    entries, width = configs[label].vocab_size, configs[label].width
-    largest = max(config.vocab_size * config.width for config in configs.values())
-    size = f"Its embedding table: {entries:,} × {width} = {entries * width:,} numbers"
-    st.subheader(" · ".join([size, *notes]), anchor=False)
-    st.progress(entries * width / largest)
-
-
-def _passage(member: Member) -> list[str]:
-    run, vocabulary = member.run, member.vocabulary
-    if not run.has_text():
-        return vocabulary.render(vocabulary.encode(STAND_IN))
-    book = split_of(run)
-    return vocabulary.render(indexes_of(book, passage(book, 1, PASSAGE_WORDS), vocabulary))
 
 
 def _scores(model: ComparedModel, reveal: Reveal) -> list[str]:
@@ -148,24 +115,29 @@ def _scores(model: ComparedModel, reveal: Reveal) -> list[str]:
     return scores
 
 
-def _view(rows: dict[str, ShownRow], *, layout: Literal["rows", "stacked"], large: bool) -> View:
+def _view(rows: dict[str, ShownRow], large: bool) -> View:
     texts, start = [], 0
     draws: dict[int, list[dict[str, Any]]] = {}
     marks: dict[str, list[int]] = defaultdict(list)
-    for title, (member, (spans, prompt_length, drawn, guesses), notes) in rows.items():
-        draws |= draws_of(member.vocabulary, drawn, guesses, start + prompt_length)
+    for title, (vocabulary, (spans, prompt_length, drawn, guesses), notes) in rows.items():
+        draws |= draws_of(vocabulary, drawn, guesses, start + prompt_length)
         texts.append(Text(title, spans, start, notes))
         marks["prompt"] += range(start, start + prompt_length)
         marks["unk"] += [i for i, span in enumerate(spans, start) if UNK in span]
         for name, positions in typeset(spans, start).items():
-            if name != "new-speaker" or layout != "rows":  # a row has no lines to spare
+            if name != "new-speaker":  # a row has no lines to spare
                 marks[name] += positions
         start += len(spans)
-    view = View(layout=layout, large=large, texts=texts, marks=dict(marks))
-    # Rows are written live. Under a slider, a text that is whole at once is easier to compare.
-    if layout != "rows":
-        return view
-    return replace(view, new_from=0, draws=draws, pickable=list(draws), hint=CLICK_A_WORD)
+    return View(
+        layout="rows",
+        large=large,
+        texts=texts,
+        marks=dict(marks),
+        new_from=0,
+        draws=draws,
+        pickable=list(draws),
+        hint=CLICK_A_WORD,
+    )
 
 
 # The scores

@@ -68,8 +68,6 @@ class Visit:
 
     number: int
     is_form_open: bool = False
-    one_at_a_time: bool = False
-    shown_model: str = ""  # the label of the one
     reveals: dict[str, Reveal] = field(default_factory=dict)  # by the comparison's id
 
 
