@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from genlab.book.plan import describe
 from genlab.common.wording import count, listed
-from genlab.experiments.compare import ComparedModel, Comparison, Member, Sweep
+from genlab.experiments.compare import ComparedModel, Comparison, Sweep
 from genlab.experiments.values import ALL
 from genlab.runs.run import is_left_midway
 
@@ -43,34 +43,17 @@ def describe_terms(sweep: Sweep) -> str:
     starts = {bool(member.record.info.head_start) for member in sweep.members}
     if len(starts) == 1:
         length += ", from a head start" if starts.pop() else ", from nothing"
-    first, *others = map(_settings, sweep.members)
-    same = [name for name in first if all(each.get(name) == first[name] for each in others)]
-    same.append("seed" if seeds == 1 else f"{seeds} seeds")
-    terms = f"Every model {length}, with the same {listed(same)}. {sweep.variable.unequal}"
-    return f"{terms} {_why_all_is_fewer(sweep)}".strip()
-
-
-def _why_all_is_fewer(sweep: Sweep) -> str:
-    if not (uncut := sweep.by_value.get(ALL)):
-        return ""
-    return (
-        f"Here “all” is {describe(uncut[0].vocabulary)}, which may be fewer than the whole book "
-        "has: a sweep counts only the training part, so that the held-out tenth stays unseen."
-    )
-
-
-def _settings(member: Member) -> dict[str, object]:
-    config = member.record.info.config
-    strength = config.parameters_per_token or config.model.parameters
-    return {
-        f"vocabulary of {describe(member.vocabulary)}": member.vocabulary.entries,
-        "layers": config.model.layers,
-        "width": config.model.width,
-        "context": config.model.context,
-        "learning rate": config.learning_rate,
-        "batch": config.batch_tokens,
-        "regularisation": (strength, config.growing_dropout, config.weight_decay),
-    }
+    same = "seed" if seeds == 1 else f"{seeds} seeds"
+    if size := sweep.shared_vocabulary:
+        same += f" and a vocabulary of {size}"
+    terms = f"Every model {length}, with the same {same}. {sweep.variable.unequal}"
+    if uncut := sweep.by_value.get(ALL):
+        terms += (
+            f" Here “all” is {describe(uncut[0].vocabulary)}, which may be fewer than the whole "
+            "book has: a sweep counts only the training part, so that the held-out tenth stays "
+            "unseen."
+        )
+    return terms
 
 
 def setbacks(sweep: Sweep) -> list[str]:

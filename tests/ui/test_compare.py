@@ -10,10 +10,9 @@ from genlab.experiments.compare import Member, compare_sweep
 from genlab.experiments.repeating import repeat_sweep
 from genlab.runs.run import find_runs
 from genlab.training.config import Budget
-from genlab.vocab import VocabOptions
-from genlab.workspace.settings import Choices, size_choice, vocab_options
+from genlab.workspace.settings import Choices, size_choice
 from genlab.writing.writer import load_vocabulary
-from tests.helpers import STORY
+from tests.helpers import STORY, vocabulary_of
 
 TALE = STORY[:8_000].encode()
 
@@ -113,18 +112,15 @@ def test_a_stopped_sweep_finishes_on_its_own_terms(app, home):
     assert not app.at.success
 
 
-def test_limits_left_on_the_vocabulary_page_are_named_and_can_be_removed(story, home):
-    choices = Choices(home / ".inputs")
-    choices.set(size_choice("word"), 50)
+def test_an_experiment_has_its_own_size_and_names_it(story, home):
+    Choices(home / ".inputs").set(size_choice("word"), 50)
     story.open("vocabulary").set("number_input", "Minimum count", 3)
-    assert "has a minimum count of 3," in form(story).says
-    assert "a size of 50 and a minimum count of 3" in story.set("pills", "What to", "layers").says
-    assert "Each knows 50 words" in story.says
+    every = len(vocabulary_of(STORY, vocab_from="train"))
+    assert f"Each knows {every:,} words" in form(story, "layers").says
+    assert "Each knows 70 words" in story.set("number_input", "Vocabulary size", 70).says
     story.set("text_input", "Numbers of layers", "1, 2").press("Train them all")
-    assert "Each knows 50 words" in story.says
-    assert "same vocabulary of 50 words" in story.says
-    assert "Vocabulary page" not in story.press("New experiment").press("Remove that limit").says
-    assert vocab_options(choices) == VocabOptions()
+    assert "Each knows 70 words" in story.says
+    assert {len(load_vocabulary(run)) for run in story.queue.waiting()} == {70}
 
 
 def test_a_longer_book_is_read_fewer_times_and_the_sweep_stays_short(app):

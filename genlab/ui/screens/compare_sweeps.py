@@ -50,7 +50,7 @@ from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
 from genlab.workspace.saved_runs import SavedRun, SavedSweep, sweep_id, sweeps_among
 from genlab.workspace.selection import chosen_model
-from genlab.workspace.settings import PER_BOOK, VOCABULARY, Choice, size_choice, vocab_options
+from genlab.workspace.settings import PER_BOOK, Choice, size_choice, smallest_size, vocab_options
 from genlab.workspace.uploads import sample
 
 COMPARISON = Choice("compare.comparison", str, "")
@@ -91,7 +91,7 @@ def read_members(runs: Sequence[SavedRun]) -> dict[str, Member]:
 
 
 def open_form(shown: Comparison) -> None:
-    """Open the form with the values of the experiment on show, so that one can be added."""
+    """Open the form with the values of the experiment on show, to change or add to them."""
     this_visit().is_form_open = True
     if not shown.sweep:
         return
@@ -101,6 +101,8 @@ def open_form(shown: Comparison) -> None:
     change(_values_choice(variable, first.vocabulary.options), typed)
     if first.record.info.source.sha256 == current_book().sha256:  # its terms suit only that book
         change(REPEATS, terms.seeds)
+        if not variable.sets_entries:
+            change(_size_choice(first.vocabulary.options.kind), first.vocabulary.options.size)
         change(_epochs_choice(variable), terms.budget.epochs)
         change(_start_choice(variable), BASE if terms.options.start == BASE else SCRATCH)
 
@@ -121,6 +123,10 @@ def new_experiment(current: OpenBook) -> None:
         if variable.box:
             label = variable.box.format(entries=KIND_NAMES[setup.vocabulary.kind])
             st.text_input(label, width=300, **bind(_offered_values(current, variable, setup)))
+        if not variable.sets_entries:
+            kind = setup.vocabulary.kind
+            size, automatic = _size_choice(kind), "Auto" if kind == "subword" else "All"
+            number("Vocabulary size", size, smallest_size(kind), placeholder=automatic, width=160)
         if not variable.from_nothing:
             start_control(_start_choice(variable))
         meaning = "More than one shows how much of a difference is chance."
@@ -131,30 +137,12 @@ def new_experiment(current: OpenBook) -> None:
             number("Epochs", epochs, 0.01, most, step=0.5, placeholder="Auto", help=meaning)
             select("Device", SWEEP_DEVICE, DEVICE_NAMES)
     with st.container(), reporting():
-        _offer_every_entry(setup.vocabulary)
         if "sweep" in this_tab().errors:  # a mistake in the form would otherwise show twice
             show_failure("sweep")
         else:
             _describe_plan(*_plan(current, _asked(current, variable)))
     start = partial(_start_asked, current.id, variable)
     action_button("Train them all", "sweep", start, type="primary", icon=":material/play_arrow:")
-
-
-def _offer_every_entry(options: VocabOptions) -> None:
-    """Say so if a choice that was left on the Vocabulary page cuts every model's vocabulary."""
-
-    def lift() -> None:
-        change(VOCABULARY["min_count"], 1)
-        if options.size:
-            change(size_choice(options.kind), None)
-
-    cuts = [f"a size of {options.size:,}"] if options.size else []
-    if options.min_count > 1:
-        cuts.append(f"a minimum count of {options.min_count}")
-    if cuts:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(f"The Vocabulary page has {listed(cuts)}, which every model will get.")
-            action_button("Remove that limit", "vocabulary limit", lift)
 
 
 def _describe_plan(plan: SweepPlan, notes: Sequence[str]) -> None:
@@ -174,11 +162,16 @@ def _describe_plan(plan: SweepPlan, notes: Sequence[str]) -> None:
 
 
 def _setup(variable: Variable) -> Setup:
-    options = replace(vocab_options(workspace().choices), no_unk=False)
-    if variable.sets_entries:
-        options = replace(options, size=None)
+    """The Vocabulary page's way of splitting, without any cut that was left there."""
+    options = vocab_options(workspace().choices)
+    size = None if variable.sets_entries else saved(_size_choice(options.kind))
+    options = replace(options, size=size, min_count=1, no_unk=False)
     start = SCRATCH if variable.from_nothing else saved(_start_choice(variable))
     return Setup(options, TrainOptions(start=start))
+
+
+def _size_choice(kind: str) -> Choice[int | None]:
+    return replace(size_choice(kind), name=f"{PER_BOOK}sweep_size.{kind}")
 
 
 def _start_choice(variable: Variable) -> Choice[str]:
