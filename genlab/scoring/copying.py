@@ -68,7 +68,7 @@ class CopyFinder:
                     break
                 places, length = longer, length + 1
             passages.append(Passage(start, start + length, int(places.min())))
-        return _without_overlaps(passages), copied_share(starts, len(words))
+        return _without_overlaps(passages, len(words)), copied_share(starts, len(words))
 
     def _matches(self, stream: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Where a copied passage starts, and each position's range of rows in the index."""
@@ -77,18 +77,15 @@ class CopyFinder:
         return np.flatnonzero(last > first), first, last
 
 
-def _without_overlaps(matches: Sequence[Passage]) -> list[Passage]:
-    kept: list[Passage] = []
-    for match in sorted(matches, key=lambda match: match.length, reverse=True):
-        start, stop = match.start, match.stop
-        for other in kept:
-            if other.start <= start < other.stop:
-                start = other.stop
-            if other.start < stop <= other.stop:
-                stop = other.start
-        if stop - start >= PASSAGE and not any(start <= other.start < stop for other in kept):
-            kept = sorted([*kept, Passage(start, stop, match.place + start - match.start)])
-    return kept
+def _without_overlaps(matches: Sequence[Passage], words: int) -> list[Passage]:
+    """Longest first, each match keeps the words that no other has taken, if they are enough."""
+    kept, is_free = [], np.ones(words, bool)
+    for start, stop, place in sorted(matches, key=lambda match: match.length, reverse=True):
+        own = (start + np.flatnonzero(is_free[start:stop])).tolist()
+        if len(own) >= PASSAGE:
+            kept.append(Passage(own[0], own[-1] + 1, place + own[0] - start))
+            is_free[own] = False
+    return sorted(kept)
 
 
 def longest_places(passages: Sequence[Passage], most: int) -> list[Passage]:

@@ -4,7 +4,6 @@ The queue is a folder with one small file, a ticket, for each run. So it outlive
 waiting run costs no memory. Each worker is a process that holds a numbered lock.
 """
 
-import heapq
 import json
 import os
 import re
@@ -17,6 +16,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -142,7 +142,7 @@ class Workers:
         for slot in range(self.number):
             with suppress(OSError):
                 runs.append(Run(Path(os.fsdecode(read_file(self._file(slot, "run"))))))
-        return list(dict.fromkeys(runs))
+        return runs
 
     def _is_starting(self, slot: int) -> bool:
         """Whether the slot's worker is alive but has not yet taken its lock, and so has no run.
@@ -334,31 +334,25 @@ def _beginning(progress: Progress, state: State) -> Progress:
 
 class Wait(NamedTuple):
     people: int  # others whose runs train or wait ahead
-    runs: int  # that train or wait ahead, one's own included
+    runs: int  # that train or wait ahead, whoever they belong to
     seconds: float  # an estimate: a short text ends early, and a long one takes longer to score
 
 
 def wait_of(queue: JobQueue, run: Run) -> Wait:
-    ahead = []
-    free_after = [0.0] * queue.workers.number
-    for slot, other in enumerate(queue.workers.latest_runs()):
-        with suppress(GenlabError):
-            progress = queue.progress(other)
-            if progress.state == "training" and other != run:
-                left = progress.seconds_left or _expected_seconds(other, progress.budget)
-                free_after[slot] = OVERHEAD_SECONDS + (left if progress.done < 1 else 0)
-                ahead.append(other)
-    heapq.heapify(free_after)
-    for ticket in read_tickets(queue.folder):
-        if ticket.run == run:
-            break
-        seconds = OVERHEAD_SECONDS + _expected_seconds(ticket.run, ticket.budget)
-        heapq.heapreplace(free_after, free_after[0] + seconds)
-        ahead.append(ticket.run)
-    else:
+    """What stands between a run and a worker. The workers share the time that it needs."""
+    tickets = read_tickets(queue.folder)
+    if all(ticket.run != run for ticket in tickets):
         return Wait(people=0, runs=0, seconds=0)
+    earlier = takewhile(lambda ticket: ticket.run != run, tickets)
+    ahead = {ticket.run: _expected_seconds(ticket.run, ticket.budget) for ticket in earlier}
+    for other in queue.workers.latest_runs():
+        with suppress(GenlabError):
+            if (progress := queue.progress(other)).state == "training":
+                left = progress.seconds_left or _expected_seconds(other, progress.budget)
+                ahead[other] = left if progress.done < 1 else 0
     workspaces = {other.folder.parent for other in ahead} - {run.folder.parent}
-    return Wait(people=len(workspaces), runs=len(ahead), seconds=free_after[0])
+    seconds = (sum(ahead.values()) + OVERHEAD_SECONDS * len(ahead)) / queue.workers.number
+    return Wait(len(workspaces), len(ahead), seconds if len(ahead) >= queue.workers.number else 0)
 
 
 @lru_cache(maxsize=4_096)  # every waiting page asks this of every job ahead

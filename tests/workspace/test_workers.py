@@ -140,7 +140,7 @@ def test_each_run_is_taken_by_one_worker(home, monkeypatch):
     assert sorted(served, key=runs.index) == runs
 
 
-@pytest.mark.parametrize(("number", "seconds"), [(1, 7 + 3 * 10), (2, 7 + 10)])
+@pytest.mark.parametrize(("number", "seconds"), [(1, 7 + 3 * 10), (2, (7 + 3 * 10) / 2)])
 def test_the_wait_counts_people_and_shares_runs_among_workers(home, monkeypatch, number, seconds):
     monkeypatch.setattr(JobQueue, "wake_worker", lambda _: None)
     monkeypatch.setenv("GENLAB_WORKERS", str(number))
