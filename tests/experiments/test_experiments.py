@@ -176,10 +176,13 @@ def test_the_usual_values_suit_a_short_text_and_a_list(varied):
         assert len(planned(names, varied, options_for(is_list=True)).entrants) > 1
 
 
-def test_the_usual_experiments_on_a_novel_are_planned_within_two_minutes(corpora):
+@pytest.mark.parametrize("varied", ["kind", "start"])
+def test_a_longer_book_gets_fewer_epochs_and_about_as_many_tokens(corpora, varied):
     text = book_text(corpora / "en/pride-and-prejudice_1342-0.txt")
-    for varied in ("kind", "context", "width", "start"):
-        assert 40 < planned(text, varied, VocabOptions()).seconds() < 90
+    half, whole = (planned(part, varied, VocabOptions()) for part in (text[:350_000], text))
+    assert whole.terms.budget.epochs < 0.65 * half.terms.budget.epochs
+    read = [plan.terms.budget.epochs * plan.entrants[0].tokens for plan in (half, whole)]
+    assert read[1] == pytest.approx(read[0], rel=0.2)
 
 
 @pytest.mark.parametrize(
