@@ -174,7 +174,7 @@ def test_an_experiment_on_context_is_labelled_and_opens_again_with_its_values(ap
         "number_input", "Epochs", 1.0
     )
     app.set("pills", "What to vary", "size").press("Back to the results").press("New experiment")
-    assert app.widget("text_input", "Contexts").value == "16, 4"
+    assert app.widget("text_input", "Contexts").value == "4, 16"
     assert app.widget("number_input", "Epochs").value == 0.3
 
 
