@@ -44,6 +44,11 @@ def main(page):
     return page.get_by_test_id("stMain")
 
 
+def wait_for_the_sweep(page):
+    expect(page.get_by_role("button", name="Stop the sweep")).to_be_visible()
+    expect(page.get_by_role("button", name="Stop the sweep")).to_have_count(0)
+
+
 ACTIONS = {
     r"Open \*\*(.+?)\*\*\.": go_to,
     r"Type `(.+?)` in \*\*(.+?)\*\*\.": type_in,
@@ -55,9 +60,7 @@ ACTIONS = {
         main(page).get_by_text(name, exact=True).first.click()
     ),
     r"Wait for \*\*(.+?)\*\*\.": lambda page, text: expect(page.get_by_text(text)).to_be_visible(),
-    r"Wait until \*\*(.+?)\*\* goes\.": lambda page, text: expect(
-        page.get_by_text(text)
-    ).to_have_count(0),
+    r"Wait until the sweep ends\.": wait_for_the_sweep,
     r"Drop the book on the page\.": lambda page: upload(page, "tale.txt", STORY.encode()),
     r"Scroll down\.": lambda page: page.mouse.wheel(0, 500),
     r"Click a word of the writing\.": lambda page: click_word(page, 3),
@@ -81,8 +84,8 @@ def test_it_can_be_followed_word_for_word(page, script, times):
     page.set_viewport_size({"width": 1366, "height": 768})
     page.goto("/")
     rows = [line.split(" | ") for line in script.splitlines() if re.match(r"\| \d", line)]
-    assert sum(int(row[1]) for row in rows) in (20, 5)
-    for _, _, do, see, _ in times * rows:
+    assert sum(int(row[0].strip("| ")) for row in rows) in (20, 5)
+    for _, do, see, _ in times * rows:
         follow(page, do)
         expect(main(page).get_by_text(see.strip("*")).first).to_be_in_viewport(ratio=0.99)
         if urlsplit(page.url).path == "/compare":  # and no click has scrolled the page to it
