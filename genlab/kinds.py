@@ -25,7 +25,7 @@ from genlab.translation.languages import Languages
 from genlab.translation.pairs import pairs_as_text, read_pair_files
 from genlab.translation.translator import Translator, open_translator
 from genlab.vocab.saving import shareable
-from genlab.writing.writer import Writer, load_vocabulary, open_writer, read_vocabulary
+from genlab.writing.writer import Writer, open_writer, read_vocabulary
 
 Model = Writer | Translator | Composer
 Reader = Callable[[Callable[[], Any]], Any]  # does some reading, perhaps in another process
@@ -41,20 +41,20 @@ class Handlers:
     runs_elsewhere: bool = False  # whether it can be saved as a web page, and for transformers
     asks: tuple[str, ...] = ()  # the fields of `Reading` that a person gives with its files
     # What else to try if the recorded reading fails, as it does for a file that was saved anew.
-    other_readings: Callable[[Run, Reading], list[Reading]] = lambda run, given: []
+    other_readings: Callable[[Record, Reading], list[Reading]] = lambda record, given: []
     if_other_text: str = ""  # advice for someone whose files do not give the run's text
     # An export's vocabulary.json, with each entry's index in the run. Music's is always the same.
     share_vocabulary: Callable[[Record], tuple[dict[str, Any], list[int]]] | None = None
 
 
-def _book_readings(run: Run, given: Reading) -> list[Reading]:
-    recorded = run.info().source.reading
+def _book_readings(record: Record, given: Reading) -> list[Reading]:
+    recorded = record.info.source.reading
     drop = given.drop or recorded.drop  # a download without its text does not record them
     given = replace(
         given,
         columns=given.columns or recorded.columns,
         drop=drop,
-        keep_lines=load_vocabulary(run).options.keep_lines,
+        keep_lines=read_vocabulary(record.vocabulary, record.info).options.keep_lines,
         markers=recorded.markers,
     )
     return [replace(recorded, drop=drop)] + [
@@ -64,8 +64,8 @@ def _book_readings(run: Run, given: Reading) -> list[Reading]:
     ]
 
 
-def _pair_readings(run: Run, given: Reading) -> list[Reading]:
-    columns = given.pair_columns or run.info().source.reading.pair_columns
+def _pair_readings(record: Record, given: Reading) -> list[Reading]:
+    columns = given.pair_columns or record.info.source.reading.pair_columns
     return [replace(given, pair_columns=each) for each in (columns, (0, 1), (1, 0))]
 
 
@@ -113,30 +113,24 @@ def make_dataset(record: Record) -> Dataset:
     return KINDS[record.info.kind].make_dataset(record)
 
 
-def attach_text(run: Run, text: str) -> bool:
-    """Give a run the text that it came without, if this is exactly that text."""
-    matches = digest(text.encode()) == run.info().source.sha256
-    if matches:
-        write_file(run.folder / TEXT, text.encode())
-    return matches
-
-
 def attach_files(
     run: Run, files: Files, given: Reading = DEFAULT_READING, read: Reader = lambda work: work()
 ) -> None:
-    """Give a run its text from these files. `given` is how the person says to read them."""
-    info, errors = run.info(), []
-    kind = KINDS[info.kind]
-    readings = list(dict.fromkeys([info.source.reading, *kind.other_readings(run, given)]))
+    """Give a run the text that it came without. `given` is how the person says to read it."""
+    record, errors = run.record(with_text=False), []
+    source, kind = record.info.source, KINDS[record.info.kind]
+    readings = list(dict.fromkeys([source.reading, *kind.other_readings(record, given)]))
     for reading in readings:
         try:
-            if attach_text(run, read(partial(kind.text_of, files, reading))):
+            text = read(partial(kind.text_of, files, reading)).encode()
+            if digest(text) == source.sha256:
+                write_file(run.folder / TEXT, text)
                 return
         except GenlabError as error:
             errors.append(error)
     if len(errors) == len(readings):
         raise errors[0]
     raise GenlabError(
-        f"That is not the text that this run learned from. It needs {info.source.name}, "
+        f"That is not the text that this run learned from. It needs {source.name}, "
         f"in the same edition.{kind.if_other_text}"
     )

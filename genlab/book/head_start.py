@@ -14,9 +14,9 @@ from genlab.common.errors import GenlabError
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.runs.base import Base, find_bases
-from genlab.runs.run import Run
+from genlab.runs.run import Record, Run
 from genlab.runs.schema import BASE, HeadStart, RunInfo
-from genlab.runs.weights import load_weights
+from genlab.runs.weights import load_run
 from genlab.scoring.copying import (
     RUN_SPACING,
     STOCK_PHRASES,
@@ -27,7 +27,7 @@ from genlab.scoring.copying import (
 from genlab.training.transfer import Lexicon
 from genlab.vocab import SplitText, Vocabulary, split_text
 from genlab.vocab.options import KIND_NAMES, EntryKind
-from genlab.writing.writer import load_vocabulary
+from genlab.writing.writer import read_vocabulary
 
 FEWEST_KNOWN = 0.8  # of a book's running words; a base knows about half in a foreign language
 
@@ -45,7 +45,7 @@ class Start:
     base_language: str | None  # the code of the base that it is, or descends from
     has_read: Fingerprints | None  # besides the reading list; None if that cannot be told
     language: str = ""  # of a base, such as "Spanish"
-    run: Run | None = None
+    record: Record | None = None  # of a run
     # The pages ask every base about the book at every click.
     _known: WeakKeyDictionary[SplitText, float] = field(default_factory=WeakKeyDictionary)
 
@@ -84,8 +84,8 @@ class Start:
         )
 
     def _has_seen(self, book: SplitText) -> bool | None:
-        if self.run and (book.options.is_list or load_vocabulary(self.run).options.is_list):
-            return _has_read_items(self.run, book)
+        if self.record and (book.options.is_list or _is_list(self.record)):
+            return _has_read_items(self.record, book)
         if self.base_language:
             base = find_bases(folders.BASE).get(self.base_language)
             if not base:  # the run came from someone who had added a language
@@ -192,13 +192,12 @@ def _base_fingerprints(base: Base) -> Fingerprints:
 
 
 def _open_run(name: str) -> Start:
-    run = Run(Path(name))
-    info = run.info()
+    network, record = load_run(Run(Path(name)))
+    info, checkpoint = record.info, record.checkpoint
+    assert checkpoint
     if info.kind != "novel":
         raise GenlabError(f"{name} holds a {info.kind} model, so a book cannot start from it.")
-    network, checkpoint = load_weights(run)
-    vocabulary, head_start = load_vocabulary(run), info.head_start
-    is_traced = head_start is None or head_start.is_traced
+    vocabulary = read_vocabulary(record.vocabulary, info)
     return Start(
         name=name,
         sha256=checkpoint.sha256,
@@ -207,8 +206,8 @@ def _open_run(name: str) -> Start:
         lexicon=lexicon_of(vocabulary, _counts_as_shown(vocabulary)),
         network=lambda: network,
         base_language=info.base_language,
-        has_read=_run_fingerprints(run, vocabulary) if is_traced else None,
-        run=run,
+        has_read=_run_fingerprints(record, vocabulary),
+        record=record,
     )
 
 
@@ -218,20 +217,24 @@ def _full_path(folder: str) -> str:
     return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
 
 
-def _has_read_items(run: Run, book: SplitText) -> bool | None:
+def _is_list(record: Record) -> bool:
+    return read_vocabulary(record.vocabulary, record.info).options.is_list
+
+
+def _has_read_items(record: Record, book: SplitText) -> bool | None:
     """Whether a run has trained on a list's held-out items; None if that cannot be told.
 
     Fingerprints cannot tell, since a list is shuffled. Hashes of single items could, but anyone
     could find a list's items from them by guessing. So this reads the run's text.
     """
-    if not book.options.is_list or not run.has_text():
+    if not book.options.is_list or record.text is None:
         return None
-    theirs = split_text(run.text(), book.options, run.info().source.starts)
-    stop = theirs.cut if load_vocabulary(run).options.is_list else len(theirs)
+    theirs = split_text(record.text, book.options, record.info.source.starts)
+    stop = theirs.cut if _is_list(record) else len(theirs)
     held_out = set(book.items(book.cut, len(book))) - set(book.items(0, book.cut))
     if is_much_of(len(held_out.intersection(theirs.items(0, stop))), len(held_out)):
         return True
-    return None if run.info().head_start else False
+    return None if record.info.head_start else False
 
 
 def _counts_as_shown(vocabulary: Vocabulary) -> np.ndarray:
@@ -242,10 +245,14 @@ def _counts_as_shown(vocabulary: Vocabulary) -> np.ndarray:
     return counts
 
 
-def _run_fingerprints(run: Run, vocabulary: Vocabulary) -> Fingerprints | None:
-    if (data := run.fingerprints()) is not None:
-        return Fingerprints.from_bytes(data, RUN_SPACING)
-    if run.has_text() and not run.info().head_start:
-        book = split_text(run.text(), vocabulary.options, run.info().source.starts)
-        return training_fingerprints(book, start=None)
-    return None
+def _run_fingerprints(record: Record, vocabulary: Vocabulary) -> Fingerprints | None:
+    """All that a run has read besides a base's novels, or None if that cannot be told."""
+    head_start = record.info.head_start
+    if head_start and not head_start.is_traced:
+        return None
+    if record.fingerprints is not None:
+        return Fingerprints.from_bytes(record.fingerprints, RUN_SPACING)
+    if record.text is None or head_start:
+        return None
+    book = split_text(record.text, vocabulary.options, record.info.source.starts)
+    return training_fingerprints(book, start=None)

@@ -51,7 +51,3 @@ def watchable_runs(space: Workspace, kind: Kind) -> list[SavedRun]:
     demos = [each for each in runs if each.is_demo and kind == "novel"]
     own = [each for each in runs if not each.is_demo]
     return own + sorted(demos, key=lambda demo: bool(demo.info.head_start))
-
-
-def await_run(space: Workspace, saved: SavedRun) -> None:
-    choose(space, saved.id)

@@ -25,7 +25,7 @@ from genlab.vocab.coverage import words_notice
 from genlab.vocab.options import KIND_NAMES
 from genlab.workspace import settings
 from genlab.workspace.saved_runs import SavedRun
-from genlab.workspace.selection import await_run
+from genlab.workspace.selection import choose
 from genlab.workspace.settings import PER_BOOK, Choice, choose_form, choose_markers, vocab_options
 from genlab.workspace.uploads import Upload
 
@@ -103,7 +103,7 @@ def start_training(shown: BookId, options: TrainOptions, budget: Budget) -> None
     prepared = current.prepared(vocab_options(space.choices))
     plan = plan_run(prepared, options, on_present_device(budget))
     [started] = space.start([plan])
-    await_run(space, started)
+    choose(space, started.id)
 
 
 def get_worker_ready() -> None:

@@ -116,7 +116,7 @@ def find_text(shown: SavedRun) -> bool:
     run, searched = shown.run, this_tab().searched
     if run.has_text() or shown.is_demo:
         return run.has_text()
-    space, slot = workspace(), SLOTS[run.info().kind]
+    space, slot = workspace(), SLOTS[shown.info.kind]
     for upload in filter(None, (space.upload(slot), sample(slot))):
         reading = reading_options(space.choices, upload) if slot == "book" else DEFAULT_READING
         search = shown.id, *map(file_id, upload.files), reading
