@@ -43,3 +43,25 @@ def test_on_a_phone_choosing_a_page_closes_the_sidebar_and_a_models_name_is_whol
     picker = page.get_by_role("combobox", name="Model")
     assert picker.input_value().endswith("head start")
     assert picker.evaluate("(box) => box.scrollWidth <= box.clientWidth")
+
+
+def test_a_tick_and_a_typed_phrase_leave_words_out_until_another_book_comes(page):
+    lines = [f"Nell: ferry {n} is in Sent by Quillon\nTom: Missed voice call\n" for n in range(9)]
+    page.goto("/")
+    upload(page, "chat.txt", "".join(lines).encode())
+    phrases = page.get_by_role("textbox", name="Phrases to leave out")
+    page.get_by_text("Missed voice call (9)", exact=True).click()
+    expect(page.get_by_text("Dropped “Missed voice call” 9 times")).to_be_visible()
+    expect(phrases).to_have_value("Missed voice call")
+
+    phrases.fill("Sent by Quillon")
+    phrases.blur()
+    expect(page.get_by_text("Dropped “Sent by Quillon” 9 times")).to_be_visible()
+    expect(page.get_by_role("checkbox", name="Missed voice call")).not_to_be_checked()
+    page.reload()
+    expect(phrases).to_have_value("Sent by Quillon")
+
+    press(page, "Use another book")
+    upload(page, "other.txt", "".join(lines[:5]).encode())
+    expect(page.get_by_text("Missed voice call (5)", exact=True)).to_be_visible()
+    expect(phrases).to_have_value("")
