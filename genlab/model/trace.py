@@ -11,7 +11,7 @@ from torch import nn
 from genlab.common.machine import capped_threads
 from genlab.model.cache import KVCache, LayerCache, visible
 from genlab.model.gpt import GPT, Block, attention
-from genlab.model.sampling import Rule, Sampling, chances, softmax
+from genlab.model.sampling import Rule, Sampling, chances, predict, softmax
 
 Role = Literal["embeddings", "attention", "feed-forward", "output"]
 
@@ -145,22 +145,16 @@ class Candidate(NamedTuple):
     reasons: list[str]  # of the rules that applied to it
 
 
-@dataclass(frozen=True)
-class Prediction:
-    candidates: list[Candidate]  # the likeliest, each rule's likeliest, and the chosen one
-    attention: list[float]  # on each of the last tokens, as a mean over all layers and heads
-
-
 def look_inside(
     model: GPT,
     ids: Sequence[int],
     chosen: int | None,
     sampling: Sampling,
     rules: Sequence[Rule] = (),
-) -> Prediction:
-    """The candidates and the attention at the step after `ids`, where `chosen` was drawn."""
-    traced = trace(model, visible(ids, model.config.context))
-    before, after = softmax(traced.logits[-1]), chances(traced.logits[-1], sampling, rules)
+) -> list[Candidate]:
+    """The likeliest entries after `ids`, each rule's likeliest, and the `chosen` one."""
+    logits = predict(model, visible(ids, model.config.context))
+    before, after = softmax(logits), chances(logits, sampling, rules)
     if sampling.banned:
         rules = [Rule("UNK is turned off", sampling.banned), *rules]
     ruled = [max(rule.ids, key=before.__getitem__) for rule in rules]
@@ -171,5 +165,4 @@ def look_inside(
     for index in sorted(shown, key=before.__getitem__, reverse=True):
         reasons = [rule.reason for rule in rules if index in rule.ids]
         candidates.append(Candidate(index, float(before[index]), float(after[index]), reasons))
-    last_token_attention = traced.attention[:, :, -1]
-    return Prediction(candidates, last_token_attention.mean(axis=(0, 1)).tolist())
+    return candidates

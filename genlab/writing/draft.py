@@ -1,8 +1,8 @@
 """A draft: a text that a person and a model write together.
 
-The text is kept as it was typed and written, in passages that know their author. The model goes on
-from its end. Whatever it has predicted since the person last typed stays a list of indexes, and
-all that comes before is encoded afresh:
+The text is kept as it was typed and written, in passages that each have one author. The model goes
+on from the text's end. What it has predicted since the person last typed stays a list of indexes,
+and all that comes before is encoded afresh:
 
     It was raining at | Longbourn, and Jane
     it was <UNK> at   | longbourn , and jane
@@ -23,7 +23,7 @@ from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.model.cache import visible
 from genlab.model.sampling import Guess
-from genlab.model.trace import Prediction, look_inside
+from genlab.model.trace import Candidate, look_inside
 from genlab.runs.weights import record_of
 from genlab.vocab import VocabOptions, Vocabulary
 from genlab.vocab.scripts import BREAK, GAP
@@ -176,16 +176,15 @@ class Cowriter:
         tokens = len(self.draft.predicted) + settings.tokens
         return replace(settings, tokens=min(tokens, limits.OUTPUT_TOKENS))
 
-    def explain(self, position: int, settings: WritingOptions) -> Prediction:
+    def explain(self, position: int, settings: WritingOptions) -> list[Candidate]:
         """The candidates at a position, or for the next token if that is the end of the text."""
-        before, chosen = self.ids[:position], self.ids[position:][:1]
-        request = self._request(replace(settings, stop_at_marker=False))  # this model may have none
+        before, chosen = self.ids[:position], next(iter(self.ids[position:]), None)
+        request = self._request(replace(settings, stop_at_marker=False))  # it may have no marker
         if position < self.first_predicted:
             request = replace(request, prompt="", prompt_ids=before[len(self.lead_in) :])
         rules = Steering(self.vocabulary, request).rules(before[len(self.lead_in) :])
         before = before or lead_in(self.vocabulary, [])
-        network = self.writer.network
-        return look_inside(network, before, next(iter(chosen), None), request.sampling, rules)
+        return look_inside(self.writer.network, before, chosen, request.sampling, rules)
 
     def rewrite_from(self, position: int, token: Guess, settings: WritingOptions) -> Continuation:
         """Put a token at a position, and write anew as much as the model had written after it.

@@ -97,7 +97,7 @@ class Writer(TrainedModel):
         window = visible(context, self.network.config.context)
         return softmax(predict(self.network, window).astype(np.float64))
 
-    # A preview overrides these two.
+    # A Preview overrides these two methods.
 
     def _lead_in(self, prompt_ids: Sequence[int]) -> list[int]:
         return lead_in(self.vocabulary, prompt_ids)
@@ -171,7 +171,7 @@ class Writer(TrainedModel):
         return set(split_text(self._record.text, self.vocabulary.options).items())
 
 
-# What follows is for genlab's own use. Writer's methods are public, so they are kept few.
+# These functions are for genlab's own use. As methods of Writer, they would be public API.
 
 
 def open_writer(network: GPT, record: Record) -> Writer:

@@ -1,8 +1,10 @@
 import math
 
+import numpy as np
 import pytest
 
 from genlab.runs.run import find_runs
+from genlab.ui.components.history import PLOT_HEIGHT
 from tests.helpers import STORY, vocabulary_of
 
 
@@ -165,5 +167,10 @@ def test_the_chart_counts_epochs_and_switches_to_the_loss(app, run):
 
 def test_baselines_that_nearly_meet_keep_their_labels_apart(app):
     _, spec = app.open("train").chart()
-    labels = [layer["layer"][1]["mark"] for layer in spec["layer"][:-1]]
-    assert [label["dy"] < 0 for label in labels] == [False, True, False]  # pairs are near fives
+    low, high = map(math.log, spec["encoding"]["y"]["scale"]["domain"])
+    lines, labels = [], []
+    for layer in spec["layer"][:-1]:
+        [row], label = layer["data"]["values"], layer["layer"][1]["mark"]
+        lines.append(PLOT_HEIGHT * (math.log(row["perplexity"]) - low) / (high - low))
+        labels.append(lines[-1] - label["dy"])
+    assert min(np.diff(sorted(lines))) < label["fontSize"] <= min(np.diff(sorted(labels)))

@@ -26,12 +26,6 @@ def test_where_the_base_cannot_help_the_pages_say_why(app, home):
     assert [run.info().start for run in find_runs(home)] == ["scratch"]
 
 
-def test_the_chart_shows_the_run_from_nothing_beside_it(app):
-    app.upload("tale.txt", TALE).open("train").press("Train").train()
-    app.set("radio", "How should", "base").press("Train").train()
-    assert "Held-out part, from nothing" in app.at.get("vega_lite_chart")[0].proto.spec
-
-
 def test_a_style_sets_the_settings_and_a_setting_of_ones_own_unsets_it(app):
     style = app.open("generate").widget("segmented_control", "Style")
     assert style.value == "natural"

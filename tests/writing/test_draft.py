@@ -109,7 +109,7 @@ def test_a_style_applies_only_to_what_comes_next(austen):
     assert [p.settings and p.settings.temperature for p in second.passages] == [None, 0.8, 1.5]
     cowriter = Cowriter(austen, second)
     for position, settings in enumerate(cowriter.authors[1:], 1):
-        candidates = cowriter.explain(position, settings).candidates
+        candidates = cowriter.explain(position, settings)
         [drawn] = [each for each in candidates if each.id == cowriter.ids[position]]
         assert drawn.before == pytest.approx(second.predicted[position - 1].probability, rel=1e-3)
         assert drawn.after > 0

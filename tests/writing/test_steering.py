@@ -129,7 +129,7 @@ def test_the_penalty_grows_with_the_passage_that_would_be_repeated():
 def test_every_rule_shows_among_the_candidates(austen):
     ids = austen.vocabulary.encode("“I am sure that I am")
     rules = steering(austen.vocabulary, penalty=1.3).rules(ids)
-    candidates = look_inside(austen.network, ids, 0, Sampling(), rules).candidates
+    candidates = look_inside(austen.network, ids, 0, Sampling(), rules)
     assert {reason for each in candidates for reason in each.reasons} == {r.reason for r in rules}
     assert all(each.after == 0 for each in candidates if "“ is still open" in each.reasons)
 

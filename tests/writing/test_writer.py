@@ -83,10 +83,9 @@ def test_looking_inside_a_step(writer):
     ids, rare = writer.vocabulary.encode("Nell went to the"), len(writer.vocabulary) - 2
     seen = look_inside(writer.network, ids, rare, Sampling(top_k=2))
     chances = writer.next_token_probabilities(ids)
-    assert [c.id for c in seen.candidates] == [*np.argsort(-chances)[:10], rare]
-    assert seen.candidates[0].before == pytest.approx(chances.max(), rel=1e-4)
-    assert sum(c.after for c in seen.candidates[:2]) == pytest.approx(1)
-    assert (len(seen.attention), sum(seen.attention)) == (4, pytest.approx(1))
+    assert [c.id for c in seen] == [*np.argsort(-chances)[:10], rare]
+    assert seen[0].before == pytest.approx(chances.max(), rel=1e-4)
+    assert sum(c.after for c in seen[:2]) == pytest.approx(1)
 
 
 def test_alike_embeddings_are_neighbours_and_lie_together_on_the_map(trained):

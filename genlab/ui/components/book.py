@@ -13,7 +13,7 @@ from genlab.book.textbooks import SECTIONS
 from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.common.wording import escape_markdown
-from genlab.runs.schema import BASE, SCRATCH, Progress, RunInfo
+from genlab.runs.schema import BASE, SCRATCH, RunInfo
 from genlab.training.config import Budget, PresetName, TrainOptions
 from genlab.training.device_choice import choose_device
 from genlab.ui.cache import BookId, OpenBook, as_guessed, current_book
@@ -24,7 +24,6 @@ from genlab.vocab import SplitText, VocabOptions, Vocabulary
 from genlab.vocab.coverage import words_notice
 from genlab.vocab.options import KIND_NAMES
 from genlab.workspace import settings
-from genlab.workspace.saved_runs import SavedRun
 from genlab.workspace.selection import choose
 from genlab.workspace.settings import PER_BOOK, Choice, choose_form, choose_markers, vocab_options
 from genlab.workspace.uploads import Upload
@@ -185,20 +184,6 @@ def show_origin(info: RunInfo) -> None:
     show_known_share(info)
     if warning := info.score_warning():
         st.warning(warning, icon=":material/warning:")
-
-
-def scratch_twin(shown: SavedRun) -> Progress | None:
-    """The progress of the latest run from nothing on the same text and vocabulary, if any."""
-    if not shown.listed or not shown.info.head_start:
-        return None
-    text = shown.info.source.id
-    for other in workspace().runs():
-        if other.listed and not other.info.head_start and other.info.source.id == text:
-            with suppress(GenlabError):
-                progress = other.run.progress()
-                if progress.points and other.run.vocabulary() == shown.run.vocabulary():
-                    return progress
-    return None
 
 
 def offer_pieces(split: SplitText, options: VocabOptions) -> None:

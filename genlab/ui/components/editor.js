@@ -156,7 +156,7 @@ function createEditor(root) {
     if (!command || event.altKey) return;
     event.preventDefault();
     sendNow();
-    root.send("command", command);
+    root.send("command", [command]);
   };
   // These two need no server, so the next key is in the new text, and a full disk stops no saving.
   newText.onclick = () => {

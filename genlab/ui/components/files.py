@@ -16,16 +16,15 @@ from genlab.common import limits
 from genlab.common.errors import GenlabError, explain
 from genlab.common.wording import count, distinct_names, escape_markdown
 from genlab.corpus import ENCODINGS
-from genlab.ui.controls import action_button, bind, new_key, select, show_error
+from genlab.ui.controls import action_button, bind, new_key, select
 from genlab.ui.state import Binding, this_tab, workspace
 from genlab.workspace.settings import Choice, encoding_choice
 from genlab.workspace.uploads import File, Slot, Upload, file_id, sample, sort_out
 
-SHOWN_REFUSALS = 3
 Taker = Callable[[list[File]], Sequence[str] | None]  # may return why it refused some of them
 
-ROWS = 6  # a longer list is a select box
-SHOWN_WARNINGS = 3
+ROWS = 6  # a longer list of files is a select box
+SHOWN_MESSAGES = 3  # the rest are folded
 # A refusal stands below its box, which may be the last thing on the screen.
 SCROLL_TO_REFUSAL = """<script data-attempt="{attempt}">
 setTimeout(() => document.querySelector("[class*='st-key-refusals-'] [role=alert]")
@@ -84,11 +83,7 @@ def show_refusals(name: str) -> None:
     refusals = this_tab().refusals.get(name, [])
     # The container is always there, so that the elements after it keep their places.
     with st.container(key=f"refusals-{name}"):
-        for refusal in refusals[:SHOWN_REFUSALS]:
-            show_error(refusal)
-        if others := refusals[SHOWN_REFUSALS:]:
-            with st.expander(f"{len(others):,} more refused"):
-                st.text("\n".join(others))
+        _show_messages(refusals, st.error, ":material/error:")
         if refusals:  # each attempt makes a new list, and so a new script, which runs once
             st.html(SCROLL_TO_REFUSAL.format(attempt=id(refusals)), unsafe_allow_javascript=True)
 
@@ -233,11 +228,15 @@ def encoding_select(choice: Choice[str]) -> None:
 
 def show_warnings(warnings: tuple[str, ...]) -> None:
     with st.container():  # always there, so that the elements after it keep their places
-        for warning in warnings[:SHOWN_WARNINGS]:
-            st.warning(escape_markdown(warning), icon=":material/warning:")
-        if others := warnings[SHOWN_WARNINGS:]:
-            with st.expander(f"{len(others):,} more"):
-                st.container(height=240, border=False).text("\n".join(others))
+        _show_messages(warnings, st.warning, ":material/warning:")
+
+
+def _show_messages(messages: Sequence[str], show: Callable[..., object], icon: str) -> None:
+    for message in messages[:SHOWN_MESSAGES]:
+        show(escape_markdown(message), icon=icon)
+    if others := messages[SHOWN_MESSAGES:]:
+        with st.expander(f"{len(others):,} more"):
+            st.container(height=240, border=False).text("\n".join(others))
 
 
 def download(label: str, name: str, suffix: str, contents: Callable[[], bytes | str]) -> None:

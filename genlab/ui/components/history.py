@@ -12,7 +12,6 @@ from streamlit.delta_generator import DeltaGenerator
 from genlab.common.wording import count
 from genlab.runs.schema import BUSY, Point, Progress
 from genlab.ui.components import charts
-from genlab.ui.components.book import scratch_twin
 from genlab.ui.components.charts import GREY, ORANGE, TEAL, Spec
 from genlab.ui.components.tokens import show_tokens, typeset_view
 from genlab.ui.controls import bind, bind_value, saved
@@ -24,7 +23,6 @@ Measure = Literal["perplexity", "loss"]
 
 MEASURE: Choice[Measure] = Choice("train.measure", Measure, "perplexity")
 REPLAY_FRAMES, FRAME_SECONDS = 12, 1.0
-HELD_OUT, FROM_NOTHING = "Held-out part", "Held-out part, from nothing"
 COUNTING = {"unigram": "Counting singles", "bigram": "Counting pairs", "5-gram": "Counting fives"}
 HEIGHT, PLOT_HEIGHT, LABEL_HEIGHT = 280, 120, 15  # pixels; the plot's is the least that it gets
 
@@ -33,19 +31,19 @@ def show_history(shown: SavedRun, progress: Progress) -> None:
     tab, last = this_tab(), len(progress.points) - 1
     training = f"{shown.id} {progress.points[last].step}"
     if progress.state in BUSY:
-        _show_up_to(shown, progress, last)
+        _show_up_to(progress, last)
     elif training in tab.replays:
-        _replay(shown, progress, training)
+        _replay(progress, training)
     else:
         number = tab.shown_points.get(training, last)
-        with _show_up_to(shown, progress, number):
+        with _show_up_to(progress, number):
             if last:
                 _slider(progress.points, number, training)
             _measure_control()
 
 
 @st.fragment(run_every=FRAME_SECONDS)
-def _replay(shown: SavedRun, progress: Progress, training: str) -> None:
+def _replay(progress: Progress, training: str) -> None:
     tab, last = this_tab(), len(progress.points) - 1
     frame = int((time.monotonic() - tab.replays.get(training, 0)) / FRAME_SECONDS)
     number = max(frame, frame * last // REPLAY_FRAMES)
@@ -53,10 +51,10 @@ def _replay(shown: SavedRun, progress: Progress, training: str) -> None:
         tab.replays.pop(training, None)
         tab.shown_points.pop(training, None)
         st.rerun()
-    _show_up_to(shown, progress, number)
+    _show_up_to(progress, number)
 
 
-def _show_up_to(shown: SavedRun, progress: Progress, number: int) -> DeltaGenerator:
+def _show_up_to(progress: Progress, number: int) -> DeltaGenerator:
     """Show the writing before and after, and the chart, up to the point with this number.
 
     Returns the place beside the chart.
@@ -67,9 +65,7 @@ def _show_up_to(shown: SavedRun, progress: Progress, number: int) -> DeltaGenera
             show_tokens("samples", replace(typeset_view(samples), layout="pair"))
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        learning_curves(
-            progress, progress.points[: number + 1], saved(MEASURE), scratch_twin(shown)
-        )
+        learning_curves(progress, progress.points[: number + 1], saved(MEASURE))
     right.markdown(_explanation(progress))
     return right
 
@@ -118,18 +114,13 @@ def _measure_control() -> None:
     )
 
 
-def learning_curves(
-    progress: Progress, shown: Sequence[Point], measure: Measure, scratch: Progress | None = None
-) -> None:
-    """Draw the curves up to the points `shown`, and beside them a `scratch` run's, if given."""
+def learning_curves(progress: Progress, shown: Sequence[Point], measure: Measure) -> None:
+    """Draw the curves up to the points `shown`."""
     training = "Training part (estimate)" if progress.sampled_loss else "Training part"
     curves = {
-        HELD_OUT: [(point, point.held_out) for point in shown],
+        "Held-out part": [(point, point.held_out) for point in shown],
         training: [(point, point.training) for point in shown if point.training],
     }
-    if scratch:
-        curves[FROM_NOTHING] = [(point, point.held_out) for point in scratch.points]
-    every_point = [*progress.points, *(scratch.points if scratch else [])]
     rows = [
         {
             "part": part,
@@ -141,8 +132,10 @@ def learning_curves(
         for point, perplexity in points
     ]
     # The axes are those of the whole training, so that they hold still in a replay.
-    end = max(point.epochs for point in every_point) or 1
-    values = [value for point in every_point for value in (point.held_out, point.training) if value]
+    end = max(point.epochs for point in progress.points) or 1
+    values = [
+        value for point in progress.points for value in (point.held_out, point.training) if value
+    ]
     values += progress.baselines.values()
     span = [_measured(min(values), measure), _measured(max(values), measure)]
     title = f"{measure.title()} (lower is better)"
@@ -152,7 +145,7 @@ def learning_curves(
         "mark": {"type": "line", "point": True, "tooltip": True},
         "encoding": {
             "x": charts.number("epochs", x_title, domain=[0, end], nice=False),
-            "color": charts.colours("part", dict(zip(curves, (TEAL, ORANGE, GREY), strict=False))),
+            "color": charts.colours("part", dict(zip(curves, (TEAL, ORANGE), strict=True))),
         },
     }
     y["scale"] |= {"nice": False, "zero": False}

@@ -62,11 +62,11 @@ function createPlayer(root) {
     carryOn();
   }
 
-  // A text stays at its end, but the rows of a comparison go back to their prompt.
+  // The editor stays at its end. A comparison's rows, and cards elsewhere, go back to the prompt.
   function finish() {
     play([]);
     for (const lane of lanes) reveal(root, lane.at(-1)?.token);
-    for (const row of root.querySelectorAll(".rows .prose")) row.scrollTop = 0;
+    for (const box of root.editor ? [] : root.querySelectorAll(".rows .prose, .cards")) box.scrollTop = 0;
   }
 
   skipButton.onclick = finish;

@@ -91,14 +91,13 @@ function drawPanel({ title, rows, start, empty }) {
   return make("section", "", "", header, rows.token.length ? cards : make("p", "legend", empty));
 }
 
-// Give elements their token's marks as classes, and its shades.
+// Give elements their token's marks as classes, and its shade.
 function paint(root, elements = root.querySelectorAll("[data-token]")) {
   for (const element of elements) {
     const token = Number(element.dataset.token);
     const marks = Object.keys(root.marks).filter((name) => root.marks[name].has(token));
     element.className = [element.classList[0], ...marks].join(" ");
     element.style.setProperty("--shade", root.view.shades[token] ?? "");
-    element.style.setProperty("--attention", root.view.attention[token] ?? "");
   }
 }
 
@@ -158,7 +157,7 @@ function showDraw(root, token, isDrawn) {
 
 function drawOffers(root) {
   const buttons = root.view.editor.offers.map((offer, number) => {
-    const onclick = () => root.send("accept", number);
+    const onclick = () => root.send("command", ["accept", number]);
     return Object.assign(make("button", "offer", offer), { dir: "auto", onclick });
   });
   const header = make("header", "", "", make("h4", "", "Three ways to go on. Pick one!"));
@@ -225,7 +224,7 @@ function listen(root) {
     const source = tokenAt(root, event);
     if (source?.matches(".pickable")) pick(root, Number(source.dataset.token));
     if (target.matches(".close")) pick(root, null);
-    if (target.dataset.candidate) root.send("choose", Number(target.dataset.candidate));
+    if (target.dataset.candidate) root.send("command", ["choose", Number(target.dataset.candidate)]);
   };
   root.onkeydown = (event) => {
     if (event.key === "Escape" && root.marks.picked.size) pick(root, null);

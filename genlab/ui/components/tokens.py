@@ -78,7 +78,6 @@ class View:
     panels: Sequence[Panel] = ()
     marks: dict[str, list[int]] = field(default_factory=dict)  # by class in the style sheet
     shades: dict[int, float] = field(default_factory=dict)  # orange, from 0 to 1
-    attention: dict[int, float] = field(default_factory=dict)  # blue, from 0 to 1
     card_rows: int = 5  # a panel with more scrolls
     hint: str = ""  # says what can be clicked, such as CLICK_A_WORD
     new_from: int | None = None  # when a text changes, its tokens from this one on are written live
@@ -90,10 +89,10 @@ class View:
 
 
 def show_tokens(key: str, view: View, **callbacks: Callable[[], None]) -> None:
-    """Draw a view. `on_pick_change` hears of a token, and `on_choose_change` of a candidate.
+    """Draw a view. `on_pick_change` hears of a click on a token.
 
-    An editor keeps its unsaved typing in the state `typing`, sends its keys as a `command`, and
-    the number of a picked offer as `accept`.
+    An editor keeps its unsaved typing in the state `typing`. It sends all else as a `command`: the
+    name of a Desk's action, with a candidate's index or an offer's number if it needs one.
     """
     component = st.components.v2.component("genlab_tokens", html=HTML, js=JS, css=CSS)
     component(data=msgspec.to_builtins(view), key=key, **callbacks)  # type: ignore[arg-type]
@@ -190,8 +189,8 @@ def encode_and_decode(vocabulary: Vocabulary, example: str) -> None:
 
 
 def typed_text(label: str, example: str, lines: bool = False) -> str:
-    typed = Choice(f"typed.{label}", str, example)
-    return text_box(label, typed, lines=True) if lines else text_box(label, typed, live=True)
+    looks = {} if lines else {"live": True}
+    return text_box(label, Choice(f"typed.{label}", str, example), lines=lines, **looks)
 
 
 def _encoder(vocabulary: Vocabulary, example: str) -> None:

@@ -1,5 +1,6 @@
 """A page that a person and a model write together, with the indexes going in and coming out."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -8,16 +9,16 @@ from genlab.common.files import read_file
 from genlab.common.wording import count, escape_markdown
 from genlab.ui.components.files import download
 from genlab.ui.components.models import select_model, show_model_notes
-from genlab.ui.components.sampling import OPENING
+from genlab.ui.components.sampling import OPENING, show_settings, show_styles
 from genlab.ui.components.tokens import encode_and_decode, show_tokens
-from genlab.ui.controls import action_button, heading, reporting, saved, show_failure
-from genlab.ui.screens.generate_copying import CopiedItems, copies_in, show_copying
+from genlab.ui.controls import action_button, heading, reporting, saved, show_failure, show_tabs
+from genlab.ui.screens.generate_copying import copies_in
 from genlab.ui.screens.generate_desk import Desk, drafts, view_of
 from genlab.ui.state import Binding, next_step, this_tab, workspace
+from genlab.vocab import VocabOptions
 from genlab.workspace.drafts import title_of
 from genlab.workspace.saved_runs import SavedRun
 from genlab.writing.draft import Cowriter
-from genlab.writing.writer import novelty
 
 EDITOR = "writing_view"
 
@@ -35,13 +36,13 @@ def open_desk(model: SavedRun) -> Desk:
     return desk
 
 
-def show_toolbar(desk: Desk) -> None:
+def show_toolbar(desk: Desk, options: VocabOptions) -> None:
     button = partial(action_button, repeatable=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         button("Write", "write", desk.write, type="primary", icon=":material/edit_note:")
         button("Offer three", "offer", desk.offer)
         button("One token", "step", partial(desk.write, one_token=True))
-        desk.inputs().show_style()
+        show_styles(options)
         st.space("stretch")
         button("Undo", "undo", desk.undo, disabled=len(desk.history.versions) < 2)
         button("Redo", "redo", desk.redo, disabled=not desk.history.undone)
@@ -81,25 +82,25 @@ def show_editor(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) ->
     view, shown = view_of(desk, cowriter, copied), desk.draft
     position = len(cowriter.ids) if desk.picked is None else desk.picked
     assert view.inspection
-    probabilities = {each["id"]: each["before"] for each in view.inspection["candidates"]}
+    actions: dict[object, Callable[[], None]] = {
+        ("write",): desk.write,
+        ("undo",): desk.undo,
+        ("redo",): desk.redo,
+    }
+    for each in view.inspection["candidates"]:
+        token = each["id"], each["before"]
+        actions["choose", each["id"]] = partial(desk.go_on_from, shown, position, token)
+    for number, offer in enumerate(shown.offers):
+        actions["accept", number] = partial(desk.accept, offer)
 
     def pick() -> None:
         picked = st.session_state[EDITOR]["pick"]
         desk.picked = picked if picked in view.pickable else None
 
-    def choose() -> None:
-        if (index := st.session_state[EDITOR]["choose"]) in probabilities:
-            token = index, probabilities[index]
-            tab.press("write", partial(desk.go_on_from, shown, position, token))
-
-    def accept() -> None:
-        if (number := st.session_state[EDITOR]["accept"]) in range(len(shown.offers)):
-            tab.press("offer", partial(desk.accept, shown.offers[number]))
-
     def command() -> None:
-        name = st.session_state[EDITOR]["command"]
-        if name in ("write", "undo", "redo"):
-            tab.press(name, getattr(desk, name))
+        sent = tuple(st.session_state[EDITOR]["command"])
+        if sent in actions:
+            tab.press(sent[0], actions[sent])
 
     # Like any other edit, typing is saved at the start of a rerun, before any press is performed.
     tab.bindings[EDITOR] = Binding(key=EDITOR, value=None, options=None, save=desk.take_typing)
@@ -107,8 +108,6 @@ def show_editor(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) ->
         EDITOR,
         view,
         on_pick_change=pick,
-        on_choose_change=choose,
-        on_accept_change=accept,
         on_command_change=command,
         on_typing_change=lambda: None,
     )
@@ -119,30 +118,29 @@ def show_generating(model: SavedRun) -> None:
         desk = open_desk(model)
         cowriter = desk.cowriter()
         copies = copies_in(cowriter, model)
-    show_toolbar(desk)
+    show_toolbar(desk, cowriter.vocabulary.options)
     with st.container():
         if desk.notice:
             st.warning(desk.notice, icon=":material/call_split:")
-        for name in ("write", "offer", "step", EDITOR):
+        for name in ("write", "offer", "step", "choose", "accept", EDITOR):
             show_failure(name)
-    show_editor(desk, cowriter, copies.marks if copies else {})
+    show_editor(desk, cowriter, copies.marks)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container():
-            if isinstance(copies, CopiedItems):
-                st.markdown(f"**{novelty(copies.items)}** Those in the list are underlined.")
+            if copies.summary:
+                st.markdown(copies.summary)
             show_model_notes(model)
         next_step("compare", "Next: compare models")
-    desk.inputs().show_settings()
+    with st.expander("Settings for what comes next"):
+        show_settings(cowriter.vocabulary.options)
+    coder = partial(show_coder, cowriter)
+    show_tabs("generate_tab", {"Is it just copying?": copies.show, "Encode and decode": coder})
 
-    titles = ["Is it just copying?", "Encode and decode"]
-    copying, coder = st.tabs(titles, key="generate_tab", on_change="rerun")
-    with copying:
-        show_copying(copies, model)
-    if coder.open:
-        with coder:
-            st.caption("With this model's own vocabulary. Paste indexes that you copied above.")
-            example = "".join(cowriter.spans[:10]).strip().partition("\n")[0]
-            encode_and_decode(cowriter.vocabulary, example)
+
+def show_coder(cowriter: Cowriter) -> None:
+    st.caption("With this model's own vocabulary. Paste indexes that you copied above.")
+    example = "".join(cowriter.spans[:10]).strip().partition("\n")[0]
+    encode_and_decode(cowriter.vocabulary, example)
 
 
 with heading("Generate", "Write together: you type, and the model goes on from the end."):

@@ -1,7 +1,9 @@
 """The Generate page's check for copying: passages of the book, or items of the list."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -15,18 +17,23 @@ from genlab.ui.components.tokens import Text, View, show_tokens
 from genlab.vocab import UNK
 from genlab.workspace.saved_runs import SavedRun
 from genlab.writing.draft import Cowriter
-from genlab.writing.writer import Item, item_places, read_item
+from genlab.writing.writer import Item, item_places, novelty, read_item
 
 AROUND = 25  # tokens of the book on each side of a copied passage
 SHOWN_PASSAGES = 5
 
 
-@dataclass(frozen=True)
-class Copies:
-    finder: CopyFinder
-    passages: list[Passage]  # in words
-    fraction: float
+class Copies(NamedTuple):
     marks: dict[str, list[int]]  # the positions of the tokens to underline, by style
+    show: Callable[[], None]  # draws the details
+    summary: str = ""  # stands under the editor
+
+
+def copies_in(cowriter: Cowriter, model: SavedRun) -> Copies:
+    if not find_text(model):
+        return Copies({}, partial(ask_for_text, model, "to check for copying"))
+    find = find_copied_items if cowriter.vocabulary.options.is_list else find_copies
+    return find(model.run, cowriter)
 
 
 def find_copies(run: Run, cowriter: Cowriter) -> Copies:
@@ -44,10 +51,10 @@ def find_copies(run: Run, cowriter: Cowriter) -> Copies:
         # Two passages that touch must not look like one.
         touches = marks["copied"][-1:] == [positions.start - 1]
         marks["copied-next" if touches else "copied"] += positions
-    return Copies(finder, passages, fraction, marks)
+    return Copies(marks, partial(show_copies, finder, passages, fraction))
 
 
-def show_copies(copies: Copies) -> None:
+def show_copies(finder: CopyFinder, passages: list[Passage], fraction: float) -> None:
     st.markdown(
         f"A passage counts as copied if {PASSAGE} or more tokens in a row stand in the training "
         "text. Each solid underline above is one such passage; a change of style begins another. "
@@ -55,12 +62,12 @@ def show_copies(copies: Copies) -> None:
         "at any that the model read for its head start."
     )
     with st.container(horizontal=True):
-        st.metric("Copied, of all that the model wrote", percent(copies.fraction))
-        st.metric("In the author's own held-out text", percent(copies.finder.held_out_share))
-    book = copies.finder.book
+        st.metric("Copied, of all that the model wrote", percent(fraction))
+        st.metric("In the author's own held-out text", percent(finder.held_out_share))
+    book = finder.book
     texts: list[Text] = []
     marked: list[int] = []
-    for passage in longest_places(copies.passages, SHOWN_PASSAGES):
+    for passage in longest_places(passages, SHOWN_PASSAGES):
         place, length = passage.place, passage.length
         first, offset = max(place - AROUND, 0), sum(len(text.spans) for text in texts)
         title = f"{length} tokens, {place / book.cut:.0%} of the way through the training part"
@@ -70,13 +77,7 @@ def show_copies(copies: Copies) -> None:
         show_tokens("copied_view", View(texts=texts, marks={"copied": marked}))
 
 
-@dataclass(frozen=True)
-class CopiedItems:
-    items: list[Item]  # all that were written
-    marks: dict[str, list[int]]
-
-
-def find_copied_items(run: Run, cowriter: Cowriter) -> CopiedItems:
+def find_copied_items(run: Run, cowriter: Cowriter) -> Copies:
     known, vocabulary, ids = items_in(stamp(run.folder / TEXT)), cowriter.vocabulary, cowriter.ids
     items: list[Item] = []
     copied: list[int] = []
@@ -85,29 +86,13 @@ def find_copied_items(run: Run, cowriter: Cowriter) -> CopiedItems:
             items.append(read_item(vocabulary, ids[place.start : place.stop], known))
             if not items[-1].new:
                 copied += place
-    return CopiedItems(items, {"copied": copied})
+    summary = f"**{novelty(items)}** Those in the list are underlined."
+    return Copies({"copied": copied}, partial(show_copied_items, items), summary)
 
 
-def show_copied_items(copies: CopiedItems) -> None:
+def show_copied_items(items: list[Item]) -> None:
     st.markdown("An item is new if no line of the list spells it, held-out lines included.")
-    new = ", ".join(item.text for item in copies.items if item.new)
-    old = ", ".join(item.text for item in copies.items if not item.new)
+    new = ", ".join(item.text for item in items if item.new)
+    old = ", ".join(item.text for item in items if not item.new)
     texts = [Text("New", [new or "None"]), Text("In the list already", [old or "None"], start=1)]
     show_tokens("copied_view", View(texts=texts))
-
-
-def copies_in(cowriter: Cowriter, model: SavedRun) -> Copies | CopiedItems | None:
-    """What the model has copied. None if its text is not at hand."""
-    if not find_text(model):
-        return None
-    find = find_copied_items if cowriter.vocabulary.options.is_list else find_copies
-    return find(model.run, cowriter)
-
-
-def show_copying(copies: Copies | CopiedItems | None, model: SavedRun) -> None:
-    if isinstance(copies, CopiedItems):
-        show_copied_items(copies)
-    elif copies:
-        show_copies(copies)
-    else:
-        ask_for_text(model, "to check for copying")

@@ -14,7 +14,7 @@ import streamlit as st
 
 from genlab.model.sampling import Guess
 from genlab.ui.cache import model_of, vocabulary_of
-from genlab.ui.components.sampling import SHADE, RequestInputs
+from genlab.ui.components.sampling import HOLD_SEED, SHADE, generate_settings, next_seed
 from genlab.ui.components.tokens import (
     CLICK_A_WORD,
     Editor,
@@ -25,6 +25,7 @@ from genlab.ui.components.tokens import (
     draws_of,
     entries_of,
     unknowns,
+    visibly,
 )
 from genlab.ui.controls import saved, tell
 from genlab.ui.state import this_tab, workspace
@@ -55,7 +56,7 @@ class Desk:
     notice: str = ""  # says why this draft is on show, if the person did not ask for it
     picked: int | None = None  # the position whose candidates are shown; None is the next token
     latest: Continuation | None = None  # what was just written, and so is shown live
-    page_visit: int = 0
+    page_visit: int = 0  # in which the page was last drawn
 
     @property
     def draft(self) -> Draft:
@@ -79,8 +80,8 @@ class Desk:
     def cowriter(self) -> Cowriter:
         return Cowriter(model_of(self.model.run), self.draft)
 
-    def inputs(self) -> RequestInputs:
-        return RequestInputs(vocabulary_of(self.model.run))
+    def settings(self) -> WritingOptions:
+        return generate_settings(vocabulary_of(self.model.run).options)
 
     # Actions
 
@@ -143,8 +144,7 @@ class Desk:
             self.reopen(new_id())
 
     def restore(self, deleted_id: str) -> None:
-        store = drafts()
-        self._show(store.restore(deleted_id))
+        self._show(drafts().restore(deleted_id))
 
     def undo(self) -> None:
         drafts().undo(self.draft_id)
@@ -156,10 +156,10 @@ class Desk:
         """Take a new seed, and the draft's latest version, which may be another tab's."""
         if not self.model.has_weights():
             raise RunGoneError
-        inputs, store = self.inputs(), drafts()
-        inputs.draw_new_seed()
-        self.history = store.history(self.draft_id)
-        return store, inputs.settings()
+        if not saved(HOLD_SEED):
+            next_seed("generate")
+        self.history = drafts().history(self.draft_id)
+        return drafts(), self.settings()
 
     def _save(self, store: Drafts, written: Continuation) -> None:
         self.notice = ""
@@ -168,7 +168,7 @@ class Desk:
         self.latest = written if written.guesses else None
 
     def _show(self, draft_id: str, asked: str = "") -> None:
-        """Show a draft. If a change was `asked` of another one, say why it is in this one."""
+        """Show a draft. If a change to the draft `asked` was saved in this one instead, say so."""
         if asked and asked != draft_id:
             self.notice = KEPT_APART
         elif draft_id != self.draft_id:
@@ -194,7 +194,6 @@ def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> Vie
     pickable = [position for position, author in enumerate(authors) if author]
     if desk.picked not in pickable:
         desk.picked = None
-    inspection, attention = _inspection(desk, cowriter)
     coming_out = decoding("Coming out", vocabulary, ids[start:], start)
     text = desk.draft.text
     offers = [offer.text[len(text) :].strip() for offer in desk.draft.offers]
@@ -210,14 +209,13 @@ def view_of(desk: Desk, cowriter: Cowriter, copied: dict[str, list[int]]) -> Vie
             **copied,
         },
         shades=shades if saved(SHADE) else {},
-        attention={place: weight / max(attention.values()) for place, weight in attention.items()},
         card_rows=2,
         hint=CLICK_A_WORD,
         new_from=new_from,
         draws=draws,
         pickable=pickable,
         selected=desk.picked,
-        inspection=inspection,
+        inspection=_inspection(desk, cowriter),
         editor=Editor(desk.draft_id, desk.history.version_id, text, desk.saved_outbox, offers),
     )
 
@@ -238,34 +236,24 @@ def _going_in(cowriter: Cowriter) -> Panel:
     return Panel(title, {"typed": typed, "token": entries_of(vocabulary, ids), "index": ids}, first)
 
 
-def _inspection(desk: Desk, cowriter: Cowriter) -> tuple[dict[str, Any], dict[int, float]]:
-    """The candidates for the next token, or else those for the picked one and its attention."""
+def _inspection(desk: Desk, cowriter: Cowriter) -> dict[str, Any]:
+    """The candidates for the picked token or, if none is picked, for the next one."""
     vocabulary, ids, picked = cowriter.vocabulary, cowriter.ids, desk.picked
-    position = len(ids) if picked is None else picked
-    settings = None if picked is None else cowriter.authors[picked]
-    settings = settings or cowriter.next_settings(desk.inputs().settings())
-    prediction = cowriter.explain(position, settings)
+    position, settings = len(ids), cowriter.next_settings(desk.settings())
+    title, note = "Its guesses for what comes next. Pick one!", ""
+    if picked is not None:
+        position, settings = picked, cowriter.authors[picked] or settings
+        entry = visibly(vocabulary.entries[ids[picked]])
+        title = f"Pick a token to go on from, in place of “{entry}”"
+    if position < cowriter.first_predicted:
+        note = "These are its guesses for the text as it now stands."
     candidates = [
         candidate._asdict()
         | {
-            "token": entries_of(vocabulary, [candidate.id])[0],
+            "token": visibly(vocabulary.entries[candidate.id]),
             "chosen": [candidate.id] == ids[position:][:1],
             "turned_off": candidate.id == vocabulary.unk and not settings.allow_unk,
         }
-        for candidate in prediction.candidates
+        for candidate in cowriter.explain(position, settings)
     ]
-    if picked is None:
-        return {"title": "Its guesses for what comes next. Pick one!", "candidates": candidates}, {}
-
-    weights = enumerate(prediction.attention, position - len(prediction.attention))
-    attention = {place: weight for place, weight in weights if place >= 0}
-    most = sorted(attention, key=attention.__getitem__, reverse=True)[:3]
-    attended = ", ".join(
-        f"“{entries_of(vocabulary, [ids[place]])[0]}” {attention[place]:.0%}" for place in most
-    )
-    note = f"It attended most to the blue words: {attended}." if most else ""
-    if picked < cowriter.first_predicted:
-        note += " These are its guesses for the text as it now stands."
-    [token] = entries_of(vocabulary, [ids[picked]])
-    title = f"Pick a token to go on from, in place of “{token}”"
-    return {"title": title, "candidates": candidates, "note": note}, attention
+    return {"title": title, "candidates": candidates, "note": note}

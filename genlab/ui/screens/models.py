@@ -22,7 +22,7 @@ from genlab.ui.cache import vocabulary_of
 from genlab.ui.components.code import offer_tiny_gpt, snippet
 from genlab.ui.components.files import as_zip, download, file_box, file_name, show_refusals
 from genlab.ui.components.models import choose, select_run
-from genlab.ui.components.sampling import RequestInputs
+from genlab.ui.components.sampling import generate_settings
 from genlab.ui.components.training import follow, offer_more_training, show_outcome, show_progress
 from genlab.ui.controls import action_button, heading, reporting, show_failure, tell
 from genlab.ui.state import link_to, this_tab, workspace
@@ -72,7 +72,7 @@ def _exports(saved: SavedRun) -> None:
             key=f"page prompt {saved.id}",
             live="0ms",  # or a click on the button would come before the prompt
         )
-    ask = partial(make_request, prompt=prompt, options=RequestInputs(vocabulary).settings())
+    ask = partial(make_request, prompt=prompt, options=generate_settings(vocabulary.options))
     with place:
         download("Save as a web page", saved.name, ".html", partial(web_page, [run], ask))
     st.caption("It writes in any browser, offline, with your Generate settings.")
