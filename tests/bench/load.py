@@ -1,4 +1,5 @@
-"""A class on one shared server, on loopback: each uploads a text, trains for 5 s and generates.
+"""A class on one shared server, on loopback: each uploads a text, tries its preview at two sizes,
+trains for 5 s and generates.
 
 python -m tests.bench.load BOOK [VISITORS]
 """
@@ -6,6 +7,7 @@ python -m tests.bench.load BOOK [VISITORS]
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -22,28 +24,40 @@ MOST_SECONDS = 1_800
 
 
 def visit(url, text, number, visitors):
-    """Returns how long each of this visitor's page updates took."""
+    """Returns how long this visitor's page updates took, by their kind."""
     name, turn = f"visitor{number:03}", number * len(text) // visitors
     own = f"{name}. {text[turn:]} {text[:turn]}"
+    waits = defaultdict(list)
     time.sleep(number * ARRIVALS)
     with Visitor(url) as visitor:
-        for click in (
-            lambda: visitor.open(""),
-            lambda: visitor.upload(f"{name}.txt", own.encode()),
-            lambda: visitor.open("vocabulary"),
-            lambda: visitor.open("train"),
-            lambda: visitor.fill("number_input", "Seconds", double_value=5),
-            lambda: visitor.press("Train"),
-            visitor.follow,
-            lambda: visitor.press("Generate text"),
+
+        def slide(size):
+            visitor.fill("slider", "Words that it knows", string_array_value={"data": [size]})
+            assert visitor.sees("A preview")
+            assert visitor.sees(f"With {size} words")
+
+        for kind, click in (
+            ("other clicks", lambda: visitor.open("")),
+            ("uploads", lambda: visitor.upload(f"{name}.txt", own.encode())),
+            ("slider moves", lambda: slide("100")),
+            ("slider moves", lambda: slide("1,000")),
+            ("other clicks", lambda: visitor.open("vocabulary")),
+            ("other clicks", lambda: visitor.open("train")),
+            ("other clicks", lambda: visitor.fill("number_input", "Seconds", double_value=5)),
+            ("other clicks", lambda: visitor.press("Train")),
+            ("refreshes while training", visitor.follow),
+            ("other clicks", lambda: visitor.press("Generate text")),
         ):
             click()
+            waits[kind] += visitor.waits
+            visitor.waits.clear()
             time.sleep(THINKING)
         assert visitor.sees("Coming out")
         assert visitor.sees(name)
         visitor.open("models")
+        waits["other clicks"] += visitor.waits
         assert [n for n in range(visitors) if visitor.sees(f"visitor{n:03}")] == [number]
-    return visitor.waits
+    return waits
 
 
 def main(book, visitors=30):
@@ -64,13 +78,9 @@ def main(book, visitors=30):
             time.sleep(0.5)
         waits = [each.result() for each in visits]
     print(f"{visitors} finished in {time.perf_counter() - began:.0f} s, in {peak / 1e9:.2f} GB")
-    kinds = {
-        "page updates": waits,
-        "of them uploads": [own[1:2] for own in waits],
-        "of them other clicks": [own[:1] + own[2:6] + own[-2:] for own in waits],
-    }
-    for name, kind in kinds.items():
-        seconds = np.concatenate(kind)
+    kinds = {kind: np.concatenate([own[kind] for own in waits]) for kind in waits[0]}
+    clicks = [kinds[kind] for kind in ("uploads", "slider moves", "other clicks")]
+    for name, seconds in {"clicks in all": np.concatenate(clicks), **kinds}.items():
         half, most, worst = np.percentile(seconds, [50, 95, 100])
         print(f"{len(seconds)} {name}: median {half:.2f} s, 95% {most:.2f} s, worst {worst:.2f} s")
 
