@@ -35,9 +35,35 @@ OPTIONS = {
     "characters": VocabOptions(kind="char", size=70, keep_paragraphs=True, markers=MARKERS),
     "list": VocabOptions(kind="char", keep_lines=True, is_list=True),
 }
-DESIGNS = {
-    preset: TrainOptions(preset=preset, layers=2, width=24, context=12)
-    for preset in ("auto", "textbook")
+SMALL = {"layers": 2, "width": 24, "context": 12}
+DESIGNS = {  # between them, they have each value of each option
+    "auto": TrainOptions(**SMALL),
+    "textbook": TrainOptions(preset="textbook", **SMALL),
+    "bare": TrainOptions(positions="none", activation="relu", pointer="off", **SMALL),
+    "learned": TrainOptions(positions="learned", activation="gelu", **SMALL),
+    "mixed": TrainOptions(preset="textbook", positions="rotary", pointer="on", **SMALL),
+}
+SPEECH = {  # in each language: a text, and prompts with the marks that cannot follow them
+    "es": (
+        "—¿Qué dices? —dijo D. Luis—. ¡Nada, hija! Él dijo: «Ven aquí».",
+        {"¡": "¿¡!?,.«»—", "¿Qué dices": "¿!.»", "Ven aquí": "?!»", "Él dijo: «": "«»,.:"},
+    ),
+    "fr": (
+        "Il dit : « Qu'il parte, l'homme ! » Elle s'en va. Pourquoi ?",
+        {"": "»,.!?:'", "Il dit : «": "«»,.!?", "« Qu'il parte": "«'", "Il dit : l": "«»,.!?"},
+    ),
+    "de": (
+        "Er rief: „Komm her, Anna!“ Sie kam (am 3. Mai). Warum?",
+        {"": "“),.", "Er rief": "“)", "Er rief: „": "„“,.!", "„Sie kam (am": "„“("},
+    ),
+    "pt": (
+        "— Que dizes? — perguntou ella. Deu-lhe um copo d'agua: «Bebe, filha».",
+        {"": "»?,.-", "Que dizes": "»'", "Deu-lhe: «": "«»,.?", "Um copo d": "«»,.?—"},
+    ),
+    "it": (
+        "Disse: «Dov'è l'acqua? Dammene un po' subito!» Poi, uscì.",
+        {"": "»?,.'", "Disse": "»'", "Disse: «": "«»,.!?", "«Dov'è l": "«»,.!?"},
+    ),
 }
 REAL_BOOKS = [
     "en/alice_11-0.txt",

@@ -29,9 +29,7 @@ from genlab.writing.options import style_settings
 from genlab.writing.writer import Writer
 
 HERE = Path(__file__).parent
-MODULES = (
-    "model/gpt model/pointer model/cache model/config common/errors common/limits common/wording"
-)
+MODULES = "model/gpt model/pointer model/cache model/config common/errors common/limits"
 NO_SPECIAL_TOKENS = {"bos_token_id": None, "eos_token_id": None}
 NEW_TOKENS = 50  # unless more are asked for
 

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from jinja2 import Template
 from torch import Tensor
@@ -21,17 +22,16 @@ from genlab.export.sharing import load_for_export
 from genlab.export.splitting import stand_ins, tidying
 from genlab.runs.run import Run
 from genlab.runs.weights import record_of
-from genlab.vocab import UNK, Vocabulary, capitals, marks
-from genlab.vocab.scripts import TERMINALS, UNSPACED
+from genlab.vocab import UNK, Vocabulary, capitals, marks, scripts
 from genlab.vocab.split import marker_pattern, token_pattern
 from genlab.vocab.subwords import SubwordTokenizer
+from genlab.writing import sentences, steering
 from genlab.writing.options import WritingOptions
-from genlab.writing.sentences import Sentences, index_contractions
+from genlab.writing.sentences import Sentences, marks_of, spellable_contractions
 from genlab.writing.steering import (
     TOKENS_PER_WORD,
     Request,
     entries_inside_words,
-    entries_of_marks,
     make_request,
     most_tokens,
     opening,
@@ -41,16 +41,12 @@ from genlab.writing.writer import Writer
 WEB = Path(__file__).with_name("web")
 SCRIPTS = "vocabulary detokenize gpt writer page"
 USUAL_WORDS = 60
-SHARED = {  # what the scripts take from the Python modules, whatever the model
-    "unspaced": UNSPACED,
-    "terminals": sorted(TERMINALS),
-    "default_roles": marks.DEFAULT_ROLES,
-    "clipped": marks.CLIPPED,
-    "straight": marks.STRAIGHT,
-    "dashes": marks.DASHES,
-    "inverted": list(marks.INVERTED),
-    "sentence_start": capitals.SENTENCE_START,
-    "speech_tag": capitals.SPEECH_TAG,
+CONSTANTS = {  # the scripts take these from the Python modules, under the same names
+    scripts: "BREAK GAP UNK APOSTROPHES TERMINALS UNSPACED WORD NUMBER WIDE",
+    marks: "OPENS CLOSES APART JOINS BY_PAIR MARKER DEFAULT_ROLES CLIPPED STRAIGHT DASHES INVERTED",
+    capitals: "SMALL TITLE CAPITALS SENTENCE_START SPEECH_TAG LONGEST_HEADING",
+    sentences: "LOOK_BACK",
+    steering: "ITALICS PAUSES ASIDE_ENDS PATIENCE REPEAT_WORDS LONGEST_REPEAT",
 }
 
 
@@ -73,10 +69,17 @@ def web_page(runs: Sequence[Run], ask: Callable[[Vocabulary], Request] | None = 
         has_unk=any(model.vocabulary.unk is not None for model in models),
         allow_unk=not any(request.sampling.banned for request in requests),
         models=list(map(_model_data, models, requests)),
-        shared=SHARED,
+        constants=_constants(),
         style=_read("page.css"),
         script="\n".join(_read(f"{name}.js") for name in SCRIPTS.split()),
     )
+
+
+def _constants() -> dict[str, Any]:
+    values = {
+        name: getattr(module, name) for module in CONSTANTS for name in CONSTANTS[module].split()
+    }
+    return msgspec.to_builtins(values, order="deterministic")
 
 
 def _usual_request(vocabulary: Vocabulary, allow_unk: bool) -> Request:
@@ -125,7 +128,7 @@ def _vocabulary_data(vocabulary: Vocabulary) -> dict[str, Any]:
 
 
 def _writing_data(vocabulary: Vocabulary, request: Request) -> dict[str, Any]:
-    contractions = index_contractions(vocabulary)
+    contractions = spellable_contractions(vocabulary)
     return {
         "length": request.stopping.tokens,
         "most_tokens": most_tokens(request.stopping, vocabulary),
@@ -136,7 +139,7 @@ def _writing_data(vocabulary: Vocabulary, request: Request) -> dict[str, Any]:
         "repetition_penalty": request.repetition_penalty,
         "opening": opening(vocabulary),
         "first_marks": Sentences(vocabulary).first_marks,
-        "marks": entries_of_marks(vocabulary),
+        "marks": marks_of(vocabulary),
         "inside_words": entries_inside_words(vocabulary),
         "contractions": contractions and asdict(contractions),
         "tokens_per_word": TOKENS_PER_WORD[vocabulary.options.kind],

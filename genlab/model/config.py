@@ -5,7 +5,6 @@ from typing import Literal
 
 from genlab.common.errors import GenlabError
 from genlab.common.limits import CONTEXT, LAYERS, PARAMETERS
-from genlab.common.wording import count
 
 Positions = Literal["rotary", "learned", "none"]
 Activation = Literal["squared_relu", "gelu", "relu"]
@@ -49,7 +48,7 @@ class ModelConfig:
         multiple = 2 * self.heads if self.positions == "rotary" else self.heads
         if self.width % multiple:
             raise GenlabError(
-                f"With {count(self.heads, 'head')}, the width must be a multiple of {multiple}."
+                f"The width must be a multiple of {multiple}, since heads is {self.heads}."
             )
         if not (0 <= self.dropout < 1 and 0 <= self.attention_dropout < 1):
             raise GenlabError("Dropout must be at least 0 and below 1.")

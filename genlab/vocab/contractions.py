@@ -25,19 +25,23 @@ class Contractions:
     bound_endings: list[str]  # never without one before them
 
     def only_about(self, words: set[str]) -> "Contractions":
+        """Those that these words can spell. A bound stem stays, even with no ending left."""
+        possible = words | {NO_ENDING} if words.intersection(APOSTROPHES) else set()
         endings = {
-            stem: sorted(end for end in self.endings[stem] if end in words or end == NO_ENDING)
+            stem: sorted(possible.intersection(self.endings[stem]))
             for stem in sorted(words.intersection(self.endings))
         }
         return Contractions(
-            endings=endings,
+            endings={stem: known for stem, known in endings.items() if known},
             bound_stems=sorted(words.intersection(self.bound_stems)),
             bound_endings=sorted(words.intersection(self.bound_endings)),
         )
 
 
-def learn_contractions(forms: list[str], stream: np.ndarray, casing: Casing) -> Contractions:
-    """Learn from a text's tokens as written: `forms[i]` for each i in `stream`."""
+def learn_contractions(
+    forms: list[str], stream: np.ndarray, casing: Casing
+) -> tuple[Contractions, dict[str, list[str]]]:
+    """The contractions in a text's tokens as written, and each stem's endings that recur."""
     words = [lower(form.lstrip(" \t"), casing) for form in forms]
     is_word = np.array([token_class(word) == WORD for word in words], bool)
     touches_word = np.array([form in APOSTROPHES for form in forms], bool)  # it has no space before
@@ -56,8 +60,12 @@ def learn_contractions(forms: list[str], stream: np.ndarray, casing: Casing) -> 
     for endings in endings_of.values():
         if 2 * endings[NO_ENDING] < endings.total():  # it was a closing quote, as in 'said I'
             del endings[NO_ENDING]
-    return Contractions(
+    contractions = Contractions(
         endings={stem: list(endings) for stem, endings in endings_of.items()},
         bound_stems=[word for word, n in as_stem.items() if n == uses[word] >= FEWEST_USES],
         bound_endings=[word for word, n in as_ending.items() if n == uses[word] >= FEWEST_USES],
     )
+    return contractions, {
+        stem: [ending for ending, times in endings.items() if times > 1 or ending == NO_ENDING]
+        for stem, endings in endings_of.items()
+    }

@@ -25,6 +25,7 @@ from genlab.vocab.marks import (
     APART,
     BY_PAIR,
     CLOSES,
+    DASHES,
     JOINS,
     MARKER,
     OPENS,
@@ -45,7 +46,7 @@ from genlab.vocab.rules import (
     learn_rules,
     sure_rules,
 )
-from genlab.vocab.scripts import BREAK, GAP, WIDE, Casing, is_mark, lower, token_class
+from genlab.vocab.scripts import BREAK, GAP, TERMINALS, WIDE, Casing, is_mark, lower, token_class
 
 SAMPLE_BLOCKS, BLOCK_TOKENS = 20, 3_000  # rules come from this much of a long book
 SPACE = " "
@@ -110,7 +111,9 @@ def learn_prose(
 ) -> Prose:
     """Learn from a text's tokens as written: `forms[i]` for each i in `stream`."""
     spellings = usual_spellings(forms, stream, options, casing)
-    contractions = learn_contractions(forms, stream, casing)
+    # The rules are learned as if a contraction that occurs once were new. So they learn that the
+    # French s' joins any word, and not only those that follow it in this book.
+    contractions, endings = learn_contractions(forms, stream, casing)
     if len(stream) > SAMPLE_BLOCKS * BLOCK_TOKENS:
         blocks = np.array_split(stream, SAMPLE_BLOCKS)
         stream = np.concatenate([block[:BLOCK_TOKENS] for block in blocks])
@@ -121,9 +124,9 @@ def learn_prose(
     spaces = [forms[i] != spelled[i] for i in sample]
 
     # The text is read twice, since the first reading tells which marks make a pair.
-    reader = MarkReader(tokens, {}, contractions.endings, options.keep_lines)
+    reader = MarkReader(tokens, {}, endings, options.keep_lines)
     uses = _count_uses(_read_as_written(reader, spaces))
-    reader = MarkReader(tokens, find_pairs(uses), contractions.endings, options.keep_lines)
+    reader = MarkReader(tokens, find_pairs(uses), endings, options.keep_lines)
     marks = _read_as_written(reader, spaces)
     roles = {i: role for i, (_, role) in marks.items()}
     gaps = _space_places(tokens, roles, _default_spaces(tokens, roles))
@@ -158,10 +161,13 @@ def _read_as_written(reader: MarkReader, spaces: Sequence[bool]) -> dict[int, Ex
 
 
 def _count_uses(marks: dict[int, Example]) -> dict[str, Uses]:
-    times = Counter(
-        (facts["mark"], facts["default"] if role == APART else role)
-        for facts, role in marks.values()
-    )
+    def use(facts: Facts, role: str) -> str:
+        if role != APART:
+            return role
+        opens_speech = facts["mark"] in DASHES and facts["before"] in TERMINALS  # Sim. — Não.
+        return OPENS if opens_speech else facts["default"]
+
+    times = Counter((facts["mark"], use(facts, role)) for facts, role in marks.values())
     return {
         mark: Uses(times[mark, OPENS], times[mark, CLOSES], times[mark, JOINS]) for mark, _ in times
     }

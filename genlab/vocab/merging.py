@@ -4,7 +4,8 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from genlab.vocab.subwords import Merges, as_bytes, readable
+from genlab.vocab.options import VocabOptions
+from genlab.vocab.subwords import Merges, SubwordTokenizer, as_bytes, readable
 
 
 class Stage(NamedTuple):
@@ -15,9 +16,7 @@ class Stage(NamedTuple):
 class MergeHistory:
     def __init__(self, merges: Merges, words: Counter[str]) -> None:
         """`words` are those that the merges were learned from."""
-        self.merges = merges
-        self.numbers = {pair: number for number, pair in enumerate(merges, 1)}
-        self.words = {as_bytes(word): times for word, times in words.items()}
+        self.merges, self.words = merges, words
 
     def pair(self, number: int) -> tuple[str, str]:
         left, right = self.merges[number - 1]
@@ -28,39 +27,25 @@ class MergeHistory:
 
     def count(self, number: int) -> int:
         """How often a merge's two pieces stood side by side, just before it joined them."""
-        pair = self.merges[number - 1]
+        before, pair = (
+            SubwordTokenizer(VocabOptions(), self.merges[: number - 1]),
+            self.pair(number),
+        )
+        joined = "".join(self.merges[number - 1])
         return sum(
-            times * list(pairwise(self._stages(word, number - 1)[-1].pieces)).count(pair)
+            times * list(pairwise(before.pieces(word))).count(pair)
             for word, times in self.words.items()
-            if "".join(pair) in word
+            if joined in as_bytes(word)
         )
 
     def stages(self, word: str, merges: int) -> list[Stage]:
         """'low' -> (0, [' ', 'l', 'o', 'w']), (12, [' ', 'l', 'ow']), (40, [' l', 'ow']), ..."""
-        return [
-            Stage(number, [readable(piece) for piece in pieces])
-            for number, pieces in self._stages(as_bytes(word), merges)
-        ]
-
-    def _stages(self, letters: str, merges: int) -> list[Stage]:
-        """A word's pieces after each merge.
-
-        The pair that was learned first is always joined first.
-        """
-        stages = [Stage(0, list(letters))]
-        while True:
-            pieces = stages[-1].pieces
-            numbers = [self.numbers[pair] for pair in pairwise(pieces) if pair in self.numbers]
-            if not numbers or min(numbers) > merges:
-                return stages
-            stages.append(Stage(min(numbers), _join(pieces, self.merges[min(numbers) - 1])))
-
-
-def _join(pieces: list[str], pair: tuple[str, str]) -> list[str]:
-    joined: list[str] = []
-    for piece in pieces:
-        if joined and (joined[-1], piece) == pair:
-            joined[-1] += piece
-        else:
-            joined.append(piece)
-    return joined
+        letters = as_bytes(word)
+        stages, useful = [Stage(0, [*map(readable, letters)])], []
+        for number, pair in enumerate(self.merges[:merges], 1):
+            if "".join(pair) in letters:
+                useful.append(pair)
+                pieces = SubwordTokenizer(VocabOptions(), useful).pieces(word)
+                if pieces != stages[-1].pieces:
+                    stages.append(Stage(number, pieces))
+        return stages

@@ -1,13 +1,11 @@
 """What the rules for whole sentences need to know of a book: its pairs, stops and contractions."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from genlab.vocab import Vocabulary
-from genlab.vocab.contractions import NO_ENDING
+from genlab.vocab.contractions import Contractions
 from genlab.vocab.marks import DASHES, INVERTED, QUOTE_FAMILIES
-from genlab.vocab.scripts import APOSTROPHES, TERMINALS, lower
+from genlab.vocab.scripts import TERMINALS, is_mark, lower
 
 LOOK_BACK = 1_500  # tokens in which an open quotation is looked for
 
@@ -48,40 +46,16 @@ class Sentences:
         return len(word) <= 3 and (spelling.istitle() or word.isdigit() or is_letter)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ContractionIndexes:
-    """The contractions that one vocabulary of words can spell."""
-
-    apostrophes: list[int]
-    endings: dict[int, list[int]]  # of each stem; none if its apostrophe may end the word
-    bound_stems: list[int]
-    bound_endings: list[int]
-    stranded: list[int]  # bound stems whose endings were all cut from the vocabulary
-
-
-def index_contractions(vocabulary: Vocabulary) -> ContractionIndexes | None:
-    """Subwords and characters can spell any ending, so only words have these."""
-    contractions = vocabulary.prose.contractions
-    if not contractions or vocabulary.options.kind != "word":
+def spellable_contractions(vocabulary: Vocabulary) -> Contractions | None:
+    """Subwords and characters can spell any ending, so only words are held to the book's."""
+    prose = vocabulary.prose
+    if not prose.contractions or vocabulary.options.kind != "word":
         return None
-    spelled = defaultdict(list)  # with capitals kept, a word has several entries
-    for index, entry in enumerate(vocabulary.entries):
-        spelled[lower(entry, vocabulary.prose.casing)].append(index)
+    return prose.contractions.only_about({lower(word, prose.casing) for word in vocabulary.entries})
 
-    def indexes(words: Iterable[str]) -> list[int]:
-        return [index for word in words for index in spelled.get(word, ())]
 
-    apostrophes = indexes(APOSTROPHES)
-    endings_of: dict[int, list[int]] = {}
-    for stem, endings in contractions.endings.items() if apostrophes else ():
-        known = [] if NO_ENDING in endings else indexes(endings)
-        if known or NO_ENDING in endings:
-            endings_of |= dict.fromkeys(indexes([stem]), known)
-    bound_stems = indexes(contractions.bound_stems)
-    return ContractionIndexes(
-        apostrophes=apostrophes,
-        endings=endings_of,
-        bound_stems=[index for index in bound_stems if index in endings_of],
-        bound_endings=indexes(contractions.bound_endings),
-        stranded=[index for index in bound_stems if index not in endings_of],
-    )
+def marks_of(vocabulary: Vocabulary) -> list[str]:
+    """The marks that are entries. A subword such as "\\xc3" is part of a letter."""
+    tokens = dict.fromkeys(entry.lstrip(" ") for entry in vocabulary.entries)
+    others = [token for token in tokens if token and not token[0].isalnum()]
+    return [token for token in others if is_mark(token) and not token.startswith("\\x")]

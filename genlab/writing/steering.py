@@ -15,13 +15,13 @@ from genlab.common import limits
 from genlab.common.errors import GenlabError
 from genlab.model.sampling import Rule, Sampling, check_length
 from genlab.vocab import Vocabulary
+from genlab.vocab.contractions import NO_ENDING, Contractions
 from genlab.vocab.marks import INVERTED
-from genlab.vocab.scripts import APOSTROPHES, BREAK, TERMINALS, is_mark
+from genlab.vocab.scripts import APOSTROPHES, BREAK, TERMINALS, is_mark, lower
 from genlab.writing.options import WritingOptions
-from genlab.writing.sentences import ContractionIndexes, Sentences, index_contractions
+from genlab.writing.sentences import Sentences, marks_of, spellable_contractions
 
 MOST_PENALTY = 100
-NO_TOKEN = -1  # stands before the start of a text
 
 REPEAT_WORDS = 300  # how far back a repetition is looked for
 LONGEST_REPEAT = 12  # words; the penalty grows no further
@@ -30,6 +30,7 @@ PATIENCE = 25  # words past the length, after which a full stop grows likelier
 TOKENS_PER_WORD = {"word": 1.0, "subword": 1.5, "char": 5.0}  # roughly
 MOST_EXTRA_WORDS = 200  # in search of an ending
 ITALICS = "_"
+PAUSES = (",", ";", ":")
 ASIDE_ENDS = (ITALICS, ")", "]")  # an aside closes with its first sentence
 
 # An empty prompt stands for the first of these that is known. After a bare full stop, a model may
@@ -140,6 +141,8 @@ class Steering:
         if not awaited:
             return
         too_soon = {BREAK, *(opener for opener, closer in pairs.items() if closer in awaited)}
+        if last in innermost and last not in APOSTROPHES:
+            too_soon |= {*TERMINALS, *PAUSES}
         if awaited[-1] in TERMINALS:  # a sentence that began with ¿ can end only with ?
             too_soon |= TERMINALS - ({"."} if self.sentences.may_be_abbreviation(last) else set())
         yield Rule(f"{innermost[0]} is still open", self._entries_of(too_soon - allowed))
@@ -154,25 +157,26 @@ class Steering:
 
     def _contractions(self, ids: Sequence[int]) -> Iterator[Rule]:
         """The rules that let an apostrophe join only the words that the book joins."""
-        known, entries = self._known_contractions, self.vocabulary.entries
+        known = self._known_contractions
         if not known:
             return
-        before, last = [NO_TOKEN, NO_TOKEN, *ids[-2:]][-2:]
-        if last in known.apostrophes and known.endings.get(before):
-            reason = f"the book never has it after {entries[before]}{entries[last]}"
-            yield Rule(reason, self._all_but(known.endings[before]))
+        before, last = ["", "", *(self._plain(self.vocabulary.entries[i]) for i in ids[-2:])][-2:]
+        endings = known.endings.get(before, [NO_ENDING])
+        if last in APOSTROPHES and NO_ENDING not in endings:
+            reason = f"the book never has it after {before}{last}"
+            yield Rule(reason, self._all_but(self._entries_of(endings)))
             return
-        if last in known.bound_stems:
-            reason = f"{entries[last]} always takes an apostrophe"
-            yield Rule(reason, self._all_but(known.apostrophes))
+        if last in known.bound_stems and last in known.endings:
+            reason = f"{last} always takes an apostrophe"
+            yield Rule(reason, self._all_but(self._entries_of(APOSTROPHES)))
             return
-        yield Rule("its ending is not in the vocabulary", known.stranded)
-        if last not in known.apostrophes:
-            yield Rule("it comes only after an apostrophe", known.bound_endings)
-        is_word = last not in (NO_TOKEN, self.vocabulary.unk) and not is_mark(entries[last])
-        if is_word and last not in known.endings:
-            reason = f"no ending in the vocabulary follows {entries[last]} in the book"
-            yield Rule(reason, known.apostrophes)
+        stranded = [stem for stem in known.bound_stems if stem not in known.endings]
+        yield Rule("its ending is not in the vocabulary", self._entries_of(stranded))
+        if last not in APOSTROPHES:
+            yield Rule("it comes only after an apostrophe", self._entries_of(known.bound_endings))
+        if not is_mark(last) and last not in known.endings and ids[-1] != self.vocabulary.unk:
+            reason = f"no ending in the vocabulary follows {last} in the book"
+            yield Rule(reason, self._entries_of(APOSTROPHES))
 
     def _repetitions(self, ids: Sequence[int]) -> Iterator[Rule]:
         """The rules that discourage repeating a passage.
@@ -201,28 +205,29 @@ class Steering:
             yield Rule(f"÷ {divisor:,.1f}, as it would repeat", [follower], 1 / divisor)
 
     @cached_property
-    def _marks(self) -> dict[str, list[int]]:
-        return entries_of_marks(self.vocabulary)
+    def _marks(self) -> list[str]:
+        return marks_of(self.vocabulary)
 
     @cached_property
-    def _known_contractions(self) -> ContractionIndexes | None:
-        return index_contractions(self.vocabulary)
+    def _known_contractions(self) -> Contractions | None:
+        return spellable_contractions(self.vocabulary)
+
+    @cached_property
+    def _indexes(self) -> dict[str, list[int]]:
+        """Each token's entries: with capitals or without, and with a space before or without."""
+        indexes = defaultdict(list)
+        for index, entry in enumerate(self.vocabulary.entries):
+            indexes[self._plain(entry)].append(index)
+        return indexes
+
+    def _plain(self, token: str) -> str:
+        return lower(token.lstrip(" "), self.sentences.prose.casing)
 
     def _all_but(self, ids: Sequence[int]) -> list[int]:
         return np.delete(np.arange(len(self.vocabulary)), ids).tolist()
 
-    def _entries_of(self, marks: Iterable[str]) -> list[int]:
-        return [index for mark in marks for index in self._marks.get(mark, ())]
-
-
-def entries_of_marks(vocabulary: Vocabulary) -> dict[str, list[int]]:
-    """The indexes of each mark. Among subwords a mark has two: with a space before, and without."""
-    marks = defaultdict(list)
-    for index, entry in enumerate(vocabulary.entries):
-        mark = entry.lstrip(" ")
-        if mark and not mark[0].isalnum() and not mark.startswith("\\x") and is_mark(mark):
-            marks[mark].append(index)
-    return dict(marks)
+    def _entries_of(self, tokens: Iterable[str]) -> list[int]:
+        return [index for token in tokens for index in self._indexes.get(self._plain(token), ())]
 
 
 def entries_inside_words(vocabulary: Vocabulary) -> list[int]:

@@ -8,22 +8,30 @@ from playwright.sync_api import expect
 
 import genlab
 from genlab.common.folders import DEMOS
+from genlab.export.sharing import load_for_export
 from genlab.export.web_page import web_page
 from genlab.model.sampling import Sampling, chances, draw
 from genlab.runs.run import Run, find_runs
 from genlab.vocab import VocabOptions
 from genlab.writing.options import WritingOptions
-from genlab.writing.steering import make_request
-from tests.exported import AWKWARD, DESIGNS, OPTIONS, REAL_BOOKS, passages_of, random_run
+from genlab.writing.steering import Steering, make_request, should_stop
+from tests.exported import AWKWARD, DESIGNS, OPTIONS, REAL_BOOKS, SPEECH, passages_of, random_run
 from tests.helpers import STORY, book_text
 
 BROKEN = "A won-\nderful, wonderful hind-\n and fore and hind sea-\nside, Anglo-\nSaxon sea-side."
 ENCODE = "texts => texts.map((text) => writerOf(0).vocabulary.encode(text))"
-RENDER = "lists => lists.map((ids) => writerOf(0).vocabulary.render(ids))"
+DECODE = "lists => lists.map((ids) => writerOf(0).vocabulary.decode(ids))"
 PREDICT = "lists => lists.map((ids) => [...writerOf(0).network.predict(ids)])"
 WRITE = """(prompt) =>
   [...writerOf(0).write(prompt, { temperature: 0, allowUnk: false, random: Math.random })]
 """
+RULES = """(lists) => lists.map((ids) => {
+  const { vocabulary, writing } = writerOf(0);
+  const steering = new Steering(vocabulary, writing, "");
+  const banned = steering.rules(ids, ids.length).flatMap((rule) => (rule.factor ? [] : rule.ids));
+  const stops = ids.length > 0 && steering.shouldStop(ids, ids.length);
+  return [[...new Set(banned)].sort((a, b) => a - b), stops];
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +62,7 @@ def opened(phone, tmp_path):
 def check_coding(page, vocabulary, texts):
     encoded = [vocabulary.encode(text) for text in texts]
     assert page.evaluate(ENCODE, texts) == encoded
-    assert page.evaluate(RENDER, encoded) == [vocabulary.render(ids) for ids in encoded]
+    assert page.evaluate(DECODE, encoded) == [vocabulary.decode(ids) for ids in encoded]
 
 
 def check_probabilities(page, model, ids, lengths):
@@ -66,7 +74,7 @@ def check_probabilities(page, model, ids, lengths):
 @pytest.mark.parametrize("options", OPTIONS)
 def test_every_kind_of_vocabulary_gives_the_same_indexes_and_text(opened, tmp_path, options):
     run = random_run(tmp_path / "run", OPTIONS[options])
-    page, model = opened(run, tokens=6), genlab.load(run.folder)
+    page, model = opened(run, tokens=6), load_for_export(run)
     check_coding(page, model.vocabulary, [*AWKWARD, BROKEN, *passages_of(STORY[:20_000])])
 
     for prompt in ("", "“It was (so ", 'She said, "Go.'):
@@ -79,7 +87,7 @@ def test_real_passages_give_the_same_indexes_and_text(opened, tmp_path, corpora,
     text = book_text(corpora / book)[:40_000]
     for options in (VocabOptions(size=1_500), VocabOptions(kind="subword", size=600)):
         run = random_run(tmp_path / options.kind, options, text=text)
-        check_coding(opened(run), genlab.load(run.folder).vocabulary, passages_of(text))
+        check_coding(opened(run), load_for_export(run).vocabulary, passages_of(text))
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -88,6 +96,20 @@ def test_the_probabilities_agree_past_the_context_too(opened, tmp_path, design):
     model = genlab.load(run.folder)
     ids = model.vocabulary.encode(STORY[:400])
     check_probabilities(opened(run), model, ids, [*range(1, 30), 5, 5])
+
+
+@pytest.mark.parametrize(("text", "misplaced"), SPEECH.values(), ids=SPEECH)
+def test_each_languages_sentences_are_kept_whole_as_in_genlab(opened, tmp_path, text, misplaced):
+    run = random_run(tmp_path / "run", text=f"{text}\n\n" * 60)
+    page, vocabulary = opened(run, tokens=6), genlab.load(run.folder).vocabulary
+    check_coding(page, vocabulary, [text])
+    request = make_request(vocabulary, "", WritingOptions(tokens=6, style="natural"))
+    whole = vocabulary.encode(text)
+    for ids in [*map(vocabulary.encode, misplaced), *(whole[: n + 1] for n in range(len(whole)))]:
+        rules = Steering(vocabulary, request).rules(ids)
+        banned = sorted({index for rule in rules if not rule.factor for index in rule.ids})
+        stops = bool(ids) and should_stop(request.stopping, vocabulary, ids, len(ids))
+        assert page.evaluate(RULES, [ids]) == [[banned, stops]], vocabulary.decode(ids)
 
 
 def test_contractions_are_kept_whole_as_genlab_keeps_them(opened, trained):

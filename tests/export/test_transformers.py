@@ -93,6 +93,8 @@ def test_transformers_opens_the_folder_without_genlab(command, tmp_path):
         "demo": DEMOS / "word-2000",
         "textbook": random_run(tmp_path / "b", OPTIONS["capitals"], "textbook").folder,
     }
+    for name in ("bare", "learned", "mixed"):
+        runs[name] = random_run(tmp_path / f"run-{name}", design=name).folder
     for name, folder in runs.items():
         command("export", folder, "--format", "transformers", "--out", tmp_path / name)
     assert not list((tmp_path / "textbook").glob("*.py"))

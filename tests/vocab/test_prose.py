@@ -76,6 +76,12 @@ def test_dashes_that_set_off_the_narrator_open_and_close():
         assert comes_back(vocabulary, line) == line
 
 
+def test_a_word_that_is_always_elided_joins_words_that_never_followed_it():
+    verbs = ["arrête", "assied", "avance", "écarte", "éloigne", "endort", "enfuit", "éveille"]
+    book = " ".join(f"Il s'{verb} ici." for verb in verbs) + " Il imagine. Il dit: 'Ici.'"
+    assert comes_back(vocabulary_of(book), "Il s'imagine ici.") == "Il s'imagine ici."
+
+
 def test_one_unpaired_quote_does_not_turn_the_later_ones_round():
     talk = '"Come in," said Nell. "It is late." He went home.'
     vocabulary = vocabulary_of(f"{talk} " * 20)
@@ -157,6 +163,14 @@ def test_spaces_and_capitals_on_the_held_out_tenths(corpora):
         capitals += [r.strip() == o.strip() for t, r, o in rows if t in known and t.isalpha()]
     assert sum(spaces) / len(spaces) >= 0.99
     assert sum(capitals) / len(capitals) >= 0.985
+
+
+@pytest.mark.parametrize("book", ["fr_tour-du-monde_800-8.txt", "de_verwandlung_22367-8.txt"])
+def test_spaces_and_capitals_in_french_and_german(corpora, book):
+    known, rows = rewritten(split_text(book_text(corpora / "world" / book), VocabOptions()))
+    capitals = [r.strip() == o.strip() for t, r, o in rows if t in known and t.isalpha()]
+    assert sum((real[0] == " ") == (ours[0] == " ") for _, real, ours in rows) / len(rows) >= 0.999
+    assert sum(capitals) / len(capitals) >= 0.975
 
 
 def test_single_quotes_keep_their_spaces():

@@ -14,6 +14,7 @@ from genlab.writing.options import STYLES
 from genlab.writing.sentences import Sentences
 from genlab.writing.steering import Request, Steering, Stopping, should_stop
 from tests.bench.reading import is_whole, loops
+from tests.exported import SPEECH
 from tests.helpers import STORY, vocabulary_of
 
 TALK = "“Come in,” she said (at last). “It is _very_ late. Don’t wait.” He went home. " * 20
@@ -91,6 +92,18 @@ def test_a_spanish_question_begins_with_a_word_and_ends_with_its_own_mark():
     assert allowed(vocabulary, "¿Qué dijo D") & marks == set("?¡—,.")
     assert allowed(vocabulary, "¡Nada") & marks == set("!¿—,")
     assert allowed(vocabulary, "Ven aquí") & marks == set("¿¡—.,")
+
+
+@pytest.mark.parametrize(("text", "misplaced"), SPEECH.values(), ids=SPEECH)
+def test_each_language_can_write_its_own_speech_and_no_misplaced_mark(text, misplaced):
+    vocabulary = vocabulary_of(f"{text}\n\n" * 20)
+    for prompt, marks in misplaced.items():
+        assert set(marks) <= set(vocabulary.entries) - allowed(vocabulary, prompt), prompt
+    ids = vocabulary.encode(text)
+    for place, index in enumerate(ids):
+        rules = steering(vocabulary).rules(ids[:place])
+        assert not [rule.reason for rule in rules if not rule.factor and index in rule.ids]
+    assert ends(vocabulary, text)
 
 
 def ends(vocabulary, text):

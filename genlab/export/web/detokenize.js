@@ -1,14 +1,6 @@
 // Words -> prose. This follows vocab/detokenize.py, marks.py and capitals.py, which explain it.
 
-const [OPENS, CLOSES, APART, JOINS, BY_PAIR] = [" x", "x ", " x ", "x", "?"];
-const [SMALL, TITLE, CAPITALS] = ["aa", "Aa", "AA"];
-const APOSTROPHES = ["'", "’"];
-const MARKER = "<.>";
-const LONGEST_HEADING = 5;
-const DEFAULT_ROLES = SHARED.default_roles.map(([pattern, role]) => [
-  new RegExp(`^(?:${pattern})`, "u"),
-  role,
-]);
+const ROLE_PATTERNS = DEFAULT_ROLES.map(([pattern, role]) => [new RegExp(`^(?:${pattern})`, "u"), role]);
 
 /** ["it", "’", "s", "anna", "."] -> ["It", "’", "s", " Anna", "."] */
 function writeProse(words, prose, options) {
@@ -34,9 +26,9 @@ function readMarks(words, prose, options) {
     if (!isMark(mark)) continue;
     const [before, after, then] = [i - 1, i + 1, i + 2].map((place) => tokens[place] ?? BREAK);
     const facts = { mark, before, after, class_before: tokenClass(before), class_after: tokenClass(after) };
-    const [isApostrophe, isDash] = [APOSTROPHES.includes(mark), SHARED.dashes.includes(mark)];
+    const [isApostrophe, isDash] = [APOSTROPHES.includes(mark), DASHES.includes(mark)];
     const endings = (isApostrophe && lookUp(prose.endings, before)) || [];
-    let [, shape] = DEFAULT_ROLES.find(([pattern]) => pattern.test(`${before} ${mark} ${after} ${then} `));
+    let [, shape] = ROLE_PATTERNS.find(([pattern]) => pattern.test(`${before} ${mark} ${after} ${then} `));
     if (endings.includes(after) || (mark === "." && tokens[i - 2] === "@")) shape = JOINS;
     else if (endings.includes("") && after !== "s") shape = CLOSES;
 
@@ -45,7 +37,7 @@ function readMarks(words, prose, options) {
     const canClose = pair && (pair.isPhrase || !(isApostrophe && isBetweenWords));
     let usual = shape;
     if (shape === BY_PAIR) usual = canClose ? CLOSES : OPENS;
-    else if (pair && !SHARED.straight.includes(mark) && shape !== JOINS) usual = CLOSES;
+    else if (pair && !STRAIGHT.includes(mark) && shape !== JOINS) usual = CLOSES;
     else if (isDash && inDashes) usual = CLOSES;
     roles[i] = applyRules(prose.roles, { ...facts, shape, default: usual });
 
@@ -55,7 +47,7 @@ function readMarks(words, prose, options) {
     else if (mark === "." || (isDash && role !== JOINS)) {
       inDashes = isDash && role === OPENS && ![".", BREAK].includes(before);
     } else if (role === CLOSES && canClose) open.length = open.indexOf(pair);
-    else if (role === OPENS && closer && !(isApostrophe && SHARED.clipped.includes(after))) {
+    else if (role === OPENS && closer && !(isApostrophe && CLIPPED.includes(after))) {
       const isPhrase = "'‘".includes(mark) && facts.class_before === WORD;
       const isOpen = open.some((other) => other.closer === closer && other.isPhrase === isPhrase);
       if (!isOpen) open.push({ closer, isPhrase });
@@ -92,7 +84,7 @@ function withCapitals(words, tokens, spaces, prose, options) {
     if (headings.has(i)) place = "heading";
     else if (place === ". " && followsInitials) place = "initials";
     const usual = caseOf(lookUp(prose.spellings, word) ?? word);
-    const startsSentence = place.match(SHARED.sentence_start) && !place.match(SHARED.speech_tag);
+    const startsSentence = place.match(SENTENCE_START) && !place.match(SPEECH_TAG);
     const isTitle = place === "heading" || (usual === SMALL && startsSentence);
     const facts = { default: isTitle ? TITLE : usual, word, usual, place, before, after: tokens[i + 1] ?? "" };
     const spelling = lookUp(prose.spellings, words[i]) ?? words[i];

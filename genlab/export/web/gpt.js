@@ -2,10 +2,9 @@
 
 /** A matrix comes as 16-bit integers, with a scale for each row. It becomes a list of rows. */
 function unpack({ values, scales }) {
-  const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  if (!scales) return new Float32Array(bytesOf(values).buffer);
-  const integers = new Int16Array(bytesOf(values).buffer);
-  const rowScales = new Float32Array(bytesOf(scales).buffer);
+  if (!scales) return new Float32Array(bytesOf(atob(values)).buffer);
+  const integers = new Int16Array(bytesOf(atob(values)).buffer);
+  const rowScales = new Float32Array(bytesOf(atob(scales)).buffer);
   const width = integers.length / rowScales.length;
   return Array.from(rowScales, (scale, row) => {
     const numbers = new Float32Array(integers.subarray(row * width, (row + 1) * width));

@@ -25,13 +25,12 @@ function card(token, index, vocabulary) {
 }
 
 function showText(vocabulary, promptIds, ids) {
-  const spans = vocabulary.render([...promptIds, ...ids]).map((span, position) => {
-    const part = make(position < promptIds.length ? "b" : "span", "");
-    const [before, after] = span.split(UNK);
-    part.append(before, ...(after === undefined ? [] : [make("mark", UNK), after]));
-    return part;
-  });
-  element("writing").replaceChildren(...spans);
+  const text = vocabulary.decode([...promptIds, ...ids]);
+  const cut = vocabulary.decode(promptIds).length;
+  const marked = (part) => part.split(/(<UNK>)/).map((piece) => make(piece === UNK ? "mark" : "span", piece));
+  const prompt = make("b", "");
+  prompt.append(...marked(text.slice(0, cut)));
+  element("writing").replaceChildren(prompt, ...marked(text.slice(cut)));
 }
 
 async function write() {

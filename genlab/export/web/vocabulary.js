@@ -1,11 +1,7 @@
-// Text -> tokens -> indexes, and back. This follows vocab/split.py, subwords.py and vocabulary.py.
+// Text -> tokens -> indexes, and back. This follows vocab/split.py, tokenizer.py and vocabulary.py.
+// In all the scripts, a name in capitals that is not defined comes from CONSTANTS in web_page.py.
 
-const BREAK = "\n";
-const GAP = "\u00a0"; // the token for a space in Thai, where it works as punctuation
-const UNK = "<UNK>";
-const [WORD, NUMBER, WIDE] = ["word", "number", "wide"];
-
-const IS_WIDE = new RegExp(String.raw`^[${SHARED.unspaced}${GAP}\u3000-\u303f\uff00-\uff65]`, "u");
+const IS_WIDE = new RegExp(String.raw`^[${UNSPACED}${GAP}\u3000-\u303f\uff00-\uff65]`, "u");
 
 /** WORD, NUMBER or WIDE (unspaced scripts and their punctuation). A mark is its own class. */
 function tokenClass(token) {
@@ -37,6 +33,11 @@ function lookUp(table, key) {
   return Object.hasOwn(table, key) ? table[key] : undefined;
 }
 
+/** A string of Latin-1 letters, each of which stands for one byte. */
+function bytesOf(letters) {
+  return Uint8Array.from(letters, (letter) => letter.charCodeAt(0));
+}
+
 function sum(numbers) {
   return numbers.reduce((total, number) => total + number, 0);
 }
@@ -49,6 +50,12 @@ class Vocabulary {
     this.whole = options.keep_lines ? [...options.markers, BREAK] : options.markers;
     this.entryOfPiece = new Map(pieces.map((piece, index) => [piece, entries[index]]));
     this.ranks = new Map(merges.map(([left, right], rank) => [`${left}→${right}`, rank]));
+    this.variants = new Map(entries.map((entry) => [this.plain(entry), []])); // each token's indexes
+    for (const [index, entry] of entries.entries()) this.variants.get(this.plain(entry)).push(index);
+  }
+
+  plain(token) {
+    return lower(token.replace(/^ +/, ""), this.prose.casing);
   }
 
   // Text -> indexes
@@ -106,51 +113,24 @@ class Vocabulary {
 
   // Indexes -> text
 
-  /** For each index, its span of the decoded text. */
-  render(ids) {
-    if (this.options.is_exact) return ids.map((id) => this.entries[id].replace(GAP, " "));
-    const groups = this.group(ids);
-    const written = writeProse(this.words(ids), this.prose, this.options);
-    return groups.flatMap((group) => divide(group.join("") ? written.shift() : "", group));
+  decode(ids) {
+    if (this.options.is_exact) return ids.map((id) => this.entries[id].replace(GAP, " ")).join("");
+    return writeProse(this.words(ids), this.prose, this.options).join("");
   }
 
+  /** The words that `ids` spell. Among subwords and characters, a space begins each one. */
   words(ids) {
-    const words = this.group(ids).map((group) => group.join(""));
-    return words.filter(Boolean);
-  }
-
-  /** For each word that `ids` spell, the letters that each of its tokens gives. */
-  group(ids) {
-    const groups = [];
-    const decoder = new TextDecoder();
-    let isInWord = false;
+    const [words, decoder] = [[""], new TextDecoder()];
     for (const id of ids) {
       let letters = this.entries[id];
       if (this.options.kind === "word" || this.whole.includes(letters)) {
-        groups.push([letters]);
-        isInWord = false;
+        words.push(letters, "");
         continue;
       }
-      if (this.options.kind === "subword") {
-        const bytes = Uint8Array.from(this.pieces[id], (letter) => letter.charCodeAt(0));
-        letters = decoder.decode(bytes, { stream: true });
-      }
-      if (!isInWord || letters.includes(" ")) groups.push([]);
-      groups.at(-1).push(letters.replaceAll(" ", ""));
-      isInWord = true;
+      if (this.options.kind === "subword") letters = decoder.decode(bytesOf(this.pieces[id]), { stream: true });
+      if (letters.includes(" ")) words.push("");
+      words[words.length - 1] += letters.replaceAll(" ", "");
     }
-    return groups;
+    return words.filter(Boolean);
   }
-}
-
-/** " French", ["fr", "ench"] -> [" Fr", "ench"] */
-function divide(written, pieces) {
-  const spans = [];
-  let [start, stop] = [0, written.startsWith(" ") ? 1 : 0];
-  for (const piece of pieces.slice(0, -1)) {
-    stop += piece.length;
-    spans.push(written.slice(start, stop));
-    start = stop;
-  }
-  return [...spans, written.slice(start)];
 }

@@ -1,12 +1,8 @@
 // Writing: the rules that keep sentences whole, and the draw. This follows writing/steering.py,
 // writing/writer.py and model/sampling.py. A rule multiplies some entries' probabilities.
 
-const ITALICS = "_";
-const ASIDE_ENDS = [ITALICS, ")", "]"];
-const [REPEAT_WORDS, LONGEST_REPEAT, PATIENCE] = [300, 12, 25];
-
 class Steering {
-  /** `writing` has the length, the style, and the indexes of the marks. */
+  /** `writing` has the length, the style, and the vocabulary's marks and contractions. */
   constructor(vocabulary, writing, prompt) {
     Object.assign(this, { vocabulary, writing, prompt, length: writing.length });
     this.pairs = Object.entries(vocabulary.prose.pairs);
@@ -19,7 +15,7 @@ class Steering {
       rules.push(...this.wholeSentences(ids, written));
     }
     if (this.writing.finish && !this.vocabulary.options.is_list && this.writing.contractions) {
-      rules.push(...this.contractions(ids).map((banned) => ({ ids: banned, factor: 0 })));
+      rules.push(...this.contractions(ids));
     }
     return [...rules, ...this.repetitions(ids)];
   }
@@ -31,7 +27,7 @@ class Steering {
     if (isMarker && this.writing.at_marker) return true;
     if (written < this.length) return false;
     if (isMarker || last.includes(BREAK) || !this.writing.finish) return true;
-    const words = this.lastWords(ids);
+    const words = this.vocabulary.words(ids.slice(-LOOK_BACK));
     return !options.keep_lines && this.hasEnded(words) && !this.awaited(words).length;
   }
 
@@ -42,28 +38,30 @@ class Steering {
   }
 
   wholeSentences(ids, written) {
-    const words = this.lastWords(ids);
+    const words = this.vocabulary.words(ids.slice(-LOOK_BACK));
     const awaited = this.awaited(words);
     const extraWords = (written - this.length) / this.writing.tokens_per_word;
     const mustClose = awaited.length && (ASIDE_ENDS.includes(awaited.at(-1)) || extraWords >= 0);
     if (mustClose && this.hasEnded(words)) return [this.closing(ids, awaited.at(-1))];
     const factor = 2 ** (Math.max(extraWords - PATIENCE, 0) / 10);
-    const ending = { ids: this.entriesOf(SHARED.terminals), factor };
+    const ending = { ids: this.entriesOf(TERMINALS), factor };
     return [...this.misplacedMarks(words.at(-1), awaited).map((marks) => this.ban(marks)), ending];
   }
 
   /** The lists of marks to ban after the word `last`. */
   misplacedMarks(last, awaited) {
-    const marks = Object.keys(this.writing.marks);
+    const { marks } = this.writing;
     if (!last) return [marks.filter((mark) => !this.writing.first_marks.includes(mark))];
-    if (SHARED.inverted.includes(last) || (last === ITALICS && awaited.includes(last))) return [marks];
+    if (lookUp(INVERTED, last) || (last === ITALICS && awaited.includes(last))) return [marks];
     const allowed = isMark(last) ? [] : [...APOSTROPHES];
-    if (lookUp(this.vocabulary.prose.pairs, last) !== awaited.at(-1)) allowed.push(awaited.at(-1));
+    const hasJustOpened = awaited.length && lookUp(this.vocabulary.prose.pairs, last) === awaited.at(-1);
+    if (!hasJustOpened) allowed.push(awaited.at(-1));
     const closers = this.pairs.filter(([a, b]) => a !== b).map(([, closer]) => closer);
     const tooSoon = this.pairs.filter(([, closer]) => awaited.includes(closer)).map(([opener]) => opener);
     if (awaited.length) tooSoon.push(BREAK);
-    if (SHARED.terminals.includes(awaited.at(-1))) {
-      tooSoon.push(...SHARED.terminals.filter((mark) => mark !== "." || !this.mayBeAbbreviation(last)));
+    if (hasJustOpened && !APOSTROPHES.includes(last)) tooSoon.push(...TERMINALS, ...PAUSES);
+    if (TERMINALS.includes(awaited.at(-1))) {
+      tooSoon.push(...TERMINALS.filter((mark) => mark !== "." || !this.mayBeAbbreviation(last)));
     }
     return [closers, tooSoon].map((banned) => banned.filter((mark) => !allowed.includes(mark)));
   }
@@ -73,27 +71,20 @@ class Steering {
     const { vocabulary } = this;
     const spelled = vocabulary.spell([closer]).map((token) => vocabulary.index(token));
     const isBegun = (n) => spelled.slice(0, n).every((id, i) => id === ids.at(i - n));
-    const next = spelled.findLast((_, n) => isBegun(n));
-    return { ids: this.allBut([next]), factor: 0 };
+    return this.force([spelled.findLast((_, n) => isBegun(n))]);
   }
 
-  /** The lists of indexes to ban, so that an apostrophe joins only the words that the book joins. */
+  /** The rules that let an apostrophe join only the words that the book joins. */
   contractions(ids) {
-    const [known, { entries, unk }] = [this.writing.contractions, this.vocabulary];
-    const [before, last] = [ids.at(-2), ids.at(-1)];
-    const isApostrophe = known.apostrophes.includes(last);
-    if (isApostrophe && known.endings[before]?.length) return [this.allBut(known.endings[before])];
-    if (known.bound_stems.includes(last)) return [this.allBut(known.apostrophes)];
-    const banned = [known.stranded];
-    if (!isApostrophe) banned.push(known.bound_endings);
-    const isWord = last !== undefined && last !== unk && !isMark(entries[last]);
-    if (isWord && !known.endings[last]) banned.push(known.apostrophes);
-    return banned;
-  }
-
-  allBut(ids) {
-    const kept = new Set(ids);
-    return [...this.vocabulary.entries.keys()].filter((id) => !kept.has(id));
+    const { endings, bound_stems: boundStems, bound_endings: boundEndings } = this.writing.contractions;
+    const [before, last] = [-2, -1].map((i) => this.vocabulary.plain(this.vocabulary.entries[ids.at(i)] ?? ""));
+    const [isApostrophe, possible] = [APOSTROPHES.includes(last), lookUp(endings, before) ?? [""]];
+    if (isApostrophe && !possible.includes("")) return [this.force(this.entriesOf(possible))];
+    if (boundStems.includes(last) && lookUp(endings, last)) return [this.force(this.entriesOf(APOSTROPHES))];
+    const banned = [boundStems.filter((stem) => !lookUp(endings, stem))];
+    if (!isApostrophe) banned.push(boundEndings);
+    if (!isMark(last) && !lookUp(endings, last) && ids.at(-1) !== this.vocabulary.unk) banned.push(APOSTROPHES);
+    return banned.map((tokens) => this.ban(tokens));
   }
 
   /** A token that has followed the last one before is divided by the penalty, again and again. */
@@ -114,10 +105,6 @@ class Steering {
     return [...divisions].map(([id, n]) => ({ ids: [id], factor: penalty ** (-n / tokensPerWord) }));
   }
 
-  lastWords(ids) {
-    return this.vocabulary.words(ids.slice(-1500));
-  }
-
   awaited(words) {
     const { prose, options } = this.vocabulary;
     return readMarks(words, prose, options).awaited.filter((mark) => mark !== "*");
@@ -126,8 +113,8 @@ class Steering {
   /** Whether the last words end a sentence, even inside a quotation. "Mrs." does not. */
   hasEnded(words) {
     const isCloser = (word) => this.pairs.some(([, closer]) => closer === word);
-    const end = words.findLastIndex((word) => SHARED.terminals.includes(word) || !isCloser(word));
-    if (end < 1 || !SHARED.terminals.includes(words[end])) return false;
+    const end = words.findLastIndex((word) => TERMINALS.includes(word) || !isCloser(word));
+    if (end < 1 || !TERMINALS.includes(words[end])) return false;
     return words[end] !== "." || !this.mayBeAbbreviation(words[end - 1]);
   }
 
@@ -136,12 +123,17 @@ class Steering {
     return /^(?:\p{Lu}\p{Ll}{0,2}|\p{L}|\d{1,3})$/u.test(spelling);
   }
 
-  entriesOf(marks) {
-    return marks.flatMap((mark) => this.writing.marks[mark] ?? []);
+  entriesOf(tokens) {
+    return tokens.flatMap((token) => this.vocabulary.variants.get(this.vocabulary.plain(token)) ?? []);
   }
 
-  ban(marks) {
-    return { ids: this.entriesOf(marks), factor: 0 };
+  ban(tokens) {
+    return { ids: this.entriesOf(tokens), factor: 0 };
+  }
+
+  force(ids) {
+    const kept = new Set(ids);
+    return { ids: [...this.vocabulary.entries.keys()].filter((id) => !kept.has(id)), factor: 0 };
   }
 }
 
@@ -183,8 +175,8 @@ function withRules(probabilities, rules) {
 /** Lay the likeliest entries' weights end to end, and pick the one the fraction `uniform` along. */
 function draw(logits, temperature, { top_k: topK, top_p: topP }, uniform) {
   if (temperature === 0) return logits.indexOf(logits.reduce((a, b) => Math.max(a, b)));
-  const weights = softmax(logits, temperature);
-  if (topK || topP < 1) keepTheTop(weights, topK, topP);
+  let weights = softmax(logits, temperature);
+  if (topK || topP < 1) weights = keepTheTop(weights, topK, topP);
   let left = uniform * sum(weights);
   const drawn = weights.findIndex((weight) => (left -= weight) < 0);
   return drawn < 0 ? weights.findLastIndex((weight) => weight > 0) : drawn;
@@ -194,14 +186,13 @@ function draw(logits, temperature, { top_k: topK, top_p: topP }, uniform) {
 function keepTheTop(weights, topK, topP) {
   // Without top-k, entries below this weight add up to less than 1 - topP, and need no sorting.
   const negligible = topK ? 0 : (1 - topP) / weights.length;
-  const likely = weights.filter((weight) => weight >= negligible).sort().reverse();
-  const ranked = topK ? likely.subarray(0, topK) : likely;
-  const enough = topP * sum(topK ? ranked : weights);
-  let covered = 0;
-  const kept = ranked.findIndex((weight) => (covered += weight) >= enough) + 1 || ranked.length;
-  const lowest = ranked[kept - 1];
-  let ties = kept - ranked.indexOf(lowest);
-  for (let id = 0; id < weights.length; id++) {
-    if (weights[id] < lowest || (weights[id] === lowest && ties-- <= 0)) weights[id] = 0;
+  const likely = [...weights.keys()].filter((id) => weights[id] >= negligible);
+  const ranked = likely.sort((a, b) => weights[b] - weights[a]).slice(0, topK || Infinity);
+  const kept = new Float32Array(weights.length);
+  let missing = topP * sum(topK ? ranked.map((id) => weights[id]) : weights);
+  for (const id of ranked) {
+    kept[id] = weights[id];
+    if ((missing -= weights[id]) <= 0) break;
   }
+  return kept;
 }
