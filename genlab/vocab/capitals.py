@@ -52,11 +52,18 @@ def case_places(
             place = "heading"
         elif place == ". " and _follows_initials(tokens, spaces, i):
             place = "initials"  # after U.S. the sentence usually goes on
-        usual = case_of(spellings.get(token, token))
+        usual = case_of(spellings[token]) if token in spellings else SMALL
         is_title = place == "heading" or (usual == SMALL and _starts_sentence(place))
         default = TITLE if is_title else usual
-        facts = {"default": default, "word": token, "usual": usual, "place": place}
-        yield i, facts | {"before": before, "after": after}
+        facts = {
+            "default": default,
+            "word": token,
+            "usual": usual,
+            "place": place,
+            "before": before,
+            "after": after,
+        }
+        yield i, facts
         before, place = token, ""
 
 

@@ -123,11 +123,13 @@ def learn_prose(
     tokens = [token_of_form[i] for i in sample]
     spaces = [forms[i] != spelled[i] for i in sample]
 
-    # The text is read twice, since the first reading tells which marks make a pair.
+    # The text is read twice, since the first reading tells which marks make a pair. It skips
+    # the commas, which are half of the marks.
     reader = MarkReader(tokens, {}, endings, options.keep_lines)
-    uses = _count_uses(_read_as_written(reader, spaces))
+    places = _mark_places(tokens)
+    uses = _count_uses(_read_as_written(reader, spaces, [i for i in places if tokens[i] != ","]))
     reader = MarkReader(tokens, find_pairs(uses), endings, options.keep_lines)
-    marks = _read_as_written(reader, spaces)
+    marks = _read_as_written(reader, spaces, places)
     roles = {i: role for i, (_, role) in marks.items()}
     gaps = _space_places(tokens, roles, _default_spaces(tokens, roles))
     # Korean spaces its Han characters word by word, so there one example is enough for a rule.
@@ -148,10 +150,12 @@ def learn_prose(
     )
 
 
-def _read_as_written(reader: MarkReader, spaces: Sequence[bool]) -> dict[int, Example]:
+def _read_as_written(
+    reader: MarkReader, spaces: Sequence[bool], places: Iterable[int]
+) -> dict[int, Example]:
     """By position, each mark's facts and the role that the author's spaces give it."""
     marks = {}
-    for i in _mark_places(reader.padded[1:-2]):
+    for i in places:
         facts = reader.facts(i)
         space_before = spaces[i] or facts["before"] == BREAK
         role = role_as_written(space_before, facts["after"] == BREAK or spaces[i + 1], facts)
@@ -188,18 +192,18 @@ def _default_spaces(tokens: Sequence[str], roles: dict[int, str]) -> list[bool]:
         JOINS if token == BREAK or token_class(token) == WIDE else roles.get(i, APART)
         for i, token in enumerate(tokens)
     ]
-    return [
-        left.endswith(" ") and right.startswith(" ") for left, right in pairwise([JOINS, *looks])
-    ]
+    return [left[-1] == right[0] == SPACE for left, right in pairwise([JOINS, *looks])]
 
 
 def _space_places(
     tokens: Sequence[str], roles: dict[int, str], spaces: Sequence[bool]
 ) -> Iterator[tuple[int, Facts]]:
     """The places where roles may not tell: between two marks, and beside a Han character."""
-    for i, (before, after) in enumerate(pairwise(tokens), 1):
-        left, right = token_class(before), token_class(after)
-        is_doubtful = (i - 1 in roles and i in roles) or WIDE in (left, right)
+    for i, (left, right) in enumerate(pairwise(map(token_class, tokens)), 1):
+        is_doubtful = (i in roles and i - 1 in roles) or left == WIDE or right == WIDE
         if is_doubtful and BREAK not in (left, right):
             facts = {"left": left + roles.get(i - 1, ""), "right": right + roles.get(i, "")}
-            yield i, facts | {"default": SPACE * spaces[i], "before": before, "after": after}
+            yield (
+                i,
+                facts | {"default": SPACE * spaces[i], "before": tokens[i - 1], "after": tokens[i]},
+            )

@@ -5,7 +5,6 @@ A straight quote has no class that tells, so it closes if its pair is open, and 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -40,7 +39,7 @@ DEFAULT_ROLES = [
     (rf"{ANY} [\p{{Pd}}\/\\@]", JOINS),
     ("", CLOSES),
 ]
-_DEFAULT_ROLES = [(regex.compile(pattern), role) for pattern, role in DEFAULT_ROLES]
+_FIRST_MATCH = regex.compile("|".join(f"({pattern})" for pattern, _ in DEFAULT_ROLES))
 ROLE_LEVELS = (
     "mark default",
     "mark default class_after",
@@ -159,22 +158,23 @@ class MarkReader:
         endings = self.endings.get(before, ()) if mark in APOSTROPHES else ()
         if after in endings or (mark == "." and self.padded[i - 1] == "@"):
             return JOINS
-        shape = _default_role(f"{before} {mark} {after} {then} ")
-        return CLOSES if NO_ENDING in endings and after != "s" else shape
+        if NO_ENDING in endings and after != "s":
+            return CLOSES
+        match = _FIRST_MATCH.match(f"{before} {mark} {after} {then} ")
+        assert match and match.lastindex, "the last pattern matches anything"
+        return DEFAULT_ROLES[match.lastindex - 1][1]
 
     def _innermost(self, closer: str) -> OpenPair | None:
-        return next((pair for pair in reversed(self.open) if pair.closer == closer), None)
+        for pair in reversed(self.open):
+            if pair.closer == closer:
+                return pair
+        return None
 
 
 def _can_close(pair: OpenPair, facts: Facts) -> bool:
     """Speech closes beside a mark, so the apostrophe in ‘The boys’ boat!’ does not close it."""
     is_between_words = facts["class_before"] == facts["class_after"] == WORD
     return pair.is_phrase or not (is_between_words and facts["mark"] in APOSTROPHES)
-
-
-@lru_cache(maxsize=1 << 12)
-def _default_role(passage: str) -> str:
-    return next(role for pattern, role in _DEFAULT_ROLES if pattern.match(passage))
 
 
 def role_as_written(space_before: bool, space_after: bool, facts: Facts) -> str:

@@ -7,8 +7,8 @@ wherever that beats the answer so far. Later tables look at more facts, and over
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import compress
-from operator import eq, itemgetter, ne
+from itertools import compress, count
+from operator import itemgetter, ne
 from typing import NamedTuple
 
 MARGIN = 2  # one example may be chance, so a rule must mend two more answers than it spoils
@@ -33,14 +33,20 @@ def learn_rules(levels: Iterable[str], examples: Sequence[Example], margin: int 
     answers = [facts["default"] for facts in places]
     rules = []
     for names in map(str.split, levels):
-        contexts = list(map(itemgetter(*names), places))
-        right = Counter(compress(contexts, map(eq, answers, truths)))
-        wrong = Counter(compress(zip(contexts, truths, strict=True), map(ne, answers, truths)))
+        context_of = itemgetter(*names)
+        mistakes = compress(examples, map(ne, answers, truths))
+        wrong = Counter((context_of(facts), truth) for facts, truth in mistakes)
+        # Only a context with enough mistakes can get a rule, and most have none.
+        doubtful = {context for (context, _), times in wrong.items() if times >= margin}
+        is_doubtful = map(doubtful.__contains__, map(context_of, places))
+        contexts = {i: context_of(places[i]) for i in compress(count(), is_doubtful)}
+        right = Counter(context for i, context in contexts.items() if answers[i] == truths[i])
         table = {}
         for (context, truth), mended in reversed(wrong.most_common()):  # the commonest stays
             if mended >= right[context] + margin:
                 table[context] = truth
-        answers = list(map(table.get, contexts, answers))
+        for i, context in contexts.items():
+            answers[i] = table.get(context, answers[i])
         rules.append(Table(names, {"\t".join(context): table[context] for context in table}))
     return [table for table in rules if table.answers]
 
