@@ -51,11 +51,24 @@ def test_each_step_shows_short_functions_that_really_ran(app, run):
             shown |= folds(app.set("segmented_control", "Step", step))
         app.press("Take a step")
     assert "**T** = 8 tokens" in shown["attention"][0]
+    check_blocks(shown, {*called, "train"})  # which made the run
+
+
+def test_the_vocabularys_steps_show_their_code(app):
+    app.upload("ferry.txt", b"Then the old ferry came in late. " * 40)
+    with functions_called() as called:
+        shown = folds(app.open("vocabulary").set("segmented_control", "What is an entry", "char"))
+    assert list(shown) == ["splitting", "counting and sorting", "encoding", "decoding"]
+    assert "splits into 8 words and marks" in shown["splitting"][0]
+    check_blocks(shown, called)
+
+
+def check_blocks(shown, called):
     for _, blocks in shown.values():
         for block in blocks:
             title, source = block.split("\n", 1)
             name, file = title.removeprefix("# ").split(", in ")
-            assert name in {*called, "train"}  # which made the run
+            assert name in called
             assert len(source.splitlines()) <= 32
             assert "".join(source.split()) in "".join(
                 (PACKAGE.parent / file).read_text("utf-8").split()

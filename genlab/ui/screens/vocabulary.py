@@ -10,6 +10,7 @@ from genlab.common.wording import count, escape_markdown, percent
 from genlab.ui.cache import OpenBook, current_book
 from genlab.ui.components.book import SECTION, invite_own_book, offer_pieces, use_story_if_no_book
 from genlab.ui.components.charts import frequency_charts
+from genlab.ui.components.code import show_code
 from genlab.ui.components.entries import entries_table, sorted_list
 from genlab.ui.components.tokens import (
     Text,
@@ -31,8 +32,10 @@ from genlab.ui.screens.vocabulary_options import (
 )
 from genlab.ui.screens.vocabulary_splits import show_merges, ways_to_split
 from genlab.ui.state import workspace
-from genlab.vocab import SplitText, VocabOptions, Vocabulary
+from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary
 from genlab.vocab.coverage import example_sentence, indexes_of, lost_tokens, passage, size_notice
+from genlab.vocab.detokenize import Prose
+from genlab.vocab.split import as_word, token_pattern, written_tokens
 from genlab.workspace.settings import size_choice, vocab_options
 
 TEXTBOOK_EXAMPLE = "Hello, do you like tea?"  # Raschka shows an unknown word with it
@@ -125,6 +128,24 @@ def explanation(options: VocabOptions) -> str:
     return f"{listed} Any other token is **UNK**: unknown."
 
 
+def show_steps(vocabulary: Vocabulary, counts: Counter[str], example: str) -> None:
+    sentence = f"“{escape_markdown(example)}”"
+    words = count(len(vocabulary.split(example)), "word or mark", "words and marks")
+    indexes = count(len(vocabulary.tokenize(example)), "index", "indexes")
+    show_code(
+        "splitting", f"{sentence} splits into {words}.", written_tokens, token_pattern, as_word
+    )
+    shapes = (
+        f"Here {count(counts.total(), 'token')} give {count(len(counts), 'count')}, and "
+        f"**V** = {count(len(vocabulary), 'entry', 'entries')}."
+    )
+    show_code("counting and sorting", shapes, build_vocabulary, Vocabulary.__init__)
+    shapes = f"{sentence} becomes {indexes}, from 0 to {len(vocabulary) - 1:,}."
+    show_code("encoding", shapes, Vocabulary.encode, Vocabulary.index)
+    write = None if vocabulary.is_exact else Prose.write
+    show_code("decoding", f"From {indexes} come {words}.", Vocabulary.render, write)
+
+
 def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
     split = current.split(options)
     if not len(split):
@@ -174,6 +195,7 @@ def show_vocabulary(current: OpenBook, options: VocabOptions) -> None:
     }
     show_tabs("vocabulary_tab", tabs)
     st.caption("Books call these indexes token IDs, and the held-out part the validation set.")
+    show_steps(vocabulary, counts, example)
 
 
 chosen = vocab_options(workspace().choices)
