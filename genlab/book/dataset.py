@@ -15,8 +15,9 @@ from genlab.runs.run import Record
 from genlab.runs.schema import BASE, RunInfo
 from genlab.scoring.bits import bits_per_char
 from genlab.scoring.scores import OnProgress
-from genlab.training.data import Scores, TokenStream
+from genlab.training.data import Scores
 from genlab.training.device import on_cpu
+from genlab.training.stream import TokenStream
 from genlab.training.transfer import transfer
 from genlab.vocab import SplitText, Vocabulary
 from genlab.vocab.scripts import BREAK

@@ -5,10 +5,17 @@ A sweep's plan, a host's cap and the queue's waiting times all use these, so tha
 
 from collections.abc import Sequence
 
-from genlab.training.config import Budget, TrainConfig, expected_seconds
+from genlab.model.config import ModelConfig
+from genlab.training.config import Budget, TrainConfig
 
 SLOWER_BY = 1.4  # samples and estimates of the score interrupt the steps
 SET_UP_SECONDS = 2  # between one run of a job and the next
+
+
+def expected_seconds(model: ModelConfig, tokens: float) -> float:
+    """Roughly how long two CPU cores take to train on so many tokens."""
+    work_per_token = model.parameters - model.embedding_parameters + 250_000  # with the softmax
+    return tokens * work_per_token / 12e9
 
 
 def run_seconds(config: TrainConfig, budget: Budget, counts: Sequence[int]) -> float:

@@ -20,8 +20,9 @@ from genlab.runs.schema import Progress, RunInfo, Source, digest
 from genlab.runs.weights import TrainedModel
 from genlab.scoring.scores import OnProgress
 from genlab.training.config import Budget, TrainOptions
-from genlab.training.data import Scores, TokenStream
+from genlab.training.data import Scores
 from genlab.training.plan import check_context, plan_training
+from genlab.training.stream import TokenStream
 from genlab.vocab.vocabulary import check_indexes
 
 ENTRIES = [*EVENTS, "<START>"]  # the model's entries; START stands between pieces

@@ -181,9 +181,3 @@ class Session:
     @property
     def steps(self) -> int:
         return len(self.schedule)
-
-
-def expected_seconds(model: ModelConfig, tokens: float) -> float:
-    """Roughly how long two CPU cores take to train on so many tokens."""
-    work_per_token = model.parameters - model.embedding_parameters + 250_000  # with the softmax
-    return tokens * work_per_token / 12e9

@@ -15,8 +15,8 @@ from genlab.common.machine import MOST_THREADS, usable_cores
 from genlab.model.config import ModelConfig
 from genlab.model.gpt import GPT
 from genlab.training.config import Budget, TrainConfig
-from genlab.training.data import TokenStream
 from genlab.training.device import seeded
+from genlab.training.stream import TokenStream
 from genlab.training.train import train
 
 TRIAL = TrainConfig(model=ModelConfig(vocab_size=6_000), learning_rate=0.001)  # as for a novel

@@ -11,9 +11,10 @@ from genlab import GenlabError
 from genlab.training import schedule
 from genlab.training import train as training
 from genlab.training.config import Budget, TrainOptions
-from genlab.training.data import TokenStream, new_model
+from genlab.training.data import new_model
 from genlab.training.optimiser import inverse_square_root
 from genlab.training.plan import plan_training
+from genlab.training.stream import TokenStream
 
 PATTERN = np.tile([0, 1, 2, 0, 3, 4], 200)  # what follows 0 depends on what came before it
 CPU = torch.device("cpu")
