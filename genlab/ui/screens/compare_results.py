@@ -103,6 +103,8 @@ def _untrained_row(member: Member, variable: Variable, request: SharedRequest) -
 def _preview(vocabulary: Stamp, request: SharedRequest, _member: Member) -> Output:
     start = start_of(_member.record.info)
     assert start
+    # Untrained, a small vocabulary loops unless repeats are penalised, as on the first screen.
+    request = replace(request, options=replace(request.options, style="natural"))
     return request.write(preview(_member.vocabulary, start))
 
 
