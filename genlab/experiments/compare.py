@@ -153,7 +153,7 @@ class ComparedModel:
 class Comparison:
     question: Question = ANY_MODELS
     models: Sequence[ComparedModel]
-    unscored: int = 0  # runs that belong to it too
+    unscored: int = 0  # how many more of its runs are damaged or have no score yet
     sweep: Sweep | None = None
     temperatures: Sequence[float] = ()  # at which its one model writes
 

@@ -17,10 +17,10 @@ from genlab.runs.schema import SCRATCH, SweepTerms, Value
 from genlab.training.config import Budget, TrainConfig, TrainOptions
 from genlab.vocab import VocabOptions
 
-Prepare = Callable[[VocabOptions], PreparedBook]  # gives one book with any options
+Prepare = Callable[[VocabOptions], PreparedBook]  # prepares the sweep's book with given options
 
 MOST_RUNS = 100
-MIDDLING_SIZE = 2_000  # no model is regularised as one of more entries than this would be
+MIDDLING_SIZE = 2_000  # a sweep's regularisation is planned for at most so many entries
 ONE_EPOCH = Budget(epochs=1, device="cpu")
 FEWEST_SECONDS = 1  # of training for each model, when a plan is cut to fit a host
 
@@ -33,7 +33,7 @@ class Experiment:
     values: Sequence[Value]
     setup: Setup  # of every model, but for the thing that is varied
     budget: Budget
-    choose_epochs: bool = False  # in place of the budget's length
+    choose_epochs: bool = False  # ignore the budget's length, and plan the epochs to fit a time
     seeds: int = 1
     files: tuple[str, ...] = ()
     # These two are planned from the values, unless they are given to repeat an earlier sweep.
@@ -139,7 +139,8 @@ def plan_sweep(experiment: Experiment, prepare: Prepare) -> SweepPlan:
         raise GenlabError(f"A sweep holds from 1 to {MOST_RUNS} runs: its values times its seeds.")
     budget = experiment.budget
     if experiment.choose_epochs:
-        budget = replace(budget, epochs=1)  # for now, since a timed model may be planned larger
+        # The true epochs are chosen below. A timed budget would plan a larger model for them.
+        budget = replace(budget, epochs=1)
     if budget.is_timed and variable.sets_entries and setup.training.start == SCRATCH:
         # More tokens would earn a larger model, so every vocabulary gets the first one's model.
         model = _entrant(variable.applied(values[0], setup), prepare, budget).config.model

@@ -71,10 +71,11 @@ class Variable(Question):
     folder: str = "{name}-{value}"  # of a command's run, before its seed
     axis: str = ""  # the field of a run's config that places it on a chart, if that is a number
 
-    sets_entries: bool = False  # so that the vocabulary's own size does not apply
-    from_nothing: bool = False  # since a head start would fix it
+    sets_entries: bool = False  # each value has a vocabulary of its own size
+    from_nothing: bool = False  # a head start fixes this thing, so the page offers none
     plans_for_largest: bool = False  # the shared terms suit the largest model, not the middle one
-    # If no length is given, the seconds of training for so many values, with a head start or not.
+    # The number of values, and whether they have a head start -> the seconds of training in all,
+    # if the person gives no length.
     seconds: Callable[[int, bool], float] = lambda values, head_start: 60
 
     @property
@@ -175,8 +176,8 @@ ROWS = [
         question="Should a model read words, subwords or characters?",
         watch_for="Subwords and characters can spell any word, and also words that do not exist.",
         unequal=(
-            "Smaller pieces make more tokens of the same text, so an epoch takes more steps, and "
-            "a context of as many tokens holds less text."
+            "Smaller pieces make more tokens of the same text, so an epoch takes more steps. "
+            "Characters get twice the context by default, which still holds less text."
         ),
         choices=tuple(KIND_NAMES),
         read=lambda _, options, __: options.kind,

@@ -11,8 +11,8 @@ from genlab.experiments.values import ALL
 from genlab.runs.run import is_left_midway
 
 CLOSE = 0.005  # of the score; seeds alone move a single run by about this much
-SLIGHT = 0.0005  # bits per character: too few to show in three decimals
-UNEVEN_STEPS = 1.03
+SLIGHT = 0.0005  # a gap in bits per character that is too small to show in three decimals
+UNEVEN_STEPS = 1.03  # timed models get a caveat if their steps differ by more than this factor
 
 BITS_MEAN = (
     "Bits per character measures how much a model is surprised by the held-out part, which it "
@@ -43,10 +43,10 @@ def describe_terms(sweep: Sweep) -> str:
     starts = {bool(member.record.info.head_start) for member in sweep.members}
     if len(starts) == 1:
         length += ", from a head start" if starts.pop() else ", from nothing"
-    same = "seed" if seeds == 1 else f"{seeds} seeds"
+    same = ["seed" if seeds == 1 else f"{seeds} seeds", "other settings"]
     if size := sweep.shared_vocabulary:
-        same += f" and a vocabulary of {size}"
-    terms = f"Every model {length}, with the same {same}. {sweep.variable.unequal}"
+        same.insert(0, f"vocabulary of {size}")
+    terms = f"Every model {length}, with the same {listed(same)}. {sweep.variable.unequal}"
     if uncut := sweep.by_value.get(ALL):
         terms += (
             f" Here “all” is {describe(uncut[0].vocabulary)}, which may be fewer than the whole "

@@ -63,7 +63,7 @@ class SweepTerms:
     batch_tokens: int
     parameters_per_token: float | None = None  # as in TrainConfig
     varied: Varied = "size"
-    values: tuple[Value, ...] = ()  # those that the terms were planned for; more may be added
+    values: tuple[Value, ...] = ()  # those that the terms were planned for
     files: tuple[str, ...] = ()  # the names of the book's files, if it came from files
 
 

@@ -25,7 +25,7 @@ def rate_factor(done: float) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """It is made with the model in evaluation mode, and its time counts against the budget."""
+    """A pause in training. The model is in evaluation mode, and the clock keeps running."""
 
     session: Session  # so far
     done: float  # the fraction of the session

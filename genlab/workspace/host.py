@@ -39,17 +39,17 @@ from genlab.workspace.uploads import File
 # Proxies and tunnels add these, and a browser does not.
 FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "x-original-", "via", "cf-", "tailscale-")
 
-CLOCK = ".clock"  # in a workspace: the seconds that its job was given, and then those of each run
+CLOCK = ".clock"  # a workspace's file of the seconds that its job was given, and each run spent
 MARKUP = re.compile(r"\.(?:xml|x?html?)$", re.IGNORECASE)
-TEXT_IN_MARKUP = 0.02  # of its size, at the least; Word's and Excel's are nearly all tags
+TEXT_IN_MARKUP = 0.02  # the least share of such a file that is text; Word's is nearly all tags
 MEDIA = re.compile("image|audio|video|font")
 
 RECOUNT_SECONDS = 60
 _totals: dict[Path, tuple[float, int]] = {}  # when a host's files were counted, and their bytes
 _counting = threading.Lock()
 
-FEWEST = 2  # so that one slow file holds up nobody else
-MOST = 4
+FEWEST_READERS = 2  # so that one slow file holds up nobody else
+MOST_READERS = 4
 IDLE_SECONDS = 60  # after which a reader ends, and frees its memory
 DEADLINE_SECONDS = 90  # for one piece of work, not counting its wait for a reader
 
@@ -253,7 +253,7 @@ def in_reader(work: Callable[[], T]) -> T:
 def _free_readers() -> LifoQueue[ProcessPoolExecutor]:
     """The readers that are free. Each is a pool of one process, so it can be killed alone."""
     free: LifoQueue[ProcessPoolExecutor] = LifoQueue()
-    for _ in range(min(max(usable_cores(), FEWEST), MOST)):
+    for _ in range(min(max(usable_cores(), FEWEST_READERS), MOST_READERS)):
         free.put(_new_reader())
     return free
 

@@ -265,7 +265,7 @@ def is_about(sweep: SavedSweep, book: OpenBook) -> bool:
 
 def _start(current: OpenBook, experiment: Experiment) -> None:
     space, (plan, notes) = workspace(), _plan(current, experiment)
-    chosen_model(space, "novel")  # settle it now: no run of a sweep takes its place
+    chosen_model(space, "novel")  # fix the chosen model now, or the sweep's newest would be it
     records = plan.largest_first().records()
     change(COMPARISON, sweep_id(space.start(list(records.values()))[0]))
     this_visit().is_form_open = False
