@@ -1,4 +1,4 @@
-"""How long a person waits, in Chromium: for a preview, a score, Inside's steps and five sizes.
+"""How long a person waits, in Chromium: for an upload, a score, Inside's steps and five sizes.
 
 python -m tests.bench.pages BOOK [--beside SOURCE_FOLDER]
 
@@ -66,20 +66,9 @@ def first_word(page):
     print(f"first screen: first word after {median(waits):.2f} s, and {max(waits):.2f} s at worst")
 
 
-def preview(page, book):
+def drop(page, book):
     dropped = partial(upload, page, book.name, book.read_bytes())
     print(f"upload: answered after {seconds_until(page, dropped, 'A preview|That makes'):.1f} s")
-    settle(page)
-    box, waits = page.get_by_label("Exact size"), []
-    if not box.count():
-        return
-    for size in (100, 500, 2_000):
-        box.fill(str(size))
-        waits.append(seconds_until(page, partial(box.press, "Enter"), f"With {size:,} words, and"))
-        settle(page)
-    box.fill("")
-    box.press("Enter")
-    print(f"another size: text after {median(waits):.2f} s, and {max(waits):.2f} s at worst")
 
 
 def head_start(page):
@@ -125,7 +114,7 @@ def measure(book, tree):
         page.goto(url)
         wait_for_text(page, "Now train one")
         first_word(page)
-        preview(page, book)
+        drop(page, book)
         for part in (head_start, inside, sweep):
             settle(page)
             part(page)
