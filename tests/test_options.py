@@ -6,7 +6,8 @@ import pytest
 
 import genlab
 from genlab.cli import build_parser
-from genlab.common.arguments import as_keywords, from_keywords, options_of
+from genlab.common.arguments import from_keywords
+from genlab.common.options import as_keywords, options_of
 from genlab.training.config import Budget, TrainOptions, training_keywords
 from genlab.writing.options import WritingOptions
 

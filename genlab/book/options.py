@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from genlab.common.arguments import ArgumentError, convert, from_keywords, options_of
+from genlab.common.arguments import convert, from_keywords
+from genlab.common.errors import ArgumentError
+from genlab.common.options import options_of
 from genlab.corpus import Book, Reading
 from genlab.vocab import SplitText, VocabOptions, Vocabulary, build_vocabulary, split_text
 from genlab.vocab.split import tidy_markers

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from genlab.cli.shared import Commands, Result, add_command, add_flags, open_kind, tell
-from genlab.common.arguments import as_keywords, from_keywords
+from genlab.common.arguments import from_keywords
+from genlab.common.options import as_keywords
 from genlab.common.wording import count, listed
 from genlab.vocab import UNK, Vocabulary
 from genlab.writing.options import WritingOptions

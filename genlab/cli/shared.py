@@ -11,10 +11,11 @@ from typing import Any, NoReturn, get_args, get_origin
 
 from genlab.book.options import BOOK_OPTIONS, PreparedBook, asked_options, prepare
 from genlab.common import limits
-from genlab.common.arguments import choices_of, from_keywords, options_of
+from genlab.common.arguments import choices_of, from_keywords
 from genlab.common.errors import GenlabError
 from genlab.common.files import read_file, remove_file
 from genlab.common.machine import capped_threads
+from genlab.common.options import options_of
 from genlab.corpus import Reading, read_book, read_paths
 from genlab.runs.run import Record, Run
 from genlab.runs.schema import Kind

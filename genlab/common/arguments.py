@@ -1,8 +1,4 @@
-"""Public options, and the checks that name a wrong argument of a public function.
-
-An option is declared once, as a dataclass's field: `top_k: int = option(0, "its meaning")`. Its
-flag (`--top-k N`), its Python keyword and the check of its type all follow from that line.
-"""
+"""The API's keywords, and the checks that name a wrong argument of a public function."""
 
 import dataclasses
 import functools
@@ -16,13 +12,13 @@ from typing import Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 
 import msgspec
 
-from genlab.common.errors import GenlabError, explain
+from genlab.common.errors import ArgumentError, GenlabError, explain
+from genlab.common.options import Switch, options_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
 PathName = str | os.PathLike[str]
 PathNames = PathName | Sequence[PathName]
-Switch = Literal["on", "off"]  # Python may also give True or False
 # Paths are checked as strings, since msgspec does not know os.PathLike.
 CHECKED_AS = {PathName: str, PathName | None: str | None, PathNames | None: str | list[str] | None}
 UNCHECKED = (Any, Parameter.empty, Iterable[int])
@@ -38,27 +34,8 @@ DESCRIPTIONS = {
 }
 
 
-class ArgumentError(GenlabError, TypeError):
-    pass
-
-
 class FileError(GenlabError, OSError):
     pass
-
-
-def option(default: Any, meaning: str, keyword: str = "") -> Any:
-    """A dataclass's field that is also a command's flag and a keyword of the API.
-
-    `keyword` is needed only if it is not the field's name. A field that is True by default is
-    turned off by its keyword, as `end_early` is by `keep_going`.
-    """
-    return dataclasses.field(default=default, metadata={"meaning": meaning, "keyword": keyword})
-
-
-def options_of(settings: type) -> dict[str, dataclasses.Field]:
-    """The fields that were declared with `option`, by their keywords."""
-    declared = [field for field in dataclasses.fields(settings) if field.metadata]
-    return {field.metadata["keyword"] or field.name: field for field in declared}
 
 
 def choices_of(field: dataclasses.Field) -> tuple[str, ...]:
@@ -75,15 +52,6 @@ def from_keywords(settings: type[T], keywords: Mapping[str, Any]) -> T:
             value = convert(keyword, keywords[keyword], field.type)
             values[field.name] = not value if field.default is True else value
     return settings(**values)
-
-
-def as_keywords(options: Any) -> dict[str, Any]:
-    """The inverse of `from_keywords`. Options that have their default are left out."""
-    keywords = {}
-    for keyword, field in options_of(type(options)).items():
-        if (value := getattr(options, field.name)) != field.default:
-            keywords[keyword] = True if field.type is bool else value
-    return keywords
 
 
 def with_options(*settings: type) -> Callable[[Callable[P, T]], Callable[P, T]]:

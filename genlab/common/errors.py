@@ -7,6 +7,10 @@ class GenlabError(ValueError):
     """A mistake that the user can mend. The message is one line: the cause and the way out."""
 
 
+class ArgumentError(GenlabError, TypeError):
+    pass
+
+
 def explain(error: Exception) -> str:
     """Any error as one line for a person."""
     if isinstance(error, GenlabError):

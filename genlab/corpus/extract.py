@@ -7,9 +7,9 @@ from zipfile import ZipFile, ZipInfo
 
 import regex
 
-from genlab.common.arguments import option
 from genlab.common.errors import GenlabError
 from genlab.common.limits import check_text_size
+from genlab.common.options import option
 from genlab.common.zips import read_member
 
 Files = Sequence[tuple[str, bytes]]  # names and contents

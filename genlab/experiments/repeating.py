@@ -11,7 +11,7 @@ from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from genlab.book.head_start import has_earlier_base
-from genlab.common.arguments import as_keywords
+from genlab.common.options import as_keywords
 from genlab.experiments.compare import Member, Sweep
 from genlab.experiments.values import type_values
 from genlab.runs.schema import BASE, FORMAT, SCRATCH, RunInfo, digest

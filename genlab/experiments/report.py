@@ -11,7 +11,7 @@ from jinja2 import Template
 
 from genlab.book.head_start import has_earlier_base
 from genlab.book.plan import describe
-from genlab.common.arguments import as_keywords
+from genlab.common.options import as_keywords
 from genlab.experiments import verdict
 from genlab.experiments.compare import COLUMNS, ComparedModel, Comparison, learning_curves, table
 from genlab.experiments.repeating import Commands, command_line, repeat_runs, repeat_sweep

@@ -12,8 +12,9 @@ from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from genlab.book.options import PreparedBook
-from genlab.common.arguments import choices_of, options_of
+from genlab.common.arguments import choices_of
 from genlab.common.errors import GenlabError
+from genlab.common.options import options_of
 from genlab.common.wording import count
 from genlab.experiments.values import (
     ALL,

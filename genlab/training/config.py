@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from genlab.common import limits
-from genlab.common.arguments import Switch, as_keywords, option
 from genlab.common.errors import GenlabError
+from genlab.common.options import Switch, as_keywords, option
 from genlab.model.config import Activation, ModelConfig, Positions
 
 DEVICES = ("auto", "cpu", "cuda", "mps")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from genlab.common import limits
-from genlab.common.arguments import option
 from genlab.common.errors import GenlabError
+from genlab.common.options import option
 from genlab.vocab.scripts import BREAK, UNK
 
 EntryKind = Literal["word", "subword", "char"]

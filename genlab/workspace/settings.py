@@ -12,8 +12,8 @@ from filelock import FileLock
 from msgspec import Meta
 
 from genlab.book.options import reading_for
-from genlab.common.arguments import options_of
 from genlab.common.files import Stamp, read_file, retry, stamp, write_file
+from genlab.common.options import options_of
 from genlab.corpus import Form, Reading
 from genlab.runs.migrate import upgrade_choices
 from genlab.vocab import VocabOptions

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from genlab.common.arguments import option
+from genlab.common.options import option
 
 StyleName = Literal["careful", "natural", "wild"]
 

@@ -8,7 +8,8 @@ import streamlit as st
 
 from genlab.book.plan import choose_start, describe, plan_config
 from genlab.common import limits
-from genlab.common.arguments import choices_of, options_of
+from genlab.common.arguments import choices_of
+from genlab.common.options import options_of
 from genlab.common.wording import count, escape_markdown
 from genlab.model.config import ModelConfig
 from genlab.runs.schema import BASE, SCRATCH
