@@ -11,8 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from genlab.common.arguments import checked
-from genlab.common.errors import GenlabError
+from genlab.common.errors import ArgumentError, GenlabError
 from genlab.vocab.book import SplitText
 from genlab.vocab.detokenize import Prose
 from genlab.vocab.marks import own_quotes
@@ -27,8 +26,7 @@ def build_vocabulary(book: SplitText, options: VocabOptions) -> "Vocabulary":
     tokenizer = learn_tokenizer(book, options)
     text, stop = book.part_to_count(options)
     counts = Counter(tokenizer.words_of(text, 0, stop))
-    if options.kind != "word":
-        counts = tokenizer.count_pieces(counts)
+    counts = tokenizer.count_pieces(counts)  # a word is one piece, or its subwords or characters
 
     # Sorting is stable, so tokens with equal counts keep the order that they come in.
     tokens = _candidates(counts, book, tokenizer)
@@ -117,9 +115,10 @@ class Vocabulary:
 
     # Text -> indexes
 
-    @checked
     def encode(self, text: str) -> list[int]:
         """Split a text into tokens, and look up each one's index."""
+        if not isinstance(text, str):
+            raise ArgumentError(f"text must be a string, not {reprlib.repr(text)}.")
         return [self.index(token) for token in self.tokenize(text)]
 
     def index(self, token: str) -> int:
