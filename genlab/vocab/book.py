@@ -43,7 +43,6 @@ class SplitText:
     form_stream: np.ndarray  # like `stream`, but of indexes into `forms`
     options: VocabOptions
     casing: Casing
-    starts: tuple[int, ...]  # where in the text each file began
 
     def __len__(self) -> int:
         return len(self.stream)
@@ -143,7 +142,6 @@ def split_text(
         form_stream=form_stream,
         options=options.splitting,
         casing=casing,
-        starts=tuple(starts),
     )
 
 
