@@ -332,6 +332,7 @@ def make_base(args: argparse.Namespace) -> None:
         model=replace(model, vocab_size=len(books.entries)),
         batch_tokens=parts * part_tokens,
         learning_rate=LEARNING_RATE,
+        seed=start.info().tokens_read if start else 0,  # so that it reads in another order
     )
     trainer = Pretrainer(books, config, start, choose_device(args.device), args.bfloat16)
     args.out.mkdir(parents=True, exist_ok=True)
