@@ -78,7 +78,9 @@ def follow(page, sentences):
 
 
 @pytest.mark.parametrize(
-    ("script", "times"), zip(SCRIPTS, (1, 2, 1), strict=True), ids=["lesson", "talk", "own book"]
+    ("script", "times"),
+    list(zip(SCRIPTS, (1, 2, 1), strict=True)),
+    ids=["lesson", "talk", "own book"],
 )
 def test_it_can_be_followed_word_for_word(page, script, times):
     page.set_viewport_size({"width": 1366, "height": 768})
