@@ -42,7 +42,9 @@ def case_places(
 ) -> Iterator[tuple[int, Facts]]:
     """For each word, its position and the facts that decide its case."""
     headings = _headings(tokens) if options.keep_lines else set()
-    before, place = "", BREAK  # the word before, and the last few marks and spaces since
+    # The word before, and the last few marks and spaces since. Prose begins as after a paragraph
+    # that ends in a stop, since a bare break follows a title, where a book may set capitals.
+    before, place = "", BREAK if options.keep_lines else f".{BREAK}"
     for i, (token, after) in enumerate(zip(tokens, [*tokens[1:], ""], strict=False)):
         place = place[-5:] + " " * spaces[i]
         if is_mark(token):

@@ -82,6 +82,11 @@ def test_a_word_that_is_always_elided_joins_words_that_never_followed_it():
     assert comes_back(vocabulary_of(book), "Il s'imagine ici.") == "Il s'imagine ici."
 
 
+def test_a_text_does_not_begin_in_the_capitals_that_open_the_books_chapters():
+    book = "".join(f"{n}\n\nTHE day came, and the sun rose.\n\nThe sun set.\n\n" for n in "123")
+    assert comes_back(vocabulary_of(book, keep_paragraphs=True), "The day came.") == "The day came."
+
+
 def test_one_unpaired_quote_does_not_turn_the_later_ones_round():
     talk = '"Come in," said Nell. "It is late." He went home.'
     vocabulary = vocabulary_of(f"{talk} " * 20)

@@ -73,7 +73,7 @@ function spacesBefore(tokens, roles, rules) {
 function withCapitals(words, tokens, spaces, prose, options) {
   const headings = options.keep_lines ? headingPlaces(tokens) : new Set();
   const spelled = [];
-  let [before, place] = ["", BREAK]; // the word before, and the last few marks and spaces since
+  let [before, place] = ["", options.keep_lines ? BREAK : `.${BREAK}`]; // a word, and the marks since
   for (const [i, word] of tokens.entries()) {
     place = [...place].slice(-5).join("") + (spaces[i] ? " " : "");
     if (isMark(word)) {
