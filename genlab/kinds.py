@@ -39,6 +39,7 @@ class Handlers:
     read_paths: Callable[[list[Path]], Files] = read_paths
     token: str = ""  # the plain name for what it predicts; a book's depends on its vocabulary
     runs_elsewhere: bool = False  # whether it can be saved as a web page, and for transformers
+    has_bases: bool = False  # whether it can take a head start
     asks: tuple[str, ...] = ()  # the fields of `Reading` that a person gives with its files
     # What else to try if the recorded reading fails, as it does for a file that was saved anew.
     other_readings: Callable[[Record, Reading], list[Reading]] = lambda record, given: []
@@ -76,6 +77,7 @@ KINDS: dict[Kind, Handlers] = {
         text_of=lambda files, reading: read_book(files, reading).text,
         asks=("encoding", "columns", "drop"),
         runs_elsewhere=True,
+        has_bases=True,
         other_readings=_book_readings,
         share_vocabulary=lambda record: shareable(read_vocabulary(record.vocabulary, record.info)),
         if_other_text=" If it is that, give its encoding, its columns or the phrases that were "

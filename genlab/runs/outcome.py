@@ -23,10 +23,20 @@ class Outcome(NamedTuple):
     advice: str = ""  # what falls short and why, with a next step
 
 
-def outcome_of(info: RunInfo, checkpoint: Checkpoint, progress: Progress, token: str) -> Outcome:
-    """Judge a scored model. `token` is the plain name for what it predicts, such as "word"."""
+def outcome_of(
+    info: RunInfo,
+    checkpoint: Checkpoint,
+    progress: Progress,
+    token: str,
+    *,
+    has_bases: bool = False,
+) -> Outcome:
+    """Judge a scored model. `token` is the plain name for what it predicts, such as "word".
+
+    `has_bases` says whether its kind of run can take a head start.
+    """
     scores, baselines = checkpoint.scores, progress.baselines
-    advice = _advice(info, checkpoint)
+    advice = _advice(info, checkpoint, has_bases)
     if "chrf" in scores:
         return _translator_outcome(scores["chrf"], advice)
     perplexity = scores["perplexity"]
@@ -89,7 +99,7 @@ def _odds(share: float) -> tuple[int, int]:
     return min(round(10 * share), 9), 10
 
 
-def _advice(info: RunInfo, checkpoint: Checkpoint) -> str:
+def _advice(info: RunInfo, checkpoint: Checkpoint, has_bases: bool) -> str:
     """The likeliest reason for a weak model, and what to try."""
     if checkpoint.scores.get("unk_rate", 0) > MOSTLY_UNKNOWN:
         return "Nearly every token is UNK, so there is little to learn. Choose a larger vocabulary."
@@ -98,7 +108,7 @@ def _advice(info: RunInfo, checkpoint: Checkpoint) -> str:
     perplexities = [point.held_out for point in checkpoint.points]
     has_worsened = perplexities and min(perplexities) < LEAST_GAIN * perplexities[-1]
     if has_worsened or checkpoint.sessions[-1].ending == "text":
-        head_start = info.kind == "novel" and not info.head_start
+        head_start = has_bases and not info.head_start
         return (
             "The text is too short for it to learn much more than how to recite it. Add more text"
             + (", or take a head start if its language has one." if head_start else ".")

@@ -42,12 +42,12 @@ def chosen_model(space: Workspace, kind: Kind) -> SavedRun | None:
     return selected_among(space, usable_models(space, kind))
 
 
-def watchable_runs(space: Workspace, kind: Kind) -> list[SavedRun]:
-    """The runs whose training can be shown: the person's own and, for books, the demos.
+def watchable_runs(space: Workspace, kind: Kind, *, with_demos: bool) -> list[SavedRun]:
+    """The runs whose training can be shown: the person's own, and then perhaps the demos.
 
     Demos that began from nothing come first among those, since their curves show the most.
     """
     runs = space.runs(kind)
-    demos = [each for each in runs if each.is_demo and kind == "novel"]
+    demos = [each for each in runs if each.is_demo and with_demos]
     own = [each for each in runs if not each.is_demo]
     return own + sorted(demos, key=lambda demo: bool(demo.info.head_start))

@@ -78,9 +78,9 @@ def show_model_notes(chosen: SavedRun) -> None:
             st.caption(escape_markdown(credit))
 
 
-def pick_watched(kind: Kind, **layout: Any) -> SavedRun | None:
+def pick_watched(kind: Kind, *, with_demos: bool = False, **layout: Any) -> SavedRun | None:
     """The run whose training is shown."""
-    runs = selection.watchable_runs(workspace(), kind)
+    runs = selection.watchable_runs(workspace(), kind, with_demos=with_demos)
     if watched := selection.selected_among(workspace(), runs):
         select_run("Run", runs, watched, **layout)
     return watched

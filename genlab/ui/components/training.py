@@ -126,9 +126,9 @@ def show_outcome(saved: SavedRun, progress: Progress, *, primary: bool) -> None:
 
 def _verdict(saved: SavedRun, checkpoint: Checkpoint, progress: Progress) -> bool:
     """Say how well a scored model does, and return whether it has learned anything."""
-    info = saved.info
-    token = KINDS[info.kind].token or entry_name(vocabulary_of(saved.run))
-    grade, summary, advice = outcome_of(info, checkpoint, progress, token)
+    info, kind = saved.info, KINDS[saved.info.kind]
+    token = kind.token or entry_name(vocabulary_of(saved.run))
+    grade, summary, advice = outcome_of(info, checkpoint, progress, token, has_bases=kind.has_bases)
     spent = f"{checkpoint.seconds:.0f} s and {count(checkpoint.steps, 'step')}"
     gain = training_gain(checkpoint, progress)
     if progress.state != "finished":

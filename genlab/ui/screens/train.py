@@ -230,7 +230,7 @@ def show_form(watched: SavedRun | None) -> bool:
 
 
 with heading("Train", "The model learns to guess the next token of the book."):
-    watched = pick_watched("novel", label_visibility="collapsed")
+    watched = pick_watched("novel", with_demos=True, label_visibility="collapsed")
 is_form_open = False
 with st.container(), reporting():
     is_form_open = show_form(watched)
