@@ -189,3 +189,8 @@ def test_json_that_is_cut_anywhere_is_called_truncated(indent):
     for end in range(12, len(whole)):
         with pytest.raises(GenlabError, match=r"^a\.json is truncated"):
             read(whole[:end], "a.json")
+
+
+def test_json_with_a_trailing_comma_is_not_called_truncated():
+    with pytest.raises(GenlabError, match=r"^a\.json is not valid JSON"):
+        read('[{"text": "Low water."},]', "a.json")

@@ -104,7 +104,9 @@ def _parse(name: str, text: str) -> tuple[dict[int, Any], list[int]]:
         return dict(enumerate(whole if isinstance(whole, list) else [whole], start=1)), []
     except NOT_JSON as error:
         # A cut may fall within a string, or a few characters into "false" or "\u2026".
-        reached = getattr(error, "pos", 0) >= max(len(text.rstrip()) - len("\\u2026"), 6)
+        end = len(text.rstrip())
+        slack = 0 if text[end - 1 : end] in ("]", "}") else len("\\u2026")
+        reached = getattr(error, "pos", 0) >= max(end - slack, 6)
         if "Extra data" not in str(error) and (reached or "Unterminated" in str(error)):
             raise GenlabError(
                 f"{name} is truncated: its JSON stops before its end. Try a fresh copy."
