@@ -62,7 +62,7 @@ TITLE_IN_BANNER = re.compile(
     re.IGNORECASE,
 )
 SMALL_WORDS = re.compile(r"(?<=\w )(?:A|An|And|At|By|For|In|Of|On|Or|The|To)(?= )")
-HEADER_CHARACTERS = 20_000
+HEADER_CHARACTERS, LICENCE_CHARACTERS = 20_000, 30_000  # at most, as a rule
 GUTENBERG = re.compile("gutenberg", re.IGNORECASE)
 GUTENBERG_BACKWARD = re.compile("gutenberg"[::-1], re.IGNORECASE)
 BLANK_LINE = re.compile(r"\n *+\n")
@@ -138,7 +138,7 @@ def undo_notation(text: str, markers: Collection[str]) -> tuple[str, list[str]]:
     breaks = marks = unknown = 0
     if text.count("\\n") > 1 and text.count("\\n") > 2 * len(MEANT_BACKSLASH.findall(text)):
         text, breaks = ESCAPED_BREAK.subn("\n", ESCAPED_QUOTE.sub(r"\1", text))
-    if "@" in text:
+    if re.search("@[-,.]@", text):
         text, marks = SPLIT_MARK.subn(r"\1", text)
     if "<unk>" not in markers:
         text, unknown = re.subn("<unk>", "<UNK>", text)
@@ -172,8 +172,9 @@ def is_whole_ebook(text: str) -> bool:
 
 def is_cut_short(text: str) -> bool:
     """Whether a START line has no end after it. Books with the old small print often have none."""
-    markers = (marker for marker in MARKER.finditer(text) if "SMALL PRINT" not in marker[0].upper())
-    return [marker.lastgroup for marker in markers][-1:] == ["start"]
+    markers = list(MARKER.finditer(text, len(text) - LICENCE_CHARACTERS)) or MARKER.finditer(text)
+    kinds = [marker.lastgroup for marker in markers if "SMALL PRINT" not in marker[0].upper()]
+    return kinds[-1:] == ["start"]
 
 
 def gutenberg_title(text: str) -> str:

@@ -33,7 +33,10 @@ PHONE = (
     r"|0[1-9](?:[ .]\d\d){4})(?![\w-]|[.,:/]\d)"  # 07700 900123, 01 99 00 12 34
 )
 ADDRESS = re.compile(f"{LINK}|{EMAIL}|{PHONE}", re.ASCII | re.IGNORECASE)
-MAY_HOLD_ADDRESS = re.compile(r"[0-9@/]")  # most lines do not, and need no slower search
+# A quick look for an "@", a link's slash or eight digits spares most texts the slower search.
+SIGN_OF_ADDRESS = re.compile(
+    r"[0-9@/](?:(?<=@)|(?<=:/)|(?<=\.\w\w/)|(?<=\.\w{3}/)|(?:\W{0,2}\d){7})"
+)
 ADDRESS_AS_SPEAKER = re.compile(rf"(?:[+(]*\d(?:[ ‑()-]{{0,2}}\d){{8,14}}|{EMAIL})(?=: )")
 
 QUOTED = regex.compile(r"^[\p{Quotation_Mark}\p{Pd}\p{Ll}]|\p{Quotation_Mark}$")
@@ -43,11 +46,13 @@ RAREST_IN_PROSE = 1 / 200  # of the lines; a novel's headings and short answers 
 
 def strip_addresses(text: str) -> tuple[str, list[str]]:
     """Leave out links, e-mail addresses and phone numbers, unless the text is a list of them."""
+    if not _may_hold_address(text):
+        return text, []
     lines = text.split("\n")
     labels: dict[str, str] = {}
     removed = listed = 0
     for row, line in enumerate(lines):
-        if not (MAY_HOLD_ADDRESS.search(line) or "www." in line):
+        if not _may_hold_address(line):
             continue
         if speaker := ADDRESS_AS_SPEAKER.match(line):
             line = (
@@ -63,6 +68,10 @@ def strip_addresses(text: str) -> tuple[str, list[str]]:
     if labels:
         notes.append(f"Labelled {count(len(labels), 'speaker')} who had only an address.")
     return "\n".join(lines), notes
+
+
+def _may_hold_address(text: str) -> bool:
+    return "www." in text or bool(SIGN_OF_ADDRESS.search(text))
 
 
 def drop_phrases(text: str, phrases: Sequence[str]) -> tuple[str, Counter[str]]:
@@ -106,7 +115,10 @@ def recurring_lines(text: str, form: Form) -> tuple[tuple[str, int], ...]:
         if times >= fewest and any(map(str.isalpha, line)) and not line.endswith(":")
         if not (form == "prose" and QUOTED.search(line))  # speech, or a paragraph's last words
     ]
-    return tuple(found[:MOST_RECURRING])
+    # A chat has dozens of one-word answers, which must not crowd out the app's longer notices.
+    single_words = [each for each in found[MOST_RECURRING // 2 :] if " " not in each[0]]
+    shown = sorted(found, key=lambda each: each in single_words)[:MOST_RECURRING]
+    return tuple(each for each in found if each in shown)
 
 
 def phrase_notes(text: str, drop: Sequence[str], recurring: Sequence[tuple[str, int]]) -> list[str]:

@@ -7,7 +7,8 @@ import pytest
 
 from genlab.cli import main
 from genlab.common.folders import DATA
-from genlab.corpus import Reading, book_from_text, suggest_form
+from genlab.corpus import Reading, book_from_text
+from genlab.corpus.form import suggest_form
 from tests.corpus.builders import docx_of, epub_of, page_of, pdf_of, read
 
 STANZAS = [

@@ -177,6 +177,12 @@ def test_recurring_lines_are_named_and_stay_until_they_are_dropped():
     assert book.report[2:] == ("Dropped “Missed call” 3 times.", "Dropped “ok” 2 times.")
 
 
+def test_one_word_answers_do_not_crowd_out_a_notice():
+    answers = [f"Tom: ok{letter}" for letter in "abcdefghijklmnop"] * 3
+    lines = [line for line, _ in read(chat_of(*answers, *["Nell: Missed call"] * 2)).recurring]
+    assert (lines[0], lines[-1]) == ("oka", "Missed call")
+
+
 def test_lines_may_recur_across_files_and_among_prose():
     files = {f"{n}.txt": f"{page}\n\nShare this story\n" for n, page in enumerate(PAGES)}
     assert read(zip_of(files)).recurring[0] == ("Share this story", len(PAGES))

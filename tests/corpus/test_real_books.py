@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from genlab.common.errors import GenlabError
-from genlab.corpus import suggest_form
+from genlab.corpus.form import suggest_form
 from genlab.vocab import VocabOptions, split_text
 from tests.corpus.builders import read
 
