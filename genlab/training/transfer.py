@@ -92,11 +92,11 @@ class Lexicon:
 
     def rows(self, table: Tensor, sources: Sequence[RowSource]) -> Tensor:
         """From one of this model's tables, each entry's row or each group's mean row."""
-        groups = {source for source in sources if isinstance(source, str)}
-        means = {group: table[self._groups[group]].mean(0) for group in groups}
-        return torch.stack(
-            [means[each] if isinstance(each, str) else table[each] for each in sources]
-        )
+        groups = sorted({source for source in sources if isinstance(source, str)})
+        means = [table[self._groups[group]].mean(0, keepdim=True) for group in groups]
+        places = {group: place for place, group in enumerate(groups, len(table))}
+        numbers = [places[each] if isinstance(each, str) else each for each in sources]
+        return torch.cat([table, *means])[numbers]
 
     @cached_property
     def _groups(self) -> dict[str, list[int]]:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,8 @@ def old_home(home):
     shutil.copytree(FIXTURE, home)
     for path in home.glob(".line/*.ticket"):  # a ticket holds its run's full path
         path.write_text(json.dumps(json.loads(path.read_bytes()) | {"folder": str(home / "first")}))
+    for path in home.glob(".trash/*/deleted.json"):  # or it would have expired
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | {"deleted": time.time()}))
 
 
 def test_the_chosen_encoding_stays_with_its_file(app):

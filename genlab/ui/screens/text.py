@@ -8,7 +8,7 @@ from genlab.common import folders
 from genlab.common.wording import escape_markdown, shorten
 from genlab.corpus.catalogue import download, read_catalogue
 from genlab.training.config import Budget, TrainOptions
-from genlab.ui.cache import OpenBook, model_of, open_book
+from genlab.ui.cache import OpenBook, open_book
 from genlab.ui.components.book import (
     BOOK_FILES,
     FROM_BASE,
@@ -31,7 +31,13 @@ from genlab.ui.controls import (
 )
 from genlab.ui.screens.compare_sweeps import start_five_sizes
 from genlab.ui.screens.text_reading import show_reading
-from genlab.ui.screens.text_writing import demos_by_size, describe_size, show_demo, show_preview
+from genlab.ui.screens.text_writing import (
+    demos_by_size,
+    describe_size,
+    show_demo,
+    show_preview,
+    warm_up,
+)
 from genlab.ui.state import link_to, this_tab, workspace
 from genlab.vocab import VocabOptions
 from genlab.workspace.settings import (
@@ -106,8 +112,7 @@ def show_first_visit() -> None:
         meaning = "No file at hand? This model-written story of 15,000 words needs no network."
         action_button(BOOK_FILES.sample_label, "first book", use_story_if_no_book, help=meaning)
     choose_book()
-    for demo in demos.values():  # now that the page is drawn, so that the slider answers at once
-        model_of(demo.run)
+    warm_up(demos)
 
 
 def show_own_book(upload: Upload) -> None:

@@ -67,7 +67,9 @@ def show_reading(upload: Upload, current: OpenBook | None) -> None:
 
 def show_report(prepared: PreparedBook) -> None:
     report, split = prepared.book.report, prepared.split
-    tokens = prepared.vocabulary.count_tokens(split, 0, len(split)).total()
+    tokens = len(split)
+    if prepared.vocabulary.options.kind != "word":
+        tokens = prepared.vocabulary.count_tokens(split, 0, len(split)).total()
     form, markers = saved(FORM), split.options.markers
     totals = [
         f"That makes {count(tokens, 'token')}, read as {FORMS[form].lower()}: {MEANINGS[form]}.",

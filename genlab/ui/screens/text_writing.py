@@ -11,6 +11,7 @@ from typing import Any
 
 import streamlit as st
 
+from genlab.book.head_start import Start, open_bases
 from genlab.book.plan import choose_start, describe
 from genlab.book.preview import Preview, covers, example_prompts, preview, unk_share
 from genlab.common import limits
@@ -137,6 +138,19 @@ def show_demo(demos: dict[int, SavedRun]) -> None:
         title = f"It read other novels, and then {demos[size].info.source.name}"
         writer = partial(Preview, model.network, model.vocabulary)
         show_tokens("writing", _writing(size, title, asked.prompt, asked.seed, writer))
+
+
+def warm_up(demos: dict[int, SavedRun]) -> None:
+    """Load the demos and the English base while the person reads, to save a wait later."""
+    for demo in demos.values():
+        model_of(demo.run)
+    if demos and (base := open_bases().get("en")):
+        _load_base(vocabulary_of(demos[max(demos)].run), base)
+
+
+@st.cache_resource(show_spinner=False)
+def _load_base(_vocabulary: Vocabulary, _base: Start) -> None:
+    preview(_vocabulary, _base)
 
 
 # The person's book
