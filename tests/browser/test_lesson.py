@@ -61,7 +61,7 @@ ACTIONS = {
     ),
     r"Wait for \*\*(.+?)\*\*\.": lambda page, text: expect(page.get_by_text(text)).to_be_visible(),
     r"Wait until the sweep ends\.": wait_for_the_sweep,
-    r"Drop the book on the page\.": lambda page: upload(page, "tale.txt", STORY.encode()),
+    r"Upload the book on the first screen\.": lambda page: upload(page, "tale.txt", STORY.encode()),
     r"Scroll down\.": lambda page: page.mouse.wheel(0, 500),
     r"Click a word of the writing\.": lambda page: click_word(page, 3),
 }
