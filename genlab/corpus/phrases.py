@@ -33,9 +33,9 @@ PHONE = (
     r"|0[1-9](?:[ .]\d\d){4})(?![\w-]|[.,:/]\d)"  # 07700 900123, 01 99 00 12 34
 )
 ADDRESS = re.compile(f"{LINK}|{EMAIL}|{PHONE}", re.ASCII | re.IGNORECASE)
-# A quick look for an "@", a link's slash or eight digits spares most texts the slower search.
+# A quick look for an "@", a link's slash or a long number spares most texts the slower search.
 SIGN_OF_ADDRESS = re.compile(
-    r"[0-9@/](?:(?<=@)|(?<=:/)|(?<=\.\w\w/)|(?<=\.\w{3}/)|(?:\W{0,2}\d){7})"
+    r"[0-9@/](?:(?<=@)|(?<=:/)|(?<=\.\w\w/)|(?<=\.\w{3}/)|\d(?:\W{0,2}\d){6})"
 )
 ADDRESS_AS_SPEAKER = re.compile(rf"(?:[+(]*\d(?:[ ‑()-]{{0,2}}\d){{8,14}}|{EMAIL})(?=: )")
 
