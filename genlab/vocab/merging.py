@@ -2,15 +2,9 @@
 
 from collections import Counter
 from itertools import pairwise
-from typing import NamedTuple
 
 from genlab.vocab.options import VocabOptions
 from genlab.vocab.subwords import Merges, SubwordTokenizer, as_bytes, readable
-
-
-class Stage(NamedTuple):
-    merge: int  # the number of the one that made it, from 1; 0 is the single bytes
-    pieces: list[str]
 
 
 class MergeHistory:
@@ -38,14 +32,14 @@ class MergeHistory:
             if joined in as_bytes(word)
         )
 
-    def stages(self, word: str, merges: int) -> list[Stage]:
-        """'low' -> (0, [' ', 'l', 'o', 'w']), (12, [' ', 'l', 'ow']), (40, [' l', 'ow']), ..."""
+    def stages(self, word: str, merges: int) -> list[tuple[int, list[str]]]:
+        """The pieces after each merge: 'ow' -> (0, [' ', 'o', 'w']), (12, [' ', 'ow']), ..."""
         letters = as_bytes(word)
-        stages, useful = [Stage(0, [*map(readable, letters)])], []
+        stages, useful = [(0, [*map(readable, letters)])], []
         for number, pair in enumerate(self.merges[:merges], 1):
             if "".join(pair) in letters:
                 useful.append(pair)
                 pieces = SubwordTokenizer(VocabOptions(), useful).pieces(word)
-                if pieces != stages[-1].pieces:
-                    stages.append(Stage(number, pieces))
+                if pieces != stages[-1][1]:
+                    stages.append((number, pieces))
         return stages

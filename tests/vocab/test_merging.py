@@ -14,6 +14,6 @@ def test_merge_by_merge_ends_where_the_speller_does_and_counts_never_rise():
     )
     last = len(history.merges)
     for word in [*book.words[:300], "naïve", "aaaa", "猫"]:
-        assert history.stages(word, last)[-1].pieces == vocabulary.spell([word])
+        assert history.stages(word, last)[-1][1] == vocabulary.spell([word])
     counts = [history.count(number) for number in range(1, last + 1)]
     assert counts == sorted(counts, reverse=True)
