@@ -203,7 +203,7 @@ def _open_run(name: str) -> Start:
         sha256=checkpoint.sha256,
         kind=vocabulary.options.kind,
         config=info.config.model,
-        lexicon=lexicon_of(vocabulary, _counts_as_shown(vocabulary)),
+        lexicon=lexicon_of(vocabulary, counts_as_shown(vocabulary)),
         network=lambda: network,
         base_language=info.base_language,
         has_read=_run_fingerprints(record, vocabulary),
@@ -237,7 +237,7 @@ def _has_read_items(record: Record, book: SplitText) -> bool | None:
     return None if record.info.head_start else False
 
 
-def _counts_as_shown(vocabulary: Vocabulary) -> np.ndarray:
+def counts_as_shown(vocabulary: Vocabulary) -> np.ndarray:
     """The entries' counts as training shows them: a word seen once is UNK half the time."""
     counts = np.array(vocabulary.counts)
     if vocabulary.unk is not None:

@@ -11,11 +11,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from genlab.book.head_start import Start, lexicon_of
+from genlab.book.head_start import Start, counts_as_shown, lexicon_of
 from genlab.model.generation import lay_out_for_generation
 from genlab.model.sampling import Rule
 from genlab.training.config import TrainConfig
-from genlab.training.transfer import Lexicon, transfer
+from genlab.training.transfer import transfer
 from genlab.vocab import UNK, SplitText, Vocabulary
 from genlab.vocab.scripts import BREAK, is_mark
 from genlab.writing.steering import Steering, opening
@@ -63,9 +63,10 @@ def preview(vocabulary: Vocabulary, source: Start | Writer) -> Preview:
     elif source.vocabulary.entries == vocabulary.entries:
         return Preview(source.network, vocabulary)
     else:
-        network, theirs = source.network, _lexicon(source.vocabulary)
+        network = source.network
+        theirs = lexicon_of(source.vocabulary, counts_as_shown(source.vocabulary))
     config = TrainConfig(model=replace(network.config, vocab_size=len(vocabulary)))
-    model = transfer(network, theirs, _lexicon(vocabulary), config)
+    model = transfer(network, theirs, lexicon_of(vocabulary, np.array(vocabulary.counts)), config)
     model.blocks = network.blocks  # they are equal, so many previews can share one copy
     lay_out_for_generation(model)
     return Preview(model, vocabulary)
@@ -116,7 +117,3 @@ def example_prompts(book: SplitText) -> list[str]:
             if is_new and is_sentence and len(examples) < wanted:
                 examples.append(words)
     return examples
-
-
-def _lexicon(vocabulary: Vocabulary) -> Lexicon:
-    return lexicon_of(vocabulary, np.array(vocabulary.counts))

@@ -2,8 +2,10 @@ from collections import Counter
 
 import pytest
 
+import genlab
 from genlab.book.plan import choose_start
 from genlab.book.preview import covers, example_prompts, preview
+from genlab.common.folders import DEMOS
 from genlab.kinds import open_model
 from genlab.training.config import TrainOptions
 from genlab.vocab import UNK, VocabOptions, build_vocabulary, split_text
@@ -61,6 +63,13 @@ def test_a_preview_from_a_trained_model_has_its_rows(trained, split):
     assert rows[:99].equal(theirs[:99])
     in_book, written = shares_of_unk(smaller, split, style="natural")
     assert written == pytest.approx(in_book, rel=1 / 3)
+
+
+def test_a_model_that_knows_every_word_does_not_make_unk_certain_at_a_smaller_size():
+    model = genlab.load(DEMOS / "word-all-head-start")
+    smaller = preview(vocabulary_of(STORY, size=300), model)
+    chances = smaller.next_token_probabilities(smaller.vocabulary.encode("She was"))
+    assert 0.02 < chances[smaller.vocabulary.unk] < 0.6
 
 
 @pytest.mark.parametrize(
