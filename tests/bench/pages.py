@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.bench.measuring import add_beside, timed, trees
 from tests.browser.driving import go_to, press, settle, upload
@@ -111,6 +111,7 @@ def measure(book, tree):
     ):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
         page.goto(url)
         wait_for_text(page, "Now train one")
         first_word(page)
