@@ -1,4 +1,4 @@
-"""What the releases of formats 2 and 3 stored and computed. Later versions must agree."""
+"""What the releases of formats 2 to 4 stored and computed. Later versions must agree."""
 
 import json
 import shutil
@@ -10,6 +10,7 @@ import genlab
 from genlab.corpus import read_book
 from genlab.kinds import attach_files
 from genlab.runs.run import Run
+from genlab.workspace.drafts import Drafts
 from genlab.workspace.queue import JobQueue
 from genlab.workspace.settings import reading_options
 from genlab.workspace.workspace import Workspace
@@ -109,3 +110,23 @@ def test_a_workspace_of_format_3_keeps_each_files_encoding(home):
     upload = space.upload("book")
     book = read_book(upload.files, reading_options(space.choices, upload))
     assert book.text == "Déjà l’été était là, à côté.\n\nПаром ждал у воды."
+
+
+def test_a_run_of_format_4_keeps_each_earlier_model_with_its_curve():
+    run = Run(FIXTURES.with_name("format-4") / "continued")
+    ends = {number: model.points[-1].step for number, model in run.earlier_models().items()}
+    assert ends == {1: 4, 2: 6}
+    assert run.checkpoint().steps == 9
+
+
+def test_a_workspace_of_format_4_keeps_its_reading_its_text_and_its_sweep(home, command):
+    shutil.copytree(FIXTURES.with_name("format-4") / "workspace", home)
+    space = Workspace(home, JobQueue(home))
+    upload = space.upload("book")
+    text = read_book(upload.files, reading_options(space.choices, upload)).text
+    assert " ".join(text.split()) == "Is the ferry in? It is late again. Who saw it? Nell did."
+    drafts = Drafts(space)
+    history = drafts.history(drafts.open_id())
+    assert (history.draft.text, history.undone[0].text) == ("It was", "It was raining")
+    sweep = command("resume", home / "order")
+    assert [run["value"] for run in sweep["runs"]] == ["rotary", "none"]

@@ -118,7 +118,15 @@ def test_a_saved_run_opens_with_the_same_predictions_and_continues(kind, desk, c
 
 @pytest.mark.parametrize(
     ("version", "name"),
-    [(2, "textbook"), (2, "head-start"), (2, "list"), (3, "twice"), (3, "joined")],
+    [
+        (2, "textbook"),
+        (2, "head-start"),
+        (2, "list"),
+        (3, "twice"),
+        (3, "joined"),
+        (4, "continued"),
+        (4, "exact"),
+    ],
 )
 def test_a_run_of_a_later_format_opens_whole_and_continues(version, name, desk, command):
     fixture = FIXTURES.with_name(f"format-{version}") / name
