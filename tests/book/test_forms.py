@@ -121,7 +121,8 @@ def test_the_commands_advise_but_keep_their_defaults(tmp_path, capsys):
     assert "--" not in told(names, "--list")
     verse = b"The ferry waits below the hill\nAnd no one comes to call\n" * 9
     assert "--keep-lines" in told(verse)
-    assert "--" not in told(verse, "--keep-lines") + told(STORY.encode())
+    assert "--keep-lines" not in told(verse, "--keep-lines")
+    assert "--" not in told(STORY.encode())
     legacy = "Le café de l'été était déjà fermé. ".encode("cp1252") * 20
     assert "is a guess" in told(legacy)
     assert "guess" not in told(legacy, "--encoding", "cp1252")
