@@ -163,3 +163,9 @@ def test_generate_names_the_words_that_went_in_as_unk(trained, capsys, prompt, n
     printed = capsys.readouterr()
     assert json.loads(printed.out)["ids"]
     assert named in printed.err and "went in as UNK" in printed.err if named else not printed.err
+
+
+def test_a_sweep_names_the_prompts_unknown_words_for_each_size(tmp_path, capsys):
+    arguments = ["sweep", STORY_FILE, "--sizes", "5,all", "--prompt", "The ferry", *QUICK]
+    assert main([*map(str, arguments), "--out", str(tmp_path / "sweep")]) == 0
+    assert capsys.readouterr().err.count("no entry for 'ferry'") == 1

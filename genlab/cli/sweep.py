@@ -12,6 +12,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from genlab.cli import shared
+from genlab.cli.generate import unknown_notice
 from genlab.cli.shared import (
     Commands,
     Parser,
@@ -175,6 +176,7 @@ def _check_report(args: Namespace, run_folders: Sequence[Path]) -> None:
 def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
     from genlab.book.head_start import start_of
     from genlab.training.device_choice import choose_device
+    from genlab.writing.writer import load_vocabulary
 
     # These raise if the device, a text or a start is missing, before any run starts over.
     choose_device(budget.device)
@@ -184,7 +186,7 @@ def _train_in_turn(runs: Sequence[Run], budget: Budget) -> None:
         start_of(info)
     interrupted = Event()  # Ctrl-C may come after a run's last step, while it is scored
     for run, info in infos.items():
-        tell([info.name])
+        tell([info.name, unknown_notice(load_vocabulary(run), info.prompt)])
         run.start_over(budget)
         if train_here(run, budget, interrupted.set).ending == "stopped" or interrupted.is_set():
             return

@@ -40,7 +40,9 @@ def test_the_other_choices_open(app):
 def test_the_trash_the_waiting_job_and_the_sweep_go_on(app, home):
     app.open("models").press("Undo")
     assert Run(home / "deleted").checkpoint().steps == 2
-    app.open("compare").press("Finish the sweep")
+    label = Run(home / "sweep" / "word-20-seed-0").info().sweep
+    app.open("compare").select("Comparison", f"{label} · head start")
+    app.press("Finish the sweep")
     assert not app.errors
     app.queue.stop(Run(home / "first"))
     app.train(briefly=False)
