@@ -69,6 +69,11 @@ ZIP_SIGNATURES = {
 }
 # A folder with the first two files is a run, and one with the other two is for transformers.
 MODEL_FOLDERS = (("run.json", "vocabulary.json"), ("model.safetensors", "tokenizer.json"))
+# What a model keeps in its folder. Any other file there is the person's own.
+MODEL_FILE = re.compile(
+    r"(?:run|vocabulary|progress|tokenizer|\w*config)\.json|text\.txt|fingerprints\.bin|README\.md"
+    r"|(?:earlier/)?\w+\.safetensors|\w+\.py"
+)
 
 # Controls other than white space and escape; private-use and unassigned code points.
 NEVER_TYPED = regex.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\p{Co}\p{Cn}]")
@@ -188,10 +193,15 @@ def refuse_known_zip(name: str, paths: Collection[str]) -> None:
 
 def model_files(paths: Collection[str]) -> set[str]:
     """The paths that belong to models. People save their runs in their book's folder."""
-    folders = tuple(
+    folders = {
         path.removesuffix(first)
         for path in paths
         for first, second in MODEL_FOLDERS
         if path.rpartition("/")[2] == first and path.removesuffix(first) + second in paths
-    )
-    return {path for path in paths if path.startswith(folders)}
+    }
+    return {
+        path
+        for path in paths
+        for folder in folders
+        if path.startswith(folder) and MODEL_FILE.fullmatch(path, len(folder))
+    }
