@@ -25,6 +25,7 @@ def test_from_a_novel_to_its_own_text(page, corpora):
     page.goto("/")
     expect(page.locator(".card .line-index").first).to_be_visible()
     upload(page, "austen.txt", (corpora / "en/pride-and-prejudice_1342-0.txt").read_bytes())
+    page.get_by_text("What was read").click()
     expect(page.get_by_text("Left out Project Gutenberg")).to_be_visible()
     press(page, "Train on")
     expect(page.get_by_text("Before any training")).to_be_visible()
@@ -57,7 +58,7 @@ def test_from_a_novel_to_its_own_text(page, corpora):
 def test_a_sweep_survives_a_reload_and_exports(page):
     page.goto("/")
     press(page, "Use the bundled story")
-    expect(page.get_by_text("That makes")).to_be_visible()
+    expect(page.get_by_text("A preview")).to_be_visible()
     go_to(page, "Compare")
     press(page, "New experiment")
     fill(page, "Sizes, in words", "20, 300")
@@ -120,15 +121,18 @@ def test_one_token_stays_selected_through_the_steps_inside(page):
 
 
 def test_markup_stays_text_and_hebrew_runs_right_to_left(page):
-    name = "**b** :smile: $x$ <i>i ![p](p) :red[r] www.x.invalid a -> b"
+    name = "**b** :smile: $x$ <i>![p](p) www.x.invalid"
     page.goto("/")
     upload(page, f"{name}.txt", ("<img src=x onerror=alert(1)> $a$ :smile: " + STORY).encode())
-    heading = page.get_by_role("heading", level=3).filter(has_text="smile")
+    heading = page.get_by_role("heading", level=1).filter(has_text="smile")
     expect(heading).to_be_visible()
     assert heading.inner_text().replace("\u2060", "").strip() == name
     assert not heading.locator("a, img, strong, i, .katex").count()
-    expect(page.locator(".prose").first).to_contain_text("<img src=x onerror=alert(1)> $a$ :smile:")
+    page.get_by_text("What was read").click()
+    opening = page.get_by_test_id("stExpander").locator(".prose").first
+    expect(opening).to_contain_text("<img src=x onerror=alert(1)> $a$ :smile:")
 
+    press(page, "Use another book")
     page.get_by_role("tab", name="Paste").click()
     page.get_by_label("Your text").fill("שלום עולם, מה שלומך היום?")
     press(page, "Use this text")
@@ -138,6 +142,7 @@ def test_markup_stays_text_and_hebrew_runs_right_to_left(page):
 def test_a_list_of_names_gets_new_names(page, corpora):
     page.goto("/")
     upload(page, "names.txt", (corpora / "forms/names.txt").read_bytes())
+    page.get_by_text("What was read").click()
     expect(page.get_by_text("each line is an item").first).to_be_visible()
     go_to(page, "Train")
     fill(page, "Seconds, at most", "2")

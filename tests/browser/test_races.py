@@ -62,7 +62,7 @@ def open_page(page, path):
 
 def with_story(page, path="/"):
     press(open_page(page, "/"), "Use the bundled story")
-    expect(page.get_by_text("That makes")).to_be_visible()
+    expect(page.get_by_text("A preview")).to_be_visible()
     return open_page(page, path)
 
 
@@ -246,16 +246,17 @@ def test_tabs_opened_together_are_one_visitor(page):
     """Both connect before either has a cookie, so the server gives each a token of its own."""
     other = open_page(page.context.new_page(), "/")
     upload(other, "first.txt", STORY[:500].encode())
-    expect(other.get_by_text("In use: first.txt")).to_be_visible()
+    expect(other.get_by_role("heading", name="first")).to_be_visible()
     cookies = page.context.cookies()
     other.close()
     page.context.clear_cookies(name="genlab_visitor")
     open_page(page, "/")
     page.context.add_cookies(cookies)  # the other tab's write comes last
-    expect(page.get_by_text("In use: first.txt")).to_be_visible()
+    expect(page.get_by_role("heading", name="first")).to_be_visible()
+    press(page, "Use another book")
     upload(page, "second.txt", STORY[:900].encode())
-    expect(page.get_by_text("In use: second.txt")).to_be_visible()
-    expect(open_page(page, "/").get_by_text("In use: second.txt")).to_be_visible()
+    expect(page.get_by_role("heading", name="second")).to_be_visible()
+    expect(open_page(page, "/").get_by_role("heading", name="second")).to_be_visible()
 
 
 def test_a_refused_file_leaves_the_box_and_blocks_nothing(page):
@@ -264,5 +265,5 @@ def test_a_refused_file_leaves_the_box_and_blocks_nothing(page):
     settle(page)
     expect(page.get_by_test_id("stFileUploader")).not_to_contain_text("nothing.txt")
     upload(page, "story.txt", (DATA / "story.txt").read_bytes())
-    expect(page.get_by_text("That makes")).to_be_visible()
+    expect(page.get_by_text("A preview")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_count(0)
