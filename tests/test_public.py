@@ -131,9 +131,15 @@ def test_a_saved_run_opens_with_the_same_predictions_and_continues(kind, desk, c
 def test_a_run_of_a_later_format_opens_whole_and_continues(version, name, desk, command):
     fixture = FIXTURES.with_name(f"format-{version}") / name
     expected = json.loads((fixture.parent / "expected.json").read_bytes())[name]
-    assert predictions(fixture) == expected | {"chances": pytest.approx(expected["chances"], 1e-3)}
+    model, ids = genlab.load(fixture), expected["ids"]
+    assert model.vocabulary.decode(ids) == expected["text"]
+    chances = model.next_token_probabilities(ids)[:20].tolist()
+    assert chances == pytest.approx(expected["chances"], 1e-3)
+    # The prompt ends in an apostrophe, which today's rules may give another entry.
+    opening = model.vocabulary.encode('"Nell," said the zorp, "it')
+    assert opening == ids[: len(opening)]
     # Its held-out part is the same, so a step too small to matter leaves its score as it was.
-    before = genlab.load(fixture).scores
+    before = model.scores
     run = shutil.copytree(fixture, "run")
     after = command("resume", run, "--steps", 1, "--learning-rate", 1e-9)
     assert after["bits_per_char"] == pytest.approx(before["bits_per_char"], rel=1e-4)

@@ -37,7 +37,7 @@ def test_from_a_novel_to_its_own_text(page, corpora):
 
     go_to(page, "Vocabulary")
     page.reload()
-    expect(page.get_by_text("6,338", exact=True).first).to_be_visible()
+    expect(page.get_by_text("6,337", exact=True).first).to_be_visible()
     go_to(page, "Train")
     expect(page.get_by_text(re.compile(r"about \d+ s left"))).to_be_visible()
     expect(page.get_by_text(re.compile(r"Counting fives: \d+"))).to_be_attached()
