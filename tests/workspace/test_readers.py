@@ -10,7 +10,7 @@ import pytest
 from genlab import GenlabError
 from genlab.corpus import read_book
 from genlab.vocab import VocabOptions, split_text
-from genlab.workspace.host import MOST, Caps, _free_readers, in_reader, split_and_learn
+from genlab.workspace.host import MOST_READERS, Caps, _free_readers, in_reader, split_and_learn
 from tests.corpus.builders import zip_of
 from tests.helpers import STORY, wait_for
 
@@ -37,7 +37,7 @@ def test_all_threads_share_the_same_few_readers():
     _free_readers.cache_clear()  # as on a server that has just started
     with ThreadPoolExecutor(12) as threads:
         readers = set(threads.map(in_reader, [os.getpid] * 24))
-    assert len(readers) <= MOST
+    assert len(readers) <= MOST_READERS
 
 
 def test_a_reader_past_its_deadline_is_ended_and_replaced(monkeypatch):
