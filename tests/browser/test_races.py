@@ -104,7 +104,7 @@ def test_deleting_takes_only_the_named_model_and_can_be_undone(page, space, trai
     [
         ("/", "Train on", 1),
         ("/train", "Train$", 1),
-        ("/compare", "Train them all", 5),
+        ("/compare", "Train them all", 4),  # in the story, 2,000 words are all of them
         ("/translate", "Train$", 1),
         ("/music", "Train$", 1),
     ],
