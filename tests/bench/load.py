@@ -33,8 +33,8 @@ def visit(url, text, number, visitors):
 
         def slide(size):
             visitor.fill("slider", "Words that it knows", string_array_value={"data": [size]})
-            assert visitor.sees("A preview")
-            assert visitor.sees(f"With {size} words")
+            assert visitor.sees(f"ith {size} words")
+            waits["previews"].append(visitor.sees("A preview"))
 
         for kind, click in (
             ("other clicks", lambda: visitor.open("")),
@@ -79,6 +79,7 @@ def main(book, visitors=30):
         waits = [each.result() for each in visits]
     print(f"{visitors} finished in {time.perf_counter() - began:.0f} s, in {peak / 1e9:.2f} GB")
     kinds = {kind: np.concatenate([own[kind] for own in waits]) for kind in waits[0]}
+    print(f"{kinds.pop('previews').mean():.0%} of the slider's moves were given a preview")
     clicks = [kinds[kind] for kind in ("uploads", "slider moves", "other clicks")]
     for name, seconds in {"clicks in all": np.concatenate(clicks), **kinds}.items():
         half, most, worst = np.percentile(seconds, [50, 95, 100])

@@ -5,6 +5,7 @@ import pytest
 
 from genlab.runs.run import find_runs
 from genlab.ui.components.history import PLOT_HEIGHT
+from genlab.ui.screens.text_writing import PREVIEWING
 from tests.helpers import STORY, vocabulary_of
 
 
@@ -71,6 +72,15 @@ def test_with_no_base_the_slider_turns_a_passage_to_unk(app):
     assert written(app).startswith("De boot was al weg toen")
     assert "languages with a head start" in app.says
     assert written(app.set("select_slider", "Words", 3)).startswith("De <UNK> <UNK> <UNK>")
+
+
+def test_a_host_that_is_writing_another_preview_shows_a_passage(new_tab, monkeypatch):
+    monkeypatch.setenv("GENLAB_SHARED", "1")
+    app = new_tab().upload("part.txt", STORY[:7_000].encode())
+    with PREVIEWING:
+        assert "<UNK>" in written(app.set("select_slider", "Words", 40))
+        assert "too busy" in app.says
+    assert "A preview" in app.press("Write").says
 
 
 def test_examples_come_from_the_book(app):

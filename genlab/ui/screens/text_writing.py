@@ -3,7 +3,8 @@
 A demo writes until the person brings a book, and then a preview of that book does.
 """
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -51,6 +52,10 @@ WORDS, PASSAGE_WORDS = 26, 60
 LEADING_DIGITS = (10, 12, 15, 20, 25, 30, 35, 40, 45, 50, 60, 70, 80, 90)
 STOPS = [digits * 10**power for power in range(5) for digits in LEADING_DIGITS]
 CARDS = "Each word or mark is a token. The model knows it only by its number, its index:"
+# A host writes one preview at a time, or a class's previews would hold up every other click.
+PREVIEWING = threading.Lock()
+PATIENCE_SECONDS = 0.5
+TOO_BUSY = "**This host is too busy to write a preview.** Press **Write** in a moment."
 
 
 @dataclass
@@ -84,12 +89,7 @@ def ask(book: str, examples: Sequence[str]) -> Asked:
     return asked
 
 
-@st.cache_resource(max_entries=300, show_spinner=False)
-def _writing(
-    model: object, title: str, prompt: str, seed: int, _writer: Callable[[], Preview]
-) -> View:
-    """What a writer makes of a prompt. `model` is the writer's key in the cache."""
-    writer = _writer()
+def _writing(writer: Preview, title: str, prompt: str, seed: int) -> View:
     vocabulary = writer.vocabulary
     tokens = int(WORDS * TOKENS_PER_WORD[vocabulary.options.kind])
     options = WritingOptions(tokens=tokens, seed=seed, style="natural", allow_unk=True)
@@ -134,10 +134,13 @@ def show_demo(demos: dict[int, SavedRun]) -> None:
         )
         st.markdown("Any other word is **UNK**: unknown.", width="content")
     with st.container(), reporting():
-        model = model_of(demos[size].run)
-        title = f"It read other novels, and then {demos[size].info.source.name}"
-        writer = partial(Preview, model.network, model.vocabulary)
-        show_tokens("writing", _writing(size, title, asked.prompt, asked.seed, writer))
+        show_tokens("writing", _demo_writing(size, asked.prompt, asked.seed, demos[size]))
+
+
+@st.cache_resource(max_entries=300, show_spinner=False)
+def _demo_writing(size: int, prompt: str, seed: int, _demo: SavedRun) -> View:
+    model, title = model_of(_demo.run), f"It read other novels, and then {_demo.info.source.name}"
+    return _writing(Preview(model.network, model.vocabulary), title, prompt, seed)
 
 
 def warm_up(demos: dict[int, SavedRun]) -> None:
@@ -165,17 +168,35 @@ def show_preview(current: OpenBook, options: VocabOptions) -> None:
         asked = ask(current.sha256, _examples(current.sha256, split)) if can_write else None
     _show_slider(split, vocabulary)
     with st.container(), reporting():
-        if asked:
-            fair = ", and UNK as often as in the book" if unk_share(vocabulary) else ""
-            title = f"With {describe_size(vocabulary)}{fair}"
-            model = current.id, options, trained and stamp(trained.run.folder / WEIGHTS)
-            source = model_of(trained.run) if trained else base
-            writer = partial(_preview, model, vocabulary, source)
-            show_tokens("writing", _writing(model, title, asked.prompt, asked.seed, writer))
-            st.markdown(_origin(vocabulary, trained, base.language if base else ""))
-        else:
+        if not asked:
             _show_passage(split, vocabulary)
             st.markdown(f"**Train a model to see it write.** {escape_markdown(objection or '')}")
+            return
+        model = current.id, options, trained and stamp(trained.run.folder / WEIGHTS)
+        source = model_of(trained.run) if trained else base
+        try:
+            view = _preview_writing(model, asked.prompt, asked.seed, vocabulary, source)
+        except TimeoutError:
+            _show_passage(split, vocabulary)
+            st.markdown(TOO_BUSY)
+        else:
+            show_tokens("writing", view)
+            st.markdown(_origin(vocabulary, trained, base.language if base else ""))
+
+
+@st.cache_resource(max_entries=300, show_spinner=False)
+def _preview_writing(
+    model: object, prompt: str, seed: int, _vocabulary: Vocabulary, _source: Any
+) -> View:
+    """`model` is the key, in the cache, of the vocabulary and its source of weights."""
+    fair = ", and UNK as often as in the book" if unk_share(_vocabulary) else ""
+    title = f"With {describe_size(_vocabulary)}{fair}"
+    if not PREVIEWING.acquire(timeout=PATIENCE_SECONDS if workspace().caps else -1):
+        raise TimeoutError
+    try:
+        return _writing(_preview(model, _vocabulary, _source), title, prompt, seed)
+    finally:
+        PREVIEWING.release()
 
 
 @st.cache_resource(max_entries=300, show_spinner=False)
