@@ -4,6 +4,7 @@ torch gives float32 products to Intel's MKL library, which does not use AVX-512 
 torch also carries oneDNN, which does, and takes half the time there. The results agree to rounding.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
+
+# oneDNN keeps a kernel for each of the last 1,024 shapes. In bfloat16 each training step has new
+# shapes, so that takes hundreds of megabytes. It reads these limits once, when it is first used.
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 
 HAS_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
 ONEDNN_LINEAR = getattr(torch.ops.mkldnn, "_linear_pointwise", None) if HAS_AVX512 else None
