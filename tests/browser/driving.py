@@ -2,8 +2,41 @@
 
 import re
 import time
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
+
+from tests.helpers import wait_for
+
+
+class SlowLine:
+    """A connection that can hold back the server's answers, so that a race has one outcome."""
+
+    def __init__(self, page):
+        self.page, self.held = page, None
+        page.route_web_socket(re.compile("stream"), self._connect)
+
+    @contextmanager
+    def holding_answers(self):
+        self.held = []
+        yield
+        held, self.held = self.held, None
+        for message in held:
+            self.socket.send(message)
+
+    def wait_for(self, condition):
+        """Messages pass only while Playwright is being called."""
+        wait_for(lambda: self.page.wait_for_timeout(20) or condition())
+
+    def _connect(self, socket):
+        self.socket = socket
+        socket.connect_to_server().on_message(self._answer)
+
+    def _answer(self, message):
+        if self.held is None:
+            self.socket.send(message)
+        else:
+            self.held.append(message)
 
 
 def settle(page):

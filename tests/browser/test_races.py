@@ -13,6 +13,7 @@ from genlab.vocab import VocabOptions
 from genlab.workspace.drafts import Drafts
 from genlab.workspace.settings import CLEAN, vocab_options
 from tests.browser.driving import (
+    SlowLine,
     click_word,
     editor,
     fill,
@@ -176,14 +177,28 @@ def test_typing_straight_after_new_text_goes_into_the_new_text(page, space):
 
 
 def test_typing_while_the_model_writes_loses_neither_text(page, space):
+    line = SlowLine(page)
+    expect(predicted(open_page(page, "/generate")).first).to_be_attached()
+    type_afresh(page, "Jane said")
+    with line.holding_answers():
+        page.keyboard.press("Control+Enter")
+        line.wait_for(lambda: any(len(text) > 20 for text in Drafts(space).texts().values()))
+        [written] = Drafts(space).texts().values()
+        page.keyboard.type(" mine")
+    expect(page.get_by_text("kept as a new text")).to_be_visible()
+    line.wait_for(lambda: set(Drafts(space).texts().values()) == {written, "Jane said mine"})
+    expect(editor(page)).to_have_value("Jane said mine")
+
+
+def test_typing_straight_after_asking_to_write_cancels_nothing(page, space):
+    """The model writes on from the text with or without the typing, whichever it gets first."""
     expect(predicted(open_page(page, "/generate")).first).to_be_attached()
     type_afresh(page, "Jane said")
     page.keyboard.press("Control+Enter")
-    page.keyboard.type(" mine")
-    wait_for(lambda: any(text.endswith(" mine") for text in Drafts(space).texts().values()))
-    wait_for(lambda: any(len(text) > 99 for text in Drafts(space).texts().values()))
-    settle(page)
-    assert editor(page).input_value().endswith(" mine")
+    page.keyboard.insert_text(" Zanzibar")
+    wait_for(lambda: any(len(text) > 30 for text in Drafts(space).texts().values()))
+    wait_for(lambda: any("Zanzibar" in text for text in Drafts(space).texts().values()))
+    expect(editor(page)).to_have_value(re.compile("^Jane said.* Zanzibar", re.DOTALL))
 
 
 def test_leaving_at_once_makes_no_model(page, space):
