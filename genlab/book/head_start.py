@@ -25,8 +25,8 @@ from genlab.scoring.copying import (
     is_much_of,
 )
 from genlab.training.transfer import Lexicon
-from genlab.vocab import SplitText, Vocabulary, split_text
-from genlab.vocab.options import KIND_NAMES, EntryKind
+from genlab.vocab import SplitText, VocabOptions, Vocabulary, split_text
+from genlab.vocab.options import KIND_NAMES
 from genlab.writing.writer import read_vocabulary
 
 FEWEST_KNOWN = 0.8  # of a book's running words; a base knows about half in a foreign language
@@ -38,7 +38,7 @@ class Start:
 
     name: str  # "base", or the run's folder
     sha256: str  # changes if its weights do
-    kind: EntryKind
+    options: VocabOptions
     config: ModelConfig
     lexicon: Lexicon
     network: Callable[[], GPT]  # it may be shared, so it is never changed
@@ -54,10 +54,9 @@ class Start:
         who, kind = "The base" if self.name == BASE else self.name, vocabulary.options.kind
         if len(self.lexicon.entries) == 1:
             return f"{who} has only one entry, so it has learned nothing that could help."
-        if kind != self.kind:
-            return (
-                f"{who} knows {KIND_NAMES[self.kind]}, so it cannot help with {KIND_NAMES[kind]}."
-            )
+        if kind != self.options.kind:
+            known_kind = KIND_NAMES[self.options.kind]
+            return f"{who} knows {known_kind}, so it cannot help with {KIND_NAMES[kind]}."
         if self.name != BASE:
             return None
         if book.options.is_list:
@@ -84,8 +83,8 @@ class Start:
         )
 
     def _has_seen(self, book: SplitText) -> bool | None:
-        if self.record and (book.options.is_list or _is_list(self.record)):
-            return _has_read_items(self.record, book)
+        if self.record and (book.options.is_list or self.options.is_list):
+            return _has_read_items(self.record, self.options, book)
         if self.base_language:
             base = find_bases(folders.BASE).get(self.base_language)
             if not base:  # the run came from someone who had added a language
@@ -171,7 +170,7 @@ def _open_base(base: Base, code: str) -> Start:
     return Start(
         name=BASE,
         sha256=info.sha256,
-        kind="word",
+        options=VocabOptions(),
         config=info.model,
         lexicon=info.lexicon(),
         network=lambda: _base_network(base),
@@ -192,16 +191,16 @@ def _base_fingerprints(base: Base) -> Fingerprints:
 
 
 def _open_run(name: str) -> Start:
-    network, record = load_run(Run(Path(name)))
-    info, checkpoint = record.info, record.checkpoint
-    assert checkpoint
-    if info.kind != "novel":
+    run = Run(Path(name))
+    if (info := run.info()).kind != "novel":
         raise GenlabError(f"{name} holds a {info.kind} model, so a book cannot start from it.")
+    network, record = load_run(run)
+    assert record.checkpoint
     vocabulary = read_vocabulary(record.vocabulary, info)
     return Start(
         name=name,
-        sha256=checkpoint.sha256,
-        kind=vocabulary.options.kind,
+        sha256=record.checkpoint.sha256,
+        options=vocabulary.options,
         config=info.config.model,
         lexicon=lexicon_of(vocabulary, counts_as_shown(vocabulary)),
         network=lambda: network,
@@ -217,11 +216,7 @@ def _full_path(folder: str) -> str:
     return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
 
 
-def _is_list(record: Record) -> bool:
-    return read_vocabulary(record.vocabulary, record.info).options.is_list
-
-
-def _has_read_items(record: Record, book: SplitText) -> bool | None:
+def _has_read_items(record: Record, options: VocabOptions, book: SplitText) -> bool | None:
     """Whether a run has trained on a list's held-out items; None if that cannot be told.
 
     Fingerprints cannot tell, since a list is shuffled. Hashes of single items could, but anyone
@@ -230,7 +225,7 @@ def _has_read_items(record: Record, book: SplitText) -> bool | None:
     if not book.options.is_list or record.text is None:
         return None
     theirs = split_text(record.text, book.options, record.info.source.starts)
-    stop = theirs.cut if _is_list(record) else len(theirs)
+    stop = theirs.cut if options.is_list else len(theirs)
     held_out = set(book.items(book.cut, len(book))) - set(book.items(0, book.cut))
     if is_much_of(len(held_out.intersection(theirs.items(0, stop))), len(held_out)):
         return True
