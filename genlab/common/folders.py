@@ -23,5 +23,5 @@ def home() -> Path:
 
 
 def cache_folder() -> Path:
-    """The folder for what genlab has found out about this machine. It may be deleted."""
+    """The folder for what genlab can download or measure again. It may be deleted."""
     return platformdirs.user_cache_path("genlab", appauthor=False)

@@ -4,16 +4,16 @@ import os
 from contextlib import suppress
 from functools import cache
 
-import platformdirs
 import tokenizers
 
 from genlab.common.errors import GenlabError
 from genlab.common.fetching import FetchError, fetch
 from genlab.common.files import write_file
+from genlab.common.folders import cache_folder
 
 HUB = "https://huggingface.co"
 FILE = "openai-community/gpt2/resolve/main/tokenizer.json"
-KEPT = platformdirs.user_cache_path("genlab", appauthor=False) / "gpt2-tokenizer.json"
+KEPT = cache_folder() / "gpt2-tokenizer.json"
 
 
 @cache

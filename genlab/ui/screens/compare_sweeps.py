@@ -49,7 +49,6 @@ from genlab.ui.state import this_tab, workspace
 from genlab.vocab import VocabOptions
 from genlab.vocab.options import KIND_NAMES
 from genlab.workspace.saved_runs import SavedRun, SavedSweep, sweep_id, sweeps_among
-from genlab.workspace.selection import chosen_model
 from genlab.workspace.settings import PER_BOOK, Choice, size_choice, smallest_size, vocab_options
 from genlab.workspace.uploads import sample
 
@@ -265,7 +264,6 @@ def is_about(sweep: SavedSweep, book: OpenBook) -> bool:
 
 def _start(current: OpenBook, experiment: Experiment) -> None:
     space, (plan, notes) = workspace(), _plan(current, experiment)
-    chosen_model(space, "novel")  # fix the chosen model now, or the sweep's newest would be it
     records = plan.largest_first().records()
     change(COMPARISON, sweep_id(space.start(list(records.values()))[0]))
     this_visit().is_form_open = False

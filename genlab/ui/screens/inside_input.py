@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from genlab.model.gpt import Rotary
 from genlab.training.data import examples
 from genlab.ui.cache import split_of
 from genlab.ui.components.tokens import entries_of
-from genlab.ui.controls import bind, saved, text_box
+from genlab.ui.controls import bind, saved, show_tabs, text_box
 from genlab.ui.screens.inside_sentence import (
     Sentence,
     rows_of_numbers,
@@ -79,12 +80,8 @@ def show_examples(sentence: Sentence) -> None:
 
 
 def show_embeddings(sentence: Sentence) -> None:
-    titles = ["The rows", "Position", "Map of words"]
-    tabs = st.tabs(titles, key="embeddings_tab", on_change="rerun")
-    for tab, show_tab in zip(tabs, (_rows, _position, show_word_map), strict=True):
-        if tab.open:
-            with tab:
-                show_tab(sentence)
+    tabs = {"The rows": _rows, "Position": _position, "Map of words": show_word_map}
+    show_tabs("embeddings_tab", {title: partial(show, sentence) for title, show in tabs.items()})
 
 
 def _rows(sentence: Sentence) -> None:
