@@ -10,8 +10,8 @@ from genlab.common.folders import PACKAGE
 
 ORDER = [
     {"common", "supported", "tiny_gpt"},
-    {"corpus"},
     {"vocab"},
+    {"corpus"},
     {"model"},
     {"scoring"},
     {"training"},

@@ -14,7 +14,7 @@ AT_LINE_END = regex.compile(rf"{HYPHEN}[^\S\n]*\n(?<=\p{{L}}{HYPHEN}\s+)")  # a 
 WORD = regex.compile(rf"\p{{L}}++(?:{HYPHEN}\p{{L}}++)?")
 
 
-def mend_broken_words(files: list[str]) -> list[str]:
+def mend_broken_words(files: list[str], *, is_typeset: bool = False) -> list[str]:
     if not any(map(AT_LINE_END.search, files)):
         return files
     text = "".join(files).lower()
@@ -23,6 +23,8 @@ def mend_broken_words(files: list[str]) -> list[str]:
     counts.subtract(half for head, _, tail in breaks for half in (head, tail))
     wholes = sum(counts[head + tail] > 0 for head, _, tail in breaks)
     compounds = sum(counts["".join(parts)] > 0 for parts in breaks)
+    # A typesetter breaks plain words too, so there it takes more to show that only compounds break.
+    breaks_only_compounds = compounds > wholes + (1 if is_typeset else 0)
 
     def mended(broken: regex.Match[str]) -> str:
         """What takes the place of the first half, its hyphen and the line break."""
@@ -34,6 +36,6 @@ def mend_broken_words(files: list[str]) -> list[str]:
             return head + hyphen
         if counts[head.lower()] > 0 and counts[tail.lower()] > 0:
             return broken[0]  # it may be "hind- and fore-legs"
-        return head + hyphen if compounds > wholes else head
+        return head + hyphen if breaks_only_compounds else head
 
     return [BROKEN.sub(mended, file) for file in files]

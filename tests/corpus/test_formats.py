@@ -7,6 +7,7 @@ import pytest
 
 from genlab.common.errors import GenlabError
 from genlab.music.midi import write_midi
+from genlab.vocab import VocabOptions, split_text
 from tests.corpus.builders import (
     docx_of,
     epub_members,
@@ -142,6 +143,20 @@ def test_pdf_words_broken_at_line_ends_are_rejoined():
         "Nobody believed her.",
     ]
     assert book.report[-1] == "Rejoined 4 words broken at line ends."
+
+
+def test_a_pdf_and_a_plain_text_mend_the_same_words():
+    lines = [
+        "The hind leg of the old ferry horse was lame, and so its hind-",
+        "and fore legs were rubbed each night with a quite won-",
+        "derful oil, which the ferryman had bought at the fair.",
+    ]
+    from_pdf, from_text = read(pdf_of(lines)).text, "\n".join(lines)
+    tokens = [split_text(text, VocabOptions()).tokens() for text in (from_pdf, from_text)]
+    assert tokens[0] == tokens[1]
+    assert "hind - and fore legs were rubbed each night with a quite wonderful" in " ".join(
+        tokens[0]
+    )
 
 
 def test_a_pdf_with_some_scanned_pages_says_so():

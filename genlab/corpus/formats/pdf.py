@@ -1,9 +1,7 @@
 """A PDF's text layer -> prose, with its page numbers dropped and its lines rejoined."""
 
 import ctypes
-import re
 import threading
-from collections import Counter
 from contextlib import closing, suppress
 from itertools import pairwise
 from statistics import median_low
@@ -16,9 +14,8 @@ from genlab.common.wording import count, left_out
 from genlab.common.zips import damaged
 from genlab.corpus.extract import Extract, Reading
 from genlab.corpus.margins import SENTENCE_ENDS, Page, PrintedLine, margins_note, strip_margins
+from genlab.vocab.hyphens import mend_broken_words
 
-WORD = re.compile(r"\w++(?:-\w++)?")
-BROKEN_WORD = re.compile(r"\b(\w++)-\n(?=(\w+))")
 BLANK_LINE_GAP = 1.4  # times the usual distance between lines
 
 PDFIUM = threading.Lock()  # pdfium is not thread-safe, and each visitor has a thread
@@ -42,16 +39,8 @@ def join_lines(lines: list[str]) -> tuple[str, int]:
     """The lines as paragraphs, and how many broken words were made whole."""
     full = sorted(map(len, lines))[len(lines) * 3 // 4]
     text = "".join(line + ("\n\n" if _ends_paragraph(line, full) else "\n") for line in lines)
-    spellings = Counter(word[0] for word in WORD.finditer(text.lower()))
-
-    def rejoin(broken: re.Match[str]) -> str:
-        """The book's other lines tell whether this is "wonder-ful" or "tea-party"."""
-        head, tail = broken.groups()
-        usual = spellings[f"{head}-{tail}".lower()] > spellings[f"{head}{tail}".lower()]
-        compound = head[-1].isdigit() or (head[-1].islower() and not tail[0].islower())
-        return f"{head}-" if usual or compound else head
-
-    return BROKEN_WORD.subn(rejoin, text)
+    [mended] = mend_broken_words([text], is_typeset=True)
+    return mended, text.count("\n") - mended.count("\n")
 
 
 def _ends_paragraph(line: str, full: int) -> bool:
