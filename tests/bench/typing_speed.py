@@ -4,6 +4,7 @@ python -m tests.bench.typing_speed [CHECKOUT]
 
 It counts the processor time of the page's main thread, so the machine's load disturbs it little.
 That includes drawing the server's answer after the keys. CHECKOUT is another version to measure.
+The baseline is a page with nothing but a text box.
 """
 
 import shutil
@@ -21,6 +22,9 @@ from tests.server import serving
 KEYS = " and so it went on until dark"
 ROUNDS = 3
 SHAPES = {"paragraphs": STORY, "one paragraph": " ".join(STORY.split())}
+BARE_PAGE = """<body data-test-script-state="notRunning">
+<textarea aria-label="The text" spellcheck="false" style="width: 700px; height: 300px"></textarea>
+"""
 
 
 def milliseconds_for_a_key(page, text):
@@ -43,6 +47,12 @@ def milliseconds_for_a_key(page, text):
     return median(costs)
 
 
+def measure(name, page):
+    for shape, text in SHAPES.items():
+        short, long = (milliseconds_for_a_key(page, (text * 20)[:n]) for n in (4_900, 49_000))
+        print(f"{name}, {shape}: {short:.1f} ms at 4,900 characters, {long:.1f} at 49,000")
+
+
 if __name__ == "__main__":
     checkout = Path(sys.argv[1] if sys.argv[1:] else ".").resolve()
     with (
@@ -55,6 +65,7 @@ if __name__ == "__main__":
         page.set_default_timeout(300_000)
         page.goto(f"{url}/generate")
         expect(predicted(page).first).to_be_attached(timeout=90_000)
-        for shape, text in SHAPES.items():
-            short, long = (milliseconds_for_a_key(page, (text * 20)[:n]) for n in (4_900, 49_000))
-            print(f"{shape}: {short:.1f} ms at 4,900 characters, {long:.1f} at 49,000", flush=True)
+        measure("Generate", page)
+        page.goto("about:blank")
+        page.set_content(BARE_PAGE)
+        measure("a bare text box", page)
