@@ -76,9 +76,10 @@ def show_in_use(page: str) -> None:
     with suppress(GenlabError):  # the pages say what is wrong with the book
         if upload := space.upload("book"):
             current = open_book(upload)
-            entries = describe(current.vocabulary(vocab_options(space.choices)))
+            vocabulary = current.vocabulary(vocab_options(space.choices))
             facts["Book"] = shorten(current.book.name, LONGEST_NAME)
-            facts["Vocabulary"] = entries
+            with_unk = "" if vocabulary.unk is None else ", counting UNK"
+            facts["Vocabulary"] = describe(vocabulary) + with_unk
     # The Text page says for itself which model writes there.
     if page != "Text" and (model := chosen_model(space, OTHER_KINDS.get(page, "novel"))):
         facts["Model"] = "A demo" if model.is_demo else shorten(model.name, 2 * LONGEST_NAME)

@@ -13,7 +13,7 @@ def test_the_sidebar_names_only_a_book_that_was_chosen(app, run):
     assert "Book" not in app.at.sidebar.caption[0].value
     app.upload("tale.txt", b"The cat saw the dog.").open("models")
     [facts] = [each.value.replace("\u2060", "") for each in app.at.sidebar.caption]
-    assert all(fact in facts for fact in ("tale", "6 words", run.info().name))
+    assert all(fact in facts for fact in ("tale", "6 words, counting UNK", run.info().name))
 
 
 def test_the_first_screen_writes_the_same_prompt_at_each_size(app):
