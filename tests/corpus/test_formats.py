@@ -145,6 +145,18 @@ def test_pdf_words_broken_at_line_ends_are_rejoined():
     assert book.report[-1] == "Rejoined 4 words broken at line ends."
 
 
+def test_a_pdfs_number_broken_at_a_line_end_is_rejoined_with_its_hyphen():
+    lines = [
+        "It was after the long war of 1914-",
+        "18 that a very tall and shy 19-",
+        "year-old boy first drove a mid-",
+        "1920s motor car past the house.",
+    ]
+    book = read(pdf_of(lines))
+    assert book.text == "".join(lines)
+    assert book.report[-1] == "Rejoined 3 words broken at line ends."
+
+
 def test_a_pdf_and_a_plain_text_mend_the_same_words():
     lines = [
         "The hind leg of the old ferry horse was lame, and so its hind-",

@@ -1,6 +1,7 @@
 """A PDF's text layer -> prose, with its page numbers dropped and its lines rejoined."""
 
 import ctypes
+import re
 import threading
 from contextlib import closing, suppress
 from itertools import pairwise
@@ -16,6 +17,7 @@ from genlab.corpus.extract import Extract, Reading
 from genlab.corpus.margins import SENTENCE_ENDS, Page, PrintedLine, margins_note, strip_margins
 from genlab.vocab.hyphens import mend_broken_words
 
+BREAK_AT_NUMBER = re.compile(r"(?<=\d-)\n(?=\w)|(?<=\w-)\n(?=\d)")  # its hyphen stays: "1914-18"
 BLANK_LINE_GAP = 1.4  # times the usual distance between lines
 
 PDFIUM = threading.Lock()  # pdfium is not thread-safe, and each visitor has a thread
@@ -39,7 +41,7 @@ def join_lines(lines: list[str]) -> tuple[str, int]:
     """The lines as paragraphs, and how many broken words were made whole."""
     full = sorted(map(len, lines))[len(lines) * 3 // 4]
     text = "".join(line + ("\n\n" if _ends_paragraph(line, full) else "\n") for line in lines)
-    [mended] = mend_broken_words([text], is_typeset=True)
+    [mended] = mend_broken_words([BREAK_AT_NUMBER.sub("", text)], is_typeset=True)
     return mended, text.count("\n") - mended.count("\n")
 
 
