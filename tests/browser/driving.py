@@ -86,8 +86,16 @@ def type_afresh(page, text):
     settle(page)
 
 
+# The middle of a word on the screen, or null if a redraw has replaced the word's element.
+MIDDLE_OF_WORD = """(word) => {
+  word.scrollIntoView({ block: "nearest" });
+  const [box] = word.getClientRects();
+  return box ? [box.x + box.width / 2, box.y + box.height / 2] : null;
+}"""
+
+
 def click_word(page, number):
-    """Click one of the model's words. On the Generate page, they lie beneath the text box."""
+    """Click where one of the model's words is. On Generate, the words lie beneath the text box."""
     word = page.locator(".word.pickable").nth(number)
     word.wait_for()
-    word.click(force=True)
+    page.mouse.click(*wait_for(lambda: word.evaluate(MIDDLE_OF_WORD)))
