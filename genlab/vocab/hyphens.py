@@ -23,7 +23,8 @@ def mend_broken_words(files: list[str], *, is_typeset: bool = False) -> list[str
     counts.subtract(half for head, _, tail in breaks for half in (head, tail))
     wholes = sum(counts[head + tail] > 0 for head, _, tail in breaks)
     compounds = sum(counts["".join(parts)] > 0 for parts in breaks)
-    # A typesetter breaks plain words too, so there it takes more to show that only compounds break.
+    # Some texts break lines only at a compound's own hyphen. A typeset one, such as a PDF,
+    # usually breaks any word, so it needs one more compound as evidence.
     breaks_only_compounds = compounds > wholes + (1 if is_typeset else 0)
 
     def mended(broken: regex.Match[str]) -> str:
